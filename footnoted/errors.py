@@ -1,0 +1,33 @@
+"""Errors whose message is meant for the user: what failed, and what to do next.
+
+FootnotedError
+├── UsageError    bad input or settings (exit status 2, HTTP 400)
+├── NotFound      no such run, or another owner's
+├── Conflict      the run is in no state for that action
+├── RunFailed     the run failed, was cancelled or timed out
+└── RunPaused     the run waits until a person mends a setting
+"""
+
+
+class FootnotedError(Exception):
+    pass
+
+
+class UsageError(FootnotedError):
+    pass
+
+
+class NotFound(FootnotedError):
+    pass
+
+
+class Conflict(FootnotedError):
+    pass
+
+
+class RunFailed(FootnotedError):
+    pass
+
+
+class RunPaused(FootnotedError):
+    pass

@@ -1,0 +1,29 @@
+"""Sentences and words, in any script."""
+
+import re
+
+from sentencex import get_sentence_boundaries
+
+CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+_WORD = re.compile(rf"([{CJK}])|[^\W{CJK}]+(?:['’.,-][^\W{CJK}]+)*")
+CHARACTERS_PER_WORD = 1.6  # of Chinese or Japanese, for the content of one English word
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence, without the space around it."""
+    spans = []
+    for found in get_sentence_boundaries("en", text):
+        piece = text[found["start_index"] : found["end_index"]]
+        if piece.strip():
+            start = found["start_index"] + len(piece) - len(piece.lstrip())
+            spans.append((start, start + len(piece.strip())))
+    return spans
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def count_words(text: str) -> int:
+    """Words, or their equivalent where a script has no spaces."""
+    return round(sum(1 / CHARACTERS_PER_WORD if cjk else 1 for cjk in _WORD.findall(text)))

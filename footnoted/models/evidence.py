@@ -1,0 +1,79 @@
+"""Sources, the passages cut from their stored text, and the findings drawn from those."""
+
+import hashlib
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+from footnoted.models.base import Model
+
+
+class Source(Model):
+    url: str  # a local file has its file: URL
+    title: str = ""
+    domain: str = ""  # the host without "www."; "local" for a file
+    doi: str | None = None
+    published: date | None = None
+    authors: list[str] = []
+    venue: str | None = None
+    retracted: bool = False
+    # "excerpt": the page could not be read, and the search engine's text stands in for it.
+    form: Literal["page", "file", "excerpt"] = "page"
+    credibility: float = 0.6
+    relevance: float = 0  # 0 to 1, the best that any of the run's rankings gave it
+
+
+class Document(Model):
+    """A source with its text. The text stays in the store and never enters a history."""
+
+    source: Source
+    text: str
+    page_starts: list[int] = []  # for a PDF, the offset in `text` at which each page starts
+
+    @cached_property
+    def snapshot(self) -> str:
+        """The name under which the text is stored."""
+        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
+
+
+class Passage(Model):
+    """`text` is exactly `snapshot[start:end]`."""
+
+    snapshot: str
+    start: int
+    end: int
+    text: str
+    page: int | None = None
+    source: Source
+
+    @property
+    def id(self) -> str:
+        """The same across children, rounds and forks."""
+        return f"{self.snapshot}-{self.start}-{self.end}"
+
+
+def locate(passage_id: str) -> tuple[str, int, int]:
+    """The snapshot and offsets that a passage id stands for."""
+    snapshot, start, end = passage_id.split("-")
+    return snapshot, int(start), int(end)
+
+
+class Finding(Model):
+    subtask_id: str
+    text: str
+    passage_ids: list[str]
+    weight: float = 0  # how much it matters to the question, comparable across sub-tasks
+
+
+class Skipped(Model):
+    url: str
+    reason: str
+
+
+class Gathered(Model):
+    """What some queries brought in. No documents and no `answered` back end is a failure."""
+
+    documents: list[Document] = []  # best first, by the back ends' fused order
+    skipped: list[Skipped] = []
+    answered: bool = True
+    warnings: list[str] = []

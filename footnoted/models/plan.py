@@ -1,0 +1,55 @@
+"""A run's plan: what to investigate, and how the report is built."""
+
+from typing import Literal
+
+from footnoted.models.base import Model
+from footnoted.models.request import Complexity
+
+QueryType = Literal["simple", "depth_first", "breadth_first"]
+
+
+class SubTask(Model):
+    id: str
+    name: str
+    description: str
+    search_queries: list[str]
+    priority: int  # 1 starts first
+    expected_output: str
+    scope_boundaries: str
+    research_objective: str
+    expected_sources: list[str]
+    complexity: Complexity
+
+
+class SectionPlan(Model):
+    id: str
+    heading: str
+    subtask_ids: list[str]  # whose findings it draws on
+    synthesis: bool = False  # compares or weighs what the other sections report
+
+
+class Plan(Model):
+    query_type: QueryType
+    title: str
+    report_structure: list[SectionPlan]
+    worker_count: int
+    subtasks: list[SubTask]
+
+
+class Angle(Model):
+    """The part of a sub-task that needs judgement. Code fills in the rest."""
+
+    name: str  # also the heading of its section
+    objective: str
+    queries: list[str]
+    scope: str = ""
+    complexity: Complexity = "medium"
+
+
+class Sketch(Model):
+    """A plan as a reasoner gives it, with the most important angle first."""
+
+    query_type: QueryType
+    title: str
+    angles: list[Angle]
+    synthesis: list[str] = []  # headings of sections that draw on every angle

@@ -1,0 +1,89 @@
+"""The result: one object for `--json`, HTTP and Python, in the shape of Shannon's task."""
+
+from datetime import date, datetime
+from enum import StrEnum
+from typing import Any, Literal
+
+from footnoted.models.base import Model
+from footnoted.models.evidence import Skipped
+from footnoted.models.plan import Plan
+from footnoted.models.usage import Call, Usage
+
+Outcome = Literal["complete", "partial", "degraded", "no_evidence"]
+
+
+class Status(StrEnum):
+    QUEUED = "TASK_STATUS_QUEUED"
+    RUNNING = "TASK_STATUS_RUNNING"
+    PAUSED = "TASK_STATUS_PAUSED"
+    COMPLETED = "TASK_STATUS_COMPLETED"
+    FAILED = "TASK_STATUS_FAILED"
+    CANCELLED = "TASK_STATUS_CANCELLED"
+    TIMEOUT = "TASK_STATUS_TIMEOUT"
+
+    @property
+    def ended(self) -> bool:
+        return self not in (Status.QUEUED, Status.RUNNING, Status.PAUSED)
+
+
+class CitedPassage(Model):
+    id: str
+    text: str
+    page: int | None = None
+
+
+class Citation(Model):
+    """Item n-1 of `citations` is the report's `[n]`."""
+
+    url: str
+    title: str
+    source: str  # the domain
+    quality_score: float
+    credibility_score: float
+    tool_source: Literal["search", "fetch"] = "fetch"  # "search": only an excerpt was read
+    used_inline: bool
+    doi: str | None = None
+    published: date | None = None
+    authors: list[str] = []
+    venue: str | None = None
+    retracted: bool = False
+    passages: list[CitedPassage] = []
+
+
+class Consulted(Model):
+    url: str
+    title: str
+
+
+class Metadata(Model):
+    outcome: Outcome | None = None
+    warnings: list[str] = []
+    language: str | None = None
+    step: str | None = None  # what an unfinished run is doing, or waiting for
+    plan: Plan | None = None
+    queries: list[str] = []
+    stop_reason: str | None = None
+    timings: dict[str, float] = {}  # seconds by step, and "total"
+    citations: list[Citation] = []
+    consulted: list[Consulted] = []
+    skipped: list[Skipped] = []
+    calls: list[Call] = []
+    agent_count: int = 0
+
+
+class Report(Model):
+    task_id: str
+    workflow_id: str
+    status: Status
+    result: str | None = None  # the report, in Markdown
+    error: str | None = None
+    created_at: datetime
+    updated_at: datetime
+    query: str
+    session_id: str | None = None
+    context: dict[str, Any] = {}
+    progress: float = 0
+    model_used: str | None = None
+    provider: str | None = None
+    usage: Usage = Usage()
+    metadata: Metadata = Metadata()

@@ -1,0 +1,96 @@
+"""What a user asks for, and the same with every option resolved."""
+
+from datetime import date
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
+
+from footnoted.models.base import Model
+
+Strategy = Literal["quick", "standard", "deep", "academic"]
+Style = Literal["academic", "analytical", "brief"]
+SearchType = Literal["auto", "web", "news", "academic"]
+Complexity = Literal["simple", "medium", "complex"]
+
+LOCAL_OWNER = "local"
+MAX_QUERY_CHARACTERS = 10_000
+
+
+def _folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _search_type(value: object) -> object:
+    return _folded(value) if _folded(value) in (*get_args(SearchType), None) else "auto"
+
+
+Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9:_.-]{1,128}$")]
+Question = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUERY_CHARACTERS)
+]
+
+
+class ResearchRequest(Model):
+    """A question and its explicit options. `None` leaves an option to the profile or preset."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    query: Question
+    research_strategy: Annotated[Strategy | None, BeforeValidator(_folded)] = None
+    max_iterations: int | None = Field(None, ge=1, le=50)
+    max_concurrent_agents: int | None = Field(None, ge=1, le=20)
+    enable_verification: bool | None = None
+    report_mode: bool | None = None
+    language: str | None = Field(None, max_length=40)
+    style: Annotated[Style | None, BeforeValidator(_folded)] = None
+    docs: list[str] = []
+    search: list[str] = []
+    search_type: Annotated[SearchType | None, BeforeValidator(_search_type)] = None
+    since: date | None = None
+    preferred_domains: list[str] | None = None
+    excluded_domains: list[str] | None = None
+    session_id: Identifier | None = None
+    context: dict[str, Any] = {}  # the caller's own notes, echoed in the result
+
+
+class Effort(Model):
+    """What one sub-task may spend."""
+
+    queries: int = Field(ge=1)
+    cycles: int = Field(ge=1)
+
+
+class SearchScope(Model):
+    """Where a run looks. Folders with no back end named keep the run off the web."""
+
+    docs: list[str] = []  # absolute paths
+    search: list[str] = []  # back ends by name; none leaves the choice to the worker's settings
+    search_type: SearchType = "auto"
+    since: date | None = None
+    preferred_domains: list[str] = []
+    excluded_domains: list[str] = []
+
+
+class Job(Model):
+    """The workflow's input: a request with the profile and preset turned into plain values."""
+
+    id: str  # the name that users see, and the workflow id
+    key: str  # names the run in the store, since a workflow id can be used again
+    owner: str = LOCAL_OWNER
+    query: str
+    language: str  # an ISO 639-1 code, such as "zh"
+    research_strategy: Strategy
+    style: Style = "analytical"
+    scope: SearchScope = SearchScope()
+    max_concurrent_agents: int = Field(ge=1, le=20)
+    max_subtasks: int = Field(ge=1)
+    effort: dict[Complexity, Effort]
+    min_iterations: int = Field(ge=1, le=50)
+    max_iterations: int = Field(ge=1, le=50)
+    quality_threshold: float
+    min_gain: float
+    words: int = Field(ge=1)
+    enable_verification: bool
+    report_mode: bool
+    session_id: str | None = None
+    context: dict[str, Any] = {}

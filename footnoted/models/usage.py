@@ -1,0 +1,35 @@
+"""What model calls cost."""
+
+from collections.abc import Iterable
+
+from footnoted.models.base import Model
+
+
+class Call(Model):
+    """One paid call to a model."""
+
+    step: str
+    model: str
+    provider: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None  # USD; None when the price is unknown
+    seconds: float = 0
+
+
+class Usage(Model):
+    input_tokens: int = 0
+    output_tokens: int = 0
+    total_tokens: int = 0
+    estimated_cost: float | None = 0  # USD; None when a price is unknown
+
+    @classmethod
+    def of(cls, calls: Iterable[Call]) -> "Usage":
+        made = list(calls)
+        costs = [call.cost for call in made if call.cost is not None]
+        return cls(
+            input_tokens=sum(call.input_tokens for call in made),
+            output_tokens=sum(call.output_tokens for call in made),
+            total_tokens=sum(call.input_tokens + call.output_tokens for call in made),
+            estimated_cost=sum(costs) if len(costs) == len(made) else None,
+        )

@@ -1,0 +1,20 @@
+"""What the pipeline asks of either reasoner."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from footnoted.models.evidence import Passage
+from footnoted.models.plan import Sketch
+from footnoted.models.steps import Orientation, OrientStep, PlanStep, WriteStep
+
+
+class Reasoner(Protocol):
+    async def plan(self, step: PlanStep) -> Sketch: ...
+
+    async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
+        """Draw findings from `passages`, which are those of `step.passage_ids`, in order."""
+        ...
+
+    async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
+        """Markdown that cites as `[@ID]`. `passages` are those of all the step's findings."""
+        ...
