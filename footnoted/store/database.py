@@ -1,0 +1,147 @@
+"""Connections, transactions and migration: all that differs between SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, inspect, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from footnoted.errors import UsageError
+from footnoted.settings import Settings
+from footnoted.store.schema import REVISION
+
+FILE_NAME = "store.db"
+_BUSY_SECONDS = 60
+_MIGRATION_LOCK = 0x666F6F74  # PostgreSQL's advisory locks are named by a number
+
+
+class Database:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._sqlite = engine.dialect.name == "sqlite"
+        # SQLite has one writer. Threads queue here, since its own wait is a sleep and a retry.
+        self._turn: AbstractContextManager[object] = (
+            threading.Lock() if self._sqlite else nullcontext()
+        )
+        if self._sqlite:
+            event.listen(engine, "connect", _configure_sqlite)
+
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        database = cls(_engine(settings))
+        try:
+            if not settings.database_url:
+                settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            database._migrate()
+        except (DBAPIError, OSError) as error:
+            database.close()
+            setting = "FOOTNOTED_DATABASE_URL" if settings.database_url else "FOOTNOTED_HOME"
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            raise UsageError(f"Can't open {database}: {cause}. Check {setting}.") from None
+        except UsageError:
+            database.close()
+            raise
+        return database
+
+    def __str__(self) -> str:
+        url = self.engine.url
+        return f"the store {url.database}" + (f" on {url.host}" if url.host else "")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def read(self) -> Connection:
+        return self.engine.connect()
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction. On PostgreSQL the caller locks the rows that it reads and then changes."""
+        with self._turn, self.engine.begin() as connection:
+            if self._sqlite:
+                # A transaction that starts by reading fails at once if another process writes.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def insert(self, table: Table) -> Any:
+        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+        return import_module(f"sqlalchemy.dialects.{self.engine.dialect.name}").insert(table)
+
+    def _migrate(self) -> None:
+        with self.read() as connection:
+            if self._is_current(connection):
+                return
+        with self._migration() as connection:
+            if not self._is_current(connection):  # another process may have been first
+                from footnoted.store.migrations import upgrade
+
+                upgrade(connection)
+
+    @contextmanager
+    def _migration(self) -> Iterator[Connection]:
+        """A transaction that only one process has at a time."""
+        if not self._sqlite:
+            with self.write() as connection:
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
+                yield connection
+            return
+        from filelock import FileLock
+
+        # The switch to WAL can't be made in a transaction, so it needs a lock of its own.
+        with FileLock(f"{self.engine.url.database}.lock"):
+            with self.read() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            with self.write() as connection:
+                yield connection
+
+    def _is_current(self, connection: Connection) -> bool:
+        if not inspect(connection).has_table("alembic_version"):
+            return False
+        found = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        if found and found > REVISION:
+            raise UsageError(
+                f"A newer release of footnoted wrote {self} (schema {found}; this release knows "
+                f"{REVISION}). Upgrade footnoted, or choose another FOOTNOTED_HOME."
+            )
+        return bool(found == REVISION)
+
+
+def _engine(settings: Settings) -> Engine:
+    try:
+        url = _url(settings)
+        if url.get_backend_name() == "sqlite":
+            options: dict[str, Any] = {"connect_args": {"timeout": _BUSY_SECONDS}}
+        else:
+            options = {"pool_pre_ping": True}
+        # Parameters hold users' questions and documents, which have no place in a log.
+        return create_engine(url, hide_parameters=True, max_overflow=30, **options)
+    except (ArgumentError, ValueError):
+        raise UsageError(
+            "FOOTNOTED_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
+        ) from None
+    except ImportError as error:
+        raise UsageError(f"FOOTNOTED_DATABASE_URL needs the package {error.name}.") from None
+
+
+def _url(settings: Settings) -> URL:
+    if not settings.database_url:
+        return URL.create("sqlite", database=str(Path(settings.home, FILE_NAME).absolute()))
+    url = make_url(settings.database_url.get_secret_value())
+    if url.drivername in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() not in ("sqlite", "postgresql"):
+        raise ValueError("unsupported database")
+    if url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:"):
+        raise ValueError("the client and the worker can't share a database in memory")
+    return url
+
+
+def _configure_sqlite(connection: sqlite3.Connection, record: object) -> None:
+    connection.isolation_level = None  # `write` begins transactions, for DDL too
+    connection.execute("PRAGMA foreign_keys=ON")
+    connection.execute("PRAGMA synchronous=NORMAL")
+    connection.execute("PRAGMA secure_delete=ON")  # a deleted run may have read private files

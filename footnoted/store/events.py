@@ -1,0 +1,85 @@
+"""Each run's event log, numbered from 1 with no gap."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from footnoted.errors import NotFound
+from footnoted.models.event import Event, EventType, NewEvent
+from footnoted.models.report import Status
+from footnoted.models.usage import Call
+from footnoted.store.database import Database
+from footnoted.store.schema import digest, events, now, runs
+
+PAGE = 500
+
+
+class Events:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def append(self, key: str, events: Sequence[NewEvent]) -> None:
+        """Add those whose own key is new to the run. A run that has ended takes no more."""
+        if not events:
+            return
+        with self._database.write() as connection:
+            run = lock_run(connection, key)
+            if not Status(run.status).ended:
+                add_events(connection, run, events)
+
+    def after(self, key: str, seq: int = 0, limit: int = PAGE) -> list[Event]:
+        query = select(events.c.body).where(events.c.run_key == key, events.c.seq > seq)
+        with self._database.read() as connection:
+            bodies = connection.scalars(query.order_by(events.c.seq).limit(limit)).all()
+        return [Event.model_validate_json(body) for body in bodies]
+
+    def calls(self, key: str) -> list[Call]:
+        with self._database.read() as connection:
+            return calls_in(events_of(connection, key, [EventType.DATA_PROCESSING]))
+
+
+def lock_run(connection: Connection, key: str) -> Row[Any]:
+    """Hold the run until the transaction ends, so that its events commit in their order."""
+    columns = select(runs.c.key, runs.c.id, runs.c.status, runs.c.last_seq)
+    run = connection.execute(columns.where(runs.c.key == key).with_for_update()).first()
+    if run is None:
+        raise NotFound(f"The store has no run with the key {key}. It may have been deleted.")
+    return run
+
+
+def add_events(connection: Connection, run: Row[Any], new: Sequence[NewEvent]) -> None:
+    fresh: dict[str, NewEvent] = {}
+    for event in new:
+        fresh.setdefault(digest(event.key), event)
+    held = select(events.c.key_digest).where(
+        events.c.run_key == run.key, events.c.key_digest.in_(fresh)
+    )
+    for repeat in connection.scalars(held).all():
+        del fresh[repeat]
+    if not fresh:
+        return
+    moment, rows = now(), []
+    for seq, (name, event) in enumerate(fresh.items(), run.last_seq + 1):
+        fields = event.model_dump(exclude={"key"})
+        body = Event(workflow_id=run.id, seq=seq, timestamp=moment, **fields).model_dump_json()
+        rows.append({"seq": seq, "key_digest": name, "type": event.type.value, "body": body})
+    connection.execute(events.insert().values(run_key=run.key), rows)
+    moved = {"last_seq": run.last_seq + len(rows), "updated_at": moment}
+    connection.execute(runs.update().where(runs.c.key == run.key).values(moved))
+
+
+def events_of(connection: Connection, key: str, types: Collection[EventType]) -> list[Event]:
+    query = select(events.c.body).where(
+        events.c.run_key == key, events.c.type.in_([kind.value for kind in types])
+    )
+    bodies = connection.scalars(query.order_by(events.c.seq))
+    return [Event.model_validate_json(body) for body in bodies]
+
+
+def calls_in(log: Sequence[Event]) -> list[Call]:
+    return [
+        Call.model_validate(event.payload["call"])
+        for event in log
+        if event.type is EventType.DATA_PROCESSING and "call" in event.payload
+    ]

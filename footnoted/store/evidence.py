@@ -1,0 +1,133 @@
+"""What a run has read. A text is stored once, under its hash, however many runs read it."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from footnoted.errors import NotFound
+from footnoted.models.evidence import Document, Passage, Source, locate
+from footnoted.store.database import Database
+from footnoted.store.events import lock_run
+from footnoted.store.schema import digest, snapshots, sources
+
+
+class Evidence:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, key: str, documents: Sequence[Document]) -> None:
+        """Keep each text, and for each URL the highest relevance that it has been given.
+
+        A URL's first text stays its current one, except that a page replaces an excerpt.
+        Passages of its other texts stay readable.
+        """
+        if not documents:
+            return
+        with self._database.write() as connection:
+            lock_run(connection, key)
+            self._keep_texts(connection, {doc.snapshot: doc.text for doc in documents})
+            for document in documents:
+                _add_source(connection, key, document)
+
+    def documents(self, key: str, urls: Iterable[str]) -> dict[str, Document]:
+        """The current documents that the run holds for these URLs."""
+        query = (
+            select(sources, snapshots.c.text)
+            .join(snapshots)
+            .where(sources.c.run_key == key, sources.c.is_current)
+            .where(sources.c.url_digest.in_([digest(url) for url in urls]))
+        )
+        with self._database.read() as connection:
+            rows = connection.execute(query).all()
+        found = (_document(row, row.text) for row in rows)
+        return {document.source.url: document for document in found}
+
+    def sources(self, key: str) -> list[tuple[Source, str]]:
+        """Each source with the name of its current snapshot, the most relevant first."""
+        query = select(sources).where(sources.c.run_key == key, sources.c.is_current)
+        with self._database.read() as connection:
+            found = [(_source(row), row.snapshot) for row in connection.execute(query)]
+        return sorted(found, key=lambda pair: (-pair[0].relevance, pair[0].url))
+
+    def passages(self, key: str, ids: Iterable[str]) -> list[Passage]:
+        """In the order given. Of several sources with one text, the most credible is named."""
+        places = [locate(passage_id) for passage_id in ids]
+        held = self._by_snapshot(key, {snapshot for snapshot, _, _ in places})
+        passages = []
+        for snapshot, start, end in places:
+            document = held.get(snapshot)
+            if document is None or not 0 <= start <= end <= len(document.text):
+                raise NotFound(f"The run has no passage {snapshot}-{start}-{end}.")
+            passages.append(
+                Passage(
+                    snapshot=snapshot,
+                    start=start,
+                    end=end,
+                    text=document.text[start:end],
+                    page=bisect_right(document.page_starts, start) or None,
+                    source=document.source,
+                )
+            )
+        return passages
+
+    def _by_snapshot(self, key: str, names: set[str]) -> dict[str, Document]:
+        query = select(sources).where(sources.c.run_key == key, sources.c.snapshot.in_(names))
+        with self._database.read() as connection:
+            rows = sorted(connection.execute(query), key=_preference, reverse=True)
+            best = {row.snapshot: row for row in rows}
+            texts = connection.execute(select(snapshots).where(snapshots.c.name.in_(best)))
+            return {name: _document(best[name], text) for name, text in texts}
+
+    def _keep_texts(self, connection: Connection, texts: dict[str, str]) -> None:
+        # The shared lock keeps another run's deletion from taking them before the commit.
+        held = select(snapshots.c.name).where(snapshots.c.name.in_(texts))
+        locked = held.order_by(snapshots.c.name).with_for_update(read=True)
+        if missing := sorted(texts.keys() - set(connection.scalars(locked))):
+            rows = [{"name": name, "text": texts[name].encode()} for name in missing]
+            connection.execute(self._database.insert(snapshots).on_conflict_do_nothing(), rows)
+
+
+def _add_source(connection: Connection, key: str, document: Document) -> None:
+    source, name = document.source, digest(document.source.url)
+    same_url = (sources.c.run_key == key) & (sources.c.url_digest == name)
+    rows = connection.execute(select(sources).where(same_url)).all()
+    current = next((row for row in rows if row.is_current), None)
+    relevance = max(source.relevance, current.relevance if current else 0)
+    if current and relevance > current.relevance:
+        connection.execute(sources.update().where(same_url).values(relevance=relevance))
+    if current and _source(current).form == "excerpt" and source.form != "excerpt":
+        connection.execute(sources.update().where(same_url).values(is_current=False))
+        connection.execute(
+            sources.delete().where(same_url, sources.c.snapshot == document.snapshot)
+        )
+        current = None
+    elif any(row.snapshot == document.snapshot for row in rows):
+        return
+    row = {
+        "run_key": key,
+        "url_digest": name,
+        "snapshot": document.snapshot,
+        "is_current": current is None,
+        "relevance": relevance,
+        "source": source.model_dump_json(exclude={"relevance"}),
+        "page_starts": json.dumps(document.page_starts),
+    }
+    connection.execute(sources.insert(), row)
+
+
+def _source(row: Row[Any]) -> Source:
+    return Source.model_validate({**json.loads(row.source), "relevance": row.relevance})
+
+
+def _document(row: Row[Any], text: bytes) -> Document:
+    starts = json.loads(row.page_starts)
+    return Document(source=_source(row), text=text.decode(), page_starts=starts)
+
+
+def _preference(row: Row[Any]) -> tuple[float, str]:
+    """Lowest is best. The URL breaks ties, so that every call names the same source."""
+    source = _source(row)
+    return -source.credibility, source.url

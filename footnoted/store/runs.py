@@ -1,0 +1,251 @@
+"""Runs. Each is named by its key, since the id that users see can be used again."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
+
+from footnoted.errors import NotFound
+from footnoted.models.base import Model
+from footnoted.models.event import EventType, NewEvent
+from footnoted.models.report import Metadata, Outcome, Report, Status
+from footnoted.models.request import LOCAL_OWNER, Job
+from footnoted.models.usage import Usage
+from footnoted.store.database import Database
+from footnoted.store.events import add_events, calls_in, events_of, lock_run
+from footnoted.store.schema import now, runs, sessions, snapshots, sources
+
+_UNFINISHED = [status.value for status in Status if not status.ended]
+_RECORDS = select(*(column for column in runs.c if column.name != "report"))
+
+
+class RunRecord(Model):
+    """A run without its report: cheap enough to list."""
+
+    job: Job
+    task_queue: str
+    status: Status
+    step: str | None
+    progress: float
+    outcome: Outcome | None
+    usage: Usage
+    created_at: datetime
+    updated_at: datetime
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def create(self, job: Job, task_queue: str) -> None:
+        """Record a queued run, unless its key is known already."""
+        moment = now()
+        times = {"created_at": moment, "updated_at": moment}
+        run = self._database.insert(runs).values(
+            key=job.key,
+            id=job.id,
+            owner=job.owner,
+            session_id=job.session_id,
+            task_queue=task_queue,
+            status=Status.QUEUED.value,
+            progress=0,
+            last_seq=0,
+            job=job.model_dump_json(),
+            **times,
+        )
+        with self._database.write() as connection:
+            connection.execute(run.on_conflict_do_nothing(index_elements=["key"]))
+            if job.session_id:
+                session = self._database.insert(sessions).on_conflict_do_update(
+                    index_elements=["owner", "id"], set_={"updated_at": moment}
+                )
+                connection.execute(session, {"owner": job.owner, "id": job.session_id, **times})
+
+    def update(
+        self,
+        key: str,
+        *,
+        status: Status | None = None,
+        step: str | None = None,
+        progress: float | None = None,
+    ) -> None:
+        """Say how far an unfinished run has come. Ignored once it has ended."""
+        if status and status.ended:
+            raise ValueError("a run ends through finish() or end(), which close its event log")
+        given = {
+            "status": status and status.value,
+            "step": step and step.replace("\0", ""),
+            "progress": progress,
+            "updated_at": now(),
+        }
+        change = runs.update().where(runs.c.key == key, runs.c.status.in_(_UNFINISHED))
+        with self._database.write() as connection:
+            connection.execute(change.values({k: v for k, v in given.items() if v is not None}))
+
+    def finish(self, key: str, report: Report) -> None:
+        """Commit the result, the status and the closing events together. The first finish wins."""
+        if not report.status.ended:
+            raise ValueError(f"a run can't finish as {report.status}")
+        with self._database.write() as connection:
+            run = lock_run(connection, key)
+            if not Status(run.status).ended:
+                _close(connection, run, report)
+
+    def end(self, key: str, status: Status, error: str | None) -> None:
+        """Finish a run that has no report: one that failed, was cancelled or timed out."""
+        with self._database.write() as connection:
+            try:
+                run = lock_run(connection, key)
+            except NotFound:
+                return  # deleted, so it has ended already
+            if not Status(run.status).ended:
+                ending = {"status": status, "error": error, "updated_at": now()}
+                _close(connection, run, _report(connection, key).model_copy(update=ending))
+
+    def report(self, key: str) -> Report:
+        """The result, or as much as the events tell of a run that has not ended."""
+        with self._database.read() as connection:
+            return _report(connection, key)
+
+    def get(self, key: str) -> RunRecord:
+        with self._database.read() as connection:
+            row = connection.execute(_RECORDS.where(runs.c.key == key)).first()
+            if row is None:
+                raise _deleted()
+            return _record(connection, row)
+
+    def named(self, id: str, owner: str = LOCAL_OWNER) -> list[RunRecord]:
+        """The owner's runs that have had this id, newest first."""
+        query = _RECORDS.where(runs.c.id == id, runs.c.owner == owner)
+        with self._database.read() as connection:
+            rows = connection.execute(query.order_by(runs.c.number.desc())).all()
+            return [_record(connection, row) for row in rows]
+
+    def newest(
+        self,
+        owner: str = LOCAL_OWNER,
+        *,
+        status: Status | None = None,
+        session_id: str | None = None,
+        limit: int = 20,
+        offset: int = 0,
+    ) -> Sequence[RunRecord]:
+        query = _RECORDS.where(*_matching(owner, status, session_id))
+        page = query.order_by(runs.c.number.desc()).limit(limit).offset(offset)
+        with self._database.read() as connection:
+            return [_record(connection, row) for row in connection.execute(page).all()]
+
+    def count(
+        self,
+        owner: str = LOCAL_OWNER,
+        *,
+        status: Status | None = None,
+        session_id: str | None = None,
+    ) -> int:
+        query = select(func.count()).select_from(runs).where(*_matching(owner, status, session_id))
+        with self._database.read() as connection:
+            return connection.execute(query).scalar_one()
+
+    def heads(self, keys: Collection[str]) -> dict[str, tuple[Status, int]]:
+        """The status and last event of many runs: one query serves every open stream."""
+        query = select(runs.c.key, runs.c.status, runs.c.last_seq).where(runs.c.key.in_(keys))
+        with self._database.read() as connection:
+            return {key: (Status(status), seq) for key, status, seq in connection.execute(query)}
+
+    def delete(self, key: str) -> None:
+        """Remove a run, its events, and the snapshots that no other run uses."""
+        with self._database.write() as connection:
+            used = select(sources.c.snapshot).where(sources.c.run_key == key)
+            # Locked first, so that a run which is adding one of them is seen below.
+            mine = select(snapshots.c.name).where(snapshots.c.name.in_(used))
+            names = connection.scalars(mine.order_by(snapshots.c.name).with_for_update()).all()
+            connection.execute(runs.delete().where(runs.c.key == key))
+            unused = ~exists().where(sources.c.snapshot == snapshots.c.name)
+            connection.execute(snapshots.delete().where(snapshots.c.name.in_(names), unused))
+
+
+def _matching(
+    owner: str, status: Status | None, session_id: str | None
+) -> list[ColumnElement[bool]]:
+    given = {"owner": owner, "status": status and status.value, "session_id": session_id}
+    return [runs.c[name] == value for name, value in given.items() if value is not None]
+
+
+def _deleted() -> NotFound:
+    return NotFound("The run is not in the store. It may have been deleted.")
+
+
+def _record(connection: Connection, row: Row[Any]) -> RunRecord:
+    if row.usage:
+        usage = Usage.model_validate_json(row.usage)
+    else:
+        usage = Usage.of(calls_in(events_of(connection, row.key, [EventType.DATA_PROCESSING])))
+    parsed = {"job": Job.model_validate_json(row.job), "usage": usage}
+    return RunRecord.model_validate({**row._asdict(), **parsed})
+
+
+def _report(connection: Connection, key: str) -> Report:
+    row = connection.execute(select(runs).where(runs.c.key == key)).first()
+    if row is None:
+        raise _deleted()
+    if row.report:
+        return Report.model_validate_json(row.report)
+    job = Job.model_validate_json(row.job)
+    log = events_of(
+        connection, key, [EventType.DATA_PROCESSING, EventType.DELEGATION, EventType.WARNING]
+    )
+    calls = calls_in(log)
+    plans = [event.payload.get("plan") for event in log if event.type is EventType.DELEGATION]
+    warnings = dict.fromkeys(event.message for event in log if event.type is EventType.WARNING)
+    return Report(
+        task_id=job.id,
+        workflow_id=job.id,
+        status=Status(row.status),
+        created_at=row.created_at,
+        updated_at=row.updated_at,
+        query=job.query,
+        session_id=job.session_id,
+        context=job.context,
+        progress=row.progress,
+        usage=Usage.of(calls),
+        metadata=Metadata(
+            language=job.language,
+            step=row.step,
+            plan=plans[-1] if plans else None,
+            warnings=list(warnings),
+            calls=calls,
+        ),
+    )
+
+
+def _close(connection: Connection, run: Row[Any], report: Report) -> None:
+    add_events(connection, run, _closing_events(report))
+    result = runs.update().values(
+        status=report.status.value,
+        step=None,
+        progress=report.progress,
+        outcome=report.metadata.outcome,
+        usage=report.usage.model_dump_json(),
+        report=report.model_dump_json(),
+    )
+    connection.execute(result.where(runs.c.key == run.key))
+
+
+def _closing_events(report: Report) -> list[NewEvent]:
+    def closing(kind: EventType, message: str, **more: Any) -> NewEvent:
+        return NewEvent(key=f"closing:{kind}", type=kind, message=message, **more)
+
+    if report.status is Status.COMPLETED:
+        used = {"tokens_used": report.usage.total_tokens}
+        last = [
+            closing(
+                EventType.LLM_OUTPUT, report.result or "", agent_id="final_output", payload=used
+            ),
+            closing(EventType.WORKFLOW_COMPLETED, "Research complete"),
+        ]
+    elif report.status is Status.CANCELLED:
+        last = [closing(EventType.WORKFLOW_CANCELLED, report.error or "Cancelled")]
+    else:
+        last = [closing(EventType.ERROR_OCCURRED, report.error or "The run failed")]
+    return [*last, closing(EventType.STREAM_END, "Stream end")]

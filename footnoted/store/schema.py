@@ -1,0 +1,138 @@
+"""The tables as they are now. A change here needs a file in `migrations/versions/`.
+
+Text from outside is kept as JSON or bytes, and indexed by its digest, because PostgreSQL refuses
+a NUL in text and a long value in an index.
+"""
+
+import hashlib
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
+
+REVISION = "0001"  # the newest migration
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time in UTC. SQLite keeps no zone, so it is put back on reading."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value.replace(tzinfo=UTC) if value and not value.tzinfo else value
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+metadata = MetaData()
+
+runs = Table(
+    "runs",
+    metadata,
+    # Orders runs by arrival, whatever the clocks of the machines that wrote them.
+    Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("key", Text, nullable=False),
+    Column("id", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("session_id", Text),
+    Column("task_queue", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("step", Text),
+    Column("progress", Double, nullable=False),
+    Column("last_seq", Integer, nullable=False),
+    Column("outcome", Text),
+    Column("usage", Text),
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    Column("job", Text, nullable=False),
+    Column("report", Text),
+    UniqueConstraint("key", name="runs_key"),
+    Index("runs_by_id", "id", "owner", "number"),
+    Index("runs_by_owner", "owner", "number"),
+    Index("runs_by_status", "owner", "status", "number"),
+    Index("runs_by_session", "owner", "session_id", "number"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("key_digest", Text, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    UniqueConstraint("run_key", "key_digest", name="events_key"),
+)
+
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("text", LargeBinary, nullable=False),
+)
+
+# One row for each text that a run has read at an address. One per address is `is_current`.
+sources = Table(
+    "sources",
+    metadata,
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    Column("url_digest", Text, primary_key=True),
+    Column("snapshot", Text, ForeignKey("snapshots.name"), primary_key=True),
+    Column("is_current", Boolean, nullable=False),
+    Column("relevance", Double, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("page_starts", Text, nullable=False),
+    Index("sources_by_snapshot", "snapshot", "run_key"),
+)
+
+cache = Table(
+    "cache",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("name_digest", Text, primary_key=True),
+    Column("value", LargeBinary, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    Index("cache_by_expiry", "expires_at"),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("title", Text),
+    Column("created_at", Moment, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+    Index("sessions_by_activity", "owner", "updated_at"),
+)
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("preferences", Text, nullable=False),
+    Column("updated_at", Moment, nullable=False),
+)
