@@ -54,6 +54,9 @@ class Settings(BaseSettings):
     searxng_url: str | None = None
     wikipedia_url: str = "https://{language}.wikipedia.org"
     allow_private_urls: bool = False
+    search_timeout: float = Field(10, gt=0)  # seconds for one query, in all
+    page_timeout: float = Field(15, gt=0)  # seconds for one download, redirects included
+    page_max_bytes: int = Field(25_000_000, gt=0)  # after decompression
 
     @classmethod
     def load(cls) -> "Settings":

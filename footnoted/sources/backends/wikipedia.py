@@ -1,0 +1,88 @@
+"""Wikipedia in the question's language, through the MediaWiki API."""
+
+import asyncio
+import html
+import re
+from functools import partial
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel
+
+from footnoted.settings import Settings
+from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed
+from footnoted.sources.formats.content import Content, Unreadable, paragraphs
+
+_HITS = 4  # past the first few, its hits merely mention the words
+_OPERATORS = re.compile(r'["*?~:!\\]|(?<!\S)-')
+_TAG = re.compile(r"<[^<>]*>")
+_HEADING = re.compile(r"^={2,6} (.+) ={2,6}$", re.MULTILINE)
+
+
+class _Page(BaseModel):
+    title: str = ""
+    snippet: str = ""
+    extract: str = ""
+
+
+class _Answer(BaseModel):
+    search: list[_Page] = []
+    pages: list[_Page] = []
+
+
+class _Error(BaseModel):
+    code: str = "unknown"
+
+
+class _Reply(BaseModel):
+    query: _Answer = _Answer()
+    error: _Error | None = None
+
+
+class Wikipedia(Backend):
+    concurrency = 3
+    max_query_characters = 300
+
+    def __init__(self, settings: Settings, http: httpx.AsyncClient) -> None:
+        super().__init__(settings, http)
+        # Wikimedia's limit covers searches and articles together.
+        self._slots = asyncio.Semaphore(self.concurrency)
+
+    async def search(self, query: Query) -> Results:
+        site = self.settings.wikipedia_url.replace("{language}", query.language).rstrip("/")
+        script = {"variant": _chinese_script(query.text)} if query.language == "zh" else {}
+        words = " ".join(_OPERATORS.sub(" ", query.text).split())
+        answer = await self._ask(site, list="search", srsearch=words, srlimit=_HITS)
+        return Results(
+            [
+                Hit(
+                    url=f"{site}/wiki/{quote(page.title.replace(' ', '_'), safe='/:,')}",
+                    title=page.title,
+                    excerpt=html.unescape(_TAG.sub("", page.snippet)),
+                    read=partial(self._article, site, page.title, script),
+                )
+                for page in answer.search
+            ]
+        )
+
+    async def _article(self, site: str, title: str, script: dict[str, str]) -> Content:
+        answer = await self._ask(
+            site, prop="extracts", explaintext=1, redirects=1, titles=title, **script
+        )
+        if not answer.pages or not answer.pages[0].extract.strip():
+            raise Unreadable("the article has no text")
+        return Content(paragraphs(_HEADING.sub(r"## \1", answer.pages[0].extract)), title)
+
+    async def _ask(self, site: str, **params: str | int) -> _Answer:
+        params |= {"action": "query", "format": "json", "formatversion": 2}
+        async with self._slots:
+            reply = await self.get(f"{site}/w/api.php", params, _Reply)
+        if reply.error:
+            raise SearchFailed(f"Wikipedia answered with the error {reply.error.code!r}")
+        return reply.query
+
+
+def _chinese_script(text: str) -> str:
+    """Articles mix both scripts, and only the asker's own will match the question's words."""
+    traditional = len(text.encode("big5", "ignore")) > len(text.encode("gb2312", "ignore"))
+    return "zh-hant" if traditional else "zh-hans"
