@@ -1,0 +1,126 @@
+"""Pick the sentences that bear on an angle."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from footnoted.evidence.tokens import tokens
+from footnoted.reasoning.extractive.matching import Reading, Terms, repeats
+from footnoted.reasoning.extractive.planning import Aim
+from footnoted.reasoning.extractive.question import answer_shape
+from footnoted.reasoning.extractive.quotes import Quote
+
+_FOR_A_FACT = 7  # sentences
+_WORDS_EACH = 25
+
+
+@dataclass(frozen=True)
+class Pick:
+    quote: Quote
+    score: float
+
+
+def scored(reading: Reading, terms: Terms) -> list[Pick]:
+    """Every sentence of a passage, best first. Its surroundings count for less than its words."""
+    shape = answer_shape(terms.text)
+    # The title's words hold for every sentence, so a sentence gains little by repeating them.
+    given = terms.found_in(reading.title)
+    asked = terms.found_in(reading.terms) - given
+    spread = Counter(term for quote in reading.quotes for term in quote.terms & asked)
+    rest = max(1 - terms.share(given), 0.15)
+    picks = []
+    before: frozenset[str] = frozenset()
+    for quote in reading.quotes:
+        own = quote.terms & asked
+        near = ((before if quote.follows else frozenset()) | set(tokens(quote.heading))) & asked
+        score = (
+            0.8 * terms.share(given)
+            + 0.1 * terms.share(quote.terms & given)
+            + 0.2 * terms.share(asked)
+            + 0.8 * sum(terms.share([term]) * spread[term] ** -0.15 for term in sorted(own))
+            + (0.45 if quote.leans_back else 0.2) * terms.share(near - own)
+            + 0.35 * terms.near_miss(quote.text, own | given)
+        )
+        if shape and shape.search(quote.text):
+            score += 0.2 * min(rest, score)
+        if quote.opens_page:
+            score += (0.15 if terms.names(reading) else 0.03) * min(rest, score)
+        picks.append(Pick(quote, score * _readability(quote)))
+        before = quote.terms
+    return sorted(picks, key=lambda pick: -pick.score)
+
+
+def _readability(quote: Quote) -> float:
+    source = quote.passage.source
+    return (
+        (1 if quote.whole else 0.88)
+        * (1 if quote.words >= 6 else 0.95)
+        * (1 if quote.words <= 70 else 0.95)
+        * (0.9 if source.form == "excerpt" else 1)
+        * (0.88 + 0.2 * source.credibility)
+    )
+
+
+def direct(aim: Aim, readings: list[Reading], terms: Terms) -> list[Pick]:
+    """The sentences that speak to the aim by themselves, best first."""
+    picks = [
+        pick
+        for reading in readings
+        for place, pick in enumerate(scored(reading, terms))
+        if _bears(aim, pick.quote, reading, terms, place)
+    ]
+    picks.sort(key=lambda pick: -pick.score)
+    floor = (0.72 if aim.fact else 0.5) * picks[0].score if picks else 0
+    kept = [pick for pick in picks if pick.score >= floor]
+    if aim.cue:
+        return [pick for pick in kept if aim.cue.search(pick.quote.text)]
+    return kept
+
+
+def _bears(aim: Aim, quote: Quote, reading: Reading, terms: Terms, place: int) -> bool:
+    above = reading.title | set(tokens(quote.heading))
+    if aim.subject:
+        context = quote.terms | above
+        return any(set(tokens(one)) <= context for one in aim.subject.split(", "))
+    if terms.named and not terms.named & reading.terms:
+        return False
+    own = terms.share(quote.terms - reading.title)
+    if terms.names(reading) and terms.share(reading.subject) >= terms.enough / 2:
+        # On the subject's own page, the answer may be in other words than the question's.
+        if terms.share(reading.terms) >= 0.75 * terms.enough:
+            return own > 0 or place < 3 or terms.share(reading.title) > 0.8
+    if terms.share(reading.terms) < terms.enough:
+        return False
+    context = quote.terms | above
+    if quote.follows and quote.leans_back:
+        context |= reading.quotes[quote.position - 1].terms
+    speaks = terms.share(quote.terms) > 0 or terms.share(above) >= terms.enough
+    return speaks and terms.share(context) >= terms.enough * (0.7 if place == 0 else 0.9)
+
+
+def distinct(picks: list[Pick], terms: Terms, limit: int) -> list[Pick]:
+    """Up to `limit` picks that repeat nothing, favouring other sources and unanswered terms."""
+    chosen: list[Pick] = []
+    covered: set[str] = set()
+    taken: Counter[str] = Counter()
+
+    def worth(pick: Pick) -> float:
+        fresh = terms.share(pick.quote.terms - covered) if chosen else 0
+        return pick.score * 0.98 ** taken[pick.quote.passage.source.url] + 0.25 * fresh
+
+    left = list(picks)
+    while left and len(chosen) < limit:
+        best = max(left, key=worth)
+        left.remove(best)
+        if any(repeats(best.quote, earlier.quote) for earlier in chosen):
+            continue
+        chosen.append(
+            replace(best, score=min(worth(best), chosen[-1].score - 1e-4)) if chosen else best
+        )
+        covered |= best.quote.terms | set(tokens(best.quote.subject))
+        taken[best.quote.passage.source.url] += 1
+    return chosen
+
+
+def allowance(aim: Aim, words: int, angles: int) -> int:
+    """How many sentences an angle may bring to a report of so many words."""
+    return _FOR_A_FACT if aim.fact else max(6, words // (_WORDS_EACH * angles) + 2)

@@ -1,0 +1,160 @@
+"""Follow a chained question: from the pages that it names to the pages that those name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from footnoted.evidence.text import CJK
+from footnoted.evidence.tokens import tokens
+from footnoted.models.evidence import Finding, locate
+from footnoted.reasoning.extractive.findings import Pick, scored
+from footnoted.reasoning.extractive.matching import Reading, Terms
+from footnoted.reasoning.extractive.names import names
+from footnoted.reasoning.extractive.quotes import Quote
+
+_LINKS_PER_CYCLE = 3
+_QUERIES_PER_CYCLE = 3
+_MIN_LINK = 0.3
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """A name that a sentence brings up, and that the question didn't know."""
+
+    name: str
+    terms: frozenset[str]
+    strength: float
+    answered: frozenset[str]  # the question's terms that the chain so far accounts for
+    snapshot: str
+    quote: Quote | None  # None when it is among the findings already
+
+
+class Chain:
+    """One cycle's walk. `picks` are the sentences on the way, and `leads` the names to look up."""
+
+    def __init__(self, readings: list[Reading], terms: Terms, known: Sequence[Finding]) -> None:
+        self.picks: list[Pick] = []
+        self._terms = terms
+        self._leads: list[_Lead] = []
+        self._visited: list[Reading] = []
+        self._recall(known)
+        readings = [reading for reading in readings if reading.quotes]
+        if not known:
+            for reading, strength in self._starts(readings):
+                self._visit(reading, strength, frozenset())
+        for _ in range(_LINKS_PER_CYCLE):
+            self._follow(readings)
+
+    def queries(self, tried: Sequence[str], limit: int) -> list[str]:
+        """Each promising name, with the part of the question that is still open."""
+        reached = {reading.subject for reading in self._visited}
+        found: list[str] = []
+        for lead in sorted(self._leads, key=lambda lead: -lead.strength):
+            asked = any(query.startswith(lead.name) for query in [*tried, *found])
+            if not asked and not any(subject and subject <= lead.terms for subject in reached):
+                found.append(f"{lead.name} {self._open(lead.answered)}".strip())
+        return found[: min(limit, _QUERIES_PER_CYCLE)]
+
+    def _open(self, answered: frozenset[str]) -> str:
+        words = re.findall(rf"[{CJK}]+|[^\W{CJK}]+", self._terms.text)
+        for term in sorted(answered):
+            if re.match(f"[{CJK}]", term):
+                words = [part for word in words for part in word.split(term)]
+        return " ".join(word for word in words if set(tokens(word)) - answered)
+
+    def _recall(self, known: Sequence[Finding]) -> None:
+        pages: dict[str, list[Finding]] = {}
+        for finding in known:
+            if finding.passage_ids:
+                pages.setdefault(locate(finding.passage_ids[0])[0], []).append(finding)
+        for snapshot, findings in pages.items():
+            answered = self._terms.found_in(set(tokens(" ".join(f.text for f in findings))))
+            for finding in findings:
+                self._note(finding.text, finding.weight, answered, snapshot, None)
+
+    def _starts(self, readings: list[Reading]) -> list[tuple[Reading, float]]:
+        """The pages that match best, and those that account for the rest of the question."""
+        terms = self._terms
+        starts: list[tuple[Reading, float]] = []
+        covered: frozenset[str] = frozenset()
+
+        def fit(reading: Reading) -> float:
+            best = max(terms.share(quote.terms | reading.title) for quote in reading.quotes)
+            named = terms.share((reading.subject & terms.named) - covered) * terms.names(reading)
+            whole = 0.3 * terms.share(reading.terms) + 0.4 * terms.share(reading.terms - covered)
+            return whole + 0.3 * best + 0.8 * named
+
+        left = [reading for reading in readings if self._may_start(reading)]
+        while left and len(starts) < 3:
+            best = max(left, key=fit)
+            if starts and fit(best) < 0.45 * starts[0][1]:
+                break
+            starts.append((best, fit(best)))
+            left.remove(best)
+            covered |= best.terms
+        return [(reading, (strength / starts[0][1]) ** 0.7) for reading, strength in starts]
+
+    def _may_start(self, reading: Reading) -> bool:
+        terms = self._terms
+        if mentioned := [name for name in names(terms.text) if name.isascii() or name.istitle()]:
+            if any(set(tokens(name)) <= reading.terms for name in mentioned):
+                return terms.names(reading) or terms.share(reading.terms) >= terms.enough * 0.6
+            return terms.share(reading.terms) >= terms.enough * 1.15
+        return terms.share(reading.terms) >= terms.enough * (0.6 if terms.names(reading) else 1)
+
+    def _visit(self, reading: Reading, strength: float, answered: frozenset[str]) -> None:
+        self._visited.append(reading)
+        answered |= self._terms.found_in(reading.terms)
+        picks = scored(reading, self._terms)
+        for place, pick in enumerate(picks):
+            weight = strength * 0.85 ** min(place, 4)
+            speaks = self._terms.share(pick.quote.terms - reading.title) > 0
+            if place == 0 or pick.quote.opens_page or (place < 3 and speaks):
+                self.picks.append(replace(pick, score=weight))
+            self._note(pick.quote.text, weight, answered, reading.passage.snapshot, pick.quote)
+
+    def _note(
+        self, text: str, weight: float, answered: frozenset[str], snapshot: str, quote: Quote | None
+    ) -> None:
+        own = set(tokens(quote.subject)) if quote else set()
+        for name in names(text):
+            terms = frozenset(tokens(name))
+            if terms - self._terms.weights.keys() - own:
+                # A name that stands near the question's words is likelier to be the one meant.
+                at = text.find(name)
+                near = tokens(text[max(0, at - 40) : at + len(name) + 20])
+                beside = self._terms.share(set(near) - own - terms)
+                strength = weight * (0.8 + min(0.2, beside)) * (1 if len(terms) > 1 else 0.9)
+                self._leads.append(_Lead(name, terms, strength, answered, snapshot, quote))
+
+    def _follow(self, readings: list[Reading]) -> None:
+        links = [
+            (self._link(lead, reading, readings), lead, reading)
+            for reading in readings
+            if reading not in self._visited
+            for lead in self._leads
+            if lead.terms <= reading.terms and lead.snapshot != reading.passage.snapshot
+        ]
+        if not links:
+            return
+        strength, lead, reading = max(links, key=lambda link: link[0])
+        if strength < _MIN_LINK:
+            return
+        strength = min(strength, 0.95)
+        if lead.quote and all(pick.quote is not lead.quote for pick in self.picks):
+            self.picks.append(Pick(lead.quote, strength))  # the reader needs the step between
+        self._visit(reading, strength, lead.answered)
+
+    def _link(self, lead: _Lead, reading: Reading, readings: list[Reading]) -> float:
+        """How likely it is that `reading` is where the lead was meant to take us."""
+        open_share = max(1 - self._terms.share(lead.answered), 0.15)
+        adds = self._terms.share(reading.terms - lead.answered) / open_share
+        if reading.subject == lead.terms:
+            tie = 0.55
+        elif reading.subject and (reading.subject <= lead.terms or lead.terms <= reading.subject):
+            tie = 0.25
+        elif lead.name in reading.passage.text and adds:
+            tie = 0.25 / sum(lead.terms <= other.terms for other in readings) ** 0.5
+        else:
+            return 0
+        return lead.strength * (tie + 0.6 * adds + 0.15 * self._terms.share(reading.terms))

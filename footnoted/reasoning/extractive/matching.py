@@ -1,0 +1,107 @@
+"""How far a sentence bears on a question, judged by the terms that they share."""
+
+import math
+import re
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from footnoted.evidence.tokens import UNSPACED, tokens
+from footnoted.models.evidence import Passage
+from footnoted.reasoning.extractive.names import capitalised, subject_of
+from footnoted.reasoning.extractive.quotes import Quote, quotes
+
+_IS_PAIR = re.compile(f"[{UNSPACED}]")
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t|[不没未无非]", re.IGNORECASE)
+_GRAMMAR = frozenset("是在有了和与及或于为被把对从几个些时候么中上都又还会能一它他她其叫请")
+# Words that shape a question without being what it is about.
+_FRAMING = frozenset(
+    tokens(
+        """many much name named called known located work use used make get main kind type mean both
+        same current latest recent best way happen exactly there one other most more some all vs
+        时候 时间 分别 主要 名字 地方 一共 目前 属于 位于 可以 内容 方面 进行"""
+    )
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A passage, taken apart once."""
+
+    passage: Passage
+
+    @cached_property
+    def quotes(self) -> list[Quote]:
+        return quotes(self.passage)
+
+    @cached_property
+    def title(self) -> frozenset[str]:
+        return frozenset(tokens(self.passage.source.title))
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        return frozenset(tokens(subject_of(self.passage.source.title)))
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return self.title | frozenset(tokens(self.passage.text))
+
+
+class Terms:
+    """A question's terms, weighted by how well each tells the passages at hand apart."""
+
+    def __init__(self, text: str, readings: list[Reading]) -> None:
+        self.text = text
+        self.named = frozenset(tokens(" ".join(capitalised(text))))
+        holders = {term: sum(term in r.terms for r in readings) for term in tokens(text)}
+        explained = _GRAMMAR.union(*(term for term in holders if holders[term] or term in _FRAMING))
+        self.weights: dict[str, float] = {}
+        self._size = 0.0
+        for term, count in holders.items():
+            pair = bool(_IS_PAIR.match(term))
+            # A pair that straddles two words is found nowhere, and isn't missed.
+            if pair and not count and set(term) <= explained:
+                continue
+            framing = term in _FRAMING or (pair and not _GRAMMAR.isdisjoint(term))
+            size = (0.6 if pair else 1) * (0.3 if framing else 1)
+            rarity = 1 - math.log(max(count, 1)) / math.log(len(readings) + 8)
+            self.weights[term] = size * (0.35 + 0.65 * rarity) * (1.4 if term in self.named else 1)
+            self._size += size
+        self._total = sum(self.weights.values()) or 1
+
+    def share(self, terms: Iterable[str]) -> float:
+        """How much of the question these terms cover, from 0 to 1."""
+        return math.fsum(self.weights.get(term, 0) for term in terms) / self._total
+
+    @property
+    def enough(self) -> float:
+        """The share that shows a text is on the subject: all of two terms, a third of twenty."""
+        return min(0.75, float(max(self._size, 1) ** -0.42))
+
+    def names(self, reading: Reading) -> bool:
+        """Whether the question mentions what the page is about."""
+        return bool(reading.subject) and reading.subject <= self.weights.keys()
+
+    def found_in(self, terms: Set[str]) -> frozenset[str]:
+        return frozenset(self.weights.keys() & terms)
+
+    def near_miss(self, text: str, terms: Set[str]) -> float:
+        """The share of unmatched pairs that have a character in `text`, as 逝世 has of 去世."""
+        loose = (
+            self.share([term]) * sum(c in text and c not in _GRAMMAR for c in term) / len(term)
+            for term in self.weights
+            if term not in terms and _IS_PAIR.match(term)
+        )
+        return math.fsum(loose)
+
+
+def repeats(quote: Quote, other: Quote) -> bool:
+    """Whether `quote` adds nothing to `other`. Another figure, name or polarity is news."""
+    new = quote.terms - other.terms
+    if len(new) > 0.2 * len(quote.terms) or any(term.isdigit() for term in new):
+        return False
+    if quote.leans_back and quote.subject != other.subject:
+        return False  # "It is free." says one thing on one product's page, another on the next
+    renamed = not new.isdisjoint(tokens(" ".join(re.findall(r"[A-Z]\w+", quote.text))))
+    negations = [len(_NEGATION.findall(one.text)) for one in (quote, other)]
+    return not renamed and negations[0] == negations[1]

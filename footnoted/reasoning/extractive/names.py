@@ -1,0 +1,48 @@
+"""Proper names, which tie a question to a page and one page to the next."""
+
+import re
+
+from footnoted.evidence.language import FUNCTION_WORDS
+from footnoted.evidence.tokens import tokens
+
+_CAPITAL = r"[A-ZÀ-ÖØ-ÞĀ-ŽА-ЯЁ](?:\.|[A-Za-zÀ-ÖØ-öø-ɏа-яё0-9&-]*(?:['’](?!s\b)[A-Za-z]+)?)"
+_CAPITALISED = re.compile(
+    rf"(?<![A-Za-zÀ-ɏа-яё]){_CAPITAL}(?: (?:(?:of the|of|de|del|la|van|von|ap|the) )?{_CAPITAL})*"
+)
+_QUOTED = re.compile(r"[《“「『\"]([^《》“”「」『』\"，。]{2,40})[》”」』\"]")
+# Chinese has no capitals, but a name mostly stands between a word of relation and a boundary.
+_INTRODUCED = re.compile(
+    r"(?:位于|来自|生于|毕业于|就读于|任职于|效力于|属于|名为|导演|作者|创始人|总部|父亲|母亲|妻子|丈夫"
+    r"|师从|加入|[由是为与和、])[是为在]?"
+    r"([\u4e00-\u9fff·]{2,12}?)"
+    r"(?=[，。、；（(的和与及于在等]|执导|主演|创[办立建作始]|编[写剧]|设计|发明|提出|担任|所|$)"
+)
+_VAGUE = re.compile(
+    r"^(?:一[个种位家部名座条款项]|其|该|这)|^(?:January|February|March|April|May|June|July|August"
+    r"|September|October|November|December|American|British|English|French|German)$"
+)
+
+
+def capitalised(text: str) -> list[str]:
+    """Runs of capitalised words, and titles in quotation marks."""
+    found = _QUOTED.findall(text)
+    for match in _CAPITALISED.finditer(text):
+        words = match[0].split()
+        opens = not text[: match.start()].strip() or text[: match.start()].endswith((". ", "? "))
+        if opens and len(words) == 1 and words[0].istitle():
+            continue
+        while words and words[0].lower() in FUNCTION_WORDS["en"]:
+            words.pop(0)
+        found.append(" ".join(words))
+    return [name for name in dict.fromkeys(found) if tokens(name)]
+
+
+def names(text: str) -> list[str]:
+    """Everything in `text` that may have a page of its own."""
+    found = dict.fromkeys(capitalised(text) + _INTRODUCED.findall(text))
+    return [name for name in found if not _VAGUE.search(name)]
+
+
+def subject_of(title: str) -> str:
+    """A title without the site's name or a note in brackets."""
+    return re.split(r" [-|–—] | ?[(（]|_(?=[\u4e00-\u9fff])", title)[0].strip() or title

@@ -1,0 +1,134 @@
+"""Split a question into angles by its wording."""
+
+import re
+from dataclasses import dataclass
+
+from footnoted.evidence.text import CJK, count_words, sentences
+from footnoted.evidence.tokens import tokens
+from footnoted.models.plan import Angle, QueryType, Sketch, SubTask
+from footnoted.models.request import Job
+from footnoted.reasoning.extractive import question
+from footnoted.reasoning.extractive.names import capitalised
+from footnoted.reasoning.extractive.phrases import phrases
+
+_MAX_DEPTH = 5
+_QUERY_WORDS = 40
+_HEADING_WORDS = 16
+_NUMBERING = re.compile(r"^\W*(?:\d{1,2}[.)、）]\s*)?")
+# A sentence about the report that is wanted, and not about its subject.
+_ABOUT_THE_REPORT = re.compile(
+    r"\b(?:your (?:answer|report|response|analysis)|the report|cite|citations|thanks?|format)\b"
+    r"|报告(?:应|需|要)|字数|谢谢",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What one angle looks for."""
+
+    name: str
+    topic: str  # the words that a sentence is matched against
+    subject: str = ""  # in a comparison, what it must be about
+    cue: re.Pattern[str] | None = None  # for a stock angle, what it must say
+    fact: bool = False
+    chained: bool = False
+
+
+def sketch(job: Job) -> Sketch:
+    query_type, found = aims(job)
+    first = sentences(" ".join(job.query.split()))[0]
+    title = job.query if count_words(job.query) <= 30 else question.topic(first)
+    return Sketch(
+        query_type=query_type,
+        title=_shortened(" ".join(title.split()), 30),
+        angles=[_angle(aim) for aim in found],
+    )
+
+
+def aim_of(job: Job, subtask: SubTask) -> Aim:
+    """The aim behind a sub-task, which a chat model may have planned before it went down."""
+    for aim in aims(job)[1]:
+        if aim.name == subtask.name:
+            return aim
+    return Aim(subtask.name, next(iter(subtask.search_queries), subtask.name))
+
+
+def aims(job: Job) -> tuple[QueryType, list[Aim]]:
+    topic = question.topic(job.query)
+    stock = phrases(job.language)
+    subjects, aspect = question.compared(topic)
+    if subjects:
+        # More subjects than sub-tasks: the last one takes all that are left.
+        last = job.max_subtasks - 1
+        subjects = [*subjects[:last], *filter(None, [", ".join(subjects[last:])])]
+        return "breadth_first", [
+            Aim(_heading(subject), f"{subject} {aspect}".strip(), subject) for subject in subjects
+        ]
+    fact = question.wants_fact(topic)
+    if fact or stock is None:
+        name = stock.evidence if stock else _heading(topic)
+        return "simple", [Aim(name, topic, fact=fact, chained=question.is_chained(topic))]
+
+    parts = _parts(job.query)
+    main = parts[0] if parts else topic
+    found = [Aim(stock.overview, main)]
+    found += [Aim(_heading(part), _in_context(part, main)) for part in parts[1:]]
+    if len(found) < 3:
+        found += [Aim(name, main, cue=cue) for name, cue in stock.facets.items()]
+    distinct = list({aim.name: aim for aim in found}.values())
+    return "depth_first", distinct[
+        : job.max_subtasks if len(parts) > 2 else min(job.max_subtasks, _MAX_DEPTH)
+    ]
+
+
+def _parts(query: str) -> list[str]:
+    """The sentences of a request that each ask for something."""
+    found = (
+        question.topic(_NUMBERING.sub("", sentence))
+        for line in re.split(r"\n(?![a-z])", query)
+        for sentence in sentences(" ".join(line.split()))
+    )
+    parts = [part for part in found if len(tokens(part)) >= 2]
+    return parts[:1] + [
+        part
+        for part in parts[1:]
+        if not _ABOUT_THE_REPORT.search(part) and not part.endswith((":", "："))
+    ]
+
+
+def _in_context(part: str, main: str) -> str:
+    """A follow-up such as "What does it cost?" needs the subject of the first sentence."""
+    if len(set(tokens(part)) & set(tokens(main))) >= 2:
+        return part
+    return f"{' '.join(capitalised(main)[:2]) or _shortened(main, 12).rstrip('…')} {part}"
+
+
+def _angle(aim: Aim) -> Angle:
+    query = _shortened(aim.topic, _QUERY_WORDS).rstrip("…")
+    queries = [f"{query.rstrip('?？.。')} {aim.name.lower()}" if aim.cue else query]
+    if aim.subject and aim.subject != query:
+        queries.append(aim.subject)
+    if aim.chained:
+        queries += sorted(capitalised(aim.topic), key=len, reverse=True)[:2]
+    return Angle(
+        name=aim.name,
+        objective=f"{aim.name}: {query}" if aim.cue else query,
+        queries=list(dict.fromkeys(queries)),
+        complexity="complex" if aim.chained else "simple",
+    )
+
+
+def _heading(text: str) -> str:
+    short = _shortened(text.rstrip(".。;；,，"), _HEADING_WORDS)
+    return short[0].upper() + short[1:] if short.split()[0].islower() and " " in short else short
+
+
+def _shortened(text: str, words: int) -> str:
+    """At most about so many words, ending with a clause if one ends late enough."""
+    if count_words(text) <= words and len(text) <= 12 * words:
+        return text
+    units = re.findall(rf"[{CJK}]{{1,2}}|[^\s{CJK}]{{1,40}}\s*|\s+", text)
+    start = "".join(units[:words])[: 12 * words]
+    clause = re.match(r"(.+)(?:[,;:] |[，；：（]| \()", start)
+    return clause[1] if clause and len(clause[1]) > len(start) / 2 else start.rstrip(" ,，、") + "…"

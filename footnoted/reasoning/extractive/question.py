@@ -1,0 +1,133 @@
+"""Read a question: what it is about, what it compares, and what kind of answer it wants."""
+
+import re
+
+from footnoted.evidence.text import CJK, count_words
+from footnoted.evidence.tokens import tokens
+from footnoted.reasoning.extractive.names import capitalised
+
+_REQUEST = re.compile(
+    r"^(?:(?:please|(?:can|could|would) you|help me|i (?:want|need|would like)(?: you)? to"
+    r"|tell me(?: about)?|(?:explain|describe|summari[sz]e|investigate|analy[sz]e|discuss|find out"
+    r"|know|research(?:ing)?)(?! (?:on|into|in)\b)"
+    r"|(?:write|provide|give|create|conduct)(?: me)? an? (?:\w+ ){0,2}?"
+    r"(?:report|overview|summary|analysis|review|paper) (?:on|of|about))[ ,]+"
+    r"|请问|请你?|帮我|为我|我想(?:知道|了解)?|(?:收集|整理|调研|介绍|总结|梳理|解释)(?:一下)?"
+    r"|(?:分析|研究)一下)+",
+    re.IGNORECASE,
+)
+_FACT = re.compile(
+    r"\b(?:who|whom|whose|when|where|which|how (?:many|much|long|old|far|tall|large|big|often)"
+    r"|what|quién|cuándo|dónde|cuánt\w+|cuál|qué|qui|quand|où|combien|quel\w*|wer|wann|wo|was"
+    r"|wie viele?|welche\w?|quem|quando|onde|кто|когда|где|сколько|что)\b"
+    r"|^(?:is|are|were|did|does|do|has|have)\b|[谁誰哪几幾吗]|多[少大长高久远]|什么|什麼|何[时地处年人]"
+    r"|是否|いつ|どこ|とは|누구|언제|어디|무엇",
+    re.IGNORECASE,
+)
+_OPEN = re.compile(
+    r"^(?:why|should|how (?!many|much|long|old|far|tall|large|big|often))"
+    r"|\b(?:impacts?|effects|trends|pros and cons|advantages|benefits|risks|challenges|advances"
+    r"|implications|state of|future of|strategies|approaches|factors|causes)\b"
+    r"|如何|怎[么样]|为什么|趋势|现状|前景|进展|优缺点|利弊",
+    re.IGNORECASE,
+)
+_CHAIN = re.compile(
+    r"\w,? (?:who|whose|whom|which|where|that)\b|\w['’]s \w.*\bof\b|\bof\b.*\w['’]s \w"
+    r"|\bthe [a-z]+ (?:of|in|for|by|[a-z]+(?:ed|ing))\b.*\b(?:of|in|for|by|from|born|located)\b"
+    r"|的.+[的哪]|所在|所属|的(?:导演|作者|创始人|父亲|母亲|妻子|丈夫).*(?:出生|毕业|哪)"
+)
+_COMPARING = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"\b(?:differences?|comparison|diferencias?|différences?|unterschiede?|разница) "
+        r"(?:between|of|entre|zwischen|между) (?P<list>.+)",
+        r"^(?:compare(?: and contrast)?|compar(?:a|ar|er|ez|ing)|vergleiche?|сравни\w*) (?P<list>.+)",
+        r"^how (?:do|does) (?P<list>.+? (?:compare (?:to|with)|differ from) .+)",
+        r"^how do (?P<list>.+?) (?:compare|differ)\b(?P<aspect>.*)",
+        r"^(?:which is better[,:]? )(?P<list>.+)",
+        r"^(?:对比|比较|對比|比較)(?:一下|分析)?[:：]?(?P<list>.+)",
+        r"^(?P<list>.+?)(?:之间)?(?:的|有什么|有何|有哪些|の|を|의 )?"
+        r"(?:区别|差异|异同|对比|比较|違い|比較|차이|비교|哪个更?好)",
+        r"^(?P<list>.+ (?:vs\.?|versus) .+)",
+    )
+]
+_ASPECT = re.compile(r" (?:in terms of|for|on|in|regarding|as) |[:：的]|在(?=.*[上面])")
+_BETWEEN = re.compile(
+    r"\s*(?:[,，、和与與跟]|以及|及|と|[와과] |\b(?:and|or|with|to|versus|vs|y|et|und|и)\b\.?"
+    r"|\bcompare (?:to|with)\b|\bdiffer from\b)\s*"
+)
+# What a question asks for, and what a sentence that gives it looks like.
+_ANSWERS = [
+    (
+        r"\bwhen\b(?! the)|\b(?:what|which) (?:year|date|day)|时候|时间|何时|哪一?年|日期|哪一?天|年代",
+        r"\b(?:1\d|20)\d\d\b|\d\s?[年月日时点:]|世纪|[元一二三四五六七八九十]年|century",
+    ),
+    (
+        r"\bhow (?:many|much|long|old|far|tall|large|big)|population|多[少大长高久远重]|几|价格",
+        r"\d(?![\d年月日])|[一二两三四五六七八九十百千万][个种位名条座次只层部]"
+        r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
+    ),
+    (
+        r"^why\b|为什么|为何|原因",
+        r"\b(?:because|due to|since|so that|reason)\b|因|由于|为了|以致|所以",
+    ),
+    (
+        r"^where\b|哪里|何处|哪儿|什么地方|哪些地[方区]|籍贯",
+        r"\b(?:in|at|near) [A-Z]|位于|分布|[省市县州]|坐落|地区",
+    ),
+]
+
+
+def topic(question: str) -> str:
+    """The question without the words that only ask for an answer."""
+    line = " ".join(question.split())
+    bare = _REQUEST.sub("", line).strip(" ,，:：")
+    return bare if tokens(bare) else line
+
+
+def wants_fact(question: str) -> bool:
+    """Whether a sentence or two can answer it."""
+    asks = _FACT.search(question) and not _OPEN.search(question)
+    return bool(asks) and count_words(question) <= 45
+
+
+def is_chained(question: str) -> bool:
+    """Whether it describes something that must be identified before it can be looked up."""
+    if not wants_fact(question):
+        return False
+    long_and_named = count_words(question) >= 11 and bool(capitalised(question))
+    return bool(_CHAIN.search(question)) or (long_and_named and not re.search(f"[{CJK}]", question))
+
+
+def answer_shape(question: str) -> re.Pattern[str] | None:
+    shapes = [shape for asks, shape in _ANSWERS if re.search(asks, question, re.IGNORECASE)]
+    return re.compile("|".join(shapes)) if shapes else None
+
+
+def compared(question: str) -> tuple[list[str], str]:
+    """The subjects that the question sets side by side, and in what respect."""
+    first = re.split(r"[?？。!！]|(?<!vs)\. ", question)[0].rstrip(".")[:400]
+    for pattern in _COMPARING:
+        if not (match := pattern.search(first)):
+            continue
+        listed, aspect = match["list"].strip(), match.groupdict().get("aspect") or ""
+        if len(halves := re.split(r" (?:of|between) ", listed, maxsplit=1)) == 2 and re.match(
+            r"the [a-z]", listed
+        ):
+            aspect, listed = halves
+        listed, *rest = _ASPECT.split(listed, maxsplit=1)
+        subjects = _subjects(listed)
+        if len(subjects) > 1 and all(count_words(subject) <= 6 for subject in subjects):
+            return subjects, " ".join([aspect, *rest]).strip()
+    return [], ""
+
+
+def _subjects(listed: str) -> list[str]:
+    parts = _BETWEEN.split(listed)
+    if len(parts) == 1:
+        parts = listed.split()
+    elif all(re.match("[A-Za-z]", part) for part in parts):
+        # In "A 与 B 框架" the last word says what both are.
+        parts[-1] = re.sub(f"[{CJK}]+$", "", parts[-1])
+    cleaned = (re.sub(r"^(?:the|an?) ", "", part.strip()) for part in parts)
+    return [part for part in dict.fromkeys(cleaned) if tokens(part)]
