@@ -25,6 +25,7 @@ class Settings(BaseSettings):
         env_file=".env",
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
+        env_parse_none_str="null",  # lets a command unset for its worker what a `.env` file sets
         extra="ignore",
         populate_by_name=True,
     )
