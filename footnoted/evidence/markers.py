@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 
 MARKER = re.compile(r"\[@([0-9a-f]{16}-\d+-\d+)\]")
+# Ends a sentence whose only citations were invented.
+UNSOURCED = "[@?]"
 
 
 def mark(passage_ids: Iterable[str]) -> str:
@@ -16,4 +18,4 @@ def cited(text: str) -> list[str]:
 
 
 def unmarked(text: str) -> str:
-    return re.sub(rf" ?{MARKER.pattern}", "", text)
+    return re.sub(rf" ?(?:{MARKER.pattern}|{re.escape(UNSOURCED)})", "", text)

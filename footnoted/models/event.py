@@ -19,7 +19,7 @@ class EventType(StrEnum):
     AGENT_THINKING = "AGENT_THINKING"  # a sub-task's id; findings (a count), gaps
     AGENT_COMPLETED = "AGENT_COMPLETED"  # a sub-task's id; findings (a count), failed
     DATA_PROCESSING = "DATA_PROCESSING"  # call: one finished `Call`; their sum is the run's usage
-    # `message` is the next whole sentences. section, heading, attempt: a new attempt starts over.
+    # `message` is the next whole sentences. section, heading, attempt: another attempt starts over.
     LLM_PARTIAL = "LLM_PARTIAL"
     WARNING = "WARNING"
     LLM_OUTPUT = "LLM_OUTPUT"  # "final_output"; tokens_used; `message` is the report

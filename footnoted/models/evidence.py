@@ -65,6 +65,14 @@ class Finding(Model):
     weight: float = 0  # how much it matters to the question, comparable across sub-tasks
 
 
+class Work(Model):
+    """One entry of the Sources list, however many addresses and copies it was found under."""
+
+    source: Source
+    snapshots: list[str]
+    quality: float
+
+
 class Skipped(Model):
     url: str
     reason: str

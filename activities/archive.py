@@ -1,0 +1,64 @@
+"""A run's record in the store, from its opening to its result."""
+
+import asyncio
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from activities.context import heartbeating
+from footnoted.errors import UsageError
+from footnoted.models.dossier import Announcement, Dossier, Ending, Unresolved
+from footnoted.models.report import Metadata, Report
+from footnoted.models.request import Job
+from footnoted.presets import resolve
+from footnoted.render.result import assemble, evidence_ids
+from footnoted.settings import Settings
+from footnoted.store import Store
+
+MAX_RESULT_BYTES = 400_000  # Temporal warns about a payload of 512 KiB, and refuses 2 MiB
+
+
+class Archive:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store, self._settings = store, settings
+
+    @activity.defn(name="resolve")
+    def resolve(self, typed: Unresolved) -> Job:
+        try:
+            return resolve(typed.request, self._settings, id=typed.id, key=typed.key)
+        except UsageError as error:
+            raise ApplicationError(str(error), type="InvalidInput", non_retryable=True) from None
+
+    @activity.defn(name="open")
+    def open(self, job: Job) -> None:
+        """A client has made the record already, but Temporal's CLI and UI have not."""
+        self._store.runs.create(job, activity.info().task_queue)
+
+    @activity.defn(name="announce")
+    def announce(self, news: Announcement) -> None:
+        if news.status or news.step:
+            self._store.runs.update(
+                news.key, status=news.status, step=news.step, progress=news.progress
+            )
+        self._store.events.append(news.key, news.events)
+
+    @activity.defn(name="archive")
+    async def archive(self, dossier: Dossier) -> Report:
+        async with heartbeating():
+            return await asyncio.to_thread(self._finish, dossier)
+
+    @activity.defn(name="end")
+    def end(self, ending: Ending) -> None:
+        self._store.runs.end(ending.key, ending.status, ending.error)
+
+    def _finish(self, dossier: Dossier) -> Report:
+        key, evidence = dossier.job.key, self._store.evidence
+        passages = evidence.passages(key, evidence_ids(dossier))
+        report = assemble(self._store.runs.report(key), dossier, evidence.sources(key), passages)
+        self._store.runs.finish(key, report)
+        if len(report.model_dump_json().encode()) <= MAX_RESULT_BYTES:
+            return report
+        brief = report.metadata.model_dump(include={"outcome", "language", "stop_reason"})
+        note = "The details are too large for Temporal: see `footnoted show --json`."
+        metadata = Metadata(**brief, warnings=[note])
+        return report.model_copy(update={"metadata": metadata})

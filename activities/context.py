@@ -1,0 +1,53 @@
+"""What every activity needs from Temporal: an identity, a heartbeat and a way to tell the log."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+from urllib.parse import quote
+
+from temporalio import activity
+
+from footnoted.models.event import EventType, NewEvent
+from footnoted.store import Store
+
+HEARTBEAT_SECONDS = 1.0
+
+
+def identity() -> str:
+    """The same for every attempt of this activity, and for no other activity."""
+    info = activity.info()
+    return f"{quote(info.workflow_id or '', safe='/:')}/{info.workflow_run_id}/{info.activity_id}"
+
+
+@asynccontextmanager
+async def heartbeating() -> AsyncIterator[None]:
+    """Heartbeats show that the worker is alive, and are how a cancellation reaches it."""
+
+    async def beat() -> None:
+        while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            activity.heartbeat()
+
+    beating = asyncio.create_task(beat())
+    try:
+        yield
+    finally:
+        beating.cancel()
+
+
+class EventLog:
+    """Adds an activity's events to its run's log. A retry adds none of them twice."""
+
+    def __init__(self, store: Store, key: str, agent_id: str | None = None) -> None:
+        self._store, self._key, self._agent_id = store, key, agent_id
+
+    async def add(self, name: str, type: EventType, message: str, **payload: Any) -> None:
+        event = NewEvent(
+            key=f"{identity()}/{name}",
+            type=type,
+            message=message,
+            agent_id=self._agent_id,
+            payload=payload,
+        )
+        await asyncio.to_thread(self._store.events.append, self._key, [event])

@@ -1,0 +1,57 @@
+"""Observe: search, read, store and rank."""
+
+import asyncio
+
+from temporalio import activity
+
+from activities.context import EventLog, heartbeating
+from footnoted.evidence.ranking import rank
+from footnoted.models.caveat import Caveat
+from footnoted.models.event import EventType
+from footnoted.models.evidence import Document
+from footnoted.models.steps import Observation, ObserveStep
+from footnoted.sources.gather import Gatherer
+from footnoted.store import Store
+
+
+class Searching:
+    def __init__(self, store: Store, gatherer: Gatherer) -> None:
+        self._store, self._gatherer = store, gatherer
+
+    @activity.defn(name="observe")
+    async def observe(self, step: ObserveStep) -> Observation:
+        log = EventLog(self._store, step.job.key, step.subtask.id)
+
+        async def on_index(done: int, total: int) -> None:
+            message = f"Indexed {done} of {total} files"
+            await log.add(f"index/{done}", EventType.PROGRESS, message, done=done, total=total)
+
+        async with heartbeating():
+            searching = "Searching: " + "; ".join(step.queries)
+            await log.add("search", EventType.TOOL_INVOKED, searching, queries=step.queries)
+            gathered = await self._gatherer.gather(step.job, step.queries, on_index=on_index)
+            passage_ids = await asyncio.to_thread(self._keep, step, gathered.documents)
+            await log.add(
+                "read",
+                EventType.TOOL_OBSERVATION,
+                f"Read {len(gathered.documents)} sources",
+                sources=[d.source.model_dump(include={"url", "title"}) for d in gathered.documents],
+                skipped=[skipped.model_dump() for skipped in gathered.skipped],
+            )
+        return Observation(
+            passage_ids=passage_ids,
+            answered=gathered.answered,
+            skipped=gathered.skipped,
+            caveats=[Caveat(text=warning) for warning in gathered.warnings],
+        )
+
+    def _keep(self, step: ObserveStep, documents: list[Document]) -> list[str]:
+        """Store the documents with their relevance, and name their best passages."""
+        ranked = rank(step, documents)
+        rated = [
+            document.model_copy(update={"source": document.source.model_copy(update=relevance)})
+            for document in documents
+            for relevance in [{"relevance": ranked.relevance.get(document.source.url, 0)}]
+        ]
+        self._store.evidence.add(step.job.key, rated)
+        return [passage.id for passage in ranked.passages]

@@ -1,0 +1,51 @@
+"""One entry per work, however many addresses and copies it was found under."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+
+from footnoted.evidence.credibility import quality_score
+from footnoted.evidence.identity import work_key
+from footnoted.models.evidence import Source, Work
+
+
+def group_works(sources: Sequence[tuple[Source, str]], today: date) -> list[Work]:
+    """Merge sources, each given with its snapshot, that share an identity or a text."""
+    leader = list(range(len(sources)))
+
+    def find(number: int) -> int:
+        while leader[number] != number:
+            leader[number] = leader[leader[number]]
+            number = leader[number]
+        return number
+
+    first: dict[str, int] = {}
+    for number, (source, snapshot) in enumerate(sources):
+        for key in (work_key(source), work_key(source.model_copy(update={"doi": None})), snapshot):
+            leader[find(number)] = find(first.setdefault(key, number))
+    groups: dict[int, list[tuple[Source, str]]] = {}
+    for number, entry in enumerate(sources):
+        groups.setdefault(find(number), []).append(entry)
+    return [_merged(group, today) for group in groups.values()]
+
+
+def holding(works: Sequence[Work], snapshots: Collection[str]) -> list[Work]:
+    return [work for work in works if any(snapshot in snapshots for snapshot in work.snapshots)]
+
+
+def _merged(group: Sequence[tuple[Source, str]], today: date) -> Work:
+    """The best copy stands for the work, and takes from the others what it lacks."""
+    copies = sorted((s for s, _ in group), key=lambda s: (s.form == "excerpt", -s.credibility))
+    details = {
+        field: next((value for copy in copies if (value := getattr(copy, field))), empty)
+        for field, empty in (("title", ""), ("doi", None), ("published", None), ("venue", None))
+    }
+    source = copies[0].model_copy(
+        update={
+            **details,
+            "authors": max((copy.authors for copy in copies), key=len),
+            "retracted": any(copy.retracted for copy in copies),
+            "relevance": max(copy.relevance for copy in copies),
+        }
+    )
+    snapshots = list(dict.fromkeys(snapshot for _, snapshot in group))
+    return Work(source=source, snapshots=snapshots, quality=quality_score(source, today))

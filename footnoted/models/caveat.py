@@ -1,0 +1,14 @@
+"""Something that was skipped, cut or replaced during a run."""
+
+from typing import Literal
+
+from footnoted.models.base import Model
+
+# Each kind but "other" affects the answer, and has a phrase that is shown at the report's head.
+Kind = Literal["unanswered", "not_found", "search_failed", "cut", "other"]
+
+
+class Caveat(Model):
+    text: str  # in English, for `metadata.warnings`
+    kind: Kind = "other"
+    subject: str = ""  # fills the phrase: a sub-task's name, a section's heading

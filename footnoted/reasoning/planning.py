@@ -1,0 +1,83 @@
+"""From a reasoner's sketch to a plan: trim what is too much, fill in what needs no judgement."""
+
+from collections.abc import Iterable
+
+from footnoted.models.plan import Angle, Plan, SectionPlan, Sketch, SubTask
+from footnoted.models.request import Job
+
+MAX_NAME, MAX_SENTENCE = 120, 400  # characters
+
+
+def make_plan(sketch: Sketch, job: Job) -> Plan:
+    title = _clip(sketch.title or job.query, MAX_NAME)
+    named = {angle.name.casefold(): angle for angle in sketch.angles if angle.name.strip()}
+    angles = list(named.values()) or [Angle(name=title, objective=job.query, queries=[])]
+    query_type = "simple" if len(angles) == 1 else sketch.query_type
+    angles = angles[: 2 if query_type == "simple" else job.max_subtasks]
+    subtasks = [make_subtask(angle, number, job) for number, angle in enumerate(angles, 1)]
+    sections = [SectionPlan(id=t.id, heading=t.name, subtask_ids=[t.id]) for t in subtasks]
+    if query_type != "simple" and len(subtasks) == 2:
+        # Two subjects leave out the sources that treat both, so the whole question is the third.
+        whole = Angle(name=title, objective=job.query, queries=[], complexity="simple")
+        subtasks.append(make_subtask(whole, 3, job))
+        if not sketch.synthesis:
+            sections.append(SectionPlan(id="t3", heading=title, subtask_ids=["t3"]))
+    sections += [
+        SectionPlan(
+            id="closing",
+            heading=_clip(heading, MAX_NAME),
+            subtask_ids=[subtask.id for subtask in subtasks],
+            synthesis=True,
+        )
+        for heading in sketch.synthesis[:1]
+    ]
+    return Plan(
+        query_type=query_type,
+        title=title,
+        report_structure=sections,
+        worker_count=min(len(subtasks), job.max_concurrent_agents),
+        subtasks=subtasks,
+    )
+
+
+def make_subtask(angle: Angle, number: int, job: Job) -> SubTask:
+    name = _clip(angle.name, MAX_NAME)
+    objective = _clip(angle.objective or angle.name, MAX_SENTENCE)
+    effort = job.effort[angle.complexity]
+    # Each later cycle keeps at least one query, for the gaps that reading will show.
+    first = max(1, effort.queries - effort.cycles + 1)
+    return SubTask(
+        id=f"t{number}",
+        name=name,
+        description=objective,
+        search_queries=new_queries(angle.queries, [])[:first] or [objective],
+        priority=number,
+        expected_output=f"Cited findings on: {name}",
+        scope_boundaries=_clip(angle.scope, MAX_SENTENCE),
+        research_objective=objective,
+        expected_sources=_expected_sources(job),
+        complexity=angle.complexity,
+    )
+
+
+def new_queries(queries: Iterable[str], tried: Iterable[str]) -> list[str]:
+    """Those that are neither blank, repeated nor tried already."""
+    seen, fresh = {query.casefold() for query in tried}, []
+    for query in (_clip(query, MAX_SENTENCE) for query in queries):
+        if query and query.casefold() not in seen:
+            seen.add(query.casefold())
+            fresh.append(query)
+    return fresh
+
+
+def _expected_sources(job: Job) -> list[str]:
+    kinds = {"academic": "scholarly papers", "news": "news reports"}
+    web = [kinds.get(job.scope.search_type, "web pages")]
+    if not job.scope.docs:
+        return web
+    return ["local documents", *(web if set(job.scope.search) - {"docs"} else [])]
+
+
+def _clip(text: str, limit: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"

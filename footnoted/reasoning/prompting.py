@@ -1,0 +1,88 @@
+"""Prompts from their templates, and evidence as a model is shown it."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from html import escape
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from footnoted.evidence.language import name_of
+from footnoted.evidence.markers import MARKER
+from footnoted.llm.size import estimate_tokens
+from footnoted.models.evidence import Passage
+from footnoted.models.steps import Step
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("footnoted.reasoning", "prompts"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+)
+
+
+@cache
+def system_prompt() -> str:
+    """The same for every call, so that a provider's prefix cache can serve it."""
+    return _TEMPLATES.get_template("system.j2").render()
+
+
+def render(name: str, step: Step, **values: object) -> str:
+    template = _TEMPLATES.get_template(f"{name}.j2")
+    return template.render(step=step, language=name_of(step.job.language), **values).strip()
+
+
+def within(tokens: int, texts: Iterable[str]) -> list[str]:
+    """As many of `texts` as fit, from the start."""
+    kept = []
+    for text in texts:
+        tokens -= estimate_tokens(text) + 1
+        if tokens < 0:
+            break
+        kept.append(text)
+    return kept
+
+
+class Labels:
+    """The short names, `p1` and up, by which one prompt knows its passages."""
+
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        self._passages = {passage.id: passage for passage in passages}
+        self._labels: dict[str, str] = {}
+        self.issued: dict[str, Passage] = {}
+
+    def of(self, passage: Passage) -> str:
+        label = self._labels.setdefault(passage.id, f"p{len(self._labels) + 1}")
+        self.issued[label] = passage
+        return label
+
+    def show(self, passages: Iterable[Passage], tokens: int) -> str:
+        """As many passages as fit in `tokens`, from the start."""
+        blocks = []
+        for passage in passages:
+            body = f"{_attributes(passage)}>{escape(passage.text, quote=False)}</passage>"
+            if (size := estimate_tokens(body) + 6) <= tokens:
+                tokens -= size
+                blocks.append(f'<passage id="{self.of(passage)}"{body}')
+        return "\n".join(blocks)
+
+    def relabel(self, draft: str) -> str:
+        """A draft with its citations as this prompt's labels."""
+        return MARKER.sub(lambda found: f"[{self.of(self._passages[found[1]])}]", draft)
+
+    def ids(self, labels: Iterable[str]) -> list[str]:
+        """The passages meant by labels in a reply. Labels that were never issued are dropped."""
+        known = (self.issued.get(label.strip("[] ").lower()) for label in labels)
+        return list(dict.fromkeys(passage.id for passage in known if passage))
+
+
+def _attributes(passage: Passage) -> str:
+    source = passage.source
+    rating = "high" if source.credibility >= 0.75 else "low" if source.credibility < 0.5 else "fair"
+    shown = {
+        "title": source.title[:80],
+        "site": "" if source.form == "file" else source.domain,
+        "by": source.authors[0] + " et al." * (len(source.authors) > 1) if source.authors else "",
+        "date": str(source.published or ""),
+        "rating": rating,
+        "form": "search excerpt" if source.form == "excerpt" else "",
+    }
+    return "".join(f' {name}="{escape(value)}"' for name, value in shown.items() if value)

@@ -1,0 +1,19 @@
+"""The report's fixed wording, in its own language."""
+
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+
+@cache
+def phrasebook() -> dict[str, dict[str, str]]:
+    text = files("footnoted.render").joinpath("phrases.yaml").read_text(encoding="utf-8")
+    book: dict[str, dict[str, str]] = yaml.safe_load(text)
+    return book
+
+
+def phrase(name: str, language: str, **values: object) -> str:
+    """English stands in for a language that the phrasebook lacks."""
+    book = phrasebook()
+    return book.get(language, book["en"])[name].format(**values)

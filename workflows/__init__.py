@@ -1,0 +1,1 @@
+"""Deterministic orchestration. Nothing here reads a clock, a file, a setting or the network."""
