@@ -1,3 +1,54 @@
 """Deep research in which every claim leads to the passage that backs it."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from footnoted.client import ResearchClient, Run, research
+    from footnoted.errors import (
+        Conflict,
+        FootnotedError,
+        NotFound,
+        RunFailed,
+        RunPaused,
+        UsageError,
+    )
+    from footnoted.models.event import Event, EventType
+    from footnoted.models.report import Report, Status
+    from footnoted.models.request import ResearchRequest
+    from footnoted.settings import Settings
+
 __version__ = "0.1.0"
+
+__all__ = [
+    "Conflict",
+    "Event",
+    "EventType",
+    "FootnotedError",
+    "NotFound",
+    "Report",
+    "ResearchClient",
+    "ResearchRequest",
+    "Run",
+    "RunFailed",
+    "RunPaused",
+    "Settings",
+    "Status",
+    "UsageError",
+    "research",
+]
+
+# Loaded on first use: the command line and the workflow sandbox import this package too.
+_HOMES = ("errors", "models.event", "models.report", "models.request", "settings", "client")
+
+
+def __getattr__(name: str) -> object:
+    if name in __all__:
+        for home in _HOMES:
+            if found := getattr(import_module(f"{__name__}.{home}"), name, None):
+                return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -116,10 +116,11 @@ class Runs:
             return _record(connection, row)
 
     def named(self, id: str, owner: str = LOCAL_OWNER) -> list[RunRecord]:
-        """The owner's runs that have had this id, newest first."""
-        query = _RECORDS.where(runs.c.id == id, runs.c.owner == owner)
+        """The owner's runs that have had this id, newest first, or else the one with this key."""
+        owned = _RECORDS.where(runs.c.owner == owner).order_by(runs.c.number.desc())
         with self._database.read() as connection:
-            rows = connection.execute(query.order_by(runs.c.number.desc())).all()
+            rows = connection.execute(owned.where(runs.c.id == id)).all()
+            rows = rows or connection.execute(owned.where(runs.c.key == id)).all()
             return [_record(connection, row) for row in rows]
 
     def newest(

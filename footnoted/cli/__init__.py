@@ -1,0 +1,56 @@
+"""The `footnoted` command.
+
+Each module of `GROUPS` has a `commands` object. Such a module imports only Typer and its light
+neighbours at the top, and the rest inside its commands, so that `--help` and the first line of
+progress come at once.
+"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from footnoted import __version__
+from footnoted.cli import ask, runs, services, terminal
+from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
+
+GROUPS = (ask, runs, services)
+
+app = typer.Typer(
+    help="Deep research in which every claim leads to the passage that backs it.",
+    epilog="Exit status: 0 a report, 1 failed or paused, 2 bad usage or settings, 3 no evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they can print local variables, and so keys
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for group in GROUPS:
+    app.add_typer(group.commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"footnoted {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    terminal.prepare()
+
+
+def main() -> None:
+    try:
+        app(prog_name="footnoted")
+    except FootnotedError as error:
+        terminal.say(f"Error: {error}")
+        mistaken = isinstance(error, UsageError | NotFound | Conflict)
+        sys.exit(terminal.BAD_USAGE if mistaken else terminal.FAILED)

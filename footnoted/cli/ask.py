@@ -1,0 +1,145 @@
+"""`ask` and `resume`: the commands that follow a run to its report."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from footnoted.cli import terminal
+
+commands = typer.Typer()
+
+RunId = Annotated[str, typer.Argument(metavar="ID", help="The run, as `list` names it.")]
+AsJson = Annotated[bool, Option("--json", help="Print the whole result as JSON.")]
+OutputFile = Annotated[
+    Path | None,
+    Option("-o", "--output", metavar="FILE", help="Save the report, as .md or .json."),
+]
+Quiet = Annotated[bool, Option("-q", "--quiet", help="Show no progress.")]
+OwnWorker = Annotated[
+    bool | None,
+    Option(
+        "--worker/--no-worker",
+        help="Do the work here, with these settings, or leave it to running workers. "
+        "By default it is done here unless TEMPORAL_ADDRESS is set.",
+    ),
+]
+
+
+@commands.command()
+def ask(
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In any language.")],
+    strategy: Annotated[
+        str | None,
+        Option(
+            "--strategy",
+            "--research-strategy",
+            metavar="NAME",
+            help="quick, standard (the default), deep or academic.",
+        ),
+    ] = None,
+    docs: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="Search this folder; alone, not the web. Repeatable."),
+    ] = None,
+    search: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Search this back end, such as searxng. Repeatable."),
+    ] = None,
+    search_type: Annotated[
+        str | None, Option(metavar="KIND", help="auto, web, news or academic.")
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="YYYY-MM-DD", help="Use sources from this day on.")
+    ] = None,
+    prefer_domain: Annotated[
+        list[str] | None, Option(metavar="DOMAIN", help="Rank this site higher. Repeatable.")
+    ] = None,
+    exclude_domain: Annotated[
+        list[str] | None, Option(metavar="DOMAIN", help="Never use this site. Repeatable.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(metavar="NAME", help="Of the report; by default the question's.")
+    ] = None,
+    style: Annotated[
+        str | None, Option(metavar="NAME", help="academic, analytical or brief.")
+    ] = None,
+    report_mode: Annotated[
+        bool | None,
+        Option("--report-mode/--no-report-mode", help="A report in sections, or a short answer."),
+    ] = None,
+    verification: Annotated[
+        bool | None,
+        Option("--enable-verification/--disable-verification", help="Check each claim."),
+    ] = None,
+    max_iterations: Annotated[
+        int | None, Option(metavar="1..50", help="Most rounds of writing.")
+    ] = None,
+    max_concurrent_agents: Annotated[
+        int | None, Option(metavar="1..20", help="Most sub-tasks at once.")
+    ] = None,
+    session: Annotated[
+        str | None, Option(metavar="NAME", help="File the run under this session.")
+    ] = None,
+    id: Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")] = None,
+    as_json: AsJson = False,
+    output: OutputFile = None,
+    quiet: Quiet = False,
+    worker: OwnWorker = None,
+) -> None:
+    """Research a question and print a cited report.
+
+    Progress goes to stderr and the report to stdout. After Ctrl-C or a crash, `resume` goes on
+    from where the run stopped.
+    """
+    from footnoted.cli.output import Output
+    from footnoted.options import request_from, run_id
+
+    options = {
+        "strategy": strategy,
+        "docs": docs,
+        "search": search,
+        "search_type": search_type,
+        "since": since,
+        "preferred_domains": prefer_domain,
+        "excluded_domains": exclude_domain,
+        "language": language,
+        "style": style,
+        "report_mode": report_mode,
+        "enable_verification": verification,
+        "max_iterations": max_iterations,
+        "max_concurrent_agents": max_concurrent_agents,
+        "session": session,
+    }
+    request, name = request_from(question, options), run_id(id)
+    destination = Output(as_json, output)
+    if not quiet:
+        terminal.say(f"Starting {name}: {terminal.one_line(request.query, 200)}")
+
+    from footnoted.cli.follow import follow
+
+    follow(lambda client: client.submit(request, id=name), destination, quiet=quiet, worker=worker)
+
+
+@commands.command()
+def resume(
+    id: RunId,
+    as_json: AsJson = False,
+    output: OutputFile = None,
+    quiet: Quiet = False,
+    worker: OwnWorker = None,
+) -> None:
+    """Finish an interrupted or paused run, and print its report.
+
+    No finished call is made again. The model and the keys are those that are set now.
+    """
+    from footnoted.cli.output import Output
+
+    destination = Output(as_json, output)
+    if not quiet:
+        terminal.say(f"Resuming {terminal.one_line(id)}")
+
+    from footnoted.cli.follow import follow
+
+    follow(lambda client: client.resume(id), destination, quiet=quiet, worker=worker)

@@ -1,0 +1,56 @@
+"""Follow a run to its end, and hand over what it gave."""
+
+from collections.abc import Awaitable, Callable
+
+import typer
+
+from footnoted.cli import terminal
+from footnoted.cli.output import Output, exit_status
+from footnoted.cli.progress import display
+from footnoted.client import ResearchClient, Run
+from footnoted.errors import RunFailed, RunPaused
+
+
+def follow(
+    begin: Callable[[ResearchClient], Awaitable[Run]],
+    output: Output,
+    *,
+    quiet: bool,
+    worker: bool | None,
+) -> None:
+    parting = "Stopped."
+
+    async def work() -> int:
+        nonlocal parting
+        async with ResearchClient.connect(worker=worker) as client:
+            run = await begin(client)
+            parting = _parting(run, ours=client.backend.worker_on(run.task_queue) is not None)
+            with display(quiet=quiet) as show:
+                async for event in run.events():
+                    show(event)
+            try:
+                report = await run.result()
+            except (RunFailed, RunPaused):
+                output.deliver(await run.report())
+                raise
+            output.deliver(report)
+            parting = f"To see the report again: footnoted show {run.id}"
+            return exit_status(report)
+
+    try:
+        status = terminal.run(work())
+    except KeyboardInterrupt:
+        terminal.say(f"\n{parting}")
+        status = terminal.INTERRUPTED
+    raise typer.Exit(status)
+
+
+def _parting(run: Run, *, ours: bool) -> str:
+    """What Ctrl-C leaves behind."""
+    if ours:
+        return f"Stopped. The work so far is kept. Go on with: footnoted resume {run.id}"
+    return (
+        f"The run goes on, and may spend, on the workers of the task queue {run.task_queue}.\n"
+        f"Follow it with: footnoted resume {run.id}\n"
+        f"Stop it with:   footnoted cancel {run.id}"
+    )

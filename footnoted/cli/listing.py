@@ -1,0 +1,97 @@
+"""Runs at a glance."""
+
+import json
+import sys
+from datetime import datetime
+from typing import Any
+
+from footnoted.cli.terminal import counted, inert_json, one_line, say
+from footnoted.client import ResearchClient
+from footnoted.models.report import Report, Status
+from footnoted.store import RunRecord
+
+_COLOURS = {"completed": "green", "running": "cyan", "queued": "cyan", "failed": "red"}
+
+
+async def print_runs(
+    client: ResearchClient, status: Status | None, session: str | None, limit: int, *, as_json: bool
+) -> None:
+    records = await client.list(status=status, session=session, limit=limit)
+    states = [await _state(client, record) for record in records]
+    if as_json:
+        entries = list(map(_entry, records, states))
+        print(inert_json(json.dumps(entries, ensure_ascii=False, indent=2)))
+        return
+    rows, seen = [], set()
+    for record, state in zip(records, states, strict=True):
+        job = record.job
+        name = job.key if job.id in seen else job.id  # a newer run has taken its id
+        seen.add(job.id)
+        started = _local(record.created_at)
+        rows.append((one_line(name), state, started, job.research_strategy, one_line(job.query)))
+    if not rows:
+        say("No such runs." if status or session else 'No runs yet. Try: footnoted ask "QUESTION"')
+    elif sys.stdout.isatty():
+        _print_table(rows)
+    else:
+        print("\n".join("\t".join(row) for row in rows))
+    if len(rows) == limit and (more := await client.count(status=status, session=session) - limit):
+        say(f"{counted(more, 'earlier run')} not shown. Raise --limit to see more.")
+
+
+def print_state(report: Report) -> None:
+    """A run that has no report, or none yet."""
+    status = report.status.name.lower()
+    facts = {
+        "Run": report.task_id,
+        "Question": report.query,
+        "Status": status if report.status.ended else f"{status} ({report.progress:.0%})",
+        "Last step" if report.status.ended else "Step": report.metadata.step,
+        "Cause": report.error,
+        "Started": _local(report.created_at),
+        "Used": counted(report.usage.total_tokens, "token"),
+    }
+    if report.status is Status.PAUSED:
+        facts["Go on with"] = f"footnoted resume {report.task_id}"
+    for name, value in [*facts.items(), *(("Warning", w) for w in report.metadata.warnings)]:
+        if value:
+            print(f"{name:<11}{one_line(value)}")
+
+
+async def _state(client: ResearchClient, record: RunRecord) -> str:
+    if record.outcome and record.outcome != "complete":
+        return record.outcome.replace("_", " ")
+    active = record.status in (Status.QUEUED, Status.RUNNING)
+    if active and await client.backend.lacks_worker(record.task_queue):
+        return "interrupted"
+    return record.status.name.lower()
+
+
+def _entry(record: RunRecord, state: str) -> dict[str, Any]:
+    job = record.job
+    return {
+        "task_id": job.id,
+        "key": job.key,
+        "query": job.query,
+        "research_strategy": job.research_strategy,
+        "session_id": job.session_id,
+        "state": state,
+        **record.model_dump(mode="json", exclude={"job"}),
+    }
+
+
+def _local(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"
+
+
+def _print_table(rows: list[tuple[str, str, str, Any, str]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    fixed = (Column(name, no_wrap=True) for name in ("ID", "Status", "Started", "Strategy"))
+    question = Column("Question", no_wrap=True, ratio=1)
+    table = Table(*fixed, question, box=None, pad_edge=False, expand=True)
+    for name, state, *rest in rows:
+        table.add_row(Text(name), Text(state, _COLOURS.get(state, "yellow")), *map(Text, rest))
+    Console().print(table)

@@ -1,0 +1,54 @@
+"""The live panel. Text reaches Rich only as `Text`, so none of it is read as markup."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.spinner import Spinner
+from rich.text import Text
+
+from footnoted.cli.progress import Progress, SubTask
+from footnoted.models.event import Event, EventType
+
+_MARKS = {
+    "waiting": ("·", "dim"),
+    "working": ("▸", "cyan"),
+    "done": ("✓", "green"),
+    "failed": ("✗", "red"),
+}
+
+
+@contextmanager
+def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
+    console = Console(stderr=True)
+    spinner = Spinner("dots", style="cyan")
+    following = True
+
+    def draw() -> RenderableType:
+        # A copy, since this runs in Rich's thread while events come in.
+        rows = [_row(task) for task in list(progress.subtasks.values())]
+        mark = spinner.render(console.get_time()) if following else ""
+        status = Text.assemble(
+            *([mark, " "] if isinstance(mark, Text) else []),
+            (progress.step, "bold"),
+            (f"  {progress.totals()}", "dim"),
+        )
+        return Group(*rows, status)
+
+    def show(event: Event) -> None:
+        line = progress.add(event)
+        if line and event.type is EventType.WARNING:
+            console.print(Text(line, "yellow"))
+
+    with Live(console=console, get_renderable=draw, refresh_per_second=8, redirect_stdout=False):
+        try:
+            yield show
+        finally:
+            following = False
+
+
+def _row(task: SubTask) -> Text:
+    mark, style = _MARKS[task.state]
+    parts = [(f"  {mark} ", style), (task.name, ""), (f"  {task.doing}", "dim")]
+    return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")

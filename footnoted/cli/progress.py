@@ -1,0 +1,115 @@
+"""A run's progress on stderr: a live panel at a terminal, and plain lines anywhere else."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal
+
+from footnoted.cli.terminal import counted, one_line, say
+from footnoted.models.event import Event, EventType
+from footnoted.models.usage import Call, Usage
+
+
+@dataclass
+class SubTask:
+    name: str
+    state: Literal["waiting", "working", "done", "failed"] = "waiting"
+    doing: str = ""
+    sources: set[str] = field(default_factory=set)
+
+
+class Progress:
+    """What the events so far add up to. Every text in it is one line, safe to print."""
+
+    def __init__(self) -> None:
+        self.step = "Starting"
+        self.subtasks: dict[str, SubTask] = {}
+        self._sources: set[str] = set()
+        self._calls: list[Call] = []
+        self._began = time.monotonic()
+
+    def add(self, event: Event) -> str | None:
+        """Take in an event, and give a line about it if it is worth one."""
+        payload = event.payload
+        match event.type:
+            case EventType.PROGRESS:
+                return self._step(event)
+            case EventType.DELEGATION:
+                planned = payload["plan"]["subtasks"]
+                for task in planned:
+                    self.subtasks.setdefault(task["id"], SubTask(one_line(task["name"], 80)))
+                names = "; ".join(self.subtasks[task["id"]].name for task in planned)
+                return f"Planned {counted(len(planned), 'sub-task')}: {names}"
+            case EventType.DATA_PROCESSING if "call" in payload:
+                self._calls.append(Call.model_validate(payload["call"]))
+            case EventType.LLM_PARTIAL if payload.get("heading"):
+                self.step = f"Writing: {one_line(payload['heading'], 80)}"
+            case EventType.WARNING:
+                return f"Warning: {one_line(event.message)}"
+            case EventType.WORKFLOW_COMPLETED:
+                self.step = "Done"
+                return f"Done: {self.totals()}"
+            case _ if event.agent_id:
+                return self._subtask(event.agent_id, event)
+        return None
+
+    def totals(self) -> str:
+        usage = Usage.of(self._calls)
+        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
+        parts = [f"{counted(len(self._sources), 'source')} read"]
+        parts.append(counted(usage.total_tokens, "token"))
+        if usage.estimated_cost:
+            parts.append(f"${usage.estimated_cost:.4f}")
+        return " · ".join([*parts, f"{minutes}:{seconds:02}"])
+
+    def _step(self, event: Event) -> str | None:
+        before = self.step
+        if "total" in event.payload:
+            self.step = f"Indexing files: {event.payload['done']:,} of {event.payload['total']:,}"
+        elif text := one_line(event.message or event.payload.get("step", "")):
+            self.step = text[0].upper() + text[1:]
+        return None if self.step == before else self.step
+
+    def _subtask(self, id: str, event: Event) -> str | None:
+        payload = event.payload
+        if event.type is EventType.AGENT_STARTED:
+            name = one_line(payload.get("name", id), 80)
+            self.subtasks.setdefault(id, SubTask(name)).state = "working"
+        if (task := self.subtasks.get(id)) is None:
+            return None
+        match event.type:
+            case EventType.TOOL_INVOKED:
+                task.doing = f"searching: {one_line('; '.join(payload['queries']), 160)}"
+            case EventType.TOOL_OBSERVATION:
+                task.sources |= {source["url"] for source in payload["sources"]}
+                self._sources |= task.sources
+                task.doing = f"reading {counted(len(task.sources), 'source')}"
+            case EventType.AGENT_COMPLETED if payload.get("failed"):
+                task.state, task.doing = "failed", "failed"
+            case EventType.AGENT_COMPLETED:
+                found = counted(payload["findings"], "finding")
+                task.state = "done"
+                task.doing = f"{found} in {counted(len(task.sources), 'source')}"
+            case _:
+                return None
+        return f"  {task.name}: {task.doing}"
+
+
+@contextmanager
+def display(*, quiet: bool) -> Iterator[Callable[[Event], None]]:
+    """Gives the function to call with each event. Warnings are shown even when `quiet`."""
+    progress = Progress()
+    if not quiet and sys.stderr.isatty():
+        from footnoted.cli.panel import panel
+
+        with panel(progress) as show:
+            yield show
+        return
+
+    def write_line(event: Event) -> None:
+        if (line := progress.add(event)) and (not quiet or event.type is EventType.WARNING):
+            say(line)
+
+    yield write_line

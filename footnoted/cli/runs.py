@@ -1,0 +1,105 @@
+"""`list`, `show`, `cancel` and `delete`."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Option
+
+from footnoted.cli import terminal
+from footnoted.cli.ask import AsJson, OutputFile, RunId
+from footnoted.cli.terminal import T
+from footnoted.errors import FootnotedError, UsageError
+
+if TYPE_CHECKING:
+    from footnoted.client import ResearchClient
+    from footnoted.models.report import Report
+
+commands = typer.Typer()
+
+SERVICE_SECONDS = 5  # how long `show` waits for Temporal before it goes by the store alone
+
+
+def with_client(work: Callable[["ResearchClient"], Awaitable[T]]) -> T:
+    from footnoted.client import ResearchClient
+
+    async def connected() -> T:
+        async with ResearchClient.connect() as client:
+            return await work(client)
+
+    return terminal.run(connected())
+
+
+@commands.command("list")
+def list_runs(
+    limit: Annotated[int, Option("-n", "--limit", min=1, max=10**6, help="How many.")] = 20,
+    status: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="Only queued, running, paused, completed, failed or cancelled."
+        ),
+    ] = None,
+    session: Annotated[str | None, Option(metavar="NAME", help="Only this session's.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print a JSON array.")] = False,
+) -> None:
+    """List runs, newest first."""
+    from footnoted.cli.listing import print_runs
+    from footnoted.models.report import Status
+
+    if status and status.upper() not in Status.__members__:
+        raise UsageError(f"--status: choose from {', '.join(Status.__members__).lower()}.")
+    wanted = Status[status.upper()] if status else None
+    with_client(lambda client: print_runs(client, wanted, session, limit, as_json=as_json))
+
+
+@commands.command()
+def show(id: RunId, as_json: AsJson = False, output: OutputFile = None) -> None:
+    """Print a run's report, or how far the run has come."""
+    from footnoted.cli.listing import print_state
+    from footnoted.cli.output import Output, exit_status
+
+    destination = Output(as_json, output)
+    report = with_client(lambda client: _look_up(client, id))
+    destination.deliver(report)
+    if report.result is None and not as_json:
+        print_state(report)
+    if report.result is None and output:
+        raise FootnotedError(f"The run has no report, so {output} was not written.")
+    raise typer.Exit(exit_status(report))
+
+
+@commands.command()
+def cancel(id: RunId) -> None:
+    """Stop a run for good."""
+    with_client(lambda client: client.cancel(id))
+    terminal.say(f"Cancelled {id}")
+
+
+@commands.command()
+def delete(id: RunId) -> None:
+    """Remove a run, and the stored pages that only it used.
+
+    A run that has not ended is cancelled first. Temporal keeps the workflow's history until its
+    own retention period is over.
+    """
+    number = with_client(lambda client: client.delete(id))
+    terminal.say(f"Deleted {id}" if number == 1 else f"Deleted the {number} runs named {id}")
+
+
+async def _look_up(client: "ResearchClient", id: str) -> "Report":
+    """Only Temporal knows whether an unfinished run on a shared queue has a worker."""
+    import asyncio
+
+    from footnoted.client.queues import is_private
+
+    run = await client.get(id)
+    report = await run.report()
+    if report.status.ended or is_private(run.task_queue):
+        return report
+    try:
+        async with asyncio.timeout(SERVICE_SECONDS):
+            await client.backend.temporal()
+            return await run.report()
+    except (FootnotedError, TimeoutError):
+        terminal.say("Warning: Temporal does not answer, so this is the run as last stored.")
+        return report

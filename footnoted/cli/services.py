@@ -1,0 +1,77 @@
+"""`serve` and `worker`: the commands that keep running."""
+
+import json
+import os
+import shlex
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from footnoted.cli import terminal
+from footnoted.errors import FootnotedError
+
+if TYPE_CHECKING:
+    from footnoted.connection import Service
+
+commands = typer.Typer()
+
+_EXAMPLE = {"query": "What is quantum error correction?", "research_strategy": "quick"}
+
+
+@commands.command()
+def serve() -> None:
+    """Run Temporal with its UI, and a worker, until Ctrl-C.
+
+    Research can then be started from Temporal's own CLI and UI, with plain JSON.
+    """
+    with suppress(KeyboardInterrupt):
+        terminal.run(_serve())
+
+
+@commands.command()
+def worker(
+    task_queue: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default FOOTNOTED_TASK_QUEUE.")
+    ] = None,
+) -> None:
+    """Run one worker, until Ctrl-C."""
+    from footnoted.paths import APP
+
+    # It takes this process's place, so that a supervisor's signals reach it.
+    chosen = [f"--task-queue={task_queue}"] if task_queue else []
+    os.execv(sys.executable, [sys.executable, str(APP / "worker.py"), *chosen])
+
+
+async def _serve() -> None:
+    from footnoted.client.backend import Backend
+    from footnoted.settings import Settings
+
+    settings = Settings.load()
+    async with Backend.open(settings, ui=True) as backend:
+        # The server first: started by the worker, it would not get its usual ports.
+        temporal = await backend.temporal()
+        worker_died = await backend.serve(settings.task_queue, show_log=True)
+        print(_directions(temporal.service, settings.task_queue), flush=True)
+        raise FootnotedError(await worker_died)
+
+
+def _directions(service: "Service", queue: str) -> str:
+    namespace = service.client.namespace
+    target = ["--address", service.address]
+    if namespace != "default":
+        target += ["--namespace", namespace]
+    lines = [
+        f"Temporal     {service.address}",
+        *([f"Temporal UI  {service.ui_url}"] if service.ui_url else []),
+        f"Task queue   {queue}",
+        "",
+        "Start research with Temporal's CLI:",
+        f"  {shlex.join(['temporal', 'workflow', 'execute', *target])} \\",
+        f"    --type ResearchWorkflow --task-queue {shlex.quote(queue)} \\",
+        f"    --input {shlex.quote(json.dumps(_EXAMPLE))}",
+        "",
+        "Ctrl-C stops the worker. Unfinished runs go on at the next start.",
+    ]
+    return "\n".join(lines)

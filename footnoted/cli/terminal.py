@@ -1,0 +1,62 @@
+"""The terminal: exit statuses, interrupts, and text from outside that stays text."""
+
+import io
+import re
+import signal
+import sys
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+FAILED = 1
+BAD_USAGE = 2
+NO_EVIDENCE = 3
+INTERRUPTED = 130
+
+# Control characters, which start escape sequences, and the overrides that reorder a line.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    return _CONTROL.sub("", text)
+
+
+def inert_json(text: str) -> str:
+    """The same JSON value, with the characters that a terminal would act on escaped."""
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    line = inert(" ".join(text.split()))
+    return line if limit is None or len(line) <= limit else f"{line[: limit - 1]}…"
+
+
+def say(message: str) -> None:
+    """Tell the user something. Only results go to stdout."""
+    print(inert(message), file=sys.stderr, flush=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def prepare() -> None:
+    """A pipe or a file gets UTF-8 whatever the locale, since a report can be in any script."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="replace")
+
+
+def run(work: Coroutine[Any, Any, T]) -> T:
+    """Run a command's work. SIGTERM winds it down as Ctrl-C does: both raise KeyboardInterrupt."""
+    import asyncio
+    import logging
+
+    # The commands say in their own words what the library logs for programs.
+    logging.getLogger("footnoted.client").addHandler(logging.NullHandler())
+    # A shell starts a background job with SIGINT ignored, yet `kill -INT` should stop it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    return asyncio.run(work)

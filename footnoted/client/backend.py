@@ -1,0 +1,125 @@
+"""What all of a client's runs share: the store, the connection to Temporal and the workers.
+
+Only the store is opened at once, so reading finished runs never starts a server.
+"""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Self
+
+from footnoted.client import queues
+from footnoted.client.changes import Changes
+from footnoted.errors import FootnotedError
+from footnoted.settings import Settings
+from footnoted.store import RunRecord, Store
+
+if TYPE_CHECKING:
+    from footnoted.client.executions import Executions
+
+log = logging.getLogger("footnoted.client")
+
+CLOSING_SECONDS = 5  # for a workflow to close after it has stored its result
+
+
+class Backend:
+    def __init__(self, settings: Settings, store: Store, *, worker: bool | None, ui: bool) -> None:
+        self.settings = settings
+        self.store = store
+        self.changes = Changes(store)
+        self.connected: Executions | None = None
+        self._worker = worker
+        self._ui = ui
+        self._private_queue = queues.new_private()
+        self._connection = AsyncExitStack()
+        self._connecting = asyncio.Lock()
+        self._workers: dict[str, asyncio.Task[str]] = {}
+        self._served: dict[str, RunRecord] = {}
+
+    @classmethod
+    @asynccontextmanager
+    async def open(
+        cls, settings: Settings, *, worker: bool | None = None, ui: bool = False
+    ) -> AsyncIterator[Self]:
+        with await asyncio.to_thread(Store.open, settings) as store:
+            backend = cls(settings, store, worker=worker, ui=ui)
+            async with backend._connection:
+                try:
+                    yield backend
+                finally:
+                    await backend._close()
+
+    async def temporal(self) -> "Executions":
+        from footnoted.client.executions import Executions
+        from footnoted.connection import connect
+
+        async with self._connecting:
+            if self.connected is None:
+                connection = connect(self.settings, ui=self._ui)
+                self.connected = Executions(await self._connection.enter_async_context(connection))
+        return self.connected
+
+    @property
+    def brings_worker(self) -> bool:
+        from footnoted.connection import _temporal_variables
+
+        embedded = "TEMPORAL_ADDRESS" not in _temporal_variables()
+        return embedded if self._worker is None else self._worker
+
+    @property
+    def task_queue(self) -> str:
+        """Where new runs go. A queue of its own gets them served with this client's settings."""
+        return self._private_queue if self.brings_worker else self.settings.task_queue
+
+    async def serve(self, queue: str, *, show_log: bool = False) -> asyncio.Task[str]:
+        """Keep one worker on the queue. The task ends if the worker dies, and gives the cause."""
+        if queue not in self._workers or self._workers[queue].done():
+            self._workers[queue] = asyncio.create_task(self._work(queue, show_log))
+            await asyncio.sleep(0)  # it starts now, while the caller goes on to connect
+        return self._workers[queue]
+
+    def worker_on(self, queue: str) -> asyncio.Task[str] | None:
+        return self._workers.get(queue)
+
+    def see_out(self, run: RunRecord) -> None:
+        """If the run's worker is ours, let its workflow close before that worker is stopped."""
+        if run.task_queue in self._workers:
+            self._served[run.job.key] = run
+
+    async def lacks_worker(self, queue: str) -> bool:
+        """True only if it is known. Temporal is asked if the client has connected to it."""
+        if queues.is_served(self.settings.home, queue):
+            return False
+        if queues.is_private(queue) and not self.settings.database_url:
+            return True  # with a store in this folder, its client could only have run here
+        return self.connected is not None and not await self.connected.has_worker(queue)
+
+    async def _work(self, queue: str, show_log: bool) -> str:
+        from footnoted.connection import worker_process
+
+        with queues.serving(self.settings.home, queue):
+            async with worker_process(self.settings, queue, show_log=show_log) as worker:
+                return await worker.died()
+
+    async def _close(self) -> None:
+        try:
+            await self.changes.close()
+            with suppress(TimeoutError, FootnotedError):  # the results are in the store already
+                await asyncio.wait_for(self._see_runs_out(), CLOSING_SECONDS)
+        finally:
+            for worker in self._workers.values():
+                worker.cancel()
+            await asyncio.gather(*self._workers.values(), return_exceptions=True)
+
+    async def _see_runs_out(self) -> None:
+        if self.connected is None or not self._served:
+            return
+        heads = await asyncio.to_thread(self.store.runs.heads, self._served)
+        if left := [self._served[key].job.id for key, head in heads.items() if not head[0].ended]:
+            log.warning(
+                "Stopped before the end: %s. `footnoted resume ID` goes on.", ", ".join(left)
+            )
+        for key, run in reversed(self._served.items()):
+            if key in heads and heads[key][0].ended and not self._workers[run.task_queue].done():
+                await self.connected.closes_within(run, CLOSING_SECONDS)

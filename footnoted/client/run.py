@@ -1,0 +1,216 @@
+"""One run: follow it, read it, resume it or stop it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from footnoted.client import queues
+from footnoted.client.backend import Backend, log
+from footnoted.client.changes import Head
+from footnoted.errors import Conflict, FootnotedError, NotFound, RunFailed, RunPaused
+from footnoted.models.event import Event, EventType, NewEvent
+from footnoted.models.report import Report, Status
+from footnoted.store import RunRecord
+
+# A quiet run is looked up in Temporal, at doubling intervals between these two.
+FIRST_CHECK_SECONDS = 2
+LAST_CHECK_SECONDS = 10
+CANCEL_SECONDS = 3  # for a worker to wind the workflow down, before it is terminated
+
+
+class Run:
+    """Made by `ResearchClient`, and usable for as long as that client is open."""
+
+    def __init__(self, backend: Backend, record: RunRecord) -> None:
+        self._backend = backend
+        self._runs = backend.store.runs
+        self._record = record
+        self.job = record.job
+        self.id = record.job.id
+        self.task_queue = record.task_queue
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id}>"
+
+    async def events(self, after: int = 0, *, through_pause: bool = False) -> AsyncIterator[Event]:
+        """Every event numbered above `after`, as it happens, until the run ends or pauses."""
+        async for status, last in self._heads():
+            while after < last:
+                page = await asyncio.to_thread(
+                    self._backend.store.events.after, self.job.key, after
+                )
+                if not page:
+                    raise self._deleted()
+                for event in page:
+                    yield event
+                after = page[-1].seq
+            if status is Status.PAUSED and not through_pause:
+                return
+
+    async def result(self) -> Report:
+        """Wait for the report. Raises `RunFailed` if there will be none, or `RunPaused`."""
+        async for status, _ in self._heads():
+            if status is Status.PAUSED:
+                break
+        report = await asyncio.to_thread(self._runs.report, self.job.key)
+        if report.status is Status.COMPLETED:
+            return report
+        if report.status is Status.CANCELLED:
+            raise RunFailed(f"The run {self.id} was cancelled.")
+        if report.status.ended:
+            raise RunFailed(f"The run {self.id} failed: {report.error}")
+        raise RunPaused(
+            f"The run is paused: {report.metadata.step}\n"
+            f"Mend that, then go on with: footnoted resume {self.id}"
+        )
+
+    async def report(self) -> Report:
+        """The run as it stands. Until it ends, `metadata.step` says what it does or waits for."""
+        report = await asyncio.to_thread(self._runs.report, self.job.key)
+        if not report.status.ended and self._backend.connected:
+            await self.reconcile()
+            report = await asyncio.to_thread(self._runs.report, self.job.key)
+        active = report.status in (Status.QUEUED, Status.RUNNING)
+        if active and await self._backend.lacks_worker(self.task_queue):
+            step = no_worker(self._record, report.metadata.step)
+            metadata = report.metadata.model_copy(update={"step": step})
+            return report.model_copy(update={"metadata": metadata})
+        return report
+
+    async def resume(self) -> None:
+        """Go on with an interrupted or paused run. One that has ended is left as it is."""
+        if (await self._status()).ended:
+            return
+        # Nobody else will serve a queue that belonged to one client.
+        if self._backend.brings_worker or queues.is_private(self.task_queue):
+            await self._backend.serve(self.task_queue)
+        if not await self.reconcile():
+            raise await self._lost()
+        status = await self._status()
+        if status.ended:
+            return
+        self._backend.see_out(self._record)
+        if status is Status.PAUSED:
+            # Here and now, so that a reader doesn't take the old pause for a new one.
+            await asyncio.to_thread(
+                self._runs.update, self.job.key, status=Status.RUNNING, step="resuming"
+            )
+        await (await self._backend.temporal()).signal(self._record, "resume")
+
+    async def cancel(self, reason: str = "Cancelled.") -> None:
+        """Stop the run for good, whether or not a worker is alive."""
+        if not (await self._status()).ended:
+            temporal = await self._backend.temporal()
+            closed = not await temporal.is_open(self._record)
+            if not closed:
+                await temporal.cancel(self._record)
+                if not await self._backend.lacks_worker(self.task_queue):
+                    closed = await temporal.closes_within(self._record, CANCEL_SECONDS)
+            await asyncio.to_thread(self._runs.end, self.job.key, Status.CANCELLED, reason)
+            if not closed:
+                await temporal.terminate(self._record, reason)
+        if await self._status() is not Status.CANCELLED:
+            raise Conflict(f"The run {self.id} has ended already.")
+
+    async def reconcile(self) -> bool:
+        """Mend what a crash or a termination has left unsaid between Temporal and the store.
+
+        False if the run is under way by the store's account, but Temporal doesn't know it.
+        """
+        temporal = await self._backend.temporal()
+        found = await temporal.describe(self._record)
+        if found is None:
+            status = await self._status()
+            if status is not Status.QUEUED:
+                return status.ended
+            try:
+                await temporal.start(self._record)  # the process that recorded it died first
+            except Conflict as error:
+                await asyncio.to_thread(self._runs.end, self.job.key, Status.FAILED, str(error))
+        elif ending := await temporal.ending(found):
+            await asyncio.to_thread(self._runs.end, self.job.key, *ending)
+        return True
+
+    async def _heads(self) -> AsyncIterator[Head]:
+        """The run's head now, and then each time that it changes, until the run has ended."""
+        head = await self._head()
+        yield head
+        while not head[0].ended:
+            head = await self._next(head)
+            yield head
+
+    async def _next(self, head: Head) -> Head:
+        change = self._backend.changes.after(self.job.key, head)
+        patience = FIRST_CHECK_SECONDS
+        try:
+            while True:
+                worker = self._backend.worker_on(self.task_queue)
+                awaited = [change, worker] if worker else [change]
+                await asyncio.wait(awaited, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+                if change.done():
+                    if moved := change.result():
+                        return moved
+                    raise self._deleted()
+                if worker and worker.done():
+                    raise FootnotedError(f"{worker.result()}\n{self._how_to_go_on}")
+                await self._check(head[0])
+                patience = min(patience * 2, LAST_CHECK_SECONDS)
+        finally:
+            change.cancel()
+
+    async def _check(self, status: Status) -> None:
+        """Find out why the run is quiet, so that nobody waits without being told."""
+        from footnoted.client.executions import Unreachable
+
+        try:
+            if not await self.reconcile():
+                raise await self._lost()
+            if status is not Status.PAUSED and await self._backend.lacks_worker(self.task_queue):
+                await self._warn(no_worker(await self._current(), None))
+        except Unreachable as error:
+            if (await self._backend.temporal()).service.embedded:
+                raise FootnotedError(f"{error}\n{self._how_to_go_on}") from error
+            await self._warn("Temporal does not answer. The run goes on when it does.")
+
+    async def _warn(self, message: str) -> None:
+        """Once for each step, in the event log, where every reader sees it."""
+        key = f"waiting:{(await self._current()).step}:{message}"
+        event = NewEvent(key=key, type=EventType.WARNING, message=message)
+        before = await self._head()
+        await asyncio.to_thread(self._backend.store.events.append, self.job.key, [event])
+        if await self._head() != before:
+            log.warning("%s: %s", self.id, message)
+
+    async def _head(self) -> Head:
+        heads = await asyncio.to_thread(self._runs.heads, [self.job.key])
+        if not heads:
+            raise self._deleted()
+        return heads[self.job.key]
+
+    async def _status(self) -> Status:
+        return (await self._head())[0]
+
+    async def _current(self) -> RunRecord:
+        return await asyncio.to_thread(self._runs.get, self.job.key)
+
+    async def _lost(self) -> RunFailed:
+        # It is not marked as failed: the run may be intact on another server.
+        address = (await self._backend.temporal()).service.address
+        return RunFailed(
+            f"Temporal at {address} has no workflow for the run {self.id}. Set TEMPORAL_ADDRESS "
+            f"as it was when the run began, or give the run up with: footnoted cancel {self.id}"
+        )
+
+    def _deleted(self) -> NotFound:
+        return NotFound(f"The run {self.id} has been deleted.")
+
+    @property
+    def _how_to_go_on(self) -> str:
+        return f"The work so far is kept. Go on with: footnoted resume {self.id}"
+
+
+def no_worker(run: RunRecord, step: str | None) -> str:
+    """What to say of a run that nobody is working on."""
+    state = f"No worker is alive (last step: {step})" if step else "No worker is alive"
+    if queues.is_private(run.task_queue):
+        return f"{state}. Go on with: footnoted resume {run.job.id}"
+    return f"{state} on the task queue {run.task_queue}. Start one with: footnoted worker"
