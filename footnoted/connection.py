@@ -21,6 +21,7 @@ from footnoted import paths
 from footnoted.embedded.server import HOST, detach
 from footnoted.embedded.session import NAMESPACE, attach
 from footnoted.errors import FootnotedError, UsageError
+from footnoted.runtime import runtime
 from footnoted.settings import Settings
 
 CONNECT_SECONDS = 15
@@ -48,7 +49,7 @@ async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[Serv
     async with attach(settings.home, usual_ports=ui) as ports:
         address = f"{HOST}:{ports.grpc}"
         client = await Client.connect(
-            address, namespace=NAMESPACE, data_converter=pydantic_data_converter
+            address, namespace=NAMESPACE, data_converter=pydantic_data_converter, runtime=runtime()
         )
         yield Service(client, address, f"http://{HOST}:{ports.ui}", embedded=True)
 
@@ -66,7 +67,9 @@ async def _connect_to_service(variables: dict[str, str]) -> Client:
         raise UsageError(f"The TEMPORAL_ settings can't be used: {error}") from error
     try:
         async with asyncio.timeout(CONNECT_SECONDS):
-            return await Client.connect(**config, data_converter=pydantic_data_converter)
+            return await Client.connect(
+                **config, data_converter=pydantic_data_converter, runtime=runtime()
+            )
     except (RuntimeError, TimeoutError, ValueError) as error:
         raise FootnotedError(
             f"Temporal can't be reached at {profile.address}. Start it, or unset TEMPORAL_ADDRESS "
@@ -116,7 +119,7 @@ async def worker_process(
             command,
             env={**os.environ, **_as_variables(settings)},
             stdin=subprocess.PIPE,
-            stdout=output,
+            stdout=subprocess.DEVNULL,
             stderr=None if show_log else output,
         )
         worker = WorkerProcess(process, output)

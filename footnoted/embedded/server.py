@@ -68,7 +68,9 @@ class Server:
         self._ports = folder / "ports.json"
         self._unfinished = folder / "unfinished"
         self._users = folder / "users"
-        self._identity = f"--db-filename={self.database}"
+        # This flag marks the process as this home's. There is no such file, so it also keeps
+        # the user's own settings for Temporal's CLI away from the server.
+        self._identity = f"--env-file={folder / 'footnoted.yaml'}"
 
     def control(self) -> FileLock:
         return FileLock(self.folder / "control.lock")
@@ -97,9 +99,8 @@ class Server:
 
     def processes(self) -> list[psutil.Process]:
         """The server, and any wrapper script through which it was started."""
-        ours = {self._identity, f"--ip={HOST}"}
         found = psutil.process_iter(["cmdline"])
-        return [process for process in found if ours.issubset(process.info["cmdline"] or ())]
+        return [process for process in found if self._identity in (process.info["cmdline"] or ())]
 
     def ports(self) -> Ports | None:
         """Where the server listens, or did until it was killed."""
@@ -110,7 +111,9 @@ class Server:
 
     def start(self, program: Path, ports: Ports) -> None:
         command = [str(program), "server", "start-dev", f"--ip={HOST}", f"--port={ports.grpc}"]
-        command += [f"--ui-port={ports.ui}", self._identity, *TUNING]
+        # The name is relative because Temporal reads it as a URL, and would cut a path at a "#".
+        command += [f"--ui-port={ports.ui}", f"--db-filename={self.database.name}"]
+        command += [self._identity, *TUNING]
         # It needs none of the user's keys, and TEMPORAL_ variables would redirect its own client.
         private = ("FOOTNOTED_", "OPENAI_", "TEMPORAL_")
         env = {name: value for name, value in os.environ.items() if not name.startswith(private)}

@@ -16,6 +16,7 @@ from footnoted.embedded.keeper import ensure_keeper
 from footnoted.embedded.program import find_program
 from footnoted.embedded.server import HOST, Ports, Server, is_alive, is_free, is_held
 from footnoted.errors import FootnotedError, UsageError
+from footnoted.runtime import runtime
 
 NAMESPACE = "default"
 USUAL_PORTS = Ports(7233, 8233)
@@ -144,7 +145,7 @@ async def _keep_histories(ports: Ports) -> None:
     """Lengthen the retention, for which the server has no flag. An answer shows that it is up."""
     _, probe = await asyncio.open_connection(HOST, ports.grpc)  # fails faster than the SDK does
     probe.close()
-    client = await ServiceClient.connect(ConnectConfig(f"{HOST}:{ports.grpc}"))
+    client = await ServiceClient.connect(ConnectConfig(f"{HOST}:{ports.grpc}", runtime=runtime()))
     service = client.workflow_service
     namespace = await service.describe_namespace(DescribeNamespaceRequest(namespace=NAMESPACE))
     if namespace.config.workflow_execution_retention_ttl.ToTimedelta() < RETENTION:

@@ -1,0 +1,32 @@
+"""The processes that a test's own home has caused to run."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from footnoted.embedded.server import Server, is_alive
+from tests.support.waiting import wait_until
+
+
+def servers(home):
+    return Server(Path(home).resolve() / "temporal").processes()
+
+
+def keepers(home):
+    ending = ["footnoted.embedded.keeper", str(Path(home).resolve() / "temporal")]
+    found = psutil.process_iter(["cmdline"])
+    return [process for process in found if (process.info["cmdline"] or [])[-2:] == ending]
+
+
+def kill(processes):
+    """kill -9, as if at one instant: none of them sees another die."""
+    for end in (psutil.Process.suspend, psutil.Process.kill):
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                end(process)
+    wait_until(lambda: not any(map(is_alive, processes)), "killed processes to go")
+
+
+def wait_until_nothing_runs(home):
+    wait_until(lambda: not servers(home) and not keepers(home), "the server to be stopped", 60)
