@@ -54,6 +54,10 @@ async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[Serv
         yield Service(client, address, f"http://{HOST}:{ports.ui}", embedded=True)
 
 
+def is_embedded() -> bool:
+    return "TEMPORAL_ADDRESS" not in _temporal_variables()
+
+
 def _temporal_variables() -> dict[str, str]:
     given = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
     return {name: value for name, value in given.items() if name.startswith("TEMPORAL_") and value}
@@ -131,7 +135,7 @@ async def worker_process(
 
 def _as_variables(settings: Settings) -> dict[str, str]:
     """Every setting, even the unset ones, so that nothing inherited or in `.env` fills them in."""
-    none = Settings.model_config.get("env_parse_none_str") or ""
+    none = str(Settings.model_config["env_parse_none_str"])
     return {
         f"FOOTNOTED_{name.upper()}": none if value is None else _as_text(value)
         for name, value in settings
