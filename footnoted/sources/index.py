@@ -15,6 +15,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from footnoted.errors import FootnotedError
+from footnoted.evidence import language
 from footnoted.evidence import tokens as tokenizer
 from footnoted.evidence.credibility import credibility_of
 from footnoted.evidence.identity import LOCAL_DOMAIN
@@ -128,7 +129,8 @@ class FolderIndex:
 @cache
 def _tokenizer_version() -> str:
     """Words indexed by another tokenizer would silently fail to match."""
-    return hashlib.sha256(inspect.getsource(tokenizer).encode()).hexdigest()[:8]
+    code = inspect.getsource(tokenizer) + inspect.getsource(language)  # it has the stop words
+    return hashlib.sha256(code.encode()).hexdigest()[:8]
 
 
 def _stamp(file: File) -> str:

@@ -5,7 +5,7 @@ import threading
 from contextlib import closing
 from itertools import accumulate
 
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 
 from footnoted.evidence.text import CJK
 from footnoted.sources.formats.content import Content, Unreadable, one_line
@@ -56,6 +56,8 @@ def reflow(page: str) -> str:
 
 
 def _joint(line: str, following: str, fullness: float) -> str:
+    if following[0] in "•●▪":
+        return "\n\n"
     if fullness < (0.85 if _SENTENCE_END.search(line) else 0.6) and not following[0].islower():
         return "\n\n"
     unspaced = _WIDE.match(line[-1]) and _WIDE.match(following[0])

@@ -1,0 +1,109 @@
+import pytest
+from aiohttp import web
+from ddgs.engines import ENGINES
+
+from footnoted.errors import UsageError
+from footnoted.models.request import SearchScope
+from footnoted.settings import Settings
+from footnoted.sources import choose
+
+ADDRESS = "http://127.0.0.1"  # never asked
+
+
+@pytest.mark.parametrize(
+    ("scope", "settings", "web_names", "docs"),
+    [
+        ({}, {}, ["ddgs", "wikipedia"], []),
+        ({}, {"searxng_url": ADDRESS}, ["searxng"], []),
+        ({}, {"docs": ["/a"]}, [], ["/a"]),
+        ({}, {"search": ["Wikipedia"], "docs": ["/a"]}, ["wikipedia"], []),
+        ({"docs": ["/b"]}, {"search": ["ddgs"], "docs": ["/a"]}, [], ["/b"]),
+        ({"docs": ["/b"], "search": ["ddgs"]}, {}, ["ddgs"], ["/b"]),
+        ({"search": ["docs"]}, {"docs": ["/a"]}, [], ["/a"]),
+    ],
+)
+def test_choice(scope, settings, web_names, docs):
+    choice = choose(
+        SearchScope(**scope), Settings(**{"search": [], "searxng_url": None} | settings)
+    )
+    assert (choice.web, choice.docs) == (web_names, docs)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("searxng", "FOOTNOTED_SEARXNG_URL"), ("docs", "--docs"), ("altavista", "Choose from")],
+)
+def test_a_choice_that_cannot_work_says_why(name, message):
+    with pytest.raises(UsageError, match=message):
+        choose(SearchScope(search=[name]), Settings(searxng_url=None))
+
+
+async def test_searxng_gets_the_query_as_text(site, gatherer_with, job_with):
+    site.finds([])
+    gatherer, job = gatherer_with(searxng_url=f"{site.url}/search/"), job_with()
+    await gatherer.gather(job, ["!!g C++ & :fr\n潮汐", " "])
+    assert [dict(r.query) for r in site.requests] == [{"q": "g C++ & fr 潮汐", "format": "json"}]
+    got = await gatherer.gather(job, ["tide " * 200])
+    assert site.requests[-1].query["q"].split() == ["tide"] * 80
+    assert got.warnings == ["A query was cut to 400 characters for searxng."]
+
+
+async def test_wikipedia_is_read_in_the_questions_language(site, gatherer_with, job_with):
+    def api(request):
+        if request.query.get("list") == "search":
+            hits = [
+                {"title": t, "snippet": "<span>潮汐</span> &amp; 月亮"} for t in ("潮汐能", "A b?")
+            ]
+            return web.json_response({"query": {"search": hits}})
+        text = {"extract": "潮汐能是一种能源。\n\n\n== 历史 ==\n始于1966年。"}
+        page = text if request.query["titles"] == "潮汐能" else {"missing": True}
+        return web.json_response({"query": {"pages": [page]}})
+
+    site.routes["/zh/w/api.php"] = api
+    job = job_with("潮汐发电的成本是多少？", search=["wikipedia"], language="en")
+    got = await gatherer_with(wikipedia_url=site.url + "/{language}").gather(job, ["潮汐发电"])
+    article, missing = got.documents
+    assert article.text == "潮汐能是一种能源。\n\n## 历史\n\n始于1966年。"
+    assert (missing.source.form, missing.text) == ("excerpt", "潮汐 & 月亮")
+    assert missing.source.url == f"{site.url}/zh/wiki/A_b%3F"
+    assert site.requests[-1].query["variant"] == "zh-hans"
+
+
+async def test_wikipedias_error_under_status_200_is_a_failure(site, gatherer_with, job_with):
+    site.serve("/w/api.php", b'{"error": {"code": "ratelimited", "info": "Wait."}}')
+    got = await gatherer_with().gather(job_with(search=["wikipedia"]), ["tides"])
+    assert not got.answered
+    assert "ratelimited" in got.warnings[0]
+
+
+@pytest.fixture
+def engine(site, monkeypatch):
+    """Leaves the real ddgs library with one engine, whose address is on loopback."""
+    only = ENGINES["text"]["duckduckgo"]
+    monkeypatch.delenv("DDGS_PROXY", raising=False)
+    monkeypatch.setitem(ENGINES, "text", {"duckduckgo": only})
+    monkeypatch.setattr(only, "search_url", f"{site.url}/engine")
+    return only
+
+
+async def test_ddgs_hits_are_read(engine, site, gatherer_with, job_with):
+    page = site.page("/p/1", "Tidal power costs 178 euros per megawatt hour.")
+    hit = f'<div class="result__body"><h2>Tides</h2><a href="{page}">On tidal power</a></div>'
+    site.serve("/engine", f"<html><body>{hit}</body></html>".encode())
+    got = await gatherer_with().gather(job_with(search=["ddgs"]), ["tidal power"])
+    assert [(d.source.url, d.source.title) for d in got.documents] == [(page, "Tides")]
+    assert "178" in got.documents[0].text
+
+
+async def test_ddgs_says_that_no_hits_may_be_a_refusal(engine, site, gatherer_with, job_with):
+    site.serve("/engine", b"<html><body></body></html>")
+    got = await gatherer_with().gather(job_with(search=["ddgs"]), ["tidal power"])
+    assert (got.answered, got.documents) == (True, [])
+    assert "may be refusing" in got.warnings[0]
+
+
+async def test_ddgs_out_of_reach_fails(engine, gatherer_with, job_with, monkeypatch, dead_url):
+    monkeypatch.setattr(engine, "search_url", dead_url)
+    got = await gatherer_with().gather(job_with(search=["ddgs"]), ["tidal power"])
+    assert not got.answered
+    assert "could not connect" in got.warnings[0]

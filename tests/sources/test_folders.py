@@ -1,0 +1,151 @@
+import asyncio
+import os
+import subprocess
+import sys
+
+import pytest
+
+from footnoted.errors import FootnotedError
+from footnoted.sources.index import FolderIndex, Progress, Stopped
+
+
+def names(documents):
+    return [document.source.url.rsplit("/", 1)[1] for document in documents]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (path := tmp_path / "我的 notes #1").mkdir()
+    return path
+
+
+@pytest.fixture
+def index(folder, tmp_path):
+    return FolderIndex(tmp_path / "home", [str(folder)])
+
+
+def fill(folder, count):
+    for n in range(count):
+        (folder / f"{n}.txt").write_text(f"Buoy {n} measures the tides.")
+
+
+async def test_every_kind_is_found_with_no_request(folder, pdf, site, gatherer_with, job_with):
+    (folder / "deep").mkdir()
+    (folder / "deep" / "a.MD").write_text("# Turbines\n\nThe turbines turn.")
+    (folder / "b.txt").write_bytes("青屿潮汐电站的总装机容量是二十四兆瓦。".encode("gbk"))
+    (folder / "c.html").write_text("<html><body><p>The barrage opened in 1966.</p></body></html>")
+    (folder / "d.pdf").write_bytes(pdf(["Nothing here."], ["Lagoons store water."]))
+    gatherer, job = gatherer_with(), job_with(docs=[folder])
+    got = await gatherer.gather(job, ["turbine", "装机容量是多少", "barrages", "lagoon"])
+    assert names(got.documents) == ["a.MD", "b.txt", "c.html", "d.pdf"]
+    source = got.documents[0].source
+    assert (source.url, source.title) == ((folder / "deep" / "a.MD").as_uri(), "Turbines")
+    assert (source.domain, source.form) == ("local", "file")
+    assert len(got.documents[3].page_starts) == 2
+    nothing = await gatherer.gather(job, ["zebra", 'NEAR("x" *) OR title:', "the"])
+    assert (nothing.documents, nothing.answered, nothing.warnings) == ([], True, [])
+    assert site.requests == []
+
+
+async def test_one_file_of_any_name_and_the_web_together(folder, site, gatherer_with, job_with):
+    fill(folder, 2)
+    (folder / "NOTES").write_text("Tides are regular.")
+    site.finds([site.page("/page", "Tides follow the moon, twice a day.")])
+    job = job_with(docs=[folder / "NOTES"], search=["searxng"])
+    assert names((await gatherer_with().gather(job, ["tides"])).documents) == ["NOTES", "page"]
+
+
+async def test_what_is_left_out_is_reported_in_every_run(folder, pdf, gatherer_with, job_with):
+    (folder / "scan.pdf").write_bytes(pdf([]))
+    (folder / "link.md").symlink_to(folder / "nowhere")
+    (folder / "loop").symlink_to(folder)
+    os.mkfifo(folder / "pipe.txt")
+    for name in (".hidden.md", "slides.pptx", "logo.png"):
+        (folder / name).write_text("tides")
+    for key in ("first", "second"):
+        got = await gatherer_with().gather(job_with(key=key, docs=[folder]), ["tides"])
+        assert got.documents == []
+        assert {skipped.url.rsplit("/", 1)[1]: skipped.reason for skipped in got.skipped} == {
+            "scan.pdf": "scanned PDF with no text",
+            "link.md": "no such file or directory",
+            "pipe.txt": "not a regular file",
+        }
+        unread, others, empty = got.warnings
+        assert (unread, "1 file (.pptx)" in others) == ("3 files could not be read.", True)
+        assert str(folder) in empty
+
+
+async def test_a_folder_that_has_gone_is_a_failure(folder, gatherer_with, job_with):
+    job = job_with(docs=[folder])
+    folder.rmdir()
+    assert not (await gatherer_with().gather(job, ["tides"])).answered
+
+
+async def test_children_share_one_indexing(folder, gatherer_with, job_with):
+    fill(folder, 30)
+    reports = []
+
+    async def on_index(done, total):
+        reports.append((done, total))
+
+    gatherer, job = gatherer_with(), job_with(docs=[folder])
+    children = [gatherer.gather(job, [f"buoy {n}"], on_index=on_index) for n in (7, 8, 9)]
+    found = [names(got.documents) for got in await asyncio.gather(*children)]
+    assert [(len(f), f[0]) for f in found] == [(10, "7.txt"), (10, "8.txt"), (10, "9.txt")]
+    assert (reports[-1], reports.count((30, 30))) == ((30, 30), 1)
+
+
+async def test_a_cancelled_indexing_is_taken_up_again(folder, gatherer_with, job_with):
+    fill(folder, 300)
+    gatherer, job = gatherer_with(), job_with(docs=[folder])
+    first = asyncio.create_task(gatherer.gather(job, ["buoy"]))
+    await asyncio.sleep(0.01)
+    first.cancel()
+    await asyncio.wait([first])
+    assert names((await gatherer.gather(job, ["buoy 299"])).documents)[0] == "299.txt"
+
+
+def test_only_changes_are_read_again(folder, index):
+    fill(folder, 5)
+    index.update(Progress())
+    (folder / "0.txt").unlink()
+    (folder / "4.txt").write_text("Now about the moon.")
+    (folder / os.fsdecode(b"caf\xe9.txt")).write_text("Also about the moon.")
+    index.update(progress := Progress())
+    assert (progress.done, progress.total) == (2, 2)
+    assert names(index.search(["tides"])) == ["1.txt", "2.txt", "3.txt"]
+    assert sorted(names(index.search(["moon"]))) == ["4.txt", "caf%E9.txt"]
+
+
+def test_an_update_can_be_stopped(folder, index):
+    fill(folder, 2)
+    (progress := Progress()).stop.set()
+    with pytest.raises(Stopped):
+        index.update(progress)
+
+
+def test_a_long_file_is_found_by_its_best_part(folder, index):
+    fill(folder, 20)
+    filler = "Gulls circle above grey harbour walls. " * 5000
+    (folder / "book.txt").write_text(f"{filler} The Vestrand lagoon has high tides. {filler}")
+    index.update(Progress())
+    assert names(index.search(["Vestrand tides"]))[0] == "book.txt"
+
+
+def test_processes_share_an_index(folder, index, tmp_path):
+    fill(folder, 400)
+    code = """import sys, pathlib
+from footnoted.sources.index import FolderIndex, Progress
+index = FolderIndex(pathlib.Path(sys.argv[1]), sys.argv[2:])
+index.update(progress := Progress())
+print(progress.done, len(index.search(["tides"])))"""
+    command = [sys.executable, "-c", code, tmp_path / "home", folder]
+    processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
+    assert sorted(p.communicate()[0].strip() for p in processes) == ["0 10", "0 10", "400 10"]
+
+
+def test_a_damaged_index_says_what_to_do(index):
+    index.path.parent.mkdir(parents=True)
+    index.path.write_bytes(b"damaged " * 200)
+    with pytest.raises(FootnotedError, match="safe to delete"):
+        index.update(Progress())
