@@ -1,4 +1,4 @@
-"""The blocks of a text, whether it is Markdown, one paragraph a line, or hard-wrapped from a PDF."""
+"""The blocks of a text: Markdown, one paragraph a line, or hard-wrapped as in a PDF."""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ _HEADING = re.compile(r" {0,3}#{1,6}\s")
 _RULE = re.compile(r"\s*(?:[-=*_] *){3,}$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _WIDE = re.compile(f"[{CJK}]")
+_WIDE_SENTENCE = re.compile(r"[^。]*。+[”’」』）]*|[^。]+")
 _FULL_LINE = 38  # columns; a shorter line ended because its text did
 
 
@@ -52,7 +53,12 @@ def blocks(text: str) -> list[Block]:
 def sentences_in(text: str, block: Block) -> list[tuple[int, int]]:
     """The spans of a block's sentences. A line break inside a block ends none."""
     flat = re.sub(r"\s", " ", text[block.start : block.end])
-    return [(block.start + start, block.start + end) for start, end in sentence_spans(flat)]
+    # The splitter runs on past a Chinese full stop that a digit follows.
+    return [
+        (block.start + part.start() + start, block.start + part.start() + end)
+        for part in _WIDE_SENTENCE.finditer(flat)
+        for start, end in sentence_spans(part[0])
+    ]
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

@@ -81,7 +81,7 @@ def _pieces(text: str, block: Block) -> Iterator[_Piece]:
 
 
 def _runs(text: str, start: int, end: int, length: int) -> list[tuple[int, int]]:
-    """Spans of up to `length` characters that end at a line, or else at a word, or else anywhere."""
+    """Spans of about `length` characters that end with a line, else a word, else anywhere."""
     rest = f"{{0,{length}}}"
     run = re.compile(
         rf"\S.{rest}(?<=\S)(?=\s*$)|\S.{rest}(?<=\S)(?=[ \r]?\n)|\S.{rest}(?<=\S)(?=\s)|\S\S{rest}",

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from footnoted.evidence.credibility import EXCERPT_WEIGHT
 from footnoted.evidence.passages import split
 from footnoted.evidence.tokens import tokens
 from footnoted.models.evidence import Document, Passage
@@ -13,7 +14,6 @@ from footnoted.models.steps import ObserveStep
 
 MAX_PASSAGES = 20
 _K1, _B = 1.2, 0.6  # BM25's saturation and length normalisation
-_EXCERPT = 0.8  # a search engine's excerpt counts for less than a page that was read
 _SAME_SOURCE = 0.88  # for each passage ahead from the same source, so no page fills the list
 _LATER_CYCLE = 0.9  # later queries stand further from the question
 _HEADING = re.compile(r"#{1,6} (.*)")
@@ -44,7 +44,7 @@ def rank(step: ObserveStep, documents: Sequence[Document]) -> Ranked:
             continue
         source = passage.source
         score = (0.75 * max(matches) + 0.25 * overall) * (
-            _EXCERPT if source.form == "excerpt" else 1
+            EXCERPT_WEIGHT if source.form == "excerpt" else 1
         )
         relevance[source.url] = max(
             relevance[source.url], round(score * _LATER_CYCLE ** (step.cycle - 1), 4)

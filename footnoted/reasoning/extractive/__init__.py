@@ -8,7 +8,7 @@ from footnoted.models.evidence import Finding, Passage
 from footnoted.models.plan import Sketch
 from footnoted.models.steps import Orientation, OrientStep, PlanStep, WriteStep
 from footnoted.reasoning.extractive.compose import compose
-from footnoted.reasoning.extractive.findings import Pick, allowance, direct, distinct
+from footnoted.reasoning.extractive.findings import Pick, allowance, select
 from footnoted.reasoning.extractive.hops import Chain
 from footnoted.reasoning.extractive.matching import Reading, Terms
 from footnoted.reasoning.extractive.planning import aim_of, aims, sketch
@@ -30,15 +30,12 @@ class Extractive:
 def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:
     aim = aim_of(step.job, step.subtask)
     readings = [Reading(passage) for passage in passages]
-    terms = Terms(aim.topic, readings)
-    next_queries = []
     if aim.chained:
-        chain = Chain(readings, terms, step.known)
-        picks = chain.picks
-        next_queries = chain.queries(step.tried, step.queries_left)
+        chain = Chain(readings, Terms(aim.topic, readings), step.known)
+        picks, next_queries = chain.picks(), chain.queries(step.tried, step.queries_left)
     else:
         limit = allowance(aim, step.job.words, len(aims(step.job)[1]))
-        picks = distinct(direct(aim, readings, terms), terms, limit)
+        picks, next_queries = select(aim, readings, limit), []
     known = {finding.text for finding in step.known}
     findings = [_finding(pick, step.subtask.id) for pick in picks]
     return Orientation(

@@ -11,6 +11,7 @@ from footnoted.models.draft import OPENING
 from footnoted.models.evidence import Passage
 from footnoted.models.steps import WriteStep
 from footnoted.reasoning.extractive.matching import repeats
+from footnoted.reasoning.extractive.names import capitalised
 from footnoted.reasoning.extractive.phrases import phrases
 from footnoted.reasoning.extractive.planning import aims
 from footnoted.reasoning.extractive.quotes import Quote, quotes
@@ -18,6 +19,7 @@ from footnoted.render.escape import escape
 
 _LEAD = 2  # sentences that answer before the rest
 _PARAGRAPH_WORDS = 110
+_FACT_WORDS = 420  # however long the report may be, a fact needs no more
 _LABEL_CHARACTERS = 70
 _ENDS_WIDE = re.compile(rf"[{CJK}。！？；」』）]$")
 
@@ -41,19 +43,22 @@ class _Point:
 
 def compose(step: WriteStep, passages: Sequence[Passage]) -> str:
     """The step's part of one arrangement, which every call works out alike."""
+    query_type, angles = aims(step.job)
     points = _points(step, passages)
-    comparing = aims(step.job)[0] == "breadth_first"
-    lead = _lead(points, comparing)
+    lead = _lead(points, comparing=query_type == "breadth_first")
     rest = [point for point in points if point not in lead]
-    writer = _Writer(points)
-    opening = writer.paragraphs(lead, by_source=comparing)
+    writer = _Writer(points, step.job.query)
+    spent = sum(point.quote.words for point in lead)
+    most = _FACT_WORDS - spent if angles[0].fact else step.job.words
     if step.section.id != OPENING:
         mine = [point for point in rest if _home(point, step) == step.section.id]
-        return "\n\n".join(writer.paragraphs(_within(mine, step.words), under=step.section.heading))
-    if not step.outline:
-        room = step.words - sum(point.quote.words for point in lead)
-        opening += writer.paragraphs(_within(rest, room, lead))
-    return "\n\n".join(opening)
+        writer.add(_in_page_order(_within(mine, min(step.words, most))), step.section.heading)
+    else:
+        writer.add(lead)
+        if not step.outline:
+            # Not step.words, which allows for a model's habit of padding a few passages.
+            writer.add(_in_page_order(_within(rest, min(step.job.words - spent, most), lead)))
+    return "\n\n".join(writer.paragraphs)
 
 
 def _points(step: WriteStep, passages: Sequence[Passage]) -> list[_Point]:
@@ -81,14 +86,19 @@ def _points(step: WriteStep, passages: Sequence[Passage]) -> list[_Point]:
     return points
 
 
-def _lead(points: list[_Point], comparing: bool) -> list[_Point]:
+def _lead(points: list[_Point], *, comparing: bool) -> list[_Point]:
     if comparing:
         best = {point.subtasks[0]: point for point in reversed(points)}
         return [best[subtask] for subtask in sorted(best)]
     lead = points[:_LEAD]
-    if len({point.url for point in lead}) == 1 and lead[-1].before is not lead[0].quote:
-        # The sentence that a pronoun points to goes first.
-        return sorted(lead, key=lambda point: point.quote is not lead[0].before)
+    if len(lead) > 1 and lead[0].url == lead[1].url and not lead[1].quote.leans_back:
+        # Say what the page is about before a sentence that takes it for granted.
+        return (
+            lead[::-1]
+            if lead[0].before is lead[1].quote
+            or (lead[1].quote.opens_page and not _states_subject(lead[0].quote))
+            else lead
+        )
     return lead
 
 
@@ -117,74 +127,85 @@ def _within(points: list[_Point], words: int, said: Sequence[_Point] = ()) -> li
     return [point for point in points if point in kept]
 
 
+def _in_page_order(points: list[_Point]) -> list[_Point]:
+    """Sources by weight, and each one's sentences as it has them."""
+    urls = list(dict.fromkeys(point.url for point in points))
+    return sorted(points, key=lambda point: (urls.index(point.url), point.place))
+
+
 class _Writer:
-    def __init__(self, points: list[_Point]) -> None:
+    """Sets sentences in paragraphs, each of one source, and keeps their subjects clear."""
+
+    def __init__(self, points: list[_Point], question: str) -> None:
+        self.paragraphs: list[str] = []
         self._points = points
+        self._asked_about = set(tokens(" ".join(capitalised(question))))
+        self._last: Quote | None = None
 
-    def paragraphs(
-        self, points: list[_Point], *, by_source: bool | None = None, under: str = ""
-    ) -> list[str]:
-        """A paragraph for each source, in its own order; the lead keeps the order given."""
-        groups: dict[str, list[_Point]] = {}
+    def add(self, points: list[_Point], under: str = "") -> None:
+        words = _PARAGRAPH_WORDS  # of the paragraph in hand
         for point in points:
-            groups.setdefault(point.url, []).append(point)
-        written = []
-        for group in groups.values():
-            ordered = sorted(group, key=lambda point: point.place) if by_source is None else group
-            written += [self._paragraph(run, under) for run in _runs(ordered)]
-        return written
+            run = [(point.quote, point.passage_ids)]
+            joined = point.before is not None and point.before is self._last
+            if point.before and not joined and self._can_quote(point.before):
+                run.insert(0, (point.before, [point.quote.passage.id]))
+            first = run[0][0]
+            adrift = first.leans_back and not joined and not self._introduced(first)
+            if not joined and (words >= _PARAGRAPH_WORDS or adrift or not self._goes_on(first)):
+                self.paragraphs.append(self._label(first, under))
+                words = 0
+            elif not _ENDS_WIDE.search(self._last.text if self._last else ""):
+                self.paragraphs[-1] += " "
+            self.paragraphs[-1] += ("" if _ENDS_WIDE.search(first.text) else " ").join(
+                _cited(*quoted) for quoted in run
+            )
+            words += sum(quote.words for quote, _ in run)
+            self._last = point.quote
 
-    def _paragraph(self, points: list[_Point], under: str) -> str:
-        text, last = "", None
-        for point in points:
-            quote = point.quote
-            joined = last is not None and point.before is last
-            if not joined and self._needs_antecedent(point) and point.before:
-                text += _cited(point.before, [quote.passage.id])
-                first = point.before
-            else:
-                first = quote
-            if last is None:
-                text = _label(first, under) + text
-            elif not joined and first is quote and quote.leans_back:
-                text = f"{text.rstrip()}\n\n{_label(quote, under)}"
-            text += _cited(quote, point.passage_ids)
-            last = quote
-        return text.rstrip()
+    def _can_quote(self, before: Quote) -> bool:
+        """Not if it too points further back, or if the report has it somewhere else."""
+        told = any(repeats(before, point.quote) for point in self._points)
+        return not (before.leans_back or before.words > 50 or told)
 
-    def _needs_antecedent(self, point: _Point) -> bool:
-        """Quote the sentence before, unless the report has it or it too points further back."""
-        before = point.before
-        if before is None or before.leans_back or before.words > 50:
-            return False
-        return not any(repeats(before, other.quote) for other in self._points)
+    def _goes_on(self, quote: Quote) -> bool:
+        last = self._last
+        return bool(last and last.whole and quote.whole and _same_part(last, quote))
+
+    def _introduced(self, quote: Quote) -> bool:
+        """Whether the last sentence was about the page's subject, for a pronoun to point to."""
+        last = self._last
+        return bool(last and _same_part(last, quote) and last.opens_page and _states_subject(last))
+
+    def _label(self, quote: Quote, under: str) -> str:
+        """Where a sentence comes from, if it doesn't say what it is about."""
+        last = self._last
+        if last and _same_part(last, quote) and not quote.leans_back:
+            return ""
+        clear = _states_subject(quote, under) or quote.terms & self._asked_about
+        if clear and quote.whole and not quote.leans_back:
+            return ""
+        parts = [] if last and last.passage.source == quote.passage.source else [quote.subject]
+        if not set(tokens(quote.heading)) <= set(tokens(quote.passage.source.title)):
+            parts.append(quote.heading)
+        label = " › ".join(_clipped(part) for part in parts if part) or _clipped(quote.subject)
+        colon = "：" if re.search(f"[{CJK}]", quote.text) else ": "
+        return f"**{escape(label)}**{colon}" if label else ""
 
 
-def _runs(points: list[_Point]) -> list[list[_Point]]:
-    runs: list[list[_Point]] = []
-    for point in points:
-        last = runs[-1][-1].quote if runs else None
-        apart = last is None or last.heading != point.quote.heading or not last.whole
-        full = runs and sum(one.quote.words for one in runs[-1]) > _PARAGRAPH_WORDS
-        if apart or (full and point.before is not last):
-            runs.append([])
-        runs[-1].append(point)
-    return runs
+def _same_part(one: Quote, other: Quote) -> bool:
+    return one.passage.source == other.passage.source and one.heading == other.heading
+
+
+def _states_subject(quote: Quote, under: str = "") -> bool:
+    about = set(tokens(quote.subject))
+    return len(about & (quote.terms | set(tokens(under)))) > len(about) / 2
 
 
 def _cited(quote: Quote, passage_ids: list[str]) -> str:
-    if _ENDS_WIDE.search(quote.text):
-        return quote.markdown + mark(passage_ids)
-    return f"{quote.markdown} {mark(passage_ids)} "
+    return f"{quote.markdown}{'' if _ENDS_WIDE.search(quote.text) else ' '}{mark(passage_ids)}"
 
 
-def _label(quote: Quote, under: str) -> str:
-    """What the page is about, for a sentence that doesn't say."""
-    label = quote.subject or quote.heading
-    about = set(tokens(label))
-    stated = len(about & (quote.terms | set(tokens(under)))) > len(about) / 2
-    if not about or (stated and not quote.leans_back):
-        return ""
-    if len(label) > _LABEL_CHARACTERS:
-        label = label[:_LABEL_CHARACTERS].rsplit(" ", 1)[0] + "…"
-    return f"**{escape(label)}**{'：' if _ENDS_WIDE.search(quote.text) else ': '}"
+def _clipped(label: str) -> str:
+    if len(label) <= _LABEL_CHARACTERS:
+        return label
+    return label[:_LABEL_CHARACTERS].rsplit(" ", 1)[0] + "…"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from footnoted.evidence.tokens import tokens
 from footnoted.reasoning.extractive.matching import Reading, Terms, repeats
 from footnoted.reasoning.extractive.planning import Aim
-from footnoted.reasoning.extractive.question import answer_shape
+from footnoted.reasoning.extractive.question import answer_shape, halves
 from footnoted.reasoning.extractive.quotes import Quote
 
 _FOR_A_FACT = 7  # sentences
@@ -25,15 +25,19 @@ def scored(reading: Reading, terms: Terms) -> list[Pick]:
     # The title's words hold for every sentence, so a sentence gains little by repeating them.
     given = terms.found_in(reading.title)
     asked = terms.found_in(reading.terms) - given
-    spread = Counter(term for quote in reading.quotes for term in quote.terms & asked)
+    spread = Counter(
+        term for quote in reading.quotes for term in terms.found_in(quote.terms) - given
+    )
     rest = max(1 - terms.share(given), 0.15)
+    named = terms.names(reading)
     picks = []
     before: frozenset[str] = frozenset()
     for quote in reading.quotes:
-        own = quote.terms & asked
-        near = ((before if quote.follows else frozenset()) | set(tokens(quote.heading))) & asked
+        own = terms.found_in(quote.terms) - given
+        around = (before if quote.follows else frozenset()).union(tokens(quote.heading))
+        near = terms.found_in(around) - given
         score = (
-            0.8 * terms.share(given)
+            (0.8 * terms.share(given) + 0.15 * named)
             + 0.1 * terms.share(quote.terms & given)
             + 0.2 * terms.share(asked)
             + 0.8 * sum(terms.share([term]) * spread[term] ** -0.15 for term in sorted(own))
@@ -43,7 +47,7 @@ def scored(reading: Reading, terms: Terms) -> list[Pick]:
         if shape and shape.search(quote.text):
             score += 0.2 * min(rest, score)
         if quote.opens_page:
-            score += (0.15 if terms.names(reading) else 0.03) * min(rest, score)
+            score += (0.15 if named else 0.03) * min(rest, score)
         picks.append(Pick(quote, score * _readability(quote)))
         before = quote.terms
     return sorted(picks, key=lambda pick: -pick.score)
@@ -69,25 +73,40 @@ def direct(aim: Aim, readings: list[Reading], terms: Terms) -> list[Pick]:
         if _bears(aim, pick.quote, reading, terms, place)
     ]
     picks.sort(key=lambda pick: -pick.score)
-    floor = (0.72 if aim.fact else 0.5) * picks[0].score if picks else 0
+    floor = (0.68 if aim.fact else 0.5) * picks[0].score if picks else 0
     kept = [pick for pick in picks if pick.score >= floor]
     if aim.cue:
         return [pick for pick in kept if aim.cue.search(pick.quote.text)]
-    return kept
+    return _to_the_point(kept, terms) if aim.fact and kept else kept
+
+
+def _to_the_point(picks: list[Pick], terms: Terms) -> list[Pick]:
+    """Once a sentence plainly answers, those that only share its subject are padding."""
+    best = picks[0].quote
+    subject = set(tokens(best.subject))
+    answered = terms.share(best.terms - subject)
+    if answered < 0.6 * (1 - terms.share(subject)):
+        return picks
+    return [
+        pick
+        for pick in picks
+        if terms.share(pick.quote.terms - subject) >= 0.4 * answered
+        or (pick.quote.passage is best.passage and pick.quote.position in (0, best.position + 1))
+    ]
 
 
 def _bears(aim: Aim, quote: Quote, reading: Reading, terms: Terms, place: int) -> bool:
     above = reading.title | set(tokens(quote.heading))
-    if aim.subject:
-        context = quote.terms | above
-        return any(set(tokens(one)) <= context for one in aim.subject.split(", "))
+    if aim.together:
+        return all(set(tokens(subject)) <= quote.terms for subject in aim.subjects)
+    if aim.subjects:
+        return any(set(tokens(subject)) <= quote.terms | above for subject in aim.subjects)
     if terms.named and not terms.named & reading.terms:
         return False
-    own = terms.share(quote.terms - reading.title)
-    if terms.names(reading) and terms.share(reading.subject) >= terms.enough / 2:
+    if terms.names(reading) and terms.share(reading.terms) >= terms.enough * 0.4:
         # On the subject's own page, the answer may be in other words than the question's.
-        if terms.share(reading.terms) >= 0.75 * terms.enough:
-            return own > 0 or place < 3 or terms.share(reading.title) > 0.8
+        speaks = terms.share(quote.terms - reading.title) > 0
+        return speaks or place < 4 or terms.share(reading.title) > 0.8
     if terms.share(reading.terms) < terms.enough:
         return False
     context = quote.terms | above
@@ -113,14 +132,30 @@ def distinct(picks: list[Pick], terms: Terms, limit: int) -> list[Pick]:
         left.remove(best)
         if any(repeats(best.quote, earlier.quote) for earlier in chosen):
             continue
-        chosen.append(
-            replace(best, score=min(worth(best), chosen[-1].score - 1e-4)) if chosen else best
-        )
+        # Scores fall in the order of choice, which the report then keeps.
+        ceiling = chosen[-1].score * 0.999 if chosen else best.score
+        chosen.append(replace(best, score=min(worth(best), ceiling)))
         covered |= best.quote.terms | set(tokens(best.quote.subject))
         taken[best.quote.passage.source.url] += 1
     return chosen
 
 
+def select(aim: Aim, readings: list[Reading], limit: int) -> list[Pick]:
+    """The best sentences for the aim. Each half of a two-part question gets its turn."""
+    terms = Terms(aim.topic, readings)
+    picks = direct(aim, readings, terms)
+    by_half = [
+        direct(aim, readings, Terms(half, readings)) for half in halves(aim.topic) if aim.fact
+    ]
+    for found in filter(None, by_half):
+        top = picks[0].score if picks else found[0].score
+        picks += [
+            Pick(p.quote, top * p.score / found[0].score * 0.98**n) for n, p in enumerate(found)
+        ]
+    return distinct(picks, terms, limit)
+
+
 def allowance(aim: Aim, words: int, angles: int) -> int:
     """How many sentences an angle may bring to a report of so many words."""
-    return _FOR_A_FACT if aim.fact else max(6, words // (_WORDS_EACH * angles) + 2)
+    fill = max(6, words // (_WORDS_EACH * angles) + 2)
+    return min(max(_FOR_A_FACT, fill // 5), fill) if aim.fact else fill

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from footnoted.evidence.text import CJK
 from footnoted.evidence.tokens import tokens
@@ -13,7 +13,7 @@ from footnoted.reasoning.extractive.names import names
 from footnoted.reasoning.extractive.quotes import Quote
 
 _LINKS_PER_CYCLE = 3
-_QUERIES_PER_CYCLE = 3
+_QUERIES_PER_CYCLE = 4
 _MIN_LINK = 0.3
 
 
@@ -30,10 +30,11 @@ class _Lead:
 
 
 class Chain:
-    """One cycle's walk. `picks` are the sentences on the way, and `leads` the names to look up."""
+    """One cycle's walk over the passages at hand, from what earlier cycles found."""
 
     def __init__(self, readings: list[Reading], terms: Terms, known: Sequence[Finding]) -> None:
-        self.picks: list[Pick] = []
+        self._weights: dict[Quote, float] = {}
+        self._pages = [reading.name for reading in readings if len(reading.name) > 1]
         self._terms = terms
         self._leads: list[_Lead] = []
         self._visited: list[Reading] = []
@@ -44,6 +45,10 @@ class Chain:
                 self._visit(reading, strength, frozenset())
         for _ in range(_LINKS_PER_CYCLE):
             self._follow(readings)
+
+    def picks(self) -> list[Pick]:
+        """The sentences on the way."""
+        return [Pick(quote, weight) for quote, weight in self._weights.items()]
 
     def queries(self, tried: Sequence[str], limit: int) -> list[str]:
         """Each promising name, with the part of the question that is still open."""
@@ -56,10 +61,14 @@ class Chain:
         return found[: min(limit, _QUERIES_PER_CYCLE)]
 
     def _open(self, answered: frozenset[str]) -> str:
-        words = re.findall(rf"[{CJK}]+|[^\W{CJK}]+", self._terms.text)
-        for term in sorted(answered):
-            if re.match(f"[{CJK}]", term):
-                words = [part for word in words for part in word.split(term)]
+        def unanswered(run: re.Match[str]) -> str:
+            text = run[0]
+            pairs = [at for at in range(len(text)) if text[at : at + 2] in answered]
+            gone = {*pairs, *(at + 1 for at in pairs)}
+            return "".join(" " if at in gone else letter for at, letter in enumerate(text))
+
+        text = re.sub(f"[{CJK}]+", unanswered, self._terms.text)
+        words = re.findall(rf"[{CJK}]+|[^\W{CJK}]+(?:['’]\w+)?", text)
         return " ".join(word for word in words if set(tokens(word)) - answered)
 
     def _recall(self, known: Sequence[Finding]) -> None:
@@ -70,7 +79,7 @@ class Chain:
         for snapshot, findings in pages.items():
             answered = self._terms.found_in(set(tokens(" ".join(f.text for f in findings))))
             for finding in findings:
-                self._note(finding.text, finding.weight, answered, snapshot, None)
+                self._note(finding.text, min(finding.weight, 1), answered, snapshot, None)
 
     def _starts(self, readings: list[Reading]) -> list[tuple[Reading, float]]:
         """The pages that match best, and those that account for the rest of the question."""
@@ -81,18 +90,21 @@ class Chain:
         def fit(reading: Reading) -> float:
             best = max(terms.share(quote.terms | reading.title) for quote in reading.quotes)
             named = terms.share((reading.subject & terms.named) - covered) * terms.names(reading)
-            whole = 0.3 * terms.share(reading.terms) + 0.4 * terms.share(reading.terms - covered)
+            whole = 0.3 * terms.share(reading.terms) + 0.4 * terms.share(
+                terms.found_in(reading.terms) - covered
+            )
             return whole + 0.3 * best + 0.8 * named
 
         left = [reading for reading in readings if self._may_start(reading)]
         while left and len(starts) < 3:
             best = max(left, key=fit)
-            if starts and fit(best) < 0.45 * starts[0][1]:
+            another_name = terms.named & best.terms - covered or terms.names(best)
+            if starts and fit(best) < (0.4 if another_name else 0.62) * starts[0][1]:
                 break
             starts.append((best, fit(best)))
             left.remove(best)
-            covered |= best.terms
-        return [(reading, (strength / starts[0][1]) ** 0.7) for reading, strength in starts]
+            covered |= terms.found_in(best.terms)
+        return [(reading, 0.95 * (strength / starts[0][1]) ** 0.7) for reading, strength in starts]
 
     def _may_start(self, reading: Reading) -> bool:
         terms = self._terms
@@ -109,15 +121,19 @@ class Chain:
         for place, pick in enumerate(picks):
             weight = strength * 0.85 ** min(place, 4)
             speaks = self._terms.share(pick.quote.terms - reading.title) > 0
-            if place == 0 or pick.quote.opens_page or (place < 3 and speaks):
-                self.picks.append(replace(pick, score=weight))
+            if place < 2 or pick.quote.opens_page or (place < 4 and speaks):
+                self._weights[pick.quote] = weight
+            if pick.quote.opens_page:  # it names what the subject belongs to, or who made it
+                weight = max(weight, strength * 0.95)
             self._note(pick.quote.text, weight, answered, reading.passage.snapshot, pick.quote)
 
     def _note(
         self, text: str, weight: float, answered: frozenset[str], snapshot: str, quote: Quote | None
     ) -> None:
         own = set(tokens(quote.subject)) if quote else set()
-        for name in names(text):
+        # A title is a name too, and in Chinese often the only one that can be seen.
+        titles = [name for name in self._pages if name in text]
+        for name in dict.fromkeys(names(text) + titles):
             terms = frozenset(tokens(name))
             if terms - self._terms.weights.keys() - own:
                 # A name that stands near the question's words is likelier to be the one meant.
@@ -141,20 +157,20 @@ class Chain:
         if strength < _MIN_LINK:
             return
         strength = min(strength, 0.95)
-        if lead.quote and all(pick.quote is not lead.quote for pick in self.picks):
-            self.picks.append(Pick(lead.quote, strength))  # the reader needs the step between
+        if lead.quote:  # the reader needs the step between, and needs it first
+            self._weights[lead.quote] = max(self._weights.get(lead.quote, 0), strength + 0.1)
         self._visit(reading, strength, lead.answered)
 
     def _link(self, lead: _Lead, reading: Reading, readings: list[Reading]) -> float:
         """How likely it is that `reading` is where the lead was meant to take us."""
         open_share = max(1 - self._terms.share(lead.answered), 0.15)
-        adds = self._terms.share(reading.terms - lead.answered) / open_share
+        adds = self._terms.share(self._terms.found_in(reading.terms) - lead.answered) / open_share
         if reading.subject == lead.terms:
             tie = 0.55
         elif reading.subject and (reading.subject <= lead.terms or lead.terms <= reading.subject):
             tie = 0.25
-        elif lead.name in reading.passage.text and adds:
-            tie = 0.25 / sum(lead.terms <= other.terms for other in readings) ** 0.5
+        elif lead.name in reading.passage.text:
+            tie = 0.3 / sum(lead.terms <= other.terms for other in readings) ** 0.5
         else:
             return 0
         return lead.strength * (tie + 0.6 * adds + 0.15 * self._terms.share(reading.terms))

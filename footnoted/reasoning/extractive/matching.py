@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from footnoted.evidence.tokens import UNSPACED, tokens
 from footnoted.models.evidence import Passage
 from footnoted.reasoning.extractive.names import capitalised, subject_of
 from footnoted.reasoning.extractive.quotes import Quote, quotes
+from footnoted.reasoning.extractive.synonyms import synonyms
 
 _IS_PAIR = re.compile(f"[{UNSPACED}]")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t|[不没未无非]", re.IGNORECASE)
@@ -39,8 +41,13 @@ class Reading:
         return frozenset(tokens(self.passage.source.title))
 
     @cached_property
+    def name(self) -> str:
+        """What the page is about, as other pages would mention it."""
+        return subject_of(self.passage.source.title).split(", ")[0]
+
+    @cached_property
     def subject(self) -> frozenset[str]:
-        return frozenset(tokens(subject_of(self.passage.source.title)))
+        return frozenset(tokens(self.name))
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -53,7 +60,15 @@ class Terms:
     def __init__(self, text: str, readings: list[Reading]) -> None:
         self.text = text
         self.named = frozenset(tokens(" ".join(capitalised(text))))
-        holders = {term: sum(term in r.terms for r in readings) for term in tokens(text)}
+        asked = dict.fromkeys(tokens(text))
+        self._stands_for = {
+            other: term
+            for term in asked
+            for other in tokens(" ".join(synonyms(term)))
+            if term not in self.named and other not in asked
+        }
+        held = Counter(term for r in readings for term in self._as_asked(r.terms) if term in asked)
+        holders = {term: held[term] for term in asked}
         explained = _GRAMMAR.union(*(term for term in holders if holders[term] or term in _FRAMING))
         self.weights: dict[str, float] = {}
         self._size = 0.0
@@ -65,13 +80,15 @@ class Terms:
             framing = term in _FRAMING or (pair and not _GRAMMAR.isdisjoint(term))
             size = (0.6 if pair else 1) * (0.3 if framing else 1)
             rarity = 1 - math.log(max(count, 1)) / math.log(len(readings) + 8)
+            if not count and term not in self.named:
+                rarity = 0.3 if pair else 0.5  # the pages may well say it in other words
             self.weights[term] = size * (0.35 + 0.65 * rarity) * (1.4 if term in self.named else 1)
             self._size += size
         self._total = sum(self.weights.values()) or 1
 
     def share(self, terms: Iterable[str]) -> float:
         """How much of the question these terms cover, from 0 to 1."""
-        return math.fsum(self.weights.get(term, 0) for term in terms) / self._total
+        return math.fsum(self.weights.get(term, 0) for term in self._as_asked(terms)) / self._total
 
     @property
     def enough(self) -> float:
@@ -80,10 +97,18 @@ class Terms:
 
     def names(self, reading: Reading) -> bool:
         """Whether the question mentions what the page is about."""
-        return bool(reading.subject) and reading.subject <= self.weights.keys()
+        if not reading.subject or not reading.subject <= self.weights.keys():
+            return False
+        # Without capitals to show a name, it has to open the question or be much of it.
+        opens = re.match(rf"(?:.*，)?\W?{re.escape(reading.name)}", self.text)
+        return bool(reading.subject & self.named or opens) or self.share(reading.subject) >= 0.33
 
     def found_in(self, terms: Set[str]) -> frozenset[str]:
-        return frozenset(self.weights.keys() & terms)
+        """The question's terms that are among these, themselves or by a synonym."""
+        return frozenset(self.weights.keys() & self._as_asked(terms))
+
+    def _as_asked(self, terms: Iterable[str]) -> set[str]:
+        return {self._stands_for.get(term, term) for term in terms}
 
     def near_miss(self, text: str, terms: Set[str]) -> float:
         """The share of unmatched pairs that have a character in `text`, as 逝世 has of 去世."""

@@ -7,7 +7,7 @@ from footnoted.evidence.tokens import tokens
 
 _CAPITAL = r"[A-ZÀ-ÖØ-ÞĀ-ŽА-ЯЁ](?:\.|[A-Za-zÀ-ÖØ-öø-ɏа-яё0-9&-]*(?:['’](?!s\b)[A-Za-z]+)?)"
 _CAPITALISED = re.compile(
-    rf"(?<![A-Za-zÀ-ɏа-яё]){_CAPITAL}(?: (?:(?:of the|of|de|del|la|van|von|ap|the) )?{_CAPITAL})*"
+    rf"(?<![A-Za-zÀ-ɏа-яё]){_CAPITAL}(?: (?:(?:of the|of|for|de|del|la|van|von|ap|the) )?{_CAPITAL})*"
 )
 _QUOTED = re.compile(r"[《“「『\"]([^《》“”「」『』\"，。]{2,40})[》”」』\"]")
 # Chinese has no capitals, but a name mostly stands between a word of relation and a boundary.
@@ -39,10 +39,14 @@ def capitalised(text: str) -> list[str]:
 
 def names(text: str) -> list[str]:
     """Everything in `text` that may have a page of its own."""
-    found = dict.fromkeys(capitalised(text) + _INTRODUCED.findall(text))
-    return [name for name in found if not _VAGUE.search(name)]
+    whole = capitalised(text)
+    inner = [part for name in whole for part in re.split(" (?:of the|of|for) ", name)[1:]]
+    found = dict.fromkeys(whole + inner + _INTRODUCED.findall(text))
+    return [name for name in found if len(name.strip(".")) > 1 and not _VAGUE.search(name)]
 
 
 def subject_of(title: str) -> str:
-    """A title without the site's name or a note in brackets."""
+    """A title without the site's name or a note in brackets. A serial number is no subject."""
+    if re.fullmatch(r"[A-Za-z0-9_.-]{9,}", title) and len(re.findall(r"\d", title)) > 3:
+        return ""
     return re.split(r" [-|–—] | ?[(（]|_(?=[\u4e00-\u9fff])", title)[0].strip() or title

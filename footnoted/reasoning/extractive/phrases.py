@@ -3,25 +3,26 @@
 import re
 from dataclasses import dataclass
 
-# By language: the heading of a plain answer's evidence, the overview, and then each facet.
+# The headings of a plain answer's evidence, a direct comparison, the overview, and each facet.
 _HEADINGS = {
-    "en": "What the sources say|Overview|How it works|Figures and results|Limits and risks|Outlook",
-    "zh": "资料要点|概述|原理与方法|数据与结果|局限与风险|趋势与展望",
-    "ja": "資料の要点|概要|仕組みと方法|データと結果|課題とリスク|今後の展望",
-    "ko": "자료의 요점|개요|원리와 방법|데이터와 결과|한계와 위험|전망",
-    "es": "Qué dicen las fuentes|Panorama|Cómo funciona|Datos y resultados|Límites y riesgos"
-    "|Perspectivas",
-    "fr": "Ce que disent les sources|Présentation|Fonctionnement|Données et résultats"
-    "|Limites et risques|Perspectives",
-    "de": "Was die Quellen sagen|Überblick|Funktionsweise|Daten und Ergebnisse|Grenzen und Risiken"
-    "|Ausblick",
-    "pt": "O que dizem as fontes|Visão geral|Como funciona|Dados e resultados|Limites e riscos"
-    "|Perspectivas",
-    "it": "Cosa dicono le fonti|Panoramica|Come funziona|Dati e risultati|Limiti e rischi"
-    "|Prospettive",
-    "ru": "Что говорят источники|Обзор|Как это работает|Данные и результаты|Ограничения и риски"
-    "|Перспективы",
-    "ar": "ما تقوله المصادر|نظرة عامة|آلية العمل|البيانات والنتائج|القيود والمخاطر|الآفاق",
+    "en": "What the sources say|Side by side|Overview"
+    "|How it works|Figures and results|Limits and risks|Outlook",
+    "zh": "资料要点|直接对比|概述|原理与方法|数据与结果|局限与风险|趋势与展望",
+    "ja": "資料の要点|比較|概要|仕組みと方法|データと結果|課題とリスク|今後の展望",
+    "ko": "자료의 요점|비교|개요|원리와 방법|데이터와 결과|한계와 위험|전망",
+    "es": "Qué dicen las fuentes|Comparación|Panorama"
+    "|Cómo funciona|Datos y resultados|Límites y riesgos|Perspectivas",
+    "fr": "Ce que disent les sources|Comparaison|Présentation"
+    "|Fonctionnement|Données et résultats|Limites et risques|Perspectives",
+    "de": "Was die Quellen sagen|Im Vergleich|Überblick"
+    "|Funktionsweise|Daten und Ergebnisse|Grenzen und Risiken|Ausblick",
+    "pt": "O que dizem as fontes|Comparação|Visão geral"
+    "|Como funciona|Dados e resultados|Limites e riscos|Perspectivas",
+    "it": "Cosa dicono le fonti|A confronto|Panoramica"
+    "|Come funziona|Dati e risultati|Limiti e rischi|Prospettive",
+    "ru": "Что говорят источники|Сравнение|Обзор"
+    "|Как это работает|Данные и результаты|Ограничения и риски|Перспективы",
+    "ar": "ما تقوله المصادر|مقارنة|نظرة عامة|آلية العمل|البيانات والنتائج|القيود والمخاطر|الآفاق",
 }
 # A question in one language is often answered by pages in another, so the cues are pooled.
 _CUES = [
@@ -42,6 +43,7 @@ _CUES = [
 @dataclass(frozen=True)
 class Phrases:
     evidence: str
+    side_by_side: str
     overview: str
     facets: dict[str, re.Pattern[str]]  # by heading
 
@@ -49,6 +51,6 @@ class Phrases:
 def phrases(language: str) -> Phrases | None:
     if language not in _HEADINGS:
         return None
-    evidence, overview, *facets = _HEADINGS[language].split("|")
+    evidence, side_by_side, overview, *facets = _HEADINGS[language].split("|")
     cues = [re.compile(cue, re.IGNORECASE) for cue in _CUES]
-    return Phrases(evidence, overview, dict(zip(facets, cues, strict=True)))
+    return Phrases(evidence, side_by_side, overview, dict(zip(facets, cues, strict=True)))

@@ -10,6 +10,7 @@ from footnoted.models.request import Job
 from footnoted.reasoning.extractive import question
 from footnoted.reasoning.extractive.names import capitalised
 from footnoted.reasoning.extractive.phrases import phrases
+from footnoted.reasoning.extractive.synonyms import widened
 
 _MAX_DEPTH = 5
 _QUERY_WORDS = 40
@@ -29,7 +30,8 @@ class Aim:
 
     name: str
     topic: str  # the words that a sentence is matched against
-    subject: str = ""  # in a comparison, what it must be about
+    subjects: tuple[str, ...] = ()  # in a comparison, what it must be about
+    together: bool = False  # about all of the subjects at once
     cue: re.Pattern[str] | None = None  # for a stock angle, what it must say
     fact: bool = False
     chained: bool = False
@@ -59,12 +61,18 @@ def aims(job: Job) -> tuple[QueryType, list[Aim]]:
     stock = phrases(job.language)
     subjects, aspect = question.compared(topic)
     if subjects:
-        # More subjects than sub-tasks: the last one takes all that are left.
+        # With more subjects than sub-tasks, the last one takes all that are left.
         last = job.max_subtasks - 1
-        subjects = [*subjects[:last], *filter(None, [", ".join(subjects[last:])])]
-        return "breadth_first", [
-            Aim(_heading(subject), f"{subject} {aspect}".strip(), subject) for subject in subjects
+        groups = [*([subject] for subject in subjects[:last]), subjects[last:]]
+        found = [
+            Aim(_heading(", ".join(group)), " ".join([*group, aspect]).strip(), tuple(group))
+            for group in groups
+            if group
         ]
+        if len(subjects) == 2 < job.max_subtasks:
+            name = stock.side_by_side if stock else " / ".join(subjects)
+            found.append(Aim(name, " ".join([*subjects, aspect]).strip(), tuple(subjects), True))
+        return "breadth_first", found
     fact = question.wants_fact(topic)
     if fact or stock is None:
         name = stock.evidence if stock else _heading(topic)
@@ -107,10 +115,13 @@ def _in_context(part: str, main: str) -> str:
 def _angle(aim: Aim) -> Angle:
     query = _shortened(aim.topic, _QUERY_WORDS).rstrip("…")
     queries = [f"{query.rstrip('?？.。')} {aim.name.lower()}" if aim.cue else query]
-    if aim.subject and aim.subject != query:
-        queries.append(aim.subject)
-    if aim.chained:
-        queries += sorted(capitalised(aim.topic), key=len, reverse=True)[:2]
+    if not aim.together:
+        queries += aim.subjects
+    if aim.chained and len(mentioned := capitalised(aim.topic)) > 1:
+        queries += sorted(mentioned, key=len, reverse=True)[:2]
+    elif aim.fact:
+        queries += question.halves(query)
+    queries += [] if aim.cue or aim.subjects else filter(None, [widened(query)])
     return Angle(
         name=aim.name,
         objective=f"{aim.name}: {query}" if aim.cue else query,

@@ -12,7 +12,7 @@ _REQUEST = re.compile(
     r"|know|research(?:ing)?)(?! (?:on|into|in)\b)"
     r"|(?:write|provide|give|create|conduct)(?: me)? an? (?:\w+ ){0,2}?"
     r"(?:report|overview|summary|analysis|review|paper) (?:on|of|about))[ ,]+"
-    r"|请问|请你?|帮我|为我|我想(?:知道|了解)?|(?:收集|整理|调研|介绍|总结|梳理|解释)(?:一下)?"
+    r"|请问|请你?|帮我|为我|我想(?:知道|了解)?|(?:收集|整理|调研|介绍|简述|总结|梳理|解释)(?:一下)?"
     r"|(?:分析|研究)一下)+",
     re.IGNORECASE,
 )
@@ -21,6 +21,7 @@ _FACT = re.compile(
     r"|what|quién|cuándo|dónde|cuánt\w+|cuál|qué|qui|quand|où|combien|quel\w*|wer|wann|wo|was"
     r"|wie viele?|welche\w?|quem|quando|onde|кто|когда|где|сколько|что)\b"
     r"|^(?:is|are|were|did|does|do|has|have)\b|[谁誰哪几幾吗]|多[少大长高久远]|什么|什麼|何[时地处年人]"
+    r"|(?:时间|日期|地点|价格|名单|结果|数量)[？?]?$"
     r"|是否|いつ|どこ|とは|누구|언제|어디|무엇",
     re.IGNORECASE,
 )
@@ -33,8 +34,11 @@ _OPEN = re.compile(
 )
 _CHAIN = re.compile(
     r"\w,? (?:who|whose|whom|which|where|that)\b|\w['’]s \w.*\bof\b|\bof\b.*\w['’]s \w"
-    r"|\bthe [a-z]+ (?:of|in|for|by|[a-z]+(?:ed|ing))\b.*\b(?:of|in|for|by|from|born|located)\b"
-    r"|的.+[的哪]|所在|所属|的(?:导演|作者|创始人|父亲|母亲|妻子|丈夫).*(?:出生|毕业|哪)"
+    r"|\bthe [a-z]+ (?:of|in|for|by|[a-z]+(?:ed|ing))\b"
+    r".*\b(?:of|in|for|by|from|born|located)\b"
+    r"|的[^，是为]{2,8}的.|所[在属]的?.+[的哪]"
+    r"|的(?:\w{1,3}[人者师长手]|导演|主演|[父母]亲|妻子|丈夫|[儿女][子儿]|母校|母公司|总部|首都)"
+    r"(?!是[谁哪什]|有哪|叫|[和与及]).*(?:哪|何|什么|多少|几)"
 )
 _COMPARING = [
     re.compile(pattern, re.IGNORECASE)
@@ -59,11 +63,12 @@ _BETWEEN = re.compile(
 # What a question asks for, and what a sentence that gives it looks like.
 _ANSWERS = [
     (
-        r"\bwhen\b(?! the)|\b(?:what|which) (?:year|date|day)|时候|时间|何时|哪一?年|日期|哪一?天|年代",
+        r"\bwhen\b(?! the| an? )|\b(?:what|which) (?:year|date|day)"
+        r"|时候|时间|何时|哪一?年|日期|哪一?天|年代",
         r"\b(?:1\d|20)\d\d\b|\d\s?[年月日时点:]|世纪|[元一二三四五六七八九十]年|century",
     ),
     (
-        r"\bhow (?:many|much|long|old|far|tall|large|big)|population|多[少大长高久远重]|几|价格",
+        r"\bhow (?:many|much|long|old|far|tall|large|big)|population|\bcosts?\b|\bprice|多[少大长高久远重]|几|价格",
         r"\d(?![\d年月日])|[一二两三四五六七八九十百千万][个种位名条座次只层部]"
         r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
     ),
@@ -104,6 +109,21 @@ def answer_shape(question: str) -> re.Pattern[str] | None:
     return re.compile("|".join(shapes)) if shapes else None
 
 
+def halves(question: str) -> list[str]:
+    """ "北京和上海的人口" as two questions. With no spaces to go by, their edges are a guess."""
+    match = re.fullmatch(r"(.{2,}?)(?<!共)(?:以及|[和及])(.{2,})", question)
+    if not match:
+        return []
+    left, right = match.groups()
+    first = re.search(r"[A-Za-z0-9-]+[年月日]?$|《[^《》]+》$", left)
+    second = re.match(
+        r"[A-Za-z0-9-]+[年月日]?|《[^《》]+》|.{2,6}?(?=的|是|分别|在|有|[？?]|$)", right
+    )
+    after = second.end() if second else 2
+    before = first.start() if first else max(0, len(left) - after, left.rfind("的") + 1)
+    return [left + right[after:], left[:before] + right]
+
+
 def compared(question: str) -> tuple[list[str], str]:
     """The subjects that the question sets side by side, and in what respect."""
     first = re.split(r"[?？。!！]|(?<!vs)\. ", question)[0].rstrip(".")[:400]
@@ -111,10 +131,10 @@ def compared(question: str) -> tuple[list[str], str]:
         if not (match := pattern.search(first)):
             continue
         listed, aspect = match["list"].strip(), match.groupdict().get("aspect") or ""
-        if len(halves := re.split(r" (?:of|between) ", listed, maxsplit=1)) == 2 and re.match(
+        if len(sides := re.split(r" (?:of|between) ", listed, maxsplit=1)) == 2 and re.match(
             r"the [a-z]", listed
         ):
-            aspect, listed = halves
+            aspect, listed = sides
         listed, *rest = _ASPECT.split(listed, maxsplit=1)
         subjects = _subjects(listed)
         if len(subjects) > 1 and all(count_words(subject) <= 6 for subject in subjects):
