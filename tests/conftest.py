@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -17,6 +18,7 @@ from footnoted.settings import Settings
 from tests.support import CORPUS
 from tests.support.background import in_background
 from tests.support.mock_world.index import read_corpus
+from tests.support.processes import keepers, kill, servers
 from tests.support.world import running_world
 
 USER_ENVIRONMENT = dict(os.environ)
@@ -65,6 +67,14 @@ def _isolated(isolate):
     """No test sees the user's settings, `.env` file or home, or reaches a real service."""
     with isolate():
         yield
+
+
+@pytest.fixture
+def embedded_home(temporal_program):
+    """The test's home, for tests of its embedded server, which is ended along with the test."""
+    home = Path(os.environ["FOOTNOTED_HOME"])
+    yield home
+    kill(keepers(home) + servers(home))
 
 
 @pytest.fixture(scope="session")

@@ -12,19 +12,21 @@ from footnoted.settings import Settings
 from tests.support.processes import servers
 
 
-async def test_an_address_in_dotenv_selects_that_service(temporal_address, home):
+async def test_an_address_in_dotenv_selects_that_service(temporal_address, embedded_home):
     write(".env", f'\ufeffTEMPORAL_ADDRESS="{temporal_address}"\r\n')
     async with connect(Settings()) as service:
         assert (service.address, service.embedded) == (temporal_address, False)
         assert await service.client.service_client.check_health()
-        assert servers(home) == []
+        assert servers(embedded_home) == []
 
 
-async def test_a_service_that_is_down_is_named_and_not_replaced(dead_url, monkeypatch, home):
+async def test_a_service_that_is_down_is_named_and_not_replaced(
+    dead_url, monkeypatch, embedded_home
+):
     monkeypatch.setenv("TEMPORAL_ADDRESS", address := dead_url.removeprefix("http://"))
     with pytest.raises(FootnotedError, match=f"can't be reached at {address}"):
         await connect(Settings()).__aenter__()
-    assert servers(home) == []
+    assert servers(embedded_home) == []
 
 
 async def test_a_missing_certificate_is_bad_usage(temporal, monkeypatch):

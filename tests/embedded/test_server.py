@@ -19,7 +19,7 @@ from footnoted.settings import Settings
 from tests.support.processes import kill, servers
 from tests.support.waiting import wait_until
 
-pytestmark = pytest.mark.usefixtures("temporal_program", "home")
+pytestmark = pytest.mark.usefixtures("embedded_home")
 
 
 @pytest.fixture
@@ -55,39 +55,43 @@ async def test_histories_are_kept_for_longer_than_a_day(temporal_client):
     assert namespace.config.workflow_execution_retention_ttl.ToTimedelta() == timedelta(days=90)
 
 
-async def test_a_server_that_is_in_use_outlasts_the_keepers_patience(home, monkeypatch):
+async def test_a_server_that_is_in_use_outlasts_the_keepers_patience(embedded_home, monkeypatch):
     monkeypatch.setattr(session, "ensure_keeper", lambda server: None)
     monkeypatch.setattr(keeper, "LINGER_SECONDS", 0)
     monkeypatch.setattr(keeper, "POLL_SECONDS", 0.01)
     async with connect(Settings()):
-        running = servers(home)
-        keeping = asyncio.create_task(asyncio.to_thread(keeper.keep, Server(home / "temporal")))
+        running = servers(embedded_home)
+        keeping = asyncio.create_task(
+            asyncio.to_thread(keeper.keep, Server(embedded_home / "temporal"))
+        )
         await asyncio.sleep(0.3)
-        assert servers(home) == running != []
+        assert servers(embedded_home) == running != []
     await keeping
-    assert servers(home) == []
+    assert servers(embedded_home) == []
 
 
-async def test_a_kill_while_the_database_is_being_made_does_no_harm(home, temporal_program):
-    server = Server(home / "temporal")
+async def test_a_kill_while_the_database_is_being_made_does_no_harm(
+    embedded_home, temporal_program
+):
+    server = Server(embedded_home / "temporal")
     server.folder.mkdir()
     server.start(temporal_program, Ports.unused())
     while not server.database.exists():  # noqa: ASYNC110
         await asyncio.sleep(0.001)
-    kill(servers(home))
+    kill(servers(embedded_home))
     async with connect(Settings()) as service:
         assert (await service.client.count_workflows()).count == 0
 
 
 @pytest.mark.skipif(os.name == "nt", reason="open files can't be deleted")
-async def test_a_deleted_home_does_not_live_on_in_its_server(home):
+async def test_a_deleted_home_does_not_live_on_in_its_server(embedded_home):
     async with connect(Settings()) as service:
         await service.client.start_workflow("Waiting", id="old", task_queue="nobody")
-    shutil.rmtree(home)
+    shutil.rmtree(embedded_home)
     async with connect(Settings()) as service:
         with pytest.raises(RPCError, match="not found"):
             await service.client.get_workflow_handle("old").describe()
-        assert len(servers(home)) == 1
+        assert len(servers(embedded_home)) == 1
 
 
 async def test_a_home_may_have_any_name(tmp_path):
@@ -98,8 +102,8 @@ async def test_a_home_may_have_any_name(tmp_path):
         assert list(tmp_path.iterdir()) == [home]
 
 
-async def test_a_damaged_database_is_named_and_kept(home):
-    database = home / "temporal" / "temporal.db"
+async def test_a_damaged_database_is_named_and_kept(embedded_home):
+    database = embedded_home / "temporal" / "temporal.db"
     database.parent.mkdir()
     database.write_bytes(b"damaged " * 1000)
     with pytest.raises(FootnotedError, match="not a database"):
@@ -107,8 +111,8 @@ async def test_a_damaged_database_is_named_and_kept(home):
     assert database.read_bytes() == b"damaged " * 1000
 
 
-async def test_a_database_held_by_an_unseen_server_is_not_opened_again(home):
-    lock = FileLock(home / "temporal" / "database.lock")
+async def test_a_database_held_by_an_unseen_server_is_not_opened_again(embedded_home):
+    lock = FileLock(embedded_home / "temporal" / "database.lock")
     with lock, pytest.raises(FootnotedError, match="in use by a server of another container"):
         await connect(Settings()).__aenter__()
 

@@ -60,7 +60,7 @@ class Command(subprocess.Popen):
 
 
 @pytest.fixture
-def command(home, temporal_program):
+def command(embedded_home):
     started = []
 
     def start():
@@ -74,10 +74,10 @@ def command(home, temporal_program):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="signals a process group")
-def test_commands_share_a_server_until_the_last_one_is_gone(home, command):
+def test_commands_share_a_server_until_the_last_one_is_gone(embedded_home, command):
     first, second, third = command(), command(), command()
     assert first.read() == second.read() == third.read() != ""
-    [server] = servers(home)
+    [server] = servers(embedded_home)
     assert first.start("run") == "started"
 
     [starter] = [c for c in (first, second, third) if c.pid == server.ppid()]
@@ -86,24 +86,24 @@ def test_commands_share_a_server_until_the_last_one_is_gone(home, command):
     starter.end()
     assert leaver.end() == 0
     assert survivor.start("run") == "exists"
-    assert servers(home) == [server]
+    assert servers(embedded_home) == [server]
 
     survivor.kill()
-    wait_until_nothing_runs(home)
+    wait_until_nothing_runs(embedded_home)
 
 
-def test_any_set_of_processes_can_be_killed(home, command):
+def test_any_set_of_processes_can_be_killed(embedded_home, command):
     current = command()
     assert current.read()
     roles = ("command", "server", "keeper")
     for victims in (c for size in (1, 2, 3) for c in combinations(roles, size)):
         name = "+".join(victims)
         assert current.start(name) == "started"
-        wait_until(lambda: len(keepers(home)) == 1, "one keeper")
+        wait_until(lambda: len(keepers(embedded_home)) == 1, "one keeper")
         processes = {
             "command": [psutil.Process(current.pid)],
-            "server": servers(home),
-            "keeper": keepers(home),
+            "server": servers(embedded_home),
+            "keeper": keepers(embedded_home),
         }
         kill([process for role in victims for process in processes[role]])
 
@@ -111,9 +111,9 @@ def test_any_set_of_processes_can_be_killed(home, command):
             current = command()
             assert current.read()
         assert current.start(name) == "exists", name
-        assert len(servers(home)) == 1, name
+        assert len(servers(embedded_home)) == 1, name
 
-    wait_until(lambda: len(keepers(home)) == 1, "one keeper")
-    kill(keepers(home))
+    wait_until(lambda: len(keepers(embedded_home)) == 1, "one keeper")
+    kill(keepers(embedded_home))
     assert current.end() == 0
-    wait_until_nothing_runs(home)
+    wait_until_nothing_runs(embedded_home)
