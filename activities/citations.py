@@ -5,8 +5,8 @@ import asyncio
 from temporalio import activity
 
 from activities.context import heartbeating
-from footnoted.evidence.works import group_works, holding
-from footnoted.models.evidence import Work, locate
+from footnoted.evidence.works import sort_works
+from footnoted.models.evidence import Work
 from footnoted.models.steps import DedupStep
 from footnoted.store import Store
 
@@ -18,6 +18,9 @@ class Citations:
     @activity.defn(name="dedup")
     async def dedup(self, step: DedupStep) -> list[Work]:
         async with heartbeating():
-            sources = await asyncio.to_thread(self._store.evidence.sources, step.job.key)
-        works = group_works(sources, step.today)
-        return holding(works, {locate(passage_id)[0] for passage_id in step.passage_ids})
+            return await asyncio.to_thread(self._relevant, step)
+
+    def _relevant(self, step: DedupStep) -> list[Work]:
+        key, evidence = step.job.key, self._store.evidence
+        passages = evidence.passages(key, step.passage_ids)
+        return sort_works(evidence.sources(key), passages, step.today)[0]

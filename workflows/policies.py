@@ -20,6 +20,7 @@ def _retries(attempts: int, first: float, longest: float) -> RetryPolicy:
         maximum_attempts=attempts,
         initial_interval=timedelta(seconds=first),
         maximum_interval=timedelta(seconds=longest),
+        non_retryable_error_types=["UsageError", "FootnotedError", "NotFound"],
     )
 
 

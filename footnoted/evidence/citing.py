@@ -4,10 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from markdown_it import MarkdownIt
+
 from footnoted.evidence.markers import MARKER, UNSOURCED, mark
 from footnoted.evidence.text import CJK
 from footnoted.models.evidence import Passage
 
+_MARKDOWN = MarkdownIt("commonmark").enable("table")
 _CODE = re.compile(r"(^```[^`\n]*\n.*?^```$|`[^`\n]+`)", re.DOTALL | re.MULTILINE)
 _OWN_SOURCES = re.compile(
     r"^(?:#+ *|\*\*)(?:sources?|references?|bibliography|citations"
@@ -22,7 +25,7 @@ _IMAGE = re.compile(rf" ?!\[[^\[\]\n]*\]{_TARGET}")
 _LINK_AS_CITATION = re.compile(rf"[(（]\[(?!p\d)[^\[\]\n]*\]{_TARGET}[)）]|\[\d+\]{_TARGET}")
 _LINK = re.compile(rf"\[([^\[\]\n]*)\](?=\([^()\s]*[:/.#]){_TARGET}")
 _URL = re.compile(
-    rf"(?:\b[a-z][a-z0-9+]{{1,9}}://|\bwww\.)[^\s<>()\[\]`\"'{CJK}，。；）]*[\w/]|\b10\.\d{{4,9}}/\S*\w",
+    rf"(?:[a-z]{{2,9}}://|\bwww\.)[^\s<>()\[\]`\"'{CJK}，。；）]*[\w/]|\b10\.\d{{4,9}}/\S*\w",
     re.IGNORECASE | re.ASCII,
 )
 _LOST = "\x00"  # where an invented citation stood
@@ -32,7 +35,7 @@ _CITATION = re.compile(
 _ONE = rf"(?:{MARKER.pattern}|{_LOST})"
 _CLUSTER = re.compile(rf"(?P<space> ?)(?:{_ONE}(?:[ ,]?{_ONE})*)")
 _QUOTED = re.compile(r'"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」|^>.*', re.MULTILINE)
-_MARKUP = re.compile(r"(?<!\\)((?:\\\\)*)(<(?=[A-Za-z/!?])|(?<=\])[(:])")
+_MARKUP = re.compile(r"(?<!\\)((?:\\\\)*)(<(?=[A-Za-z/!?]|\S*@)|(?<=\])[(:])")
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,18 @@ def clean(prose: str, issued: Mapping[str, Passage]) -> Cleaned:
         cleaner.code(part) if number % 2 else cleaner.prose(part)
         for number, part in enumerate(parts)
     )
-    return Cleaned(text.strip(), cleaner.removed)
+    # Unbalanced backticks can make Markdown see prose where code was assumed here.
+    return Cleaned((_inert(text) if _is_active(text) else text).strip(), cleaner.removed)
+
+
+def _is_active(text: str) -> bool:
+    tokens = (t for block in _MARKDOWN.parse(text) for t in (block, *(block.children or ())))
+    return any(token.type.startswith(("link", "image", "html")) for token in tokens)
+
+
+def _inert(text: str) -> str:
+    """What is left of a tag, a link or a link's definition shows as text."""
+    return _MARKUP.sub(r"\1\\\2", text)
 
 
 class _Cleaner:
@@ -76,8 +90,7 @@ class _Cleaner:
         text = _URL.sub(lambda url: f"`{url[0]}`" if self._in_evidence(url[0]) else _LOST, text)
         text = re.sub(rf"[(（<]{_LOST}[)）>]", _LOST, text)
         text = _CLUSTER.sub(_merged, text)
-        # What is left of a tag, a link or a link's definition shows as text.
-        return _MARKUP.sub(r"\1\\\2", _HEADING.sub("###", text))
+        return _inert(_HEADING.sub("###", text))
 
     def _in_evidence(self, url: str) -> bool:
         self.removed += url not in self._evidence

@@ -1,11 +1,11 @@
 """One entry per work, however many addresses and copies it was found under."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 from footnoted.evidence.credibility import quality_score
 from footnoted.evidence.identity import work_key
-from footnoted.models.evidence import Source, Work
+from footnoted.models.evidence import Passage, Source, Work
 
 
 def group_works(sources: Sequence[tuple[Source, str]], today: date) -> list[Work]:
@@ -28,8 +28,15 @@ def group_works(sources: Sequence[tuple[Source, str]], today: date) -> list[Work
     return [_merged(group, today) for group in groups.values()]
 
 
-def holding(works: Sequence[Work], snapshots: Collection[str]) -> list[Work]:
-    return [work for work in works if any(snapshot in snapshots for snapshot in work.snapshots)]
+def sort_works(
+    sources: Sequence[tuple[Source, str]], evidence: Sequence[Passage], today: date
+) -> tuple[list[Work], list[Work]]:
+    """The works that hold some of `evidence`, and those that were only consulted."""
+    # A passage may be from an excerpt whose page has been read since.
+    held = {passage.snapshot: passage.source for passage in evidence}
+    works = group_works([*sources, *((source, name) for name, source in held.items())], today)
+    relevant = [work for work in works if held.keys() & set(work.snapshots)]
+    return relevant, [work for work in works if held.keys().isdisjoint(work.snapshots)]
 
 
 def _merged(group: Sequence[tuple[Source, str]], today: date) -> Work:

@@ -10,8 +10,7 @@ MAX_NAME, MAX_SENTENCE = 120, 400  # characters
 
 def make_plan(sketch: Sketch, job: Job) -> Plan:
     title = _clip(sketch.title or job.query, MAX_NAME)
-    named = {angle.name.casefold(): angle for angle in sketch.angles if angle.name.strip()}
-    angles = list(named.values()) or [Angle(name=title, objective=job.query, queries=[])]
+    angles = _distinct(sketch.angles) or [Angle(name=title, objective=job.query, queries=[])]
     query_type = "simple" if len(angles) == 1 else sketch.query_type
     angles = angles[: 2 if query_type == "simple" else job.max_subtasks]
     subtasks = [make_subtask(angle, number, job) for number, angle in enumerate(angles, 1)]
@@ -68,6 +67,19 @@ def new_queries(queries: Iterable[str], tried: Iterable[str]) -> list[str]:
             seen.add(query.casefold())
             fresh.append(query)
     return fresh
+
+
+def _distinct(angles: Iterable[Angle]) -> list[Angle]:
+    """An angle that repeats a name is renamed if it asks something else, and dropped if not."""
+    kept: dict[str, Angle] = {}
+    for angle in angles:
+        twin = kept.get(angle.name.casefold())
+        if twin and twin.objective == angle.objective:
+            continue
+        name = angle.objective if twin or not angle.name.strip() else angle.name
+        if name.strip():
+            kept.setdefault(name.casefold(), angle.model_copy(update={"name": name}))
+    return list(kept.values())
 
 
 def _expected_sources(job: Job) -> list[str]:

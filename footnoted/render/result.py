@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from footnoted.evidence.markers import cited
-from footnoted.evidence.works import group_works, holding
+from footnoted.evidence.works import sort_works
 from footnoted.models.dossier import Dossier
 from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
@@ -26,12 +26,10 @@ def assemble(
     passages: Sequence[Passage],
 ) -> Report:
     """`running` is the run's record so far; `passages` are those of `evidence_ids`."""
-    works = group_works(sources, dossier.started.date())
-    relevant = holding(works, {passage.snapshot for passage in passages})
+    relevant, consulted = sort_works(sources, passages, dossier.started.date())
     body = "".join(section.text for section in dossier.sections)
     numbering = Numbering(body, _best_first(relevant, dossier))
     citations = numbering.citations(passages)
-    listed = {citation.url for citation in citations}
     metadata = Metadata(
         outcome=_outcome(dossier),
         warnings=_warnings(dossier),
@@ -40,11 +38,7 @@ def assemble(
         queries=list(dict.fromkeys(dossier.queries)),
         timings=dossier.timings,
         citations=citations,
-        consulted=[
-            Consulted(url=work.source.url, title=work.source.title)
-            for work in works
-            if work.source.url not in listed
-        ],
+        consulted=[Consulted(url=work.source.url, title=work.source.title) for work in consulted],
         skipped=list(dict.fromkeys(dossier.skipped)),
         calls=dossier.calls,
         agent_count=len(dossier.plan.subtasks) if dossier.plan else 0,
