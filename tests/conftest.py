@@ -21,6 +21,7 @@ from tests.support.mock_world.index import read_corpus
 from tests.support.processes import keepers, kill, servers
 from tests.support.world import running_world
 
+FOOTNOTED = (sys.executable, "-m", "footnoted")
 USER_ENVIRONMENT = dict(os.environ)
 # These only say where the `temporal` program is, or comes from.
 KEPT = {"FOOTNOTED_TEMPORAL_BINARY", "FOOTNOTED_CONDA_CHANNEL", "FOOTNOTED_CACHE_DIR"}
@@ -187,7 +188,7 @@ def cli(temporal_program):
 
     def run(*args, env=None, timeout=180, **options):
         return subprocess.run(
-            [sys.executable, "-m", "footnoted", *map(str, args)],
+            [*FOOTNOTED, *map(str, args)],
             env=os.environ | (env or {}),
             capture_output=True,
             encoding="utf-8",
@@ -196,3 +197,23 @@ def cli(temporal_program):
         )
 
     return run
+
+
+@pytest.fixture
+def start(temporal_program):
+    """Starts `footnoted` in the background. Whatever still runs after the test is killed."""
+    with ExitStack() as stack:
+
+        def begin(*args, env=None):
+            process = subprocess.Popen(
+                [*FOOTNOTED, *map(str, args)],
+                env=os.environ | (env or {}),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                encoding="utf-8",
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield begin

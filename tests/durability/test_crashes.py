@@ -2,9 +2,6 @@
 
 import asyncio
 import json
-import os
-import subprocess
-import sys
 import time
 from collections import Counter
 from dataclasses import dataclass
@@ -25,27 +22,10 @@ ASK = ("ask", "What does tidal power cost?", "--id", RUN)
 GAP = timedelta(seconds=11)
 
 
-@pytest.fixture
-def start(world, embedded_home):
-    """Starts a command, and leaves it running."""
-    started = []
-
-    def start(*args, env=world.env):
-        started.append(
-            subprocess.Popen(
-                [sys.executable, "-m", "footnoted", *map(str, args)],
-                env=os.environ | env,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                encoding="utf-8",
-            )
-        )
-        return started[-1]
-
-    yield start
-    for command in started:
-        with command:
-            command.kill()
+@pytest.fixture(autouse=True)
+def _in_the_mock_world(world, embedded_home, monkeypatch):
+    for name, value in world.env.items():
+        monkeypatch.setenv(name, value)
 
 
 @dataclass
@@ -167,7 +147,7 @@ def test_a_call_hangs_and_then_the_worker_is_killed(start, cli, world):
 
 def test_a_call_that_never_returns_is_given_up_and_made_again(start, world):
     world.reply(when=is_writing, hang=True)
-    impatient = world.env | {"FOOTNOTED_LLM_TIMEOUT": "3"}
+    impatient = {"FOOTNOTED_LLM_TIMEOUT": "3"}
     assert_complete(finish(start(*ASK, "--strategy", "quick", "--json", env=impatient)))
     callers = Counter(request.caller for request in world.requests if is_writing(request))
     assert list(callers.values()) == [2]
