@@ -25,9 +25,7 @@ def follow(
         async with ResearchClient.connect(worker=worker) as client:
             run = await begin(client)
             parting = _parting(run, ours=client.backend.worker_on(run.task_queue) is not None)
-            with display(quiet=quiet) as show:
-                async for event in run.events():
-                    show(event)
+            await _watch(run, quiet=quiet)
             try:
                 report = await run.result()
             except (RunFailed, RunPaused):
@@ -43,6 +41,17 @@ def follow(
         terminal.say(f"\n{parting}")
         status = terminal.INTERRUPTED
     raise typer.Exit(status)
+
+
+async def _watch(run: Run, *, quiet: bool) -> None:
+    told = set()
+    with display(quiet=quiet) as show:
+        async for event in run.events():
+            show(event)
+            told.add(event.message)
+    for warning in (await run.report()).metadata.warnings:
+        if warning not in told:
+            terminal.say(f"Warning: {terminal.one_line(warning)}")
 
 
 def _parting(run: Run, *, ours: bool) -> str:

@@ -1,6 +1,7 @@
 """Where a result goes: to the screen, a pipe or a file."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -77,6 +78,8 @@ def _print_markdown(text: str) -> None:
     from rich.console import Console
     from rich.markdown import Markdown
 
+    # Markdown would run the lines of the Sources block together.
+    text = re.sub(r"\n(?=\[\d+\] )", "  \n", text)
     console = Console()
     console.print()
     console.print(Markdown(text, hyperlinks=False), width=min(console.width, READING_WIDTH))

@@ -22,19 +22,14 @@ _MARKS = {
 @contextmanager
 def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
     console = Console(stderr=True)
-    spinner = Spinner("dots", style="cyan")
+    spinner = Spinner("dots")
     following = True
 
     def draw() -> RenderableType:
         # A copy, since this runs in Rich's thread while events come in.
         rows = [_row(task) for task in list(progress.subtasks.values())]
-        mark = spinner.render(console.get_time()) if following else ""
-        status = Text.assemble(
-            *([mark, " "] if isinstance(mark, Text) else []),
-            (progress.step, "bold"),
-            (f"  {progress.totals()}", "dim"),
-        )
-        return Group(*rows, status)
+        spinner.text = Text.assemble((progress.step, "bold"), (f"  {progress.totals()}", "dim"))
+        return Group(*rows, spinner if following else spinner.text)
 
     def show(event: Event) -> None:
         line = progress.add(event)

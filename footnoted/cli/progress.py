@@ -59,7 +59,8 @@ class Progress:
         usage = Usage.of(self._calls)
         minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
         parts = [f"{counted(len(self._sources), 'source')} read"]
-        parts.append(counted(usage.total_tokens, "token"))
+        if self._calls:
+            parts.append(counted(usage.total_tokens, "token"))
         if usage.estimated_cost:
             parts.append(f"${usage.estimated_cost:.4f}")
         return " · ".join([*parts, f"{minutes}:{seconds:02}"])

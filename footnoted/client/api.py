@@ -57,6 +57,7 @@ class ResearchClient:
     ) -> Run:
         """Start a run. Options are the fields of `ResearchRequest`, or `strategy` and `session`."""
         from footnoted.presets import resolve
+        from footnoted.sources import choose
 
         name = run_id(id)
         job = await asyncio.to_thread(
@@ -70,6 +71,7 @@ class ResearchClient:
         )
         queue = self.backend.task_queue
         if self.backend.brings_worker:
+            choose(job.scope, self.backend.settings)  # refuses what the worker could not search
             await self.backend.serve(queue)
         await self.backend.temporal()
         if id is not None:

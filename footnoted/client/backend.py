@@ -62,10 +62,9 @@ class Backend:
 
     @property
     def brings_worker(self) -> bool:
-        from footnoted.connection import _temporal_variables
+        from footnoted.connection import is_embedded
 
-        embedded = "TEMPORAL_ADDRESS" not in _temporal_variables()
-        return embedded if self._worker is None else self._worker
+        return is_embedded() if self._worker is None else self._worker
 
     @property
     def task_queue(self) -> str:

@@ -123,7 +123,8 @@ class Executions:
             self._queue(queue, TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY),
         )
         pollers = [*workflows.pollers, *activities.pollers]
-        work_waits = workflows.stats.approximate_backlog_age.ToTimedelta() > _PICK_UP
+        ages = (q.stats.approximate_backlog_age.ToTimedelta() for q in (workflows, activities))
+        work_waits = max(ages) > _PICK_UP
         since = datetime.now(UTC) - (_PICK_UP if work_waits else _LONG_POLL)
         return any(poller.last_access_time.ToDatetime(UTC) > since for poller in pollers)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from typing import Any
 
 from footnoted.client import queues
 from footnoted.client.backend import Backend, log
@@ -77,7 +78,11 @@ class Run:
         return report
 
     async def resume(self) -> None:
-        """Go on with an interrupted or paused run. One that has ended is left as it is."""
+        """Go on with an interrupted or paused run. One that has ended is left as it is.
+
+        The worker serves the run's whole queue, so the other interrupted runs of the client that
+        submitted it go on too.
+        """
         if (await self._status()).ended:
             return
         # Nobody else will serve a queue that belonged to one client.
@@ -144,7 +149,7 @@ class Run:
         try:
             while True:
                 worker = self._backend.worker_on(self.task_queue)
-                awaited = [change, worker] if worker else [change]
+                awaited: list[asyncio.Future[Any]] = [change, worker] if worker else [change]
                 await asyncio.wait(awaited, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
                 if change.done():
                     if moved := change.result():
@@ -174,7 +179,9 @@ class Run:
     async def _warn(self, message: str) -> None:
         """Once for each step, in the event log, where every reader sees it."""
         key = f"waiting:{(await self._current()).step}:{message}"
-        event = NewEvent(key=key, type=EventType.WARNING, message=message)
+        event = NewEvent(
+            key=key, type=EventType.WARNING, message=message, payload={"passing": True}
+        )
         before = await self._head()
         await asyncio.to_thread(self._backend.store.events.append, self.job.key, [event])
         if await self._head() != before:

@@ -39,7 +39,7 @@ class Events:
             return calls_in(events_of(connection, key, [EventType.DATA_PROCESSING]))
 
 
-def lock_run(connection: Connection, key: str) -> Row[Any]:
+def lock_run(connection: Connection, key: str) -> Row[*tuple[Any, ...]]:
     """Hold the run until the transaction ends, so that its events commit in their order."""
     columns = select(runs.c.key, runs.c.id, runs.c.status, runs.c.last_seq)
     run = connection.execute(columns.where(runs.c.key == key).with_for_update()).first()
@@ -48,7 +48,7 @@ def lock_run(connection: Connection, key: str) -> Row[Any]:
     return run
 
 
-def add_events(connection: Connection, run: Row[Any], new: Sequence[NewEvent]) -> None:
+def add_events(connection: Connection, run: Row[*tuple[Any, ...]], new: Sequence[NewEvent]) -> None:
     fresh: dict[str, NewEvent] = {}
     for event in new:
         fresh.setdefault(digest(event.key), event)

@@ -198,7 +198,10 @@ def _report(connection: Connection, key: str) -> Report:
     )
     calls = calls_in(log)
     plans = [event.payload.get("plan") for event in log if event.type is EventType.DELEGATION]
-    warnings = dict.fromkeys(event.message for event in log if event.type is EventType.WARNING)
+    # A passing warning tells of a wait, and says nothing about the result.
+    warnings = dict.fromkeys(
+        e.message for e in log if e.type is EventType.WARNING and not e.payload.get("passing")
+    )
     return Report(
         task_id=job.id,
         workflow_id=job.id,
