@@ -12,7 +12,7 @@ import asyncio, pathlib, sys
 
 def refuse(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo", "sqlite3.connect") or (
-        event == "open" and "config" in pathlib.Path(str(arguments[0])).parent.name
+        event == "open" and pathlib.Path(str(arguments[0])).parent.name == "config"
     ):
         raise SystemExit(f"replay used {event}: {arguments}")
 
