@@ -12,7 +12,7 @@ from footnoted.models.evidence import Document, Passage
 
 # Sizes are in columns, where a Chinese character counts for what it says: about three letters.
 SIZE = 1200
-MAX_SIZE = 2400  # a table or a listing stays whole up to here, since its top explains the rest
+MAX_SIZE = 4000  # a table or a listing stays whole up to here, since its top explains the rest
 _DENSE = re.compile(f"[{CJK}]+")
 
 

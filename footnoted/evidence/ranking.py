@@ -15,6 +15,7 @@ from footnoted.models.steps import ObserveStep
 MAX_PASSAGES = 20
 _K1, _B = 1.2, 0.6  # BM25's saturation and length normalisation
 _SAME_SOURCE = 0.88  # for each passage ahead from the same source, so no page fills the list
+_NAMED = 0.15  # for a page whose title is in a query
 _LATER_CYCLE = 0.9  # later queries stand further from the question
 _HEADING = re.compile(r"#{1,6} (.*)")
 
@@ -38,6 +39,7 @@ def rank(step: ObserveStep, documents: Sequence[Document]) -> Ranked:
     on_question = index.scores(step.job.query)
 
     relevance = {document.source.url: 0.0 for document in documents}
+    named = {d.source.url for d in documents if _is_named(d.source.title, step.queries)}
     scored = []
     for passage, overall, *matches in zip(passages, on_question, *by_query, strict=True):
         if not any(matches):
@@ -46,11 +48,18 @@ def rank(step: ObserveStep, documents: Sequence[Document]) -> Ranked:
         score = (0.75 * max(matches) + 0.25 * overall) * (
             EXCERPT_WEIGHT if source.form == "excerpt" else 1
         )
+        if source.url in named:
+            score += _NAMED * (1 - score)
         relevance[source.url] = max(
             relevance[source.url], round(score * _LATER_CYCLE ** (step.cycle - 1), 4)
         )
         scored.append((score * (0.8 + 0.2 * source.credibility), passage))
     return Ranked(_varied(scored, set(step.seen))[:MAX_PASSAGES], relevance)
+
+
+def _is_named(title: str, queries: list[str]) -> bool:
+    subject = re.split(r" [-|(]|（", title)[0]
+    return len(subject) > 1 and any(subject in query for query in queries)
 
 
 def _bags(document: Document, passages: list[Passage]) -> list[Counter[str]]:

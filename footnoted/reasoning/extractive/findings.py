@@ -1,16 +1,20 @@
 """Pick the sentences that bear on an angle."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
 from footnoted.evidence.tokens import tokens
 from footnoted.reasoning.extractive.matching import Reading, Terms, repeats
 from footnoted.reasoning.extractive.planning import Aim
-from footnoted.reasoning.extractive.question import answer_shape, halves
+from footnoted.reasoning.extractive.question import answer_shape, halves, wants_definition
 from footnoted.reasoning.extractive.quotes import Quote
 
 _FOR_A_FACT = 7  # sentences
 _WORDS_EACH = 25
+_DEFINES = re.compile(
+    r" (?:is|are) (?:an?|the) |, an? | refers? to | means |是一[种个款]|是指|とは"
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,18 @@ def _readability(quote: Quote) -> float:
     )
 
 
+def _standing(quote: Quote, terms: Terms) -> float:
+    """An open question is best met by a sentence that stands alone and leads with its subject."""
+    opening = _DEFINES.split(quote.text, maxsplit=1)
+    defines = len(opening) > 1 and len(opening[0]) < 80 and terms.share(tokens(opening[0])) > 0.25
+    return (
+        (1.15 if defines else 1)
+        * (0.85 if quote.leans_back else 1)
+        * (1 if quote.whole else 0.88)
+        * (1 if quote.words >= 9 else 0.9)
+    )
+
+
 def direct(aim: Aim, readings: list[Reading], terms: Terms) -> list[Pick]:
     """The sentences that speak to the aim by themselves, best first."""
     picks = [
@@ -72,6 +88,8 @@ def direct(aim: Aim, readings: list[Reading], terms: Terms) -> list[Pick]:
         for place, pick in enumerate(scored(reading, terms))
         if _bears(aim, pick.quote, reading, terms, place)
     ]
+    if not aim.fact or wants_definition(aim.topic):
+        picks = [replace(pick, score=pick.score * _standing(pick.quote, terms)) for pick in picks]
     picks.sort(key=lambda pick: -pick.score)
     floor = (0.68 if aim.fact else 0.5) * picks[0].score if picks else 0
     kept = [pick for pick in picks if pick.score >= floor]

@@ -80,8 +80,8 @@ class Terms:
             framing = term in _FRAMING or (pair and not _GRAMMAR.isdisjoint(term))
             size = (0.6 if pair else 1) * (0.3 if framing else 1)
             rarity = 1 - math.log(max(count, 1)) / math.log(len(readings) + 8)
-            if not count and term not in self.named:
-                rarity = 0.3 if pair else 0.5  # the pages may well say it in other words
+            if not count and term not in self.named and not term.isdigit():
+                rarity = 0.2 if pair and explained.intersection(term) else 0.6  # maybe reworded
             self.weights[term] = size * (0.35 + 0.65 * rarity) * (1.4 if term in self.named else 1)
             self._size += size
         self._total = sum(self.weights.values()) or 1
@@ -123,7 +123,7 @@ class Terms:
 def repeats(quote: Quote, other: Quote) -> bool:
     """Whether `quote` adds nothing to `other`. Another figure, name or polarity is news."""
     new = quote.terms - other.terms
-    if len(new) > 0.2 * len(quote.terms) or any(term.isdigit() for term in new):
+    if len(new) > 0.3 * len(quote.terms) or any(term.isdigit() for term in new):
         return False
     if quote.leans_back and quote.subject != other.subject:
         return False  # "It is free." says one thing on one product's page, another on the next

@@ -5,9 +5,10 @@ import re
 from footnoted.evidence.language import FUNCTION_WORDS
 from footnoted.evidence.tokens import tokens
 
-_CAPITAL = r"[A-ZÀ-ÖØ-ÞĀ-ŽА-ЯЁ](?:\.|[A-Za-zÀ-ÖØ-öø-ɏа-яё0-9&-]*(?:['’](?!s\b)[A-Za-z]+)?)"
+_UPPER, _LETTER = "A-ZÀ-ÖØ-ÞĀ-ŽА-ЯЁ", "A-Za-zÀ-ÖØ-öø-ɏА-яЁё"
+_WORD = rf"(?:(?:[A-Z]\.)+|[{_UPPER}][{_LETTER}0-9&-]*(?:['’](?!s\b)[A-Za-z]+)?)"
 _CAPITALISED = re.compile(
-    rf"(?<![A-Za-zÀ-ɏа-яё]){_CAPITAL}(?: (?:(?:of the|of|for|de|del|la|van|von|ap|the) )?{_CAPITAL})*"
+    rf"(?<![{_LETTER}]){_WORD}(?: (?:(?:of the|of|for|de|del|la|van|von|the) )?{_WORD})*"
 )
 _QUOTED = re.compile(r"[《“「『\"]([^《》“”「」『』\"，。]{2,40})[》”」』\"]")
 # Chinese has no capitals, but a name mostly stands between a word of relation and a boundary.
@@ -28,8 +29,8 @@ def capitalised(text: str) -> list[str]:
     found = _QUOTED.findall(text)
     for match in _CAPITALISED.finditer(text):
         words = match[0].split()
-        opens = not text[: match.start()].strip() or text[: match.start()].endswith((". ", "? "))
-        if opens and len(words) == 1 and words[0].istitle():
+        opens = match.start() == 0 or text.endswith((". ", "? ", ": "), 0, match.start())
+        if opens and len(words) == 1 and re.fullmatch(r"[A-Z][a-z]*|[^A-Z].*", words[0]):
             continue
         while words and words[0].lower() in FUNCTION_WORDS["en"]:
             words.pop(0)

@@ -30,7 +30,7 @@ _CUES = [
     r"|consists?|uses\b|using|funcion|fonctionn|funktion|funzion|m[ée]todo|méthode|работа|метод)"
     r"|原理|机制|方法|通过|采用|利用|基于|由于|仕組み|원리|방법|آلية|طريقة",
     r"\d ?(?:%|％|percent|per cent|million|billion|times\b|[kMGT]?Wh?\b|[万亿億倍元吨])|[$€£¥]\d"
-    r"|\b(?:found that|showed|measured|survey|resultad|résultat|ergebnis|risultat|результат)"
+    r"|\b(?:found that|showed|measured|resultad|résultat|ergebnis|risultat|результат)"
     r"|数据显示|研究表明|结果|結果|결과|نتائج",
     r"\b(?:limitation|limited|risk|challeng|drawback|disadvantage|problem|concern|difficult|cannot"
     r"|however|obstacle|riesgo|risque|risik|risco|rischi|problème|риск|проблем|огранич)"

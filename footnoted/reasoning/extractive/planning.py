@@ -40,7 +40,7 @@ class Aim:
 def sketch(job: Job) -> Sketch:
     query_type, found = aims(job)
     first = sentences(" ".join(job.query.split()))[0]
-    title = job.query if count_words(job.query) <= 30 else question.topic(first)
+    title = job.query if count_words(job.query) <= 30 else first
     return Sketch(
         query_type=query_type,
         title=_shortened(" ".join(title.split()), 30),
@@ -73,7 +73,7 @@ def aims(job: Job) -> tuple[QueryType, list[Aim]]:
             name = stock.side_by_side if stock else " / ".join(subjects)
             found.append(Aim(name, " ".join([*subjects, aspect]).strip(), tuple(subjects), True))
         return "breadth_first", found
-    fact = question.wants_fact(topic)
+    fact = question.wants_fact(topic) and question.wants_fact(job.query)
     if fact or stock is None:
         name = stock.evidence if stock else _heading(topic)
         return "simple", [Aim(name, topic, fact=fact, chained=question.is_chained(topic))]
@@ -92,22 +92,26 @@ def aims(job: Job) -> tuple[QueryType, list[Aim]]:
 
 def _parts(query: str) -> list[str]:
     """The sentences of a request that each ask for something."""
-    found = (
-        question.topic(_NUMBERING.sub("", sentence))
+    said = [
+        _NUMBERING.sub("", sentence)
         for line in re.split(r"\n(?![a-z])", query)
         for sentence in sentences(" ".join(line.split()))
-    )
-    parts = [part for part in found if len(tokens(part)) >= 2]
-    return parts[:1] + [
-        part
-        for part in parts[1:]
-        if not _ABOUT_THE_REPORT.search(part) and not part.endswith((":", "："))
     ]
+    said = [sentence for sentence in said if len(tokens(sentence)) >= 2]
+    wanted = [
+        sentence
+        for sentence in said[1:]
+        if question.asks(sentence)
+        and not _ABOUT_THE_REPORT.search(sentence)
+        and not sentence.endswith((":", "："))
+    ]
+    return [question.topic(sentence) for sentence in said[:1] + wanted]
 
 
 def _in_context(part: str, main: str) -> str:
     """A follow-up such as "What does it cost?" needs the subject of the first sentence."""
-    if len(set(tokens(part)) & set(tokens(main))) >= 2:
+    own = set(tokens(part))
+    if len(own & set(tokens(main))) >= max(2, len(own) / 3):
         return part
     return f"{' '.join(capitalised(main)[:2]) or _shortened(main, 12).rstrip('…')} {part}"
 
@@ -117,11 +121,10 @@ def _angle(aim: Aim) -> Angle:
     queries = [f"{query.rstrip('?？.。')} {aim.name.lower()}" if aim.cue else query]
     if not aim.together:
         queries += aim.subjects
-    if aim.chained and len(mentioned := capitalised(aim.topic)) > 1:
-        queries += sorted(mentioned, key=len, reverse=True)[:2]
-    elif aim.fact:
-        queries += question.halves(query)
-    queries += [] if aim.cue or aim.subjects else filter(None, [widened(query)])
+    if aim.chained:
+        queries += sorted(capitalised(aim.topic), key=len, reverse=True)[:2]
+    elif not aim.cue and not aim.subjects:
+        queries += [*(question.halves(query) if aim.fact else []), widened(query) or query]
     return Angle(
         name=aim.name,
         objective=f"{aim.name}: {query}" if aim.cue else query,

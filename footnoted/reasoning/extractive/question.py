@@ -9,11 +9,14 @@ from footnoted.reasoning.extractive.names import capitalised
 _REQUEST = re.compile(
     r"^(?:(?:please|(?:can|could|would) you|help me|i (?:want|need|would like)(?: you)? to"
     r"|tell me(?: about)?|(?:explain|describe|summari[sz]e|investigate|analy[sz]e|discuss|find out"
-    r"|know|research(?:ing)?)(?! (?:on|into|in)\b)"
-    r"|(?:write|provide|give|create|conduct)(?: me)? an? (?:\w+ ){0,2}?"
-    r"(?:report|overview|summary|analysis|review|paper) (?:on|of|about))[ ,]+"
+    r"|know|research(?:ing)?|explore|examine)(?! (?:on|into|in)\b)"
+    r"|and|also|furthermore|additionally|finally|moreover|specifically|then|elaborate on"
+    r"|(?:focus on|cover|include)(?: \w+ (?:like|such as))?"
+    r"|(?:write|provide|give|create|conduct|prepare)(?: me)? an? (?:\w+ ){0,2}?"
+    r"(?:report|overview|summary|analysis|explanation|review|paper)"
+    r" (?:on|of|about|exploring))[ ,]+"
     r"|请问|请你?|帮我|为我|我想(?:知道|了解)?|(?:收集|整理|调研|介绍|简述|总结|梳理|解释)(?:一下)?"
-    r"|(?:分析|研究)一下)+",
+    r"|(?:分析|研究)一下|(?:最后|另外|此外|同时|但是|然后|在此基础上)，?)+",
     re.IGNORECASE,
 )
 _FACT = re.compile(
@@ -28,8 +31,15 @@ _FACT = re.compile(
 _OPEN = re.compile(
     r"^(?:why|should|how (?!many|much|long|old|far|tall|large|big|often))"
     r"|\b(?:impacts?|effects|trends|pros and cons|advantages|benefits|risks|challenges|advances"
-    r"|implications|state of|future of|strategies|approaches|factors|causes)\b"
+    r"|implications|state of|future of|strategies|approaches|factors|causes|role of)\b"
+    r"|^(?:please )?(?:research|investigate|analy[sz]e|write)\b|调研|收集整理"
     r"|如何|怎[么样]|为什么|趋势|现状|前景|进展|优缺点|利弊",
+    re.IGNORECASE,
+)
+_ORDER = re.compile(
+    r"\b(?:analy[sz]e|compare|explain|describe|discuss|evaluate|assess|identify|investigate|explore"
+    r"|examine|elaborate|summari[sz]e|focus on|cover|include)\b|^(?:how|what|why|which)\b"
+    r"|请|分析|评估|预测|比较|总结|调研|整理|如何|哪些|有没有|是否|什么",
     re.IGNORECASE,
 )
 _CHAIN = re.compile(
@@ -68,7 +78,8 @@ _ANSWERS = [
         r"\b(?:1\d|20)\d\d\b|\d\s?[年月日时点:]|世纪|[元一二三四五六七八九十]年|century",
     ),
     (
-        r"\bhow (?:many|much|long|old|far|tall|large|big)|population|\bcosts?\b|\bprice|多[少大长高久远重]|几|价格",
+        r"\bhow (?:many|much|long|old|far|tall|large|big)|population|\bcosts?\b|\bprice"
+        r"|多[少大长高久远重]|几|价格",
         r"\d(?![\d年月日])|[一二两三四五六七八九十百千万][个种位名条座次只层部]"
         r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
     ),
@@ -90,10 +101,20 @@ def topic(question: str) -> str:
     return bare if tokens(bare) else line
 
 
+def asks(sentence: str) -> bool:
+    """Whether a sentence of a long request wants something, or only gives background."""
+    return sentence.endswith(("?", "？")) or bool(_ORDER.search(sentence))
+
+
 def wants_fact(question: str) -> bool:
     """Whether a sentence or two can answer it."""
-    asks = _FACT.search(question) and not _OPEN.search(question)
-    return bool(asks) and count_words(question) <= 45
+    closed = _FACT.search(question) and not _OPEN.search(question)
+    return bool(closed) and count_words(question) <= 45
+
+
+def wants_definition(question: str) -> bool:
+    bare = r"(?i)(?:what|who) (?:is|are|was) (?!the )[^?]{1,50}\??|什么是.+|[^的]+是什么[？?]?"
+    return bool(re.fullmatch(bare, question))
 
 
 def is_chained(question: str) -> bool:
@@ -105,7 +126,7 @@ def is_chained(question: str) -> bool:
 
 
 def answer_shape(question: str) -> re.Pattern[str] | None:
-    shapes = [shape for asks, shape in _ANSWERS if re.search(asks, question, re.IGNORECASE)]
+    shapes = [shape for wants, shape in _ANSWERS if re.search(wants, question, re.IGNORECASE)]
     return re.compile("|".join(shapes)) if shapes else None
 
 

@@ -155,8 +155,11 @@ def _shown(raw: str, passage: Passage) -> tuple[str, str]:
 
 def _is_quotable(text: str, whole: bool) -> bool:
     letters = sum(character.isalpha() for character in text)
+    # A title, a line of authors or a menu.
+    listing = not whole and len(re.findall(r"\b[A-Z]", text)) > 0.6 * len(text.split()) > 3
     return (
-        (3 if whole else 6) <= count_words(text) <= _MAX_WORDS
+        not listing
+        and (3 if whole else 6) <= count_words(text) <= _MAX_WORDS
         and letters > len(text) / 4
         and not text.endswith(("?", "？"))
     )
