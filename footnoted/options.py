@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from datetime import date, datetime
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -20,6 +21,8 @@ def request_from(question: str | ResearchRequest, options: dict[str, Any]) -> Re
     for name in given.keys() & _LISTS:
         entries = given[name] if isinstance(given[name], list | tuple | set) else [given[name]]
         given[name] = [os.fspath(e) if isinstance(e, os.PathLike) else e for e in entries]
+    if isinstance(given.get("since"), str):
+        given["since"] = _day(given["since"])
     asked = question.model_dump() if isinstance(question, ResearchRequest) else {"query": question}
     try:
         return ResearchRequest.model_validate(asked | given)
@@ -28,11 +31,13 @@ def request_from(question: str | ResearchRequest, options: dict[str, Any]) -> Re
 
 
 def run_id(chosen: str | None) -> str:
-    if chosen is None:
-        return f"task-{secrets.token_hex(6)}"
-    if not is_identifier(chosen):
-        raise UsageError("id: use 1 to 128 letters, digits and the signs : _ . -")
-    return chosen
+    check_name("id", chosen)
+    return chosen or f"task-{secrets.token_hex(6)}"
+
+
+def check_name(option: str, name: str | None) -> None:
+    if name is not None and not is_identifier(name):
+        raise UsageError(f"{option}: use 1 to 128 ASCII letters, digits and the signs : _ . -")
 
 
 def is_identifier(text: str) -> bool:
@@ -41,3 +46,10 @@ def is_identifier(text: str) -> bool:
     except ValidationError:
         return False
     return True
+
+
+def _day(text: str) -> date:
+    try:
+        return datetime.fromisoformat(text.strip()).date()
+    except ValueError:
+        raise UsageError(f"since: {text!r} is not a date. Write it as YYYY-MM-DD.") from None

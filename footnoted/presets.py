@@ -23,7 +23,7 @@ from footnoted.models.request import (
 )
 from footnoted.paths import CONFIG
 from footnoted.settings import Settings
-from footnoted.sources import backend_names
+from footnoted.sources import backend_names, choose
 
 PRESETS_FILE = CONFIG / "research_strategies.yaml"
 
@@ -105,10 +105,12 @@ def _language(asked: str | None, query: str) -> str:
 
 
 def _places(request: ResearchRequest, settings: Settings) -> dict[str, list[str]]:
-    """The folders and back ends to search."""
+    """The folders and back ends to search. With none named anywhere, the worker chooses."""
     docs, search = request.docs, request.search
     if not docs and not search:
-        docs, search = settings.docs, settings.search
+        search = settings.search
+        if not search and settings.docs:
+            search = [*choose(SearchScope(), settings).web, "docs"]
     # Commas too, as in FOOTNOTED_SEARCH.
     parts = (part.strip().lower() for entry in search for part in entry.split(","))
     names = list(dict.fromkeys(filter(None, parts)))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
-from footnoted.cli.terminal import counted, one_line, say
+from footnoted.cli.terminal import BEGAN, counted, one_line, say
 from footnoted.models.event import Event, EventType
 from footnoted.models.usage import Call, Usage
 
@@ -28,7 +28,6 @@ class Progress:
         self.subtasks: dict[str, SubTask] = {}
         self._sources: set[str] = set()
         self._calls: list[Call] = []
-        self._began = time.monotonic()
 
     def add(self, event: Event) -> str | None:
         """Take in an event, and give a line about it if it is worth one."""
@@ -57,7 +56,7 @@ class Progress:
 
     def totals(self) -> str:
         usage = Usage.of(self._calls)
-        minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
+        minutes, seconds = divmod(int(time.monotonic() - BEGAN), 60)
         parts = [f"{counted(len(self._sources), 'source')} read"]
         if self._calls:
             parts.append(counted(usage.total_tokens, "token"))

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
@@ -46,6 +47,7 @@ def worker(
 
 async def _serve() -> None:
     from footnoted.client.backend import Backend
+    from footnoted.embedded.program import find_program
     from footnoted.settings import Settings
 
     settings = Settings.load()
@@ -53,11 +55,14 @@ async def _serve() -> None:
         # The server first: started by the worker, it would not get its usual ports.
         temporal = await backend.temporal()
         worker_died = await backend.serve(settings.task_queue, show_log=True)
-        print(_directions(temporal.service, settings.task_queue), flush=True)
+        # The program that was downloaded for the embedded server is not on PATH.
+        downloaded = temporal.service.embedded and not shutil.which("temporal")
+        program = str(await find_program()) if downloaded else "temporal"
+        print(_directions(temporal.service, settings.task_queue, program), flush=True)
         raise FootnotedError(await worker_died)
 
 
-def _directions(service: "Service", queue: str) -> str:
+def _directions(service: "Service", queue: str, program: str) -> str:
     namespace = service.client.namespace
     target = ["--address", service.address]
     if namespace != "default":
@@ -68,7 +73,7 @@ def _directions(service: "Service", queue: str) -> str:
         f"Task queue   {queue}",
         "",
         "Start research with Temporal's CLI:",
-        f"  {shlex.join(['temporal', 'workflow', 'execute', *target])} \\",
+        f"  {shlex.join([program, 'workflow', 'execute', *target])} \\",
         f"    --type ResearchWorkflow --task-queue {shlex.quote(queue)} \\",
         f"    --input {shlex.quote(json.dumps(_EXAMPLE))}",
         "",

@@ -4,10 +4,13 @@ import io
 import re
 import signal
 import sys
+import time
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+BEGAN = time.monotonic()  # near enough when the command was typed
 
 FAILED = 1
 BAD_USAGE = 2

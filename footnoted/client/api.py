@@ -12,7 +12,7 @@ from footnoted.client.run import Run
 from footnoted.errors import Conflict, FootnotedError, NotFound
 from footnoted.models.report import Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job, ResearchRequest
-from footnoted.options import is_identifier, request_from, run_id
+from footnoted.options import check_name, is_identifier, request_from, run_id
 from footnoted.settings import Settings
 from footnoted.store import RunRecord
 
@@ -108,6 +108,7 @@ class ResearchClient:
         offset: int = 0,
     ) -> Sequence[RunRecord]:
         """Newest first."""
+        check_name("session", session)
         return await asyncio.to_thread(
             self._runs.newest,
             self.owner,
@@ -118,6 +119,7 @@ class ResearchClient:
         )
 
     async def count(self, *, status: Status | None = None, session: str | None = None) -> int:
+        check_name("session", session)
         return await asyncio.to_thread(
             self._runs.count, self.owner, status=status, session_id=session
         )

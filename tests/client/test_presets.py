@@ -57,10 +57,14 @@ def test_the_settings_say_where_to_look_only_if_the_request_does_not(docs):
         scope = job(settings=settings, **options).scope
         return scope.docs, scope.search
 
-    assert places() == ([str(docs)], ["searxng"])
+    assert places() == ([], ["searxng"])
     assert places(docs=[Path("mine"), "./mine/"]) == ([str(Path("mine").resolve())], [])
     assert places(search="Wikipedia, searxng") == ([], ["wikipedia", "searxng"])
     assert places(search="docs") == ([str(docs)], ["docs"])
+    settings = Settings(docs=[str(docs)], search=[])
+    assert places() == ([str(docs)], ["searxng", "docs"])
+    settings = Settings(docs=[str(docs)], search=[], searxng_url=None)
+    assert places() == ([str(docs)], ["docs"])
 
 
 @pytest.mark.parametrize(
@@ -74,6 +78,7 @@ def test_the_settings_say_where_to_look_only_if_the_request_does_not(docs):
         ({"search": "gogle"}, "gogle.*searxng"),
         ({"search": "docs"}, "needs a folder"),
         ({"language": "Elvish"}, "Elvish"),
+        ({"since": "2024"}, "since.*YYYY-MM-DD"),
         ({"stratgy": "quick"}, "stratgy"),
     ],
 )
