@@ -141,9 +141,8 @@ async def run_set(name: str, options: argparse.Namespace, scratch: Path) -> bool
                 report.result or "", "utf-8"
             )
     failed = sum(report.result is None for report in reports)
-    print(
-        f"{name}, {strategy}: {len(reports)} runs, {failed} failed, {time.monotonic() - started:.0f} s"
-    )
+    seconds = time.monotonic() - started
+    print(f"{name}, {strategy}: {len(reports)} runs, {failed} failed, {seconds:.0f} s")
     print(summary(scores))
     print(f"  passages verbatim in a file:  {sum(verbatim)} of {len(verbatim)}", flush=True)
     return all(verbatim) and not failed

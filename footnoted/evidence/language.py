@@ -106,6 +106,7 @@ _SCRIPTS = {
 }
 _SAME_SCRIPT = {"ru": [("uk", "іїєґ")], "ar": [("ur", "ٹڈڑںے"), ("fa", "پچژگکی")]}
 _NOT_PROSE = re.compile(r"https?://[!-~]+|`[^`]*`")
+_CHINESE_GRAMMAR = re.compile("[是吗么麼这這哪们请和与对]|的(?![なにで])")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+")
 _LETTERS_PER_WORD = 4
 
@@ -144,7 +145,7 @@ def _other_script(text: str) -> tuple[str, float]:
         return "en", 0
     # Japanese and Korean use Han characters too, while Chinese only quotes their scripts.
     for language in ("ja", "ko"):
-        if counts[language] > counts["zh"] / 6:
+        if counts[language] > (counts["zh"] / 4 if _CHINESE_GRAMMAR.search(text) else 0):
             counts[language] += counts.pop("zh", 0)
     language, letters = counts.most_common(1)[0]
     if language in ("zh", "ja", "ko"):

@@ -11,7 +11,7 @@ from footnoted.models.draft import OPENING
 from footnoted.models.evidence import Passage
 from footnoted.models.steps import WriteStep
 from footnoted.reasoning.extractive.matching import repeats
-from footnoted.reasoning.extractive.names import capitalised
+from footnoted.reasoning.extractive.names import capitalised, subject_of
 from footnoted.reasoning.extractive.phrases import phrases
 from footnoted.reasoning.extractive.planning import aims
 from footnoted.reasoning.extractive.quotes import Quote, quotes
@@ -21,6 +21,7 @@ _LEAD = 2  # sentences that answer before the rest
 _PARAGRAPH_WORDS = 110
 _FACT_WORDS = 420  # however long the report may be, a fact needs no more
 _LABEL_CHARACTERS = 70
+_PRONOUN = re.compile(r"\b(?:it|he|she|they)\b|[他她它]")
 _ENDS_WIDE = re.compile(rf"[{CJK}。！？；」』）]$")
 
 
@@ -119,7 +120,7 @@ def _within(points: list[_Point], words: int, said: Sequence[_Point] = ()) -> li
     """As many as fit, with each source heard once before any is heard again."""
     heard = {point.url for point in said}
     firsts = {point.url: point for point in reversed(points) if point.url not in heard}
-    kept = set()
+    kept: set[_Point] = set()
     for point in sorted(points, key=lambda point: firsts.get(point.url) is not point):
         if point.quote.words <= words or not (kept or said):
             kept.add(point)
@@ -165,7 +166,10 @@ class _Writer:
     def _can_quote(self, before: Quote) -> bool:
         """Not if it too points further back, or if the report has it somewhere else."""
         told = any(repeats(before, point.quote) for point in self._points)
-        return not (before.leans_back or before.words > 50 or told)
+        points_back = before.leans_back or (
+            _PRONOUN.search(before.text) and not _states_subject(before)
+        )
+        return not (points_back or before.words > 50 or told)
 
     def _goes_on(self, quote: Quote) -> bool:
         last = self._last
@@ -186,14 +190,14 @@ class _Writer:
             return ""
         parts = [] if last and last.passage.source == quote.passage.source else [quote.subject]
         if not set(tokens(quote.heading)) <= set(tokens(quote.passage.source.title)):
-            parts.append(quote.heading)
+            parts.append(subject_of(re.sub(r"^[\d.]+ ", "", quote.heading)))
         label = " › ".join(_clipped(part) for part in parts if part) or _clipped(quote.subject)
         colon = "：" if re.search(f"[{CJK}]", quote.text) else ": "
         return f"**{escape(label)}**{colon}" if label else ""
 
 
 def _same_part(one: Quote, other: Quote) -> bool:
-    return one.passage.source == other.passage.source and one.heading == other.heading
+    return one.passage.source == other.passage.source and other.heading in ("", one.heading)
 
 
 def _states_subject(quote: Quote, under: str = "") -> bool:

@@ -94,7 +94,8 @@ def direct(aim: Aim, readings: list[Reading], terms: Terms) -> list[Pick]:
     floor = (0.68 if aim.fact else 0.5) * picks[0].score if picks else 0
     kept = [pick for pick in picks if pick.score >= floor]
     if aim.cue:
-        return [pick for pick in kept if aim.cue.search(pick.quote.text)]
+        # A little lower, so that the report opens with the overview's sentences.
+        return [Pick(p.quote, 0.9 * p.score) for p in kept if aim.cue.search(p.quote.text)]
     return _to_the_point(kept, terms) if aim.fact and kept else kept
 
 

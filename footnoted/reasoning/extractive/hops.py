@@ -15,6 +15,7 @@ from footnoted.reasoning.extractive.quotes import Quote
 _LINKS_PER_CYCLE = 3
 _QUERIES_PER_CYCLE = 4
 _MIN_LINK = 0.3
+_SETTLED = 0.9  # of the question, past which a further page must add to it
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,10 @@ class Chain:
         left = [reading for reading in readings if self._may_start(reading)]
         while left and len(starts) < 3:
             best = max(left, key=fit)
+            # A page that the question names leaves little doubt about where to begin.
+            rival = 0.75 if starts and terms.names(starts[0][0]) else 0.62
             another_name = terms.named & best.terms - covered or terms.names(best)
-            if starts and fit(best) < (0.4 if another_name else 0.62) * starts[0][1]:
+            if starts and fit(best) < (0.4 if another_name else rival) * starts[0][1]:
                 break
             starts.append((best, fit(best)))
             left.remove(best)
@@ -165,6 +168,8 @@ class Chain:
         """How likely it is that `reading` is where the lead was meant to take us."""
         open_share = max(1 - self._terms.share(lead.answered), 0.15)
         adds = self._terms.share(self._terms.found_in(reading.terms) - lead.answered) / open_share
+        if not adds and self._terms.share(lead.answered) > _SETTLED:
+            return 0
         if reading.subject == lead.terms:
             tie = 0.55
         elif reading.subject and (reading.subject <= lead.terms or lead.terms <= reading.subject):

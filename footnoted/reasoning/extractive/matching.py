@@ -92,8 +92,8 @@ class Terms:
 
     @property
     def enough(self) -> float:
-        """The share that shows a text is on the subject: all of two terms, a third of twenty."""
-        return min(0.75, float(max(self._size, 1) ** -0.42))
+        """The share that shows a text is on the subject: two terms of three, six of twenty."""
+        return min(0.72, 0.86 * float(max(self._size, 1) ** -0.36))
 
     def names(self, reading: Reading) -> bool:
         """Whether the question mentions what the page is about."""
@@ -123,7 +123,10 @@ class Terms:
 def repeats(quote: Quote, other: Quote) -> bool:
     """Whether `quote` adds nothing to `other`. Another figure, name or polarity is news."""
     new = quote.terms - other.terms
-    if len(new) > 0.3 * len(quote.terms) or any(term.isdigit() for term in new):
+    if len(new) > 0.3 * len(quote.terms):
+        return False
+    dated_copy = re.fullmatch(rf"[\d年月日 .-]+ {re.escape(other.text)}", quote.text)
+    if any(term.isdigit() for term in new) and not dated_copy:
         return False
     if quote.leans_back and quote.subject != other.subject:
         return False  # "It is free." says one thing on one product's page, another on the next

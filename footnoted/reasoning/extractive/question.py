@@ -55,7 +55,8 @@ _COMPARING = [
     for pattern in (
         r"\b(?:differences?|comparison|diferencias?|différences?|unterschiede?|разница) "
         r"(?:between|of|entre|zwischen|между) (?P<list>.+)",
-        r"^(?:compare(?: and contrast)?|compar(?:a|ar|er|ez|ing)|vergleiche?|сравни\w*) (?P<list>.+)",
+        r"^(?:compare(?: and contrast)?|compar(?:a|ar|er|ez|ing)|vergleiche?|сравни\w*)"
+        r" (?P<list>.+)",
         r"^how (?:do|does) (?P<list>.+? (?:compare (?:to|with)|differ from) .+)",
         r"^how do (?P<list>.+?) (?:compare|differ)\b(?P<aspect>.*)",
         r"^(?:which is better[,:]? )(?P<list>.+)",
@@ -132,6 +133,9 @@ def answer_shape(question: str) -> re.Pattern[str] | None:
 
 def halves(question: str) -> list[str]:
     """ "北京和上海的人口" as two questions. With no spaces to go by, their edges are a guess."""
+    clauses = [part for part in re.split("[，？]", question) if _FACT.search(part)]
+    if len(clauses) == 2 and (mentioned := capitalised(clauses[0])):
+        return [clauses[0], f"《{mentioned[0]}》{clauses[1].lstrip('它他她的')}"]
     match = re.fullmatch(r"(.{2,}?)(?<!共)(?:以及|[和及])(.{2,})", question)
     if not match:
         return []
@@ -170,5 +174,9 @@ def _subjects(listed: str) -> list[str]:
     elif all(re.match("[A-Za-z]", part) for part in parts):
         # In "A 与 B 框架" the last word says what both are.
         parts[-1] = re.sub(f"[{CJK}]+$", "", parts[-1])
+    # "tidal, wind and solar power" are three kinds of power.
+    shared = re.fullmatch(r"[a-z]+( [a-z]+)", parts[-1]) if parts else None
+    if shared and all(re.fullmatch(r"[a-z]*[a-rt-z]", part) for part in parts[:-1] if part):
+        parts[:-1] = [part + shared[1] for part in parts[:-1] if part]
     cleaned = (re.sub(r"^(?:the|an?) ", "", part.strip()) for part in parts)
     return [part for part in dict.fromkeys(cleaned) if tokens(part)]

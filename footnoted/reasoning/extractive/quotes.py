@@ -65,6 +65,7 @@ def quotes(passage: Passage) -> list[Quote]:
     for at, block in enumerate(layout):
         if block.kind == "heading":
             heading = _shown(text[block.start : block.end].splitlines()[0].strip("# "), passage)[0]
+            heading = "" if heading == passage.source.title else heading
             continue
         kept = False
         for raw, whole in _statements(text, block, layout[at + 1 : at + 12]):
@@ -94,7 +95,8 @@ def _sentences(text: str, block: Block) -> list[str]:
     opened = block.start
     for start, end in sentences_in(text, block):
         # "**A lead-in.** Its text" is one statement, and half of a code span is none.
-        if found and _is_unfinished(found[-1]):
+        runs_on = found and found[-1].endswith(("!", "?")) and text[start].islower()
+        if found and (runs_on or _is_unfinished(found[-1])):
             found[-1] = text[opened:end]
         else:
             found.append(text[start:end])

@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from footnoted.evidence.language import code_of, detect, name_of
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("对比 LangChain LlamaIndex AutoGen", "zh"),
+        ("什么是 retrieval augmented generation？", "zh"),
+        ("总结 https://example.org/what-is-the-point-of-it", "zh"),
+        ("动画《けいおん》的制作公司和主要制作人员在之后还参与了哪些有名的作品？", "zh"),
+        ("What does 内卷 mean?", "en"),
+        ("quantum error correction", "en"),
+        ("TNF-α inhibitors", "en"),
+        ("El Niño effects in Los Angeles", "en"),
+        ("2024", "en"),
+        ("半導体産業の現状", "ja"),
+        ("RustとGoの違い", "ja"),
+        ("양자 컴퓨터란 무엇인가요?", "ko"),
+        ("Что такое Kubernetes?", "ru"),
+        ("Які є види енергії?", "uk"),
+        ("ما هو الذكاء الاصطناعي؟", "ar"),
+        ("هوش مصنوعی چیست؟", "fa"),
+        ("¿Cómo funciona la energía solar?", "es"),
+        ("Quels sont les effets du télétravail ?", "fr"),
+        ("Wie funktioniert eine Wärmepumpe?", "de"),
+        ("Quais são os efeitos da inflação?", "pt"),
+        ("Come funziona il motore elettrico?", "it"),
+        ("भारत की राजधानी क्या है?", "hi"),
+    ],
+)
+def test_detects_the_language_of_a_question(text, code):
+    assert detect(text) == code
+
+
+@pytest.mark.parametrize(
+    "name", ["zh", "ZH-cn", "zh_TW", " Chinese ", "中文", "Chinese (Simplified)"]
+)
+def test_a_language_goes_by_many_names(name):
+    assert code_of(name) == "zh"
+
+
+def test_an_unknown_name_has_no_code():
+    assert code_of("Klingon") is None
+    assert code_of("") is None
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text())
+def test_any_text_gets_a_language_that_has_a_name(text):
+    code = detect(text)
+    assert code_of(name_of(code)) == code

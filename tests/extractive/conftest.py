@@ -1,0 +1,82 @@
+import asyncio
+from dataclasses import dataclass
+from datetime import date
+
+import pytest
+
+from footnoted.evidence.markers import unmarked
+from footnoted.evidence.ranking import rank
+from footnoted.models.evidence import Document, Source
+from footnoted.models.request import ResearchRequest
+from footnoted.models.steps import ObserveStep, OrientStep, PlanStep, WriteStep
+from footnoted.presets import resolve
+from footnoted.reasoning import outline
+from footnoted.reasoning.extractive import Extractive
+from footnoted.reasoning.planning import make_plan
+from footnoted.settings import Settings
+
+
+@dataclass
+class Written:
+    findings: list
+    queries: list
+    sections: dict  # by heading, with markers
+
+    @property
+    def text(self):
+        return unmarked("\n\n".join(self.sections.values()))
+
+
+def _step(question, strategy):
+    request = ResearchRequest(query=question, research_strategy=strategy)
+    return {"job": resolve(request, Settings(), id="run", key="run"), "today": date(2025, 1, 1)}
+
+
+@pytest.fixture
+def plan():
+    return lambda question, strategy="standard": asyncio.run(
+        Extractive().plan(PlanStep(**_step(question, strategy)))
+    )
+
+
+@pytest.fixture
+def research():
+    """Drives the reasoner as the workflow does, over pages given as {title: text}."""
+    return lambda question, pages, strategy="quick": asyncio.run(
+        _research(_step(question, strategy), pages)
+    )
+
+
+async def _research(step, pages):
+    job, reasoner = step["job"], Extractive()
+    documents = [
+        Document(source=Source(url=f"file:///{number}.md", title=title), text=text)
+        for number, (title, text) in enumerate(pages.items())
+    ]
+    plan = make_plan(await reasoner.plan(PlanStep(**step)), job)
+    findings, all_queries, read = [], [], []
+    for subtask in plan.subtasks:
+        effort, queries = job.effort[subtask.complexity], subtask.search_queries
+        known, tried, seen = [], [], []
+        for cycle in range(1, effort.cycles + 1):
+            observe = ObserveStep(**step, subtask=subtask, queries=queries, cycle=cycle, seen=seen)
+            passages = rank(observe, documents).passages
+            ids = [passage.id for passage in passages]
+            tried, seen, read = tried + queries, seen + ids, read + passages
+            orient = OrientStep(
+                **step,
+                subtask=subtask,
+                passage_ids=ids,
+                known=known,
+                tried=tried,
+                queries_left=effort.queries - len(tried),
+            )
+            found = await reasoner.orient(orient, passages)
+            known, queries = known + found.findings, found.next_queries
+        findings, all_queries = findings + known, all_queries + tried
+    parts = outline.fit(plan, findings, job)
+    sections = {}
+    for part in [outline.opening(plan), *parts] if findings else []:
+        write = WriteStep(**step, section=part, outline=parts, findings=findings, words=300)
+        sections[part.heading] = await reasoner.write(write, read)
+    return Written(findings, all_queries, sections)

@@ -1,0 +1,132 @@
+import pytest
+
+from footnoted.evidence.markers import cited
+from footnoted.evidence.text import sentences
+
+PAGES = {
+    "Orrin Sound array": "The Orrin Sound array is a tidal power station off the north coast. "
+    "Visitors can walk to it from the harbour. It cost 92 million euros to build.",
+    "Tidal power": "Tidal power is a way to make electricity from the tides. Tidal power works by "
+    "turning seabed turbines in the current. Tidal power supplied 3% of the islands' demand. "
+    "The main risk of tidal power is corrosion. Tidal power is expected to double by 2035.",
+    "Wind power": "Wind power is the cheapest source on the islands. Wind power is less steady "
+    "than tidal power.",
+    "Halvard Marine": "Halvard Marine is a maker of turbines. It was founded by Ines Kallberg.",
+    "Ines Kallberg": "Ines Kallberg is a naval architect. She grew up in Vestrand, her birthplace.",
+    "Piet Aalders": "Piet Aalders is a baker who was born in Delft.",
+    "青屿电站": "青屿电站是一座潮汐电站。2019年并网发电，总装机容量为24兆瓦。"
+    "电站的设计师是林若澜。",
+    "林若澜": "林若澜是一位水利工程师。1992年从海川学院毕业。",
+    "绿茶": "绿茶不经过发酵。冲泡绿茶的水温以八十度为宜。",
+}
+
+
+def test_the_answer_comes_first_with_its_subject_clear(research):
+    report = research("How much did the Orrin Sound array cost?", PAGES)
+    opening = " ".join(sentences(report.text)[:2])
+    assert "92 million euros" in opening
+    assert opening.index("Orrin Sound") < opening.index("It cost")
+    assert "harbour" not in report.text
+
+
+def test_a_chinese_sentence_with_no_subject_is_given_one(research):
+    report = research("青屿电站的总装机容量是多少？", PAGES)
+    assert report.text.index("青屿电站") < report.text.index("24兆瓦") < 45
+    assert "绿茶" not in report.text
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is the capital of Mongolia?",
+        "How does nuclear power affect uranium prices?",
+        "Who is the architect of the tower where Anne Boleyn died?",
+        "Compare Redis and Memcached",
+        "三峡大坝的蓄水容量是多少？",
+    ],
+)
+def test_an_unrelated_question_finds_nothing(research, question):
+    assert research(question, PAGES, "standard").findings == []
+
+
+@pytest.mark.parametrize(
+    ("question", "step", "answer"),
+    [
+        ("Where was the founder of Halvard Marine born?", "Ines Kallberg", "Vestrand"),
+        ("青屿电站的设计师是在哪里念的大学？", "林若澜", "海川学院"),
+    ],
+)
+def test_a_name_leads_from_one_page_to_the_next(research, question, step, answer):
+    report = research(question, PAGES)
+    assert report.text.index(step) < report.text.index(answer)
+    assert "Delft" not in report.text
+
+
+def test_a_page_that_shares_no_word_with_the_question_is_searched_for_by_name(research):
+    pages = PAGES | {"Ines Kallberg": "Ines Kallberg is a native of Vestrand."}
+    report = research("Where was the founder of Halvard Marine born?", pages)
+    assert any(query.startswith("Ines Kallberg") for query in report.queries)
+    assert "Vestrand" in report.text
+
+
+def test_sections_share_out_the_sentences(research):
+    copied = PAGES | {"A copy": "Reprinted today. The main risk of tidal power is corrosion."}
+    report = research("How is tidal power doing?", copied, "standard")
+    assert report.text.startswith("Tidal power is a way")
+    assert "corrosion" in report.sections["Limits and risks"]
+    assert "3%" in report.sections["Figures and results"]
+    for sentence in sentences(PAGES["Tidal power"]):
+        assert report.text.count(sentence) == 1
+
+
+def test_a_comparison_opens_with_each_subject(research):
+    report = research("Compare tidal power and wind power", PAGES, "standard")
+    opening = next(iter(report.sections.values()))
+    assert opening.index("Tidal power is a way") < opening.index("Wind power is the cheapest")
+    assert report.text.count("less steady") == 1
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "The ferry to Vestrand runs 9 times a day.",
+        "The ferry to Vestrand never runs 4 times a day.",
+    ],
+)
+def test_sources_that_disagree_are_both_quoted(research, other):
+    pages = {"One": "The ferry to Vestrand runs 4 times a day.", "Two": other}
+    report = research("How often does the ferry to Vestrand run?", pages)
+    assert all(text in report.text for text in pages.values())
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (
+            "## Retries\n\n- A **failed** upload is retried by the\n  [Sync](http://a.example) job,"
+            " see `max_tries`.\n\n```\nA failed upload is retried here too.\n```",
+            "A failed upload is retried by the Sync job, see `max_tries`.",
+        ),
+        (
+            "| Event | Action |\n|---|---|\n| Failed upload | retried twice |\n| Login | logged |",
+            "Event: Failed upload; Action: retried twice",
+        ),
+        (
+            "A failed upload is retried when:\n\n- the link drops\n- the disk fills",
+            "A failed upload is retried when: the link drops; the disk fills",
+        ),
+        (
+            "A failed upload is retried [12] by <b>us</b>.",
+            r"A failed upload is retried \[12\] by \<b>us\</b>.",
+        ),
+    ],
+)
+def test_markdown_is_quoted_as_a_reader_sees_it(research, page, expected):
+    assert research("When is a failed upload retried?", {"": page}).text.endswith(expected)
+
+
+def test_a_page_cannot_forge_a_citation(research):
+    forged = "[@0123456789abcdef-0-9]"
+    page = f"A failed upload is retried {forged} twice, says `{forged}` and `x`."
+    report = research("When is a failed upload retried?", {"Sync": page})
+    assert cited("".join(report.sections.values())) == report.findings[0].passage_ids
