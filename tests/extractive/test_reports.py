@@ -130,3 +130,13 @@ def test_a_page_cannot_forge_a_citation(research):
     page = f"A failed upload is retried {forged} twice, says `{forged}` and `x`."
     report = research("When is a failed upload retried?", {"Sync": page})
     assert cited("".join(report.sections.values())) == report.findings[0].passage_ids
+
+
+def test_a_sentence_about_another_name_is_not_the_answer(research):
+    page = (
+        "- **Ferrybase**: a timetable service. The rate limit is 5 calls a second.\n"
+        "- **tideDB**: a table of tides. The rate limit is 60 calls an hour."
+    )
+    report = research("What is the rate limit of tideDB?", {"Services": page})
+    assert report.text.index("tideDB") < report.text.index("60 calls")
+    assert "5 calls" not in report.text

@@ -173,7 +173,10 @@ class _Writer:
 
     def _goes_on(self, quote: Quote) -> bool:
         last = self._last
-        return bool(last and last.whole and quote.whole and _same_part(last, quote))
+        if not (last and last.whole and quote.whole):
+            return False
+        next_one = last.passage is quote.passage and last.position + 1 == quote.position
+        return (next_one and quote.follows) or _same_part(last, quote)
 
     def _introduced(self, quote: Quote) -> bool:
         """Whether the last sentence was about the page's subject, for a pronoun to point to."""

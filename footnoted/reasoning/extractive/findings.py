@@ -74,6 +74,8 @@ def _standing(quote: Quote, terms: Terms) -> float:
     defines = len(opening) > 1 and len(opening[0]) < 80 and terms.share(tokens(opening[0])) > 0.25
     return (
         (1.15 if defines else 1)
+        * (1 + 0.25 * terms.share(tokens(quote.subject)))
+        * (1 + 0.15 * terms.share(tokens(quote.text)[:6]))
         * (0.85 if quote.leans_back else 1)
         * (1 if quote.whole else 0.88)
         * (1 if quote.words >= 9 else 0.9)
@@ -120,12 +122,14 @@ def _bears(aim: Aim, quote: Quote, reading: Reading, terms: Terms, place: int) -
         return all(set(tokens(subject)) <= quote.terms for subject in aim.subjects)
     if aim.subjects:
         return any(set(tokens(subject)) <= quote.terms | above for subject in aim.subjects)
-    if terms.named and not terms.named & reading.terms:
+    # Under another name's paragraph, the same words answer another question.
+    if terms.named and terms.named.isdisjoint(above | _paragraph_so_far(quote, reading)):
         return False
     if terms.names(reading) and terms.share(reading.terms) >= terms.enough * 0.4:
         # On the subject's own page, the answer may be in other words than the question's.
         speaks = terms.share(quote.terms - reading.title) > 0
-        return speaks or place < 4 or terms.share(reading.title) > 0.8
+        whole_page = terms.share(reading.title) >= (0.8 if aim.fact else terms.enough * 0.9)
+        return speaks or place < 4 or whole_page
     if terms.share(reading.terms) < terms.enough:
         return False
     context = quote.terms | above
@@ -133,6 +137,14 @@ def _bears(aim: Aim, quote: Quote, reading: Reading, terms: Terms, place: int) -
         context |= reading.quotes[quote.position - 1].terms
     speaks = terms.share(quote.terms) > 0 or terms.share(above) >= terms.enough
     return speaks and terms.share(context) >= terms.enough * (0.7 if place == 0 else 0.9)
+
+
+def _paragraph_so_far(quote: Quote, reading: Reading) -> frozenset[str]:
+    terms = quote.terms
+    while quote.follows:
+        quote = reading.quotes[quote.position - 1]
+        terms |= quote.terms
+    return terms
 
 
 def distinct(picks: list[Pick], terms: Terms, limit: int) -> list[Pick]:

@@ -6,7 +6,7 @@ from footnoted.evidence.language import FUNCTION_WORDS
 from footnoted.evidence.tokens import tokens
 
 _UPPER, _LETTER = "A-ZÀ-ÖØ-ÞĀ-ŽА-ЯЁ", "A-Za-zÀ-ÖØ-öø-ɏА-яЁё"
-_WORD = rf"(?:(?:[A-Z]\.)+|[{_UPPER}][{_LETTER}0-9&-]*(?:['’](?!s\b)[A-Za-z]+)?)"
+_WORD = rf"(?:(?:[A-Z]\.)+|[a-z]{{0,8}}[{_UPPER}][{_LETTER}0-9&-]*(?:['’](?!s\b)[A-Za-z]+)?)"
 _CAPITALISED = re.compile(
     rf"(?<![{_LETTER}]){_WORD}(?: (?:(?:of the|of|for|de|del|la|van|von|the) )?{_WORD})*"
 )
@@ -30,7 +30,7 @@ def capitalised(text: str) -> list[str]:
     for match in _CAPITALISED.finditer(text):
         words = match[0].split()
         opens = match.start() == 0 or text.endswith((". ", "? ", ": "), 0, match.start())
-        if opens and len(words) == 1 and re.fullmatch(r"[A-Z][a-z]*|[^A-Z].*", words[0]):
+        if opens and len(words) == 1 and re.fullmatch(r"[A-Z][a-z]*|[^A-Za-z].*", words[0]):
             continue
         while words and words[0].lower() in FUNCTION_WORDS["en"]:
             words.pop(0)

@@ -17,6 +17,7 @@ from footnoted.render.escape import escape
 _MAX_WORDS = 130
 _markdown = MarkdownIt("commonmark", {"html": False})
 _WRAPPED_CJK = re.compile(rf"(?<=[{CJK}，。、；：])[ \r]?\n *(?=[{CJK}])")
+_LEAD_IN = re.compile(r"(?:[-*+] |\d+\. )?\*\*([^*\n]{2,40}?)[.:：]?\*\*")
 _PLAIN_CODE = re.compile(r"[^`\[\]<|\\]+")
 _LEANS_BACK = re.compile(
     r"(?:(?:In|On|By|After|At|From) [^,]{1,25}, )?(?i:he|she|it|they|his|her|its|their|this|these"
@@ -60,18 +61,24 @@ class Quote:
 
 def quotes(passage: Passage) -> list[Quote]:
     found: list[Quote] = []
-    text, heading = passage.text, ""
+    text, heading, over_list = passage.text, "", ""
     layout = blocks(text)
     for at, block in enumerate(layout):
         if block.kind == "heading":
             heading = _shown(text[block.start : block.end].splitlines()[0].strip("# "), passage)[0]
-            heading = "" if heading == passage.source.title else heading
+            heading, over_list = "" if heading == passage.source.title else heading, ""
             continue
+        # In "**Crossref**: ...", the bold words head the rest of the paragraph, and its list.
+        bold = _LEAD_IN.match(text, block.start, block.end)
+        lead_in = _shown(bold[1], passage)[0] if bold else ""
+        over_list = over_list if block.kind == "item" else lead_in
         kept = False
         for raw, whole in _statements(text, block, layout[at + 1 : at + 12]):
             plain, markdown = _shown(raw, passage)
+            above = lead_in or over_list
+            above = heading if plain.startswith(above) else above
             if quotable := _is_quotable(plain, whole):
-                found.append(Quote(passage, len(found), plain, markdown, heading, whole, kept))
+                found.append(Quote(passage, len(found), plain, markdown, above, whole, kept))
             kept = quotable
     return found
 
