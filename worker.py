@@ -14,9 +14,12 @@ from datetime import timedelta
 from temporalio.worker import Worker
 
 from activities.archive import Archive
+from activities.cache import Caching
 from activities.citations import Citations
 from activities.llm import Reasoning
 from activities.search import Searching
+from activities.services import Services, members
+from activities.verification import Checking
 from footnoted import __version__
 from footnoted.connection import connect
 from footnoted.errors import FootnotedError
@@ -26,6 +29,7 @@ from footnoted.sources.gather import Gatherer
 from footnoted.store import Store
 from workflows.sandbox import WORKFLOWS, runner
 
+GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Checking)
 MAX_ACTIVITIES = 200
 DRAIN = timedelta(minutes=2)  # how long calls in flight may take to finish after SIGTERM
 
@@ -40,19 +44,13 @@ async def work(settings: Settings, task_queue: str) -> None:
             aclosing(Gatherer(settings, store)) as gatherer,
             connect(settings) as service,
         ):
-            archive, reasoning = Archive(store, settings), Reasoning(store, chat)
+            services = Services(settings, store, chat, gatherer)
             async with Worker(
                 service.client,
                 task_queue=task_queue,
                 workflows=WORKFLOWS,
                 workflow_runner=runner(),
-                activities=[
-                    *(reasoning.plan, reasoning.orient, reasoning.write),
-                    Searching(store, gatherer).observe,
-                    Citations(store).dedup,
-                    *(archive.resolve, archive.open, archive.announce),
-                    *(archive.archive, archive.end),
-                ],
+                activities=[member for group in GROUPS for member in members(group(services))],
                 activity_executor=threads,
                 max_concurrent_activities=MAX_ACTIVITIES,
                 build_id=__version__,  # the default hashes every imported module

@@ -6,22 +6,19 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from activities.context import heartbeating
+from activities.services import Activities
+from footnoted import memory
 from footnoted.errors import UsageError
-from footnoted.models.dossier import Announcement, Dossier, Ending, Unresolved
+from footnoted.models.dossier import Announcement, Dossier, Ending, Memory, Unresolved
 from footnoted.models.report import Metadata, Report
 from footnoted.models.request import Job
 from footnoted.presets import resolve
 from footnoted.render.result import assemble, evidence_ids
-from footnoted.settings import Settings
-from footnoted.store import Store
 
 MAX_RESULT_BYTES = 400_000  # Temporal warns about a payload of 512 KiB, and refuses 2 MiB
 
 
-class Archive:
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._store, self._settings = store, settings
-
+class Archive(Activities):
     @activity.defn(name="resolve")
     def resolve(self, typed: Unresolved) -> Job:
         try:
@@ -30,9 +27,15 @@ class Archive:
             raise ApplicationError(str(error), type="InvalidInput", non_retryable=True) from None
 
     @activity.defn(name="open")
-    def open(self, job: Job) -> None:
+    def open(self, job: Job) -> Memory:
         """A client has made the record already, but Temporal's CLI and UI have not."""
         self._store.runs.create(job, activity.info().task_queue)
+        return memory.recollect(self._store, job)
+
+    @activity.defn(name="inherit")
+    def inherit(self, job: Job) -> Dossier:
+        assert job.fork
+        return memory.inherit(self._store, job, job.fork)
 
     @activity.defn(name="announce")
     def announce(self, news: Announcement) -> None:
@@ -55,10 +58,14 @@ class Archive:
         key, evidence = dossier.job.key, self._store.evidence
         passages = evidence.passages(key, evidence_ids(dossier))
         report = assemble(self._store.runs.report(key), dossier, evidence.sources(key), passages)
-        self._store.runs.finish(key, report)
-        if len(report.model_dump_json().encode()) <= MAX_RESULT_BYTES:
-            return report
-        brief = report.metadata.model_dump(include={"outcome", "language", "stop_reason"})
-        note = "The details are too large for Temporal: see `footnoted show --json`."
-        metadata = Metadata(**brief, warnings=[note])
-        return report.model_copy(update={"metadata": metadata})
+        self._store.runs.finish(key, report, dossier)
+        return within_payload(report)
+
+
+def within_payload(report: Report) -> Report:
+    """The workflow's result. The store always has the whole of it."""
+    if len(report.model_dump_json().encode()) <= MAX_RESULT_BYTES:
+        return report
+    brief = report.metadata.model_dump(include={"outcome", "language", "stop_reason"})
+    note = "The details are too large for Temporal: see `footnoted show --json`."
+    return report.model_copy(update={"metadata": Metadata(**brief, warnings=[note])})

@@ -5,16 +5,13 @@ import asyncio
 from temporalio import activity
 
 from activities.context import heartbeating
+from activities.services import Activities
 from footnoted.evidence.works import sort_works
 from footnoted.models.evidence import Work
 from footnoted.models.steps import DedupStep
-from footnoted.store import Store
 
 
-class Citations:
-    def __init__(self, store: Store) -> None:
-        self._store = store
-
+class Citations(Activities):
     @activity.defn(name="dedup")
     async def dedup(self, step: DedupStep) -> list[Work]:
         async with heartbeating():

@@ -1,45 +1,51 @@
 """The steps that need judgement. Each activity makes at most one paid call."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
-from typing import TypeVar
+from collections.abc import Iterable
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
-from activities.context import EventLog, heartbeating, identity
+from activities.asking import answer
+from activities.context import EventLog
+from activities.services import Activities
 from activities.streaming import SectionStream
-from footnoted.llm.client import ChatClient, OnText
-from footnoted.llm.faults import ModelFault, Unusable
+from footnoted.llm.client import OnText
 from footnoted.llm.turn import Turn
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Passage
 from footnoted.models.plan import Plan
-from footnoted.models.steps import Answer, Orientation, OrientStep, PlanStep, Step, WriteStep
+from footnoted.models.review import Review
+from footnoted.models.steps import (
+    Answer,
+    Orientation,
+    OrientStep,
+    PlanStep,
+    ReviewStep,
+    Step,
+    TranslateStep,
+    WriteStep,
+)
 from footnoted.reasoning.chat import Chat
+from footnoted.reasoning.coverage import weakest_point
 from footnoted.reasoning.extractive import Extractive
 from footnoted.reasoning.planning import make_plan
 from footnoted.reasoning.reasoner import Reasoner
-from footnoted.store import Store
-
-T = TypeVar("T")
+from footnoted.semantic import fold_twins
 
 
-class Reasoning:
-    def __init__(self, store: Store, client: ChatClient) -> None:
-        self._store, self._client = store, client
-
+class Reasoning(Activities):
     @activity.defn(name="plan")
     async def plan(self, step: PlanStep) -> Answer[Plan]:
-        async def work(reasoner: Reasoner) -> Plan:
-            return make_plan(await reasoner.plan(step), step.job)
+        async def work(turn: Turn | None) -> Plan:
+            return make_plan(await _reasoner(turn).plan(step), step.job)
 
-        return await self._answer(step, work)
+        return await answer(self._services, step, work)
 
     @activity.defn(name="orient")
     async def orient(self, step: OrientStep) -> Answer[Orientation]:
-        async def work(reasoner: Reasoner) -> Orientation:
-            found = await reasoner.orient(step, await self._passages(step, step.passage_ids))
+        async def work(turn: Turn | None) -> Orientation:
+            passages = await self._passages(step, step.passage_ids, turn)
+            found = await _reasoner(turn).orient(step, passages)
             await EventLog(self._store, step.job.key, step.subtask.id).add(
                 "oriented",
                 EventType.AGENT_THINKING,
@@ -49,57 +55,46 @@ class Reasoning:
             )
             return found
 
-        return await self._answer(step, work)
+        return await answer(self._services, step, work)
 
     @activity.defn(name="write")
     async def write(self, step: WriteStep) -> Answer[str]:
         stream = SectionStream(EventLog(self._store, step.job.key), step.section)
 
-        async def work(reasoner: Reasoner) -> str:
+        async def work(turn: Turn | None) -> str:
             ids = (id for finding in step.findings for id in finding.passage_ids)
-            text = await reasoner.write(step, await self._passages(step, ids))
+            passages = await self._passages(step, ids, turn)
+            text = await _reasoner(turn, stream.grow).write(step, passages)
             await stream.finish(text)
             return text
 
-        return await self._answer(step, work, writes=True, on_text=stream.grow)
+        return await answer(self._services, step, work, writes=True)
 
-    async def _passages(self, step: Step, ids: Iterable[str]) -> list[Passage]:
-        wanted = list(dict.fromkeys(ids))
-        return await asyncio.to_thread(self._store.evidence.passages, step.job.key, wanted)
+    @activity.defn(name="review")
+    async def review(self, step: ReviewStep) -> Answer[Review]:
+        async def work(turn: Turn | None) -> Review:
+            found = await _reasoner(turn).review(step)
+            # A model flatters its own draft, but the next round must have something to research.
+            return Review(scores=found.scores, gaps=found.gaps or [weakest_point(step)])
 
-    async def _answer(
-        self,
-        step: Step,
-        work: Callable[[Reasoner], Awaitable[T]],
-        *,
-        writes: bool = False,
-        on_text: OnText | None = None,
-    ) -> Answer[T]:
-        settings = self._client.settings
-        async with heartbeating():
-            if not settings.llm_model:
-                return Answer(value=await work(Extractive()))
-            turn = Turn(
-                self._client,
-                step=activity.info().activity_type,
-                model=(not writes and settings.llm_small_model) or settings.llm_model,
-                request_id=identity(),
-                asking=step.asking,
-            )
-            answer: Answer[T]
-            try:
-                answer = Answer(value=await work(Chat(turn, on_text)))
-            except Unusable as unusable:
-                answer = Answer(again=unusable.again, problem=str(unusable))
-            except ModelFault as fault:
-                raise ApplicationError(
-                    str(fault), type="ModelFault", non_retryable=not fault.passing
-                ) from None
-            if call := turn.call:
-                await EventLog(self._store, step.job.key).add(
-                    "usage",
-                    EventType.DATA_PROCESSING,
-                    f"{call.step}: {call.input_tokens + call.output_tokens} tokens",
-                    call=call.model_dump(),
-                )
-            return answer.model_copy(update={"call": turn.call, "caveats": turn.caveats})
+        return await answer(self._services, step, work)
+
+    @activity.defn(name="translate")
+    async def translate(self, step: TranslateStep) -> Answer[list[str]]:
+        async def work(turn: Turn | None) -> list[str]:
+            return await Chat(turn).translate(step) if turn else step.texts
+
+        return await answer(self._services, step, work)
+
+    async def _passages(self, step: Step, ids: Iterable[str], turn: Turn | None) -> list[Passage]:
+        """A model is shown only one of several passages that say the same."""
+
+        def load() -> list[Passage]:
+            passages = self._store.evidence.passages(step.job.key, dict.fromkeys(ids))
+            return fold_twins(passages, self._settings) if turn else passages
+
+        return await asyncio.to_thread(load)
+
+
+def _reasoner(turn: Turn | None, on_text: OnText | None = None) -> Reasoner:
+    return Chat(turn, on_text) if turn else Extractive()

@@ -5,19 +5,15 @@ import asyncio
 from temporalio import activity
 
 from activities.context import EventLog, heartbeating
+from activities.services import Activities
 from footnoted.evidence.ranking import rank
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
-from footnoted.models.evidence import Document
+from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import Observation, ObserveStep
-from footnoted.sources.gather import Gatherer
-from footnoted.store import Store
 
 
-class Searching:
-    def __init__(self, store: Store, gatherer: Gatherer) -> None:
-        self._store, self._gatherer = store, gatherer
-
+class Searching(Activities):
     @activity.defn(name="observe")
     async def observe(self, step: ObserveStep) -> Observation:
         log = EventLog(self._store, step.job.key, step.subtask.id)
@@ -29,8 +25,10 @@ class Searching:
         async with heartbeating():
             searching = "Searching: " + "; ".join(step.queries)
             await log.add("search", EventType.TOOL_INVOKED, searching, queries=step.queries)
-            gathered = await self._gatherer.gather(step.job, step.queries, on_index=on_index)
-            passage_ids = await asyncio.to_thread(self._keep, step, gathered.documents)
+            gathered = await self._services.gatherer.gather(
+                step.job, step.queries, on_index=on_index
+            )
+            passages = await asyncio.to_thread(self._keep, step, gathered.documents)
             await log.add(
                 "read",
                 EventType.TOOL_OBSERVATION,
@@ -39,19 +37,25 @@ class Searching:
                 skipped=[skipped.model_dump() for skipped in gathered.skipped],
             )
         return Observation(
-            passage_ids=passage_ids,
+            passage_ids=[passage.id for passage in passages if not passage.source.retracted],
+            retracted=list(
+                {p.source.url: p.id for p in passages[::-1] if p.source.retracted}.values()
+            ),
             answered=gathered.answered,
             skipped=gathered.skipped,
             caveats=[Caveat(text=warning) for warning in gathered.warnings],
         )
 
-    def _keep(self, step: ObserveStep, documents: list[Document]) -> list[str]:
-        """Store the documents with their relevance, and name their best passages."""
-        ranked = rank(step, documents)
+    def _keep(self, step: ObserveStep, found: list[Document]) -> list[Passage]:
+        """Store the documents with their relevance, and give their best passages."""
+        held = self._store.evidence.documents(step.job.key, step.held)
+        documents = list((held | {document.source.url: document for document in found}).values())
+        queries = step.queries or step.subtask.search_queries
+        ranked = rank(step.model_copy(update={"queries": queries}), documents)
         rated = [
             document.model_copy(update={"source": document.source.model_copy(update=relevance)})
             for document in documents
             for relevance in [{"relevance": ranked.relevance.get(document.source.url, 0)}]
         ]
         self._store.evidence.add(step.job.key, rated)
-        return [passage.id for passage in ranked.passages]
+        return list(ranked.passages)

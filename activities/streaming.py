@@ -11,6 +11,7 @@ from footnoted.models.plan import SectionPlan
 class SectionStream:
     def __init__(self, log: EventLog, section: SectionPlan) -> None:
         self._log, self._section = log, section
+        self._attempt = self._sent = ""
         self._start_over()
 
     async def grow(self, so_far: str) -> None:

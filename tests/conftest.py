@@ -5,13 +5,14 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 
+from footnoted.client.executions import Executions
 from footnoted.connection import connect, worker_process
 from footnoted.embedded.program import find_program
 from footnoted.settings import Settings
@@ -136,6 +137,20 @@ class Worker:
     env: dict[str, str]
 
 
+@asynccontextmanager
+async def polling_worker(settings, queue):
+    async with (
+        worker_process(settings, queue, show_log=True) as worker,
+        connect(settings) as service,
+    ):
+        died = asyncio.create_task(worker.died())
+        while not await Executions(service).has_worker(queue):
+            assert not died.done(), died.result()
+            await asyncio.sleep(0.05)
+        died.cancel()
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_worker(isolate, temporal_address):
     """Gives the session's worker for a set of variables, and starts it at the first call."""
@@ -149,7 +164,7 @@ def shared_worker(isolate, temporal_address):
                 os.environ.update(variables)
                 settings = Settings()
                 env = {name: value for name, value in os.environ.items() if is_users_own(name)}
-                stack.enter_context(in_background(worker_process(settings, queue, show_log=True)))
+                stack.enter_context(in_background(polling_worker(settings, queue)))
             workers[key] = Worker(settings, queue, env)
         return workers[key]
 

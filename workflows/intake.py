@@ -1,7 +1,7 @@
-"""From whatever a run was started with to its job, or to a failure that names the field."""
+"""From whatever a run was started with to its dossier, or to a failure that names the field."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import ValidationError
 from temporalio import workflow
@@ -9,32 +9,44 @@ from temporalio.exceptions import ActivityError, ApplicationError
 
 from activities.archive import Archive
 from footnoted.models.base import explain
-from footnoted.models.dossier import Unresolved
+from footnoted.models.control import Hold
+from footnoted.models.dossier import Dossier, Unresolved
 from footnoted.models.request import Job, ResearchRequest
 from workflows import policies
-from workflows.ledger import reason
+from workflows.gate import Gate
+from workflows.steps import reason, record
 
 
-async def job_from(given: Any, extra: Sequence[Any]) -> Job:
+def dossier_from(given: Any) -> Dossier | None:
+    """The input is a job, or the dossier of a run that continues as new. None for a request."""
+    try:
+        if isinstance(given, dict) and "job" in given:
+            return Dossier.model_validate(given)
+        if isinstance(given, dict) and "key" in given:
+            return Dossier(job=Job.model_validate(given), started=workflow.now())
+    except ValidationError as error:
+        raise _invalid(explain(error)) from None
+    return None
+
+
+async def resolve(given: Any, extra: Sequence[Any], gate: Gate) -> NoReturn:
     """A bare request is resolved and started anew, so that presets are only ever input."""
     if extra:
         raise _invalid("input: expected one JSON argument")
+    fields = {"query": given} if isinstance(given, str) else {} if given is None else given
     try:
-        if isinstance(given, dict) and "key" in given:
-            return Job.model_validate(given)
-        fields = {"query": given} if isinstance(given, str) else {} if given is None else given
         request = ResearchRequest.model_validate(fields)
     except ValidationError as error:
         raise _invalid(explain(error)) from None
     info = workflow.info()
     typed = Unresolved(request=request, id=info.workflow_id, key=info.run_id)
     try:
-        job = await workflow.execute_local_activity_method(
-            Archive.resolve, typed, summary="Resolve the preset", **policies.BOOKKEEPING
-        )
+        job = await record(Archive.resolve, typed)
     except ActivityError as error:
         raise _invalid(reason(error)) from None
-    workflow.continue_as_new(job, task_timeout=policies.TASK_TIMEOUT)
+    dossier = Dossier(job=job, started=workflow.now(), hold=gate.hold)
+    start = job if gate.hold == Hold() else dossier
+    workflow.continue_as_new(start, task_timeout=policies.TASK_TIMEOUT)
 
 
 def _invalid(message: str) -> ApplicationError:

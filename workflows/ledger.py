@@ -1,81 +1,82 @@
-"""Running a step for a workflow, and keeping count of what the steps cost and had to skip."""
+"""Asking a model on a workflow's behalf: within an allowance, and with every call counted."""
 
-import json
-from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, TypeAlias, TypeVar
 
-from temporalio import workflow
-from temporalio.exceptions import ActivityError, ApplicationError, TimeoutError
+from temporalio.exceptions import ActivityError, ApplicationError, FailureError
 
-from activities.archive import Archive
 from footnoted.models.caveat import Caveat
-from footnoted.models.dossier import Announcement
-from footnoted.models.event import EventType, NewEvent
+from footnoted.models.control import Hold
 from footnoted.models.steps import Answer, Step
-from footnoted.models.usage import Call
+from footnoted.models.usage import Allowance, Call
 from workflows import policies
+from workflows.gate import Gate
+from workflows.steps import execute, kind, reason, survivable
 
 S = TypeVar("S", bound=Step)
 T = TypeVar("T")
+Reasoning: TypeAlias = "Callable[[Any, S], Awaitable[Answer[T]]]"
 
-# A lost worker is no fault of the step, so attempts that crashes used up are given again.
-_FRESH_STARTS = 5
+OVER_BUDGET = "OverBudget"
+BUDGET_SPENT = Caveat(text="The budget ran out, so some steps were cut short.", kind="budget")
 
 
 class Ledger:
-    def __init__(self, calls: list[Call], caveats: list[Caveat]) -> None:
-        self.calls, self.caveats = calls, caveats
+    """One ledger makes one call at a time. Calls side by side each take a share of it."""
 
-    async def ask(
-        self, activity: Callable[[Any, S], Awaitable[Answer[T]]], step: S, summary: str
-    ) -> T:
-        """Run a reasoning step. Asking again after a useless reply is a new activity."""
+    def __init__(self, gate: Gate, allowance: Allowance, parent: "Ledger | None" = None) -> None:
+        self._gate, self._allowance, self._parent = gate, allowance, parent
+        self.calls: list[Call] = []
+        self.caveats: list[Caveat] = []
+
+    @property
+    def left(self) -> Allowance:
+        return self._allowance.less(self.calls)
+
+    def shares(self, weights: Iterable[float]) -> list["Ledger"]:
+        """Divide what is left. What a share doesn't spend is this ledger's again afterwards."""
+        parts = list(weights)
+        return [Ledger(self._gate, self.left.times(part / sum(parts)), self) for part in parts]
+
+    def portion(self, share: float) -> "Ledger":
+        return self.shares([share, 1 - share])[0]
+
+    def note(self, *caveats: Caveat, calls: Iterable[Call] = ()) -> None:
+        made = list(calls)
+        self.calls += made
+        self.caveats += [c for c in dict.fromkeys(caveats) if c not in self.caveats]
+        if self._parent:
+            self._parent.note(*caveats, calls=made)
+
+    async def ask(self, activity: "Reasoning[S, T]", step: S, summary: str) -> T:
+        """Run a reasoning step. Asking again, after a bad reply or a pause, is a new activity."""
         while True:
-            answer = await execute(activity, step, policies.LLM, summary)
-            self.calls += [answer.call] if answer.call else []
-            self.caveats += answer.caveats
+            resumes = await self._gate.passed()
+            step = step.model_copy(update={"allowance": self.left})
+            try:
+                answer = await execute(activity, step, policies.LLM, summary)
+            except ActivityError as error:
+                if kind(error) != "NeedsMending":
+                    raise
+                await self._gate.fault(Hold(reason=reason(error), resumes=resumes))
+                continue
+            self.note(*answer.caveats, calls=[answer.call] if answer.call else [])
             if answer.value is not None:
                 return answer.value
+            if answer.over_budget:
+                self.note(BUDGET_SPENT)
             if answer.again is None:
-                raise ApplicationError(answer.problem or "", type="Unusable", non_retryable=True)
+                type = OVER_BUDGET if answer.over_budget else "Unusable"
+                raise ApplicationError(answer.problem or "", type=type, non_retryable=True)
             step = step.model_copy(update={"asking": answer.again})
 
-
-async def execute(
-    activity: Callable[[Any, Any], Awaitable[T]],
-    argument: object,
-    policy: workflow.ActivityConfig,
-    summary: str,
-) -> T:
-    config: workflow.ActivityConfig = {**policy, "summary": brief(summary)}
-    for _ in range(_FRESH_STARTS):
+    async def ask_or_do_without(self, activity: "Reasoning[S, T]", step: S, summary: str) -> T:
+        """As `ask`, but if the model fails, the extractive reasoner takes the step."""
         try:
-            return await workflow.execute_activity_method(activity, argument, **config)
-        except ActivityError as error:
-            if not isinstance(error.cause, TimeoutError):
-                raise
-    return await workflow.execute_activity_method(activity, argument, **config)
+            return await self.ask(activity, step, summary)
+        except FailureError as error:
+            self.note(Caveat(text=f"{summary}: done without the model. {survivable(error)}"))
+            return await self.do_without(activity, step, summary)
 
-
-async def announce(news: Announcement) -> None:
-    await workflow.execute_local_activity_method(Archive.announce, news, **policies.BOOKKEEPING)
-
-
-def event(type: EventType, message: str, agent_id: str | None = None, **payload: Any) -> NewEvent:
-    key = str(workflow.uuid4())
-    return NewEvent(key=key, type=type, message=message, agent_id=agent_id, payload=payload)
-
-
-def brief(summary: str) -> str:
-    """Temporal refuses a summary of over 400 bytes, and shows it as Markdown."""
-    line = " ".join(summary.translate(str.maketrans("[]<>", "()‹›")).split())
-    while len(json.dumps(line)) > 300:  # as it is sent: a Chinese character takes six bytes
-        line = line[: min(len(line), 300) - 8] + "…"
-    return line
-
-
-def reason(error: BaseException) -> str:
-    """The innermost message, without Temporal's "Activity task failed" around it."""
-    while error.__cause__:
-        error = error.__cause__
-    return getattr(error, "message", None) or str(error)
+    async def do_without(self, activity: "Reasoning[S, T]", step: S, summary: str) -> T:
+        return await self.ask(activity, step.model_copy(update={"without_model": True}), summary)

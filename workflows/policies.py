@@ -40,6 +40,16 @@ CITATIONS = ActivityConfig(
     heartbeat_timeout=_HEARTBEAT,
     retry_policy=_retries(5, first=0.5, longest=5),
 )
+CACHE = ActivityConfig(
+    start_to_close_timeout=timedelta(minutes=10),  # it looks at every file of the run's folders
+    heartbeat_timeout=_HEARTBEAT,
+    retry_policy=_retries(2, first=0.5, longest=1),
+)
+VERIFICATION = ActivityConfig(
+    start_to_close_timeout=timedelta(minutes=30),  # a local model may have to be downloaded
+    heartbeat_timeout=_HEARTBEAT,
+    retry_policy=_retries(2, first=0.5, longest=1),
+)
 # All the paid work is behind it, so it waits out a database that is down for an hour.
 ARCHIVE = ActivityConfig(
     start_to_close_timeout=timedelta(minutes=5),

@@ -1,172 +1,157 @@
 """The workflow that answers one question."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
 from typing import Any
 
 from temporalio import workflow
-from temporalio.exceptions import ChildWorkflowError, FailureError, is_cancelled_exception
+from temporalio.exceptions import FailureError
 
 from activities.archive import Archive
-from activities.citations import Citations
-from activities.llm import Reasoning
+from activities.cache import Caching
 from footnoted.models.caveat import Caveat
-from footnoted.models.dossier import Announcement, Dossier, Ending
-from footnoted.models.draft import Section
-from footnoted.models.event import EventType, NewEvent
-from footnoted.models.plan import Plan, SectionPlan, SubTask
+from footnoted.models.control import Hold, PlanDecision, PlanReview
+from footnoted.models.dossier import Dossier
+from footnoted.models.event import EventType
+from footnoted.models.plan import Plan
 from footnoted.models.report import Report, Status
-from footnoted.models.steps import (
-    DedupStep,
-    InvestigateStep,
-    Investigation,
-    PlanStep,
-    WriteStep,
-)
-from footnoted.reasoning import outline as outlining
 from workflows import policies
-from workflows.intake import job_from
-from workflows.investigate import InvestigateWorkflow
-from workflows.ledger import Ledger, announce, brief, event, execute, reason
+from workflows.delegating import investigate
+from workflows.desk import Desk
+from workflows.drafting import Drafter, cite_enough
+from workflows.forking import rework
+from workflows.gate import Gate
+from workflows.intake import dossier_from, resolve
+from workflows.ledger import BUDGET_SPENT
+from workflows.planning import Planner, no_plan
+from workflows.reviewing import review
+from workflows.steps import event, execute, record, survivable
+
+ROUNDS_PER_HISTORY = 8  # then the run continues as new, far inside Temporal's limits
 
 
 @workflow.defn
 class ResearchWorkflow:
+    def __init__(self) -> None:
+        self._gate = Gate(self._tell_of_fault)
+        self._desk: Desk | None = None
+        self._planner: Planner | None = None
+        self._telling = asyncio.Lock()
+
     @workflow.run
     async def run(self, given: Any = None, *extra: Any) -> Report:
-        self._dossier = Dossier(job=await job_from(given, extra), started=workflow.now())
-        self._job = self._dossier.job
-        self._common: dict[str, Any] = {"job": self._job, "today": workflow.now().date()}
-        self._ledger = Ledger(self._dossier.calls, self._dossier.caveats)
-        async with self._recorded():
-            plan = await self._plan()
-            await self._investigate(plan)
-            if self._dossier.findings:
-                await self._dedup()
-                await self._write(plan)
-            return await self._archive()
+        desk = self._sit_down(dossier_from(given) or await resolve(given, extra, self._gate))
+        dossier = desk.dossier
+        async with desk.on_record():
+            if not dossier.iterations and (cached := await self._open(desk)):
+                return cached
+            if desk.job.fork:
+                await rework(desk, desk.job.fork)
+                return await self._archive(desk)
+            while not dossier.stop_reason:
+                plan = await self._plan(desk)
+                if not await investigate(desk, plan):
+                    dossier.stop_reason = "no_new_evidence"
+                elif draft := await Drafter(desk, plan).draft():
+                    await review(desk, plan, draft)
+                    await self._keep_history_short(desk)
+                else:
+                    dossier.stop_reason = (
+                        "budget" if BUDGET_SPENT in dossier.caveats else "model_down"
+                    )
+            await cite_enough(desk)
+            return await self._archive(desk)
 
-    async def _plan(self) -> Plan:
-        started = event(EventType.WORKFLOW_STARTED, "Research started")
-        async with self._step("plan", "Planning", 0.02, started):
-            plan = await self._ledger.ask(Reasoning.plan, PlanStep(**self._common), "Plan")
-        self._dossier.plan = plan
-        return plan
+    @workflow.signal
+    async def pause(self, reason: str = "") -> None:
+        """No further step starts until `resume`. Calls in flight finish."""
+        if self._gate.hold.reason is None:
+            self._gate.hold = Hold(reason=reason or "Paused.", resumes=self._gate.hold.resumes)
+            await self._tell_of_pause(fault=False)
 
-    async def _investigate(self, plan: Plan) -> None:
-        slots = asyncio.Semaphore(self._job.max_concurrent_agents)
-        subtasks = sorted(plan.subtasks, key=lambda subtask: subtask.priority)
-        message = f"{len(subtasks)} sub-tasks"
-        planned = event(EventType.DELEGATION, message, plan=plan.model_dump(mode="json"))
-        async with self._step("investigate", "Searching and reading", 0.1, planned):
-            results = await asyncio.gather(*(self._child(task, slots) for task in subtasks))
-        self._file(subtasks, results)
+    @workflow.signal
+    async def resume(self) -> None:
+        was_paused = self._gate.hold.reason is not None
+        self._gate.hold = Hold(resumes=self._gate.hold.resumes + 1)
+        if was_paused and self._desk:
+            async with self._telling:
+                news = event(EventType.WORKFLOW_RESUMED, "Resumed")
+                await self._desk.announce(news, status=Status.RUNNING, step=self._desk.doing)
 
-    async def _child(self, subtask: SubTask, slots: asyncio.Semaphore) -> Investigation:
-        async with slots:
-            started = event(EventType.AGENT_STARTED, subtask.name, subtask.id, name=subtask.name)
-            await announce(Announcement(key=self._job.key, events=[started]))
-            try:
-                return await workflow.execute_child_workflow(
-                    InvestigateWorkflow.run,
-                    InvestigateStep(**self._common, subtask=subtask),
-                    id=f"{self._job.id}/{subtask.id}",
-                    task_timeout=policies.TASK_TIMEOUT,
-                    static_summary=brief(subtask.name),
-                )
-            except ChildWorkflowError as error:
-                if workflow.cancellation_reason() is not None:
-                    raise
-                return Investigation(failure=reason(error))
+    @workflow.signal
+    async def fault(self, hold: Hold) -> None:
+        """A child's call was refused for a reason that a person must mend."""
+        await self._gate.fault(hold)
 
-    def _file(self, subtasks: Sequence[SubTask], results: Sequence[Investigation]) -> None:
-        dossier, found = self._dossier, any(result.findings for result in results)
-        for subtask, result in zip(subtasks, results, strict=True):
-            dossier.findings += result.findings
-            dossier.queries += result.queries
-            dossier.skipped += result.skipped
-            dossier.calls += result.calls
-            dossier.caveats += result.caveats
-            if result.failure:
-                text = f'Research failed for "{subtask.name}": {result.failure}'
-                dossier.caveats.append(Caveat(text=text, kind="unanswered", subject=subtask.name))
-            elif found and not result.findings:
-                text = f'No evidence was found for "{subtask.name}".'
-                dossier.caveats.append(Caveat(text=text, kind="not_found", subject=subtask.name))
+    @workflow.update
+    async def review_plan(self, decision: PlanDecision) -> PlanReview:
+        return await self._reviewer().decide(decision)
 
-    async def _dedup(self) -> None:
-        ids = [id for finding in self._dossier.findings for id in finding.passage_ids]
-        step = DedupStep(**self._common, passage_ids=ids)
-        self._dossier.works = await execute(
-            Citations.dedup, step, policies.CITATIONS, "One source per work"
+    @review_plan.validator
+    def _check_decision(self, decision: PlanDecision) -> None:
+        self._reviewer().validate(decision)
+
+    def _sit_down(self, dossier: Dossier) -> Desk:
+        # A signal may have come before this, and is then the newer state.
+        reason = dossier.hold.reason if self._gate.hold == Hold() else self._gate.hold.reason
+        self._gate.hold = Hold(
+            reason=reason, resumes=dossier.hold.resumes + self._gate.hold.resumes
         )
+        self._desk = Desk(dossier, self._gate)
+        self._planner = Planner(self._desk)
+        return self._desk
 
-    async def _write(self, plan: Plan) -> None:
-        dossier, calls = self._dossier, len(self._dossier.calls)
-        outline = outlining.fit(plan, dossier.findings, self._job)
-        async with self._step("write", "Writing", 0.6):
-            body = await asyncio.gather(*(self._section(part, outline) for part in outline))
-            body = [section for section in body if section.text]
-            opening = await self._section(outlining.opening(plan), outline, body)
-        sections = [section for section in (opening, *body) if section.text]
-        further = outlining.further_evidence(sections, dossier.findings, dossier.works, self._job)
-        dossier.sections = sections + further
-        dossier.extractive = len(dossier.calls) == calls
-
-    async def _section(
-        self, section: SectionPlan, outline: list[SectionPlan], written: Sequence[Section] = ()
-    ) -> Section:
-        findings = self._dossier.findings
-        step = WriteStep(
-            **self._common,
-            section=section,
-            outline=outline,
-            findings=findings,
-            words=outlining.words_for(section, outline, findings, self._job),
-            written=list(written),
-        )
-        text = await self._ledger.ask(Reasoning.write, step, f"Write: {section.heading}")
-        return Section(id=section.id, heading=section.heading, text=text)
-
-    async def _archive(self) -> Report:
-        self._dossier.timings["total"] = (workflow.now() - self._dossier.started).total_seconds()
-        return await execute(Archive.archive, self._dossier, policies.ARCHIVE, "Render and store")
-
-    @asynccontextmanager
-    async def _step(
-        self, name: str, message: str, progress: float, *before: NewEvent
-    ) -> AsyncIterator[None]:
-        started = workflow.now()
-        events = [*before, event(EventType.PROGRESS, message, step=name, progress=progress)]
-        await announce(
-            Announcement(
-                key=self._job.key,
-                events=events,
-                status=Status.RUNNING,
-                step=name,
-                progress=progress,
+    async def _open(self, desk: Desk) -> Report | None:
+        """Start the run's record, and recall what is known: its session, or the whole answer."""
+        async with self._telling:
+            desk.dossier.memory = await record(Archive.open, desk.job)
+            await desk.announce(
+                event(EventType.WORKFLOW_STARTED, "Research started"), status=Status.RUNNING
             )
-        )
-        yield
-        self._dossier.timings[name] = (workflow.now() - started).total_seconds()
-
-    @asynccontextmanager
-    async def _recorded(self) -> AsyncIterator[None]:
-        """Open the run's record, and close it if the run ends without a report."""
+        await self._tell_of_pause(fault=False)
+        job = desk.job
+        if not job.use_cache or job.review_plan or job.fork or desk.dossier.memory.earlier:
+            return None
+        await self._gate.passed()
         try:
-            await workflow.execute_local_activity_method(
-                Archive.open, self._job, **policies.BOOKKEEPING
-            )
-            yield
-        except (FailureError, asyncio.CancelledError) as error:
-            cancelled = is_cancelled_exception(error)
-            ending = Ending(
-                key=self._job.key,
-                status=Status.CANCELLED if cancelled else Status.FAILED,
-                error="The run was cancelled." if cancelled else reason(error),
-            )
-            await workflow.execute_local_activity_method(
-                Archive.end, ending, **policies.BOOKKEEPING
-            )
-            raise
+            recalled = await execute(Caching.recall, job, policies.CACHE, "Look in the cache")
+        except FailureError as error:
+            desk.ledger.note(Caveat(text=f"The cache could not be read: {survivable(error)}"))
+            return None
+        desk.dossier.cache_name = recalled.name
+        return recalled.report
+
+    async def _plan(self, desk: Desk) -> Plan:
+        desk.dossier.plan = desk.dossier.plan or await self._reviewer().approved_plan()
+        return desk.dossier.plan
+
+    async def _keep_history_short(self, desk: Desk) -> None:
+        due = len(desk.dossier.iterations) % ROUNDS_PER_HISTORY == 0
+        if not desk.dossier.stop_reason and (due or workflow.info().is_continue_as_new_suggested()):
+            await workflow.wait_condition(workflow.all_handlers_finished)
+            desk.dossier.hold = self._gate.hold
+            workflow.continue_as_new(desk.dossier, task_timeout=policies.TASK_TIMEOUT)
+
+    async def _archive(self, desk: Desk) -> Report:
+        await self._gate.passed()
+        desk.dossier.latest = []
+        desk.dossier.timings["total"] = round(
+            (workflow.now() - desk.dossier.started).total_seconds(), 3
+        )
+        report = await execute(Archive.archive, desk.dossier, policies.ARCHIVE, "Render and store")
+        await workflow.wait_condition(workflow.all_handlers_finished)
+        return report
+
+    def _reviewer(self) -> Planner:
+        if self._planner is None:
+            raise no_plan()
+        return self._planner
+
+    async def _tell_of_fault(self, hold: Hold) -> None:
+        await self._tell_of_pause(fault=True)
+
+    async def _tell_of_pause(self, *, fault: bool) -> None:
+        async with self._telling:
+            reason = self._gate.hold.reason
+            if self._desk and reason is not None:
+                news = event(EventType.WORKFLOW_PAUSED, reason, fault=fault)
+                await self._desk.announce(news, status=Status.PAUSED, step=reason)

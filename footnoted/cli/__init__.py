@@ -11,10 +11,35 @@ from typing import Annotated
 import typer
 
 from footnoted import __version__
-from footnoted.cli import ask, runs, services, terminal
+from footnoted.cli import (
+    ask,
+    auditing,
+    debugging,
+    doctor,
+    exporting,
+    mcp,
+    profile,
+    reading,
+    runs,
+    services,
+    terminal,
+    verifying,
+)
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 
-GROUPS = (ask, runs, services)
+GROUPS = (
+    ask,
+    runs,
+    exporting,
+    reading,
+    verifying,
+    auditing,
+    debugging,
+    profile,
+    services,
+    mcp,
+    doctor,
+)
 
 app = typer.Typer(
     help="Deep research in which every claim leads to the passage that backs it.",

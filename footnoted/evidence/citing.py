@@ -107,9 +107,9 @@ class _Cleaner:
             in_quote = any(start < found.start() < end for start, end in quoted)
             if in_quote or re.search(r"\d{4}", inside):  # a source's own reference, or a year
                 return rf"\[{found[1]}\]"
-        known = [self._issued[f"p{n}"].id for n in labels if f"p{n}" in self._issued]
+        known = [self._issued[f"p{n}"] for n in labels if f"p{n}" in self._issued]
         self.removed += max(len(labels), 1) - len(known)
-        return mark(known) or _LOST
+        return mark(id for passage in known for id in (passage.id, *passage.twins)) or _LOST
 
 
 def _merged(cluster: re.Match[str]) -> str:

@@ -9,9 +9,9 @@ from footnoted.llm.client import ChatClient, ChatRequest, Completion, OnText
 from footnoted.llm.faults import Unusable
 from footnoted.llm.replies import R, parsed, unwrapped
 from footnoted.llm.size import estimate_tokens
+from footnoted.models.asking import Asking
 from footnoted.models.base import explain
 from footnoted.models.caveat import Caveat
-from footnoted.models.steps import Asking
 from footnoted.models.usage import Call
 
 MAX_OUTPUT_TOKENS = 4096

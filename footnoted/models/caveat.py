@@ -5,7 +5,17 @@ from typing import Literal
 from footnoted.models.base import Model
 
 # Each kind but "other" affects the answer, and has a phrase that is shown at the report's head.
-Kind = Literal["unanswered", "not_found", "search_failed", "cut", "other"]
+Kind = Literal[
+    "degraded",
+    "budget",
+    "unanswered",
+    "not_found",
+    "search_failed",
+    "unwritten",
+    "cut",
+    "weaker_check",
+    "other",
+]
 
 
 class Caveat(Model):

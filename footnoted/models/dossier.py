@@ -6,13 +6,24 @@ from pydantic import BaseModel
 
 from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
+from footnoted.models.control import Hold, PlanReview
 from footnoted.models.draft import Section
 from footnoted.models.event import NewEvent
 from footnoted.models.evidence import Finding, Skipped, Work
 from footnoted.models.plan import Plan
-from footnoted.models.report import Status
+from footnoted.models.report import Report, Status
 from footnoted.models.request import Job, ResearchRequest
+from footnoted.models.review import Iteration, StopReason
+from footnoted.models.steps import Exchange
 from footnoted.models.usage import Call
+
+
+class Memory(Model):
+    """What a follow-up knows of its session. The evidence is copied to it in the store."""
+
+    earlier: list[Exchange] = []
+    queries: list[str] = []
+    urls: list[str] = []
 
 
 class Dossier(BaseModel):
@@ -20,11 +31,19 @@ class Dossier(BaseModel):
 
     job: Job
     started: datetime
+    hold: Hold = Hold()
+    plan_review: PlanReview | None = None
+    memory: Memory = Memory()
+    cache_name: str | None = None  # under which a complete report is cached
     plan: Plan | None = None
     queries: list[str] = []
     findings: list[Finding] = []
+    retracted: list[str] = []  # relevant passages of retracted papers
     works: list[Work] = []
-    sections: list[Section] = []  # the opening first
+    latest: list[Section] = []  # the last round's draft, the opening first
+    sections: list[Section] = []  # the best draft
+    iterations: list[Iteration] = []
+    stop_reason: StopReason | None = None
     extractive: bool = False
     skipped: list[Skipped] = []
     calls: list[Call] = []
@@ -38,6 +57,13 @@ class Unresolved(Model):
     request: ResearchRequest
     id: str
     key: str
+
+
+class Recalled(Model):
+    """A look-up in the cache. On a hit, the run has been finished with `report`."""
+
+    name: str | None = None
+    report: Report | None = None
 
 
 class Announcement(Model):

@@ -1,6 +1,7 @@
 """A report while it is being written."""
 
 from footnoted.models.base import Model
+from footnoted.models.verification import Claim
 
 OPENING = "answer"  # the id of the section that opens a report, or is the whole of a short one
 
@@ -11,3 +12,4 @@ class Section(Model):
     id: str
     heading: str
     text: str
+    claims: list[Claim] | None = None  # in the order of the text; None until it is checked

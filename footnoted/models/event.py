@@ -11,8 +11,9 @@ class EventType(StrEnum):
     """Shannon's names. The comments give `agent_id` and the keys of `payload`."""
 
     WORKFLOW_STARTED = "WORKFLOW_STARTED"
-    PROGRESS = "PROGRESS"  # step, progress (0 to 1); or done, total while a folder is indexed
-    DELEGATION = "DELEGATION"  # plan
+    # step, progress (0 to 1), round; or iteration, after a review; or done, total, while indexing
+    PROGRESS = "PROGRESS"
+    DELEGATION = "DELEGATION"  # plan: the whole of it, again whenever a round adds sub-tasks
     AGENT_STARTED = "AGENT_STARTED"  # a sub-task's id; name
     TOOL_INVOKED = "TOOL_INVOKED"  # a sub-task's id; queries
     TOOL_OBSERVATION = "TOOL_OBSERVATION"  # a sub-task's id; sources [{url, title}], skipped
@@ -22,6 +23,13 @@ class EventType(StrEnum):
     # `message` is the next whole sentences. section, heading, attempt: another attempt starts over.
     LLM_PARTIAL = "LLM_PARTIAL"
     WARNING = "WARNING"
+    # These three have the whole `PlanReview` as: review
+    RESEARCH_PLAN_READY = "RESEARCH_PLAN_READY"
+    RESEARCH_PLAN_UPDATED = "RESEARCH_PLAN_UPDATED"
+    RESEARCH_PLAN_APPROVED = "RESEARCH_PLAN_APPROVED"
+    REVIEW_USER_FEEDBACK = "REVIEW_USER_FEEDBACK"
+    WORKFLOW_PAUSED = "WORKFLOW_PAUSED"  # fault (False if a person asked); `message` is the reason
+    WORKFLOW_RESUMED = "WORKFLOW_RESUMED"
     LLM_OUTPUT = "LLM_OUTPUT"  # "final_output"; tokens_used; `message` is the report
     WORKFLOW_COMPLETED = "WORKFLOW_COMPLETED"
     WORKFLOW_CANCELLED = "WORKFLOW_CANCELLED"

@@ -7,6 +7,8 @@ from typing import Literal
 
 from footnoted.models.base import Model
 
+LOW_CREDIBILITY, HIGH_CREDIBILITY = 0.5, 0.75  # under the one is low; from the other on, high
+
 
 class Source(Model):
     url: str  # a local file has its file: URL
@@ -45,6 +47,7 @@ class Passage(Model):
     text: str
     page: int | None = None
     source: Source
+    twins: list[str] = []  # ids of passages that say the same, and share the credit for it
 
     @property
     def id(self) -> str:

@@ -19,6 +19,7 @@ class SubTask(Model):
     research_objective: str
     expected_sources: list[str]
     complexity: Complexity
+    round: int = 1  # later rounds research the gaps that a review found
 
 
 class SectionPlan(Model):

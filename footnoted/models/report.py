@@ -4,10 +4,14 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Literal
 
+from pydantic import Field
+
 from footnoted.models.base import Model
 from footnoted.models.evidence import Skipped
 from footnoted.models.plan import Plan
+from footnoted.models.review import Iteration, StopReason
 from footnoted.models.usage import Call, Usage
+from footnoted.models.verification import Verification
 
 Outcome = Literal["complete", "partial", "degraded", "no_evidence"]
 
@@ -62,7 +66,11 @@ class Metadata(Model):
     step: str | None = None  # what an unfinished run is doing, or waiting for
     plan: Plan | None = None
     queries: list[str] = []
-    stop_reason: str | None = None
+    iterations: list[Iteration] = []
+    stop_reason: StopReason | None = None
+    quality_score: float | None = None  # the returned draft's overall score, from 0 to 1
+    verification: Verification | None = Field(None, exclude_if=lambda value: value is None)
+    cached_from: str | None = None  # the run whose report the cache gave
     timings: dict[str, float] = {}  # seconds by step, and "total"
     citations: list[Citation] = []
     consulted: list[Consulted] = []

@@ -11,9 +11,11 @@ Strategy = Literal["quick", "standard", "deep", "academic"]
 Style = Literal["academic", "analytical", "brief"]
 SearchType = Literal["auto", "web", "news", "academic"]
 Complexity = Literal["simple", "medium", "complex"]
+ModelTier = Literal["small", "medium", "large"]
 
 LOCAL_OWNER = "local"
 MAX_QUERY_CHARACTERS = 10_000
+MAX_WAIT_SECONDS = 7 * 24 * 3600  # for a person: to review a plan, or to resume
 
 
 def _folded(value: object) -> object:
@@ -50,6 +52,14 @@ class ResearchRequest(Model):
     preferred_domains: list[str] | None = None
     excluded_domains: list[str] | None = None
     session_id: Identifier | None = None
+    review_plan: bool | None = None
+    review_timeout: float | None = Field(None, gt=0, le=MAX_WAIT_SECONDS)
+    model: str | None = Field(None, max_length=200)  # one that the operator allows
+    model_tier: Annotated[ModelTier | None, BeforeValidator(_folded)] = None
+    max_cost: float | None = Field(None, gt=0, allow_inf_nan=False)  # USD
+    max_tokens: int | None = Field(None, gt=0)
+    use_cache: bool | None = None
+    warnings: list[str] = []  # about the request itself, repeated in the result
     context: dict[str, Any] = {}  # the caller's own notes, echoed in the result
 
 
@@ -69,6 +79,13 @@ class SearchScope(Model):
     since: date | None = None
     preferred_domains: list[str] = []
     excluded_domains: list[str] = []
+
+
+class Fork(Model):
+    """The finished run whose evidence a job starts from."""
+
+    key: str
+    step: Literal["write", "verify"]
 
 
 class Job(Model):
@@ -93,4 +110,13 @@ class Job(Model):
     enable_verification: bool
     report_mode: bool
     session_id: str | None = None
+    review_plan: bool = False
+    review_timeout: float = MAX_WAIT_SECONDS
+    model: str | None = None
+    model_tier: ModelTier | None = None
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    use_cache: bool = True
+    fork: Fork | None = None
+    warnings: list[str] = []
     context: dict[str, Any] = {}

@@ -3,27 +3,33 @@
 from datetime import date
 from typing import Generic, TypeVar
 
+from footnoted.models.asking import Asking
 from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
+from footnoted.models.control import Hold
 from footnoted.models.draft import Section
-from footnoted.models.evidence import Finding, Skipped
-from footnoted.models.plan import SectionPlan, SubTask
+from footnoted.models.evidence import Finding, Skipped, Work
+from footnoted.models.plan import Plan, SectionPlan, SubTask
 from footnoted.models.request import Job
-from footnoted.models.usage import Call
+from footnoted.models.usage import Allowance, Call
 
 T = TypeVar("T")
 
 
-class Asking(Model):
-    """How a model is asked. Asking again is a new activity, so what went wrong travels here."""
+class Exchange(Model):
+    """An earlier question of the session, and the gist of its report."""
 
-    repair: str | None = None  # what was wrong with the last reply
+    question: str
+    answer: str
 
 
 class Step(Model):
     job: Job
     today: date  # the day the run started, by workflow time
+    earlier: list[Exchange] = []  # oldest first
     asking: Asking = Asking()
+    allowance: Allowance = Allowance()
+    without_model: bool = False  # the model is down, or the budget is spent
 
 
 class Answer(Model, Generic[T]):
@@ -32,12 +38,35 @@ class Answer(Model, Generic[T]):
     value: T | None = None
     again: Asking | None = None
     problem: str | None = None  # why there is no value
+    over_budget: bool = False  # the call did not fit the allowance, and was not made
     call: Call | None = None  # None when no model was used
     caveats: list[Caveat] = []
 
 
 class PlanStep(Step):
-    pass
+    previous: Plan | None = None  # the plan that a person wants changed
+    feedback: list[str] = []  # all that they have said, oldest first
+
+
+class InvestigateStep(Step):
+    subtask: SubTask
+    hold: Hold = Hold()
+    seen: list[str] = []  # passages that the run has drawn findings from already
+    tried: list[str] = []  # queries of earlier rounds and earlier questions
+    held: list[str] = []  # URLs of the evidence that earlier questions found
+
+
+class Investigation(Model):
+    """What one sub-task found. Findings from before a failure still stand."""
+
+    findings: list[Finding] = []
+    queries: list[str] = []
+    failure: str | None = None
+    unread: list[str] = []  # passages that were found, but that the failure left unread
+    retracted: list[str] = []
+    skipped: list[Skipped] = []
+    calls: list[Call] = []
+    caveats: list[Caveat] = []
 
 
 class ObserveStep(Step):
@@ -45,10 +74,12 @@ class ObserveStep(Step):
     queries: list[str]
     cycle: int = 1
     seen: list[str] = []  # passages that this sub-task has been shown already
+    held: list[str] = []  # URLs to rank too, whose text the run has
 
 
 class Observation(Model):
     passage_ids: list[str]  # best first
+    retracted: list[str] = []  # passages that would be among them, but for a retraction
     answered: bool = True  # False when every back end failed
     skipped: list[Skipped] = []
     caveats: list[Caveat] = []
@@ -66,7 +97,11 @@ class Orientation(Model):
     findings: list[Finding]  # new ones only
     gaps: list[str] = []
     next_queries: list[str] = []
-    read: int | None = None  # how many of the passages, from the start, it had room for
+    unread: list[str] = []  # passages that there was no room for
+
+
+class DedupStep(Step):
+    passage_ids: list[str]
 
 
 class WriteStep(Step):
@@ -77,22 +112,16 @@ class WriteStep(Step):
     findings: list[Finding]  # all of the run's
     words: int
     written: list[Section] = []  # for the opening: the sections that it sums up
+    gaps: list[str] = []  # what a review found missing from this section's last draft
 
 
-class InvestigateStep(Step):
-    subtask: SubTask
+class TranslateStep(Step):
+    texts: list[str]
 
 
-class Investigation(Model):
-    """What one sub-task found. Findings from before a failure still stand."""
-
-    findings: list[Finding] = []
-    queries: list[str] = []
-    failure: str | None = None
-    skipped: list[Skipped] = []
-    calls: list[Call] = []
-    caveats: list[Caveat] = []
-
-
-class DedupStep(Step):
-    passage_ids: list[str]
+class ReviewStep(Step):
+    plan: Plan
+    sections: list[Section]
+    works: list[Work]  # those that the sections cite
+    accuracy: float | None
+    tried: list[str]  # queries

@@ -33,3 +33,26 @@ class Usage(Model):
             total_tokens=sum(call.input_tokens + call.output_tokens for call in made),
             estimated_cost=sum(costs) if len(costs) == len(made) else None,
         )
+
+
+class Allowance(Model):
+    """The most that may be spent. `None` is no limit."""
+
+    tokens: float | None = None
+    cost: float | None = None  # USD
+
+    def less(self, calls: Iterable[Call]) -> "Allowance":
+        used = Usage.of(calls)
+        return Allowance(
+            tokens=None if self.tokens is None else self.tokens - used.total_tokens,
+            cost=None if self.cost is None else self.cost - (used.estimated_cost or 0),
+        )
+
+    def times(self, share: float) -> "Allowance":
+        return Allowance(
+            tokens=self.tokens and self.tokens * share, cost=self.cost and self.cost * share
+        )
+
+    @property
+    def overdrawn(self) -> bool:
+        return (self.tokens or 0) < 0 or (self.cost or 0) < 0

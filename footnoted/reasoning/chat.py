@@ -1,7 +1,8 @@
 """The reasoner that asks a chat model."""
 
+from collections import Counter
 from collections.abc import Sequence
-from textwrap import shorten
+from typing import Annotated
 
 from pydantic import Field
 
@@ -9,6 +10,7 @@ from footnoted.evidence.citing import Cleaned, clean
 from footnoted.evidence.markers import unmarked
 from footnoted.evidence.text import sentence_spans
 from footnoted.llm.client import OnText
+from footnoted.llm.faults import Unusable
 from footnoted.llm.replies import Reply, unwrapped
 from footnoted.llm.turn import Turn
 from footnoted.models.caveat import Caveat
@@ -16,15 +18,27 @@ from footnoted.models.draft import OPENING
 from footnoted.models.evidence import Finding, Passage
 from footnoted.models.plan import Angle, QueryType, Sketch
 from footnoted.models.request import Complexity
-from footnoted.models.steps import Orientation, OrientStep, PlanStep, WriteStep
+from footnoted.models.review import Gap, Review, Scores
+from footnoted.models.steps import (
+    Orientation,
+    OrientStep,
+    PlanStep,
+    ReviewStep,
+    TranslateStep,
+    WriteStep,
+)
 from footnoted.reasoning.outline import findings_of
-from footnoted.reasoning.prompting import Labels, render, system_prompt, within
+from footnoted.reasoning.planning import MAX_GAPS
+from footnoted.reasoning.prompting import Labels, gist, rating, render, system_prompt, within
 
 MAX_FINDINGS = 8  # from one reading
 # A larger context is no reason to pay for more: the passages come best first.
 READING_TOKENS = 2400
 EVIDENCE_TOKENS_PER_WORD = 9
 ELSEWHERE_TOKENS = 300
+REVIEW_TOKENS = 8000
+
+Score = Annotated[int, Field(ge=0, le=100)]
 
 
 class PlannedAngle(Reply):
@@ -47,7 +61,7 @@ class Noted(Reply):
     passages: list[str] = []
 
 
-class Gap(Reply):
+class NotedGap(Reply):
     missing: str = ""
     query: str
 
@@ -57,7 +71,26 @@ class LastReading(Reply):
 
 
 class Reading(LastReading):
-    gaps: list[Gap] = []
+    gaps: list[NotedGap] = []
+
+
+class ReviewedGap(Reply):
+    missing: str
+    heading: str = ""
+    queries: list[str] = []
+
+
+class ReviewReply(Reply):
+    gaps: list[ReviewedGap] = []
+    completeness: Score
+    depth: Score
+    source_quality: Score
+    coherence: Score
+    relevance: Score
+
+
+class Translations(Reply):
+    texts: list[str]
 
 
 class Chat:
@@ -92,7 +125,7 @@ class Chat:
 
         def prompt(room: int) -> str:
             room = min(room, READING_TOKENS)
-            known = within(room // 5, (finding.text for finding in reversed(step.known)))
+            known = _recap(step.known, room // 5)
             shown = labels.show(passages, room * 4 // 5 if known else room)
             return render("orient", step, passages=shown, known=known, most=MAX_FINDINGS)
 
@@ -108,12 +141,13 @@ class Chat:
             for place, noted in enumerate(reply.findings[:MAX_FINDINGS])
             if (ids := labels.ids(noted.passages)) and (text := _plain(noted.text))
         ]
+        shown = {passage.id for passage in labels.issued.values()}
         gaps = reply.gaps if isinstance(reply, Reading) else []
         return Orientation(
             findings=findings,
             gaps=[gap.missing for gap in gaps],
             next_queries=[gap.query for gap in gaps],
-            read=len(labels.issued),
+            unread=[passage.id for passage in passages if passage.id not in shown],
         )
 
     async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
@@ -124,44 +158,95 @@ class Chat:
                 await self._on_text(clean(whole, labels.issued).text)
 
         text, cut = await self._turn.prose(
-            system_prompt(), lambda room: _writing_prompt(step, passages, labels, room), stream
+            system_prompt(), lambda room: _writing_prompt(step, labels, room), stream
         )
         cleaned = clean(_whole_sentences(text) if cut else text, labels.issued)
         self._turn.caveats += _caveats(step.section.heading, cleaned, cut)
         return cleaned.text
 
+    async def review(self, step: ReviewStep) -> Review:
+        sources = Counter((w.source.domain, rating(w.source)) for w in step.works).most_common(20)
 
-def _writing_prompt(step: WriteStep, passages: Sequence[Passage], labels: Labels, room: int) -> str:
+        def prompt(room: int) -> str:
+            share = min(room, REVIEW_TOKENS) * 4 // 5 // len(step.sections)
+            sections = [(s.heading, _start_of(unmarked(s.text), share)) for s in step.sections]
+            tried = within(min(room, REVIEW_TOKENS) // 10, reversed(step.tried))
+            return render(
+                "review", step, sections=sections, sources=sources, tried=tried, most=MAX_GAPS
+            )
+
+        reply = await self._turn.structured(system_prompt(), prompt, ReviewReply)
+        return Review(
+            scores=Scores(**reply.model_dump(exclude={"gaps"}), accuracy=step.accuracy),
+            gaps=[
+                Gap(missing=missing, heading=_plain(gap.heading), queries=gap.queries)
+                for gap in reply.gaps
+                if (missing := _plain(gap.missing))
+            ],
+        )
+
+    async def translate(self, step: TranslateStep) -> list[str]:
+        prompt = render("translate", step)
+        reply = await self._turn.structured(system_prompt(), lambda _: prompt, Translations)
+        if len(reply.texts) != len(step.texts):
+            raise Unusable("The model did not translate each heading.", None)
+        return [_plain(new) or old for new, old in zip(reply.texts, step.texts, strict=True)]
+
+
+def _writing_prompt(step: WriteStep, labels: Labels, room: int) -> str:
     own = findings_of(step.section, step.findings)
-    evidence = _best_first(own, passages)
+    evidence = labels.find(_best_first(own))
     wanted = max(step.words, 200) * EVIDENCE_TOKENS_PER_WORD
     if step.section.id != OPENING:
-        others = (shorten(f.text, 120) for f in step.findings if f not in own)
-        elsewhere = within(min(ELSEWHERE_TOKENS, room // 6), others)
-        shown = labels.show(evidence, min(wanted, room * 5 // 6))
-        return render("section", step, passages=shown, elsewhere=elsewhere)
+        others = [f for f in step.findings if f.subtask_id not in step.section.subtask_ids]
+        elsewhere = _recap(others, min(ELSEWHERE_TOKENS, room // 6))
+        shown = labels.show(evidence, min(wanted, room * 2 // 3))
+        unshown = [f for f in own if not labels.shows(f.passage_ids)]
+        noted = _recap(unshown, min(ELSEWHERE_TOKENS, room // 6), labels)
+        return render("section", step, passages=shown, elsewhere=elsewhere, noted=noted)
     if not step.written:
         return render(
             "opening", step, passages=labels.show(evidence, min(wanted, room)), sections=[]
         )
     share = room * 2 // 3 // len(step.written)
     sections = [
-        (section.heading, "\n".join(within(share, labels.relabel(section.text).splitlines())))
+        (section.heading, _start_of(labels.relabel(section.text), share))
         for section in step.written
     ]
     shown = labels.show(evidence, min(wanted // 3, room // 3))
     return render("opening", step, passages=shown, sections=sections)
 
 
-def _best_first(findings: Sequence[Finding], passages: Sequence[Passage]) -> list[Passage]:
+def _best_first(findings: Sequence[Finding]) -> list[str]:
     """Every finding's first passage before any finding's second."""
-    by_id = {passage.id: passage for passage in passages}
     ranked = sorted(
-        (place, -finding.weight, number, passage_id)
+        (place, -finding.weight, -number, passage_id)
         for number, finding in enumerate(findings)
         for place, passage_id in enumerate(finding.passage_ids)
     )
-    return [by_id[passage_id] for passage_id in dict.fromkeys(row[-1] for row in ranked)]
+    return [row[-1] for row in ranked]
+
+
+def _recap(findings: Sequence[Finding], tokens: int, labels: Labels | None = None) -> list[str]:
+    """Recent findings whole. When not all fit, the older ones are cut to their gist."""
+    newest = list(reversed(findings))
+    texts = [finding.text for finding in newest]
+    if len(within(tokens, texts)) < len(texts):
+        whole = len(within(tokens // 2, texts))
+        texts[whole:] = map(gist, texts[whole:])
+    kept = within(tokens * 9 // 10, texts)
+    if labels:
+        return [
+            f"{text} {labels.cite(f.passage_ids)}" for text, f in zip(kept, newest, strict=False)
+        ]
+    return kept
+
+
+def _start_of(text: str, tokens: int) -> str:
+    """As many whole sentences as fit, and a sign that more follows."""
+    spans = sentence_spans(text)
+    count = len(within(tokens, (text[start:end] for start, end in spans)))
+    return text if count == len(spans) else text[: spans[count][0]] + "…"
 
 
 def _whole_sentences(text: str) -> str:

@@ -1,6 +1,7 @@
 """Fitting the planned structure to what was found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from footnoted.evidence.markers import cited, mark
 from footnoted.models.draft import OPENING, Section
@@ -12,6 +13,8 @@ from footnoted.render.phrases import phrase
 
 FURTHER = "further"  # the id of the list that cites what the writers passed over
 MIN_CITED = 6
+MAX_POINTS = 5
+MAX_FINDINGS = 200
 MIN_SECTION_WORDS = 150
 WORDS_PER_PASSAGE = 90  # what a passage can fill; asking for more invites padding
 
@@ -32,6 +35,20 @@ def fit(plan: Plan, findings: Sequence[Finding], job: Job) -> list[SectionPlan]:
     ]
 
 
+def leading(findings: Sequence[Finding]) -> list[Finding]:
+    """The weightiest, in their order. More would fit neither a report nor a Temporal payload."""
+    places = sorted(range(len(findings)), key=lambda n: (-findings[n].weight, -n))
+    return [findings[place] for place in sorted(places[:MAX_FINDINGS])]
+
+
+def points(findings: Sequence[Finding]) -> str:
+    """What stands in for a text that no model could write: the best findings, as a list."""
+    best: dict[str, list[str]] = {}
+    for finding in sorted(findings, key=lambda finding: -finding.weight):
+        best.setdefault(finding.text, finding.passage_ids)
+    return _listed(dict(islice(best.items(), MAX_POINTS)))
+
+
 def opening(plan: Plan) -> SectionPlan:
     everything = [subtask.id for subtask in plan.subtasks]
     return SectionPlan(id=OPENING, heading=plan.title, subtask_ids=everything)
@@ -49,21 +66,28 @@ def words_for(
     return min(share, len(passages) * WORDS_PER_PASSAGE)
 
 
-def further_evidence(
-    sections: Sequence[Section], findings: Sequence[Finding], works: Sequence[Work], job: Job
-) -> list[Section]:
-    """A list of findings that brings the cited sources up to six, or to all that there are."""
+def passed_over(
+    sections: Sequence[Section], findings: Sequence[Finding], works: Sequence[Work]
+) -> dict[str, list[str]]:
+    """Findings, with their passages, that bring the cited sources up to six or to all."""
     work_of = {snapshot: work.source.url for work in works for snapshot in work.snapshots}
 
     def urls(passage_ids: Sequence[str]) -> set[str]:
         return {work_of[locate(passage_id)[0]] for passage_id in passage_ids}
 
     used = urls([id for section in sections for id in cited(section.text)])
-    points: dict[str, list[str]] = {}
+    wanted: dict[str, list[str]] = {}
     for finding in sorted(findings, key=lambda finding: -finding.weight):
         if len(used) < MIN_CITED and urls(finding.passage_ids) - used:
             used |= urls(finding.passage_ids)
-            points.setdefault(finding.text, []).extend(finding.passage_ids)
-    text = "\n".join(f"- {escape(point)} {mark(ids)}" for point, ids in points.items())
+            wanted.setdefault(finding.text, []).extend(finding.passage_ids)
+    return wanted
+
+
+def further_evidence(findings: Mapping[str, Sequence[str]], job: Job) -> Section:
     heading = phrase("further_evidence", job.language)
-    return [Section(id=FURTHER, heading=heading, text=text)] if points else []
+    return Section(id=FURTHER, heading=heading, text=_listed(findings))
+
+
+def _listed(findings: Mapping[str, Sequence[str]]) -> str:
+    return "\n".join(f"- {escape(text)} {mark(ids)}" for text, ids in findings.items())

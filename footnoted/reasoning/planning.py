@@ -1,15 +1,21 @@
 """From a reasoner's sketch to a plan: trim what is too much, fill in what needs no judgement."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
 
+from footnoted.evidence.tokens import tokens
 from footnoted.models.plan import Angle, Plan, SectionPlan, Sketch, SubTask
 from footnoted.models.request import Job
+from footnoted.models.review import Gap
 
 MAX_NAME, MAX_SENTENCE = 120, 400  # characters
+MAX_GAPS = 2  # researched in one round
+NEW_SECTION_WORDS = 300
 
 
 def make_plan(sketch: Sketch, job: Job) -> Plan:
-    title = _clip(sketch.title or job.query, MAX_NAME)
+    title = _clip(sketch.title or job.query, MAX_SENTENCE)
     angles = _distinct(sketch.angles) or [Angle(name=title, objective=job.query, queries=[])]
     query_type = "simple" if len(angles) == 1 else sketch.query_type
     angles = angles[: 2 if query_type == "simple" else job.max_subtasks]
@@ -19,7 +25,7 @@ def make_plan(sketch: Sketch, job: Job) -> Plan:
         # Two subjects leave out the sources that treat both, so the whole question is the third.
         whole = Angle(name=title, objective=job.query, queries=[], complexity="simple")
         subtasks.append(make_subtask(whole, 3, job))
-        if not sketch.synthesis:
+        if not sketch.synthesis or job.style == "brief":
             sections.append(SectionPlan(id="t3", heading=title, subtask_ids=["t3"]))
     sections += [
         SectionPlan(
@@ -29,6 +35,7 @@ def make_plan(sketch: Sketch, job: Job) -> Plan:
             synthesis=True,
         )
         for heading in sketch.synthesis[:1]
+        if job.style != "brief"
     ]
     return Plan(
         query_type=query_type,
@@ -37,6 +44,36 @@ def make_plan(sketch: Sketch, job: Job) -> Plan:
         worker_count=min(len(subtasks), job.max_concurrent_agents),
         subtasks=subtasks,
     )
+
+
+def with_gaps(plan: Plan, gaps: Iterable[Gap], round: int, job: Job) -> Plan:
+    """Each gap becomes a sub-task, for the section that it names or else for a new one."""
+    subtasks, sections = list(plan.subtasks), list(plan.report_structure)
+    for gap in islice(gaps, MAX_GAPS):
+        angle = Angle(
+            name=gap.missing, objective=gap.missing, queries=gap.queries, complexity="simple"
+        )
+        task = make_subtask(angle, len(subtasks) + 1, job).model_copy(update={"round": round})
+        subtasks.append(task)
+        place = _place_for(gap, sections, job)
+        if place is None:
+            place = sum(not section.synthesis for section in sections)
+            heading = _clip(gap.heading, MAX_NAME)
+            sections.insert(place, SectionPlan(id=task.id, heading=heading, subtask_ids=[]))
+        ids = [*sections[place].subtask_ids, task.id]
+        sections[place] = sections[place].model_copy(update={"subtask_ids": ids})
+    return plan.model_copy(update={"subtasks": subtasks, "report_structure": sections})
+
+
+def _place_for(gap: Gap, sections: Sequence[SectionPlan], job: Job) -> int | None:
+    """The section with the gap's heading, or else none, while the report's length allows more."""
+    headings = [section.heading.casefold() for section in sections]
+    if (wanted := _clip(gap.heading, MAX_NAME).casefold()) in headings:
+        return headings.index(wanted)
+    if wanted and len(sections) < min(job.max_subtasks + 2, job.words // NEW_SECTION_WORDS):
+        return None
+    terms = set(tokens(f"{gap.heading} {gap.missing}"))
+    return max(range(len(headings)), key=lambda n: len(terms.intersection(tokens(headings[n]))))
 
 
 def make_subtask(angle: Angle, number: int, job: Job) -> SubTask:
@@ -92,4 +129,6 @@ def _expected_sources(job: Job) -> list[str]:
 
 def _clip(text: str, limit: int) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+    if len(line) <= limit:
+        return line
+    return re.sub(r" \S{0,20}$", "", line[: limit - 1]) + "…"

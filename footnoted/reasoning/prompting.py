@@ -1,5 +1,6 @@
 """Prompts from their templates, and evidence as a model is shown it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
@@ -9,8 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from footnoted.evidence.language import name_of
 from footnoted.evidence.markers import MARKER
 from footnoted.llm.size import estimate_tokens
-from footnoted.models.evidence import Passage
+from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY, Passage, Source
 from footnoted.models.steps import Step
+
+GIST_TOKENS = 24
 
 _TEMPLATES = Environment(
     loader=PackageLoader("footnoted.reasoning", "prompts"),
@@ -41,11 +44,17 @@ def within(tokens: int, texts: Iterable[str]) -> list[str]:
     return kept
 
 
+def gist(text: str) -> str:
+    """A finding's first clauses, which name its subject and its point."""
+    kept = "".join(within(GIST_TOKENS, re.split(r"(?<=[,;，；])(?!\d)", text)))
+    return text if kept == text else (kept or text[: GIST_TOKENS * 2]).rstrip(",;，； ") + "…"
+
+
 class Labels:
     """The short names, `p1` and up, by which one prompt knows its passages."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self._passages = {passage.id: passage for passage in passages}
+        self._passages = {id: p for p in passages for id in (p.id, *p.twins)}
         self._labels: dict[str, str] = {}
         self.issued: dict[str, Passage] = {}
 
@@ -66,23 +75,40 @@ class Labels:
 
     def relabel(self, draft: str) -> str:
         """A draft with its citations as this prompt's labels."""
-        return MARKER.sub(lambda found: f"[{self.of(self._passages[found[1]])}]", draft)
+        return MARKER.sub(lambda found: self.cite([found[1]]), draft)
+
+    def cite(self, passage_ids: Iterable[str]) -> str:
+        labels = dict.fromkeys(self.of(passage) for passage in self.find(passage_ids))
+        return "".join(f"[{label}]" for label in labels)
+
+    def shows(self, passage_ids: Iterable[str]) -> bool:
+        return any(passage.id in self._labels for passage in self.find(passage_ids))
+
+    def find(self, passage_ids: Iterable[str]) -> list[Passage]:
+        """The passages that stand for these ids, each once."""
+        found = (self._passages[id] for id in passage_ids if id in self._passages)
+        return list({passage.id: passage for passage in found}.values())
 
     def ids(self, labels: Iterable[str]) -> list[str]:
         """The passages meant by labels in a reply. Labels that were never issued are dropped."""
         known = (self.issued.get(label.strip("[] ").lower()) for label in labels)
-        return list(dict.fromkeys(passage.id for passage in known if passage))
+        return list(dict.fromkeys(id for p in known if p for id in (p.id, *p.twins)))
+
+
+def rating(source: Source) -> str:
+    if source.credibility < LOW_CREDIBILITY:
+        return "low"
+    return "high" if source.credibility >= HIGH_CREDIBILITY else "fair"
 
 
 def _attributes(passage: Passage) -> str:
     source = passage.source
-    rating = "high" if source.credibility >= 0.75 else "low" if source.credibility < 0.5 else "fair"
     shown = {
         "title": source.title[:80],
         "site": "" if source.form == "file" else source.domain,
         "by": source.authors[0] + " et al." * (len(source.authors) > 1) if source.authors else "",
         "date": str(source.published or ""),
-        "rating": rating,
+        "rating": rating(source),
         "form": "search excerpt" if source.form == "excerpt" else "",
     }
     return "".join(f' {name}="{escape(value)}"' for name, value in shown.items() if value)

@@ -5,7 +5,8 @@ from typing import Protocol
 
 from footnoted.models.evidence import Passage
 from footnoted.models.plan import Sketch
-from footnoted.models.steps import Orientation, OrientStep, PlanStep, WriteStep
+from footnoted.models.review import Review
+from footnoted.models.steps import Orientation, OrientStep, PlanStep, ReviewStep, WriteStep
 
 
 class Reasoner(Protocol):
@@ -18,3 +19,5 @@ class Reasoner(Protocol):
     async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
         """Markdown that cites as `[@ID]`. `passages` are those of all the step's findings."""
         ...
+
+    async def review(self, step: ReviewStep) -> Review: ...

@@ -1,67 +1,91 @@
 """The report's Markdown."""
 
-from collections.abc import Sequence
-from typing import get_args
+from collections.abc import Iterable, Mapping, Sequence
 
 from footnoted.evidence.markers import UNSOURCED
-from footnoted.models.caveat import Kind
 from footnoted.models.dossier import Dossier
-from footnoted.models.draft import OPENING
+from footnoted.models.draft import OPENING, Section
+from footnoted.models.evidence import Passage
 from footnoted.models.report import Citation
+from footnoted.models.verification import Claim
+from footnoted.render import notes
 from footnoted.render.escape import escape
 from footnoted.render.numbering import Numbering
 from footnoted.render.phrases import phrase
+from footnoted.render.verdicts import Placed
 
 
-def report_text(dossier: Dossier, numbering: Numbering, citations: Sequence[Citation]) -> str:
-    language = dossier.job.language
-    blocks = _head(dossier)
-    for section in dossier.sections:
-        if section.id != OPENING:
-            blocks.append(f"## {escape(section.heading)}")
-        unsourced = f"**⚠ {phrase('unsourced', language)}**"
-        blocks.append(numbering.apply(section.text).replace(UNSOURCED, f"({unsourced})"))
-    blocks += _foot(dossier, citations)
-    lines = (_source_line(number, citation) for number, citation in enumerate(citations, 1))
-    return "\n\n".join([*blocks, "## Sources\n" + "\n".join(lines)]) + "\n"
+def citing_text(dossier: Dossier) -> str:
+    """All that cites a passage, in the report's order."""
+    texts = (section.text for section in dossier.sections)
+    return "\n".join([*texts, *notes.disagreements(dossier), *notes.retractions(dossier)])
 
 
 def no_evidence_text(dossier: Dossier) -> str:
     language = dossier.job.language
     tried = "\n".join(f"- {escape(query)}" for query in dict.fromkeys(dossier.queries))
     blocks = [phrase("no_evidence", language), phrase("queries_tried", language), tried]
-    return "\n\n".join([*_notices(dossier), *blocks]) + "\n"
+    return "\n\n".join([*notes.notices(dossier, {}), *blocks]) + "\n"
 
 
-def _head(dossier: Dossier) -> list[str]:
-    titled = dossier.plan if dossier.job.report_mode else None
-    return [*([f"# {escape(titled.title)}"] if titled else []), *_notices(dossier)]
+class ReportText:
+    """The text, and where each claim stands in it."""
 
+    def __init__(
+        self,
+        dossier: Dossier,
+        numbering: Numbering,
+        citations: Sequence[Citation],
+        passages: Mapping[str, Passage],
+    ) -> None:
+        self._language, self._numbering = dossier.job.language, numbering
+        self.text = ""
+        self.placed: list[Placed] = []
+        if dossier.plan and dossier.job.report_mode:
+            self._add([f"# {escape(dossier.plan.title)}"])
+        self._add(notes.notices(dossier, passages))
+        for section in dossier.sections:
+            self._add_section(section)
+        self._add(notes.disagreements(dossier))
+        self._add(notes.retractions(dossier))
+        self._add(notes.colophon(dossier, citations))
+        self.text += "## Sources\n"
+        self.text += "".join(_source_line(n, citation) for n, citation in enumerate(citations, 1))
 
-def _notices(dossier: Dossier) -> list[str]:
-    """What a reader must know before the answer, one quotation block for each kind."""
-    language, notices = dossier.job.language, []
-    for kind in get_args(Kind):
-        subjects = dict.fromkeys(escape(c.subject) for c in dossier.caveats if c.kind == kind)
-        if subjects and kind != "other":
-            joined = phrase("separator", language).join(subjects)
-            notices.append(f"> {phrase(kind, language, subjects=joined)}")
-    return notices
+    def _add(self, blocks: Iterable[str]) -> None:
+        self.text += "".join(f"{self._numbered(block)}\n\n" for block in blocks)
 
+    def _add_section(self, section: Section) -> None:
+        if section.id != OPENING:
+            self._add([f"## {escape(section.heading)}"])
+        done = 0
+        for claim in section.claims or ():
+            self.text += self._numbered(section.text[done : claim.start])
+            start = len(self.text)
+            self.text += self._marked(claim, section.text[claim.start : claim.end])
+            self.placed.append((claim, start, len(self.text)))
+            done = claim.end
+        self._add([section.text[done:]])
 
-def _foot(dossier: Dossier, citations: Sequence[Citation]) -> list[str]:
-    """How the report was made."""
-    language, notes = dossier.job.language, []
-    if dossier.extractive:
-        notes.append(phrase("extractive", language))
-    if excerpts := [str(n) for n, c in enumerate(citations, 1) if c.tool_source == "search"]:
-        notes.append(phrase("excerpts", language, subjects="№ " + ", ".join(excerpts)))
-    return [f"*{' '.join(notes)}*"] if notes else []
+    def _marked(self, claim: Claim, text: str) -> str:
+        """A claim that failed its check says so, inside the last cell if it is a table's row."""
+        text = self._numbered(text.replace(f" {UNSOURCED}", "").replace(UNSOURCED, ""))
+        if claim.judgement.verdict == "supported":
+            return text
+        end = len(text.rstrip("| "))
+        return f"{text[:end]} {self._flag(claim.judgement.verdict)}{text[end:]}"
+
+    def _numbered(self, text: str) -> str:
+        return self._numbering.apply(text).replace(UNSOURCED, self._flag("unsourced"))
+
+    def _flag(self, name: str) -> str:
+        return f"(**⚠ {phrase(name, self._language)}**)"
 
 
 def _source_line(number: int, citation: Citation) -> str:
     """Shannon's fixed form, in English whatever the report's language."""
-    title = escape(citation.title) + " (search excerpt only)" * (citation.tool_source == "search")
+    title = "RETRACTED: " * citation.retracted + escape(citation.title)
+    title += " (search excerpt only)" * (citation.tool_source == "search")
     origin = ", ".join(str(part) for part in (escape(citation.source), citation.published) if part)
     use = "Used inline" if citation.used_inline else "Additional source"
-    return f"[{number}] {title} ({citation.url}) - {origin} - {use}"
+    return f"[{number}] {title} ({citation.url}) - {origin} - {use}\n"

@@ -11,6 +11,17 @@ en:
   search_failed: Some searches failed, so evidence may be missing.
   cut: "The text was cut off in: {subjects}."
   excerpts: "Only a search engine's excerpt could be read for {subjects}."
+  degraded: "The language model stayed unavailable, so these are points taken from the evidence, not a written report."
+  budget: "The budget ran out, so this report is incomplete."
+  unwritten: "The model could not write these parts, which are given as points from the evidence: {subjects}."
+  weaker_check: "Some claims were checked by fixed rules only, which miss more errors than a model."
+  unchecked: "The claims in this report have not been checked against their sources."
+  checked: "Claims found supported by their sources: {supported} of {total}."
+  low_rated: "The conclusion rests only on low-rated sources, such as forums or blogs."
+  conflicts: "Where sources disagree"
+  retracted: "Retracted, and so not used as evidence: {subjects}"
+  unconfirmed: "unconfirmed"
+  contradicted: "contradicted by the sources"
 zh:
   separator: "；"
   further_evidence: 其他证据
@@ -23,6 +34,17 @@ zh:
   search_failed: 部分搜索失败，证据可能不全。
   cut: 以下部分的文字被截断：{subjects}。
   excerpts: 来源 {subjects} 仅读到搜索引擎的摘要。
+  degraded: "语言模型持续不可用，以下仅为摘自证据的要点，并非完整报告。"
+  budget: "预算已用尽，本报告不完整。"
+  unwritten: "模型未能写出以下部分，改以证据要点列出：{subjects}。"
+  weaker_check: "部分论断仅经固定规则核查，比模型核查更易漏判。"
+  unchecked: "本报告的论断未经来源核查。"
+  checked: "经核查，{total} 条论断中有 {supported} 条得到来源支持。"
+  low_rated: "该结论仅依据论坛、博客等可信度较低的来源。"
+  conflicts: "来源之间的分歧"
+  retracted: "已撤稿，未用作证据：{subjects}"
+  unconfirmed: "未经证实"
+  contradicted: "与来源矛盾"
 ja:
   separator: "、"
   further_evidence: その他の根拠
@@ -35,6 +57,17 @@ ja:
   search_failed: 一部の検索に失敗したため、根拠が不足している可能性があります。
   cut: 次の箇所で文章が途切れています：{subjects}。
   excerpts: 出典 {subjects} は検索エンジンの抜粋しか読めませんでした。
+  degraded: "言語モデルを利用できなかったため、レポートではなく根拠から抜き出した要点を示します。"
+  budget: "予算を使い切ったため、このレポートは不完全です。"
+  unwritten: "次の部分はモデルが執筆できず、根拠の要点を示しています：{subjects}。"
+  weaker_check: "一部の記述は固定ルールのみで検証しており、モデルより誤りを見逃しやすくなります。"
+  unchecked: "このレポートの記述は出典と照合されていません。"
+  checked: "{total} 件の記述のうち {supported} 件が出典で裏付けられました。"
+  low_rated: "この結論は、掲示板やブログなど信頼度の低い出典のみに基づいています。"
+  conflicts: "出典間の相違"
+  retracted: "撤回されたため根拠として使用していません：{subjects}"
+  unconfirmed: "未確認"
+  contradicted: "出典と矛盾"
 ko:
   separator: "; "
   further_evidence: 추가 근거
@@ -47,6 +80,17 @@ ko:
   search_failed: 일부 검색이 실패하여 근거가 빠졌을 수 있습니다.
   cut: "글이 중간에 끊긴 부분: {subjects}."
   excerpts: 출처 {subjects}은(는) 검색 엔진의 발췌문만 읽을 수 있었습니다.
+  degraded: "언어 모델을 계속 사용할 수 없어, 보고서 대신 근거에서 뽑은 요점을 제시합니다."
+  budget: "예산이 소진되어 이 보고서는 불완전합니다."
+  unwritten: "모델이 작성하지 못해 근거의 요점으로 대신한 부분: {subjects}."
+  weaker_check: "일부 주장은 고정 규칙으로만 검증되어 모델보다 오류를 놓치기 쉽습니다."
+  unchecked: "이 보고서의 주장은 출처와 대조되지 않았습니다."
+  checked: "주장 {total}건 중 {supported}건이 출처로 뒷받침되었습니다."
+  low_rated: "이 결론은 포럼이나 블로그처럼 신뢰도가 낮은 출처에만 근거합니다."
+  conflicts: "출처 간 불일치"
+  retracted: "철회되어 근거로 사용하지 않음: {subjects}"
+  unconfirmed: "미확인"
+  contradicted: "출처와 모순"
 es:
   separator: "; "
   further_evidence: Más pruebas
@@ -59,6 +103,17 @@ es:
   search_failed: Algunas búsquedas fallaron, así que pueden faltar pruebas.
   cut: "El texto quedó cortado en: {subjects}."
   excerpts: De {subjects} solo se pudo leer el extracto del buscador.
+  degraded: "El modelo de lenguaje no estuvo disponible: estos son puntos extraídos de las pruebas, no un informe redactado."
+  budget: "Se agotó el presupuesto, por lo que este informe está incompleto."
+  unwritten: "El modelo no pudo redactar estas partes, que se dan como puntos de las pruebas: {subjects}."
+  weaker_check: "Algunas afirmaciones solo se comprobaron con reglas fijas, que detectan menos errores que un modelo."
+  unchecked: "Las afirmaciones de este informe no se han cotejado con sus fuentes."
+  checked: "Afirmaciones respaldadas por sus fuentes: {supported} de {total}."
+  low_rated: "La conclusión se apoya solo en fuentes poco fiables, como foros o blogs."
+  conflicts: "Discrepancias entre las fuentes"
+  retracted: "Retractado y, por tanto, no usado como prueba: {subjects}"
+  unconfirmed: "sin confirmar"
+  contradicted: "contradicho por las fuentes"
 fr:
   separator: " ; "
   further_evidence: Autres éléments
@@ -71,6 +126,17 @@ fr:
   search_failed: Certaines recherches ont échoué ; des éléments peuvent manquer.
   cut: "Le texte a été tronqué dans : {subjects}."
   excerpts: Pour {subjects}, seul l’extrait du moteur de recherche a pu être lu.
+  degraded: "Le modèle de langage est resté indisponible : voici des points tirés des sources, et non un rapport rédigé."
+  budget: "Le budget est épuisé ; ce rapport est donc incomplet."
+  unwritten: "Le modèle n’a pas pu rédiger ces parties, données sous forme de points tirés des sources : {subjects}."
+  weaker_check: "Certaines affirmations n’ont été vérifiées que par des règles fixes, qui laissent passer plus d’erreurs qu’un modèle."
+  unchecked: "Les affirmations de ce rapport n’ont pas été vérifiées dans leurs sources."
+  checked: "Affirmations étayées par leurs sources : {supported} sur {total}."
+  low_rated: "La conclusion ne repose que sur des sources peu fiables, comme des forums ou des blogs."
+  conflicts: "Désaccords entre les sources"
+  retracted: "Rétracté, donc non retenu comme preuve : {subjects}"
+  unconfirmed: "non confirmé"
+  contradicted: "contredit par les sources"
 de:
   separator: "; "
   further_evidence: Weitere Belege
@@ -83,6 +149,17 @@ de:
   search_failed: Einige Suchen sind fehlgeschlagen, daher können Belege fehlen.
   cut: "Der Text wurde abgeschnitten in: {subjects}."
   excerpts: Von {subjects} war nur der Auszug der Suchmaschine lesbar.
+  degraded: "Das Sprachmodell blieb unerreichbar. Dies sind Punkte aus den Belegen, kein ausformulierter Bericht."
+  budget: "Das Budget ist aufgebraucht, daher ist dieser Bericht unvollständig."
+  unwritten: "Diese Teile konnte das Modell nicht schreiben; sie stehen als Punkte aus den Belegen: {subjects}."
+  weaker_check: "Einige Aussagen wurden nur mit festen Regeln geprüft, die mehr Fehler übersehen als ein Modell."
+  unchecked: "Die Aussagen dieses Berichts wurden nicht an ihren Quellen geprüft."
+  checked: "Von ihren Quellen gestützte Aussagen: {supported} von {total}."
+  low_rated: "Das Ergebnis beruht nur auf niedrig bewerteten Quellen wie Foren oder Blogs."
+  conflicts: "Wo sich die Quellen widersprechen"
+  retracted: "Zurückgezogen und daher nicht als Beleg verwendet: {subjects}"
+  unconfirmed: "unbestätigt"
+  contradicted: "im Widerspruch zu den Quellen"
 pt:
   separator: "; "
   further_evidence: Outras evidências
@@ -95,6 +172,17 @@ pt:
   search_failed: Algumas buscas falharam, por isso podem faltar evidências.
   cut: "O texto foi cortado em: {subjects}."
   excerpts: De {subjects} só foi possível ler o trecho do buscador.
+  degraded: "O modelo de linguagem ficou indisponível: estes são pontos tirados das evidências, não um relatório redigido."
+  budget: "O orçamento acabou, por isso este relatório está incompleto."
+  unwritten: "O modelo não conseguiu redigir estas partes, dadas como pontos das evidências: {subjects}."
+  weaker_check: "Algumas afirmações foram verificadas só por regras fixas, que detectam menos erros que um modelo."
+  unchecked: "As afirmações deste relatório não foram conferidas com as fontes."
+  checked: "Afirmações sustentadas pelas fontes: {supported} de {total}."
+  low_rated: "A conclusão se apoia apenas em fontes pouco confiáveis, como fóruns ou blogs."
+  conflicts: "Divergências entre as fontes"
+  retracted: "Retratado e, por isso, não usado como evidência: {subjects}"
+  unconfirmed: "não confirmado"
+  contradicted: "contradito pelas fontes"
 ru:
   separator: "; "
   further_evidence: Другие свидетельства
@@ -107,6 +195,17 @@ ru:
   search_failed: Часть поисковых запросов не выполнена, поэтому сведения могут быть неполными.
   cut: "Текст оборван в разделах: {subjects}."
   excerpts: Для {subjects} удалось прочитать только фрагмент из поисковой выдачи.
+  degraded: "Языковая модель оставалась недоступной, поэтому ниже даны тезисы из источников, а не отчёт."
+  budget: "Бюджет исчерпан, поэтому отчёт неполон."
+  unwritten: "Модель не смогла написать эти части, они даны тезисами из источников: {subjects}."
+  weaker_check: "Часть утверждений проверена только по правилам, которые пропускают больше ошибок, чем модель."
+  unchecked: "Утверждения этого отчёта не сверены с источниками."
+  checked: "Утверждений, подтверждённых источниками: {supported} из {total}."
+  low_rated: "Вывод опирается только на источники с низким рейтингом, например форумы или блоги."
+  conflicts: "Расхождения между источниками"
+  retracted: "Отозвано и потому не использовано: {subjects}"
+  unconfirmed: "не подтверждено"
+  contradicted: "противоречит источникам"
 ar:
   separator: "؛ "
   further_evidence: أدلة أخرى
@@ -119,3 +218,14 @@ ar:
   search_failed: فشلت بعض عمليات البحث، لذلك قد تنقص بعض الأدلة.
   cut: "انقطع النص في: {subjects}."
   excerpts: لم يمكن قراءة سوى مقتطف محرك البحث من {subjects}.
+  degraded: "ظلّ النموذج اللغوي غير متاح، لذا فهذه نقاط مأخوذة من الأدلة وليست تقريرًا مكتوبًا."
+  budget: "نفدت الميزانية، لذلك هذا التقرير غير مكتمل."
+  unwritten: "تعذّر على النموذج كتابة هذه الأجزاء، فوردت نقاطًا من الأدلة: {subjects}."
+  weaker_check: "فُحصت بعض العبارات بقواعد ثابتة فقط، وهي تُغفل أخطاء أكثر من النموذج."
+  unchecked: "لم تُقارن عبارات هذا التقرير بمصادرها."
+  checked: "العبارات التي تدعمها مصادرها: {supported} من {total}."
+  low_rated: "تستند الخلاصة فقط إلى مصادر ضعيفة التقييم، كالمنتديات والمدونات."
+  conflicts: "مواضع اختلاف المصادر"
+  retracted: "سُحب، ولذلك لم يُستخدم دليلًا: {subjects}"
+  unconfirmed: "غير مؤكد"
+  contradicted: "تناقضه المصادر"

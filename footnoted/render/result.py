@@ -8,15 +8,22 @@ from footnoted.models.dossier import Dossier
 from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
 from footnoted.models.usage import Usage
-from footnoted.render.markdown import no_evidence_text, report_text
+from footnoted.render.markdown import ReportText, citing_text, no_evidence_text
+from footnoted.render.notes import is_checked
 from footnoted.render.numbering import Numbering
+from footnoted.render.verdicts import verification
+
+_INCOMPLETE = {"budget", "unanswered", "unwritten", "cut"}
 
 
 def evidence_ids(dossier: Dossier) -> list[str]:
-    """The passages that the result shows: those that the text or a finding cites."""
-    in_text = [id for section in dossier.sections for id in cited(section.text)]
+    """The passages that the result shows: those that the text, a verdict or a finding cites."""
+    if not dossier.sections:
+        return []
+    judgements = (claim.judgement for s in dossier.sections for claim in s.claims or ())
+    quoted = [quote.passage_id for j in judgements for quote in (*j.supporting, *j.conflicting)]
     found = [id for finding in dossier.findings for id in finding.passage_ids]
-    return list(dict.fromkeys(in_text + found))
+    return list(dict.fromkeys([*cited(citing_text(dossier)), *quoted, *found]))
 
 
 def assemble(
@@ -27,15 +34,25 @@ def assemble(
 ) -> Report:
     """`running` is the run's record so far; `passages` are those of `evidence_ids`."""
     relevant, consulted = sort_works(sources, passages, dossier.started.date())
-    body = "".join(section.text for section in dossier.sections)
-    numbering = Numbering(body, _best_first(relevant, dossier))
-    citations = numbering.citations(passages)
+    if not dossier.sections:
+        text, citations, checked = no_evidence_text(dossier), [], None
+    else:
+        numbering = Numbering(citing_text(dossier), _best_first(relevant, dossier))
+        citations, by_id = numbering.citations(passages), {p.id: p for p in passages}
+        written = ReportText(dossier, numbering, citations, by_id)
+        text = written.text
+        checked = verification(written.placed, numbering, by_id) if is_checked(dossier) else None
+    best = max((iteration.overall for iteration in dossier.iterations), default=None)
     metadata = Metadata(
-        outcome=_outcome(dossier),
+        outcome=outcome(dossier),
         warnings=_warnings(dossier),
         language=dossier.job.language,
         plan=dossier.plan,
         queries=list(dict.fromkeys(dossier.queries)),
+        iterations=dossier.iterations,
+        stop_reason=dossier.stop_reason,
+        quality_score=best and round(best / 100, 3),
+        verification=checked,
         timings=dossier.timings,
         citations=citations,
         consulted=[Consulted(url=work.source.url, title=work.source.title) for work in consulted],
@@ -44,7 +61,6 @@ def assemble(
         agent_count=len(dossier.plan.subtasks) if dossier.plan else 0,
     )
     writer = next((call for call in reversed(dossier.calls) if call.step == "write"), None)
-    text = report_text(dossier, numbering, citations) if body else no_evidence_text(dossier)
     return running.model_copy(
         update={
             "status": Status.COMPLETED,
@@ -58,6 +74,13 @@ def assemble(
     )
 
 
+def outcome(dossier: Dossier) -> Outcome:
+    kinds = {caveat.kind for caveat in dossier.caveats}
+    if not dossier.sections:
+        return "no_evidence"
+    return "degraded" if "degraded" in kinds else "partial" if kinds & _INCOMPLETE else "complete"
+
+
 def _best_first(works: Sequence[Work], dossier: Dossier) -> list[Work]:
     weights: dict[str, float] = {}
     for finding in dossier.findings:
@@ -66,14 +89,7 @@ def _best_first(works: Sequence[Work], dossier: Dossier) -> list[Work]:
     return sorted(works, key=lambda w: (-max(weights.get(s, 0) for s in w.snapshots), -w.quality))
 
 
-def _outcome(dossier: Dossier) -> Outcome:
-    if not dossier.sections:
-        return "no_evidence"
-    return (
-        "partial" if any(c.kind in ("unanswered", "cut") for c in dossier.caveats) else "complete"
-    )
-
-
 def _warnings(dossier: Dossier) -> list[str]:
     skipped = (f"Skipped {source.url}: {source.reason}" for source in dossier.skipped)
-    return list(dict.fromkeys([*(caveat.text for caveat in dossier.caveats), *skipped]))
+    noted = (caveat.text for caveat in dossier.caveats)
+    return list(dict.fromkeys([*dossier.job.warnings, *noted, *skipped]))

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -31,6 +31,22 @@ class Evidence:
             self._keep_texts(connection, {doc.snapshot: doc.text for doc in documents})
             for document in documents:
                 _add_source(connection, key, document)
+
+    def copy(self, old: str, new: str, snapshots: Collection[str] | None = None) -> list[str]:
+        """Give a run another's sources, or only some, which it must rank anew. Gives their URLs."""
+        query = select(sources).where(sources.c.run_key == old)
+        if snapshots is not None:
+            query = query.where(sources.c.snapshot.in_(snapshots))
+        with self._database.write() as connection:
+            lock_run(connection, new)
+            rows = connection.execute(query.with_for_update(read=True)).all()
+            held = set(
+                connection.scalars(select(sources.c.url_digest).where(sources.c.run_key == new))
+            )
+            changes = {"run_key": new} | ({} if snapshots is None else {"relevance": 0})
+            if fresh := [row._asdict() | changes for row in rows if row.url_digest not in held]:
+                connection.execute(sources.insert(), fresh)
+        return [_source(row).url for row in rows]
 
     def documents(self, key: str, urls: Iterable[str]) -> dict[str, Document]:
         """The current documents that the run holds for these URLs."""

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
 
 from footnoted.errors import NotFound
 from footnoted.models.base import Model
+from footnoted.models.dossier import Dossier
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Metadata, Outcome, Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job
@@ -17,7 +18,7 @@ from footnoted.store.events import add_events, calls_in, events_of, lock_run
 from footnoted.store.schema import now, runs, sessions, snapshots, sources
 
 _UNFINISHED = [status.value for status in Status if not status.ended]
-_RECORDS = select(*(column for column in runs.c if column.name != "report"))
+_RECORDS = select(*(column for column in runs.c if column.name not in ("report", "dossier")))
 
 
 class RunRecord(Model):
@@ -83,7 +84,7 @@ class Runs:
         with self._database.write() as connection:
             connection.execute(change.values({k: v for k, v in given.items() if v is not None}))
 
-    def finish(self, key: str, report: Report) -> None:
+    def finish(self, key: str, report: Report, dossier: Dossier | None = None) -> None:
         """Commit the result, the status and the closing events together. The first finish wins."""
         if not report.status.ended:
             raise ValueError(f"a run can't finish as {report.status}")
@@ -91,6 +92,15 @@ class Runs:
             run = lock_run(connection, key)
             if not Status(run.status).ended:
                 _close(connection, run, report)
+                if dossier:
+                    kept = runs.update().values(dossier=dossier.model_dump_json())
+                    connection.execute(kept.where(runs.c.key == key))
+
+    def dossier(self, key: str) -> Dossier | None:
+        """The findings and drafts behind a completed run's report."""
+        with self._database.read() as connection:
+            kept = connection.scalar(select(runs.c.dossier).where(runs.c.key == key))
+        return Dossier.model_validate_json(kept) if kept else None
 
     def end(self, key: str, status: Status, error: str | None) -> None:
         """Finish a run that has no report: one that failed, was cancelled or timed out."""

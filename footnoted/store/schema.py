@@ -68,6 +68,7 @@ runs = Table(
     Column("updated_at", Moment, nullable=False),
     Column("job", Text, nullable=False),
     Column("report", Text),
+    Column("dossier", Text),  # what a follow-up or a fork starts from
     UniqueConstraint("key", name="runs_key"),
     Index("runs_by_id", "id", "owner", "number"),
     Index("runs_by_owner", "owner", "number"),

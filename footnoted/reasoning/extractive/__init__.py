@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from footnoted.evidence.tokens import tokens
 from footnoted.models.evidence import Finding, Passage
 from footnoted.models.plan import Sketch
-from footnoted.models.steps import Orientation, OrientStep, PlanStep, WriteStep
+from footnoted.models.review import Review
+from footnoted.models.steps import Orientation, OrientStep, PlanStep, ReviewStep, WriteStep
+from footnoted.reasoning.coverage import measure
 from footnoted.reasoning.extractive.compose import compose
 from footnoted.reasoning.extractive.findings import Pick, allowance, select
 from footnoted.reasoning.extractive.hops import Chain
@@ -25,6 +27,9 @@ class Extractive:
 
     async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
         return await asyncio.to_thread(compose, step, passages)
+
+    async def review(self, step: ReviewStep) -> Review:
+        return await asyncio.to_thread(measure, step)
 
 
 def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:

@@ -39,6 +39,7 @@ def _runs() -> None:
         sa.Column("updated_at", _MOMENT, nullable=False),
         sa.Column("job", sa.Text, nullable=False),
         sa.Column("report", sa.Text),
+        sa.Column("dossier", sa.Text),
         sa.UniqueConstraint("key", name="runs_key"),
         sa.Index("runs_by_id", "id", "owner", "number"),
         sa.Index("runs_by_owner", "owner", "number"),

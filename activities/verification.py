@@ -1,0 +1,7 @@
+"""Checking claims."""
+
+from activities.services import Activities
+
+
+class Checking(Activities):
+    pass

@@ -1,0 +1,5 @@
+"""`doctor`: try each configured service."""
+
+import typer
+
+commands = typer.Typer()

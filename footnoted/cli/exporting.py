@@ -1,0 +1,5 @@
+"""`export`: a report as a file."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`mcp`: research as tools for an assistant."""
+
+import typer
+
+commands = typer.Typer()

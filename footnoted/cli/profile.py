@@ -1,0 +1,5 @@
+"""`profile`: a person's preferences."""
+
+import typer
+
+commands = typer.Typer()

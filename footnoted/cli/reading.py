@@ -1,0 +1,5 @@
+"""`read`: a source as the pipeline sees it."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`verify`: claims against their evidence."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,48 @@
+"""How good a draft is, and what it lacks."""
+
+from statistics import fmean
+from typing import Literal
+
+from footnoted.models.base import Model
+
+StopReason = Literal[
+    "quality_threshold",
+    "diminishing_returns",
+    "no_new_evidence",
+    "max_iterations",
+    "budget",
+    "model_down",
+]
+
+
+class Scores(Model):
+    """Each from 0 to 100."""
+
+    completeness: float
+    accuracy: float | None  # the share of supported claims; None when they were not checked
+    depth: float
+    source_quality: float
+    coherence: float
+    relevance: float
+
+    @property
+    def overall(self) -> float:
+        return round(fmean(score for _, score in self if score is not None), 1)
+
+
+class Gap(Model):
+    missing: str
+    queries: list[str]
+    heading: str = ""  # of the section that it belongs in, which may be a new one
+
+
+class Review(Model):
+    scores: Scores
+    gaps: list[Gap]  # the worst first
+
+
+class Iteration(Model):
+    iteration: int
+    scores: Scores
+    overall: float
+    gaps: list[str]

@@ -1,0 +1,70 @@
+"""Claims, and what checking them against the evidence showed."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from footnoted.models.base import Model
+
+Verdict = Literal["supported", "contradicted", "unconfirmed"]
+JudgeName = Literal["rules", "nli", "llm"]
+
+
+class Quote(Model):
+    passage_id: str
+    text: str  # verbatim in that passage
+
+
+class Judgement(Model):
+    verdict: Verdict
+    confidence: float  # 0 to 1, that the claim is true to its evidence
+    judge: JudgeName
+    supporting: list[Quote] = []
+    conflicting: list[Quote] = []  # with `supporting` too, the sources disagree
+    reason: str = ""
+
+
+class Claim(Model):
+    """`start` and `end` are offsets in its section's text, and span its citations too."""
+
+    start: int
+    end: int
+    text: str  # without markup or citations
+    judgement: Judgement
+
+
+class CitedQuote(Model):
+    citation: int
+    text: str
+    passage_id: str
+    page: int | None = None
+
+
+class ClaimDetail(Model):
+    claim: str
+    verdict: Verdict
+    confidence: float
+    judge: JudgeName
+    reasoning: str = ""
+    supporting_citations: list[int] = []
+    conflicting_citations: list[int] = []
+    quotes: list[CitedQuote] = []  # the supporting ones first
+    start: int  # offsets in the result's Markdown
+    end: int
+
+
+class Conflict(Model):
+    claim: str
+    source1: int
+    source1_text: str
+    source2: int
+    source2_text: str
+
+
+class Verification(Model):
+    total_claims: int
+    supported_claims: int
+    unsupported_claims: list[str]
+    overall_confidence: float
+    claim_details: list[ClaimDetail]
+    conflicts: list[Conflict] = Field([], exclude_if=lambda conflicts: not conflicts)

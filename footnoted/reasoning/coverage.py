@@ -1,0 +1,52 @@
+"""A review by measurement, for when there is no model to ask."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from footnoted.evidence.markers import cited, unmarked
+from footnoted.evidence.text import count_words, sentences
+from footnoted.evidence.tokens import tokens
+from footnoted.models.draft import OPENING
+from footnoted.models.plan import SectionPlan
+from footnoted.models.review import Gap, Review, Scores
+from footnoted.models.steps import ReviewStep
+from footnoted.reasoning.outline import MIN_CITED
+
+
+def measure(step: ReviewStep) -> Review:
+    text = "\n\n".join(unmarked(section.text) for section in step.sections)
+    said = [frozenset(terms) for sentence in sentences(text) if (terms := tokens(sentence))]
+    asked = set(tokens(step.job.query))
+    topic = asked.union(*(tokens(query) for query in step.tried))
+    planned = [task for task in step.plan.subtasks if task.round == 1]
+    covered = [asked, *(set(tokens(task.research_objective)) for task in planned)]
+    written = set(tokens(text))
+    scores = Scores(
+        completeness=_percent([len(terms & written) / len(terms) for terms in covered if terms]),
+        accuracy=step.accuracy,
+        depth=_percent([len(step.works) / MIN_CITED, count_words(text) / step.job.words]),
+        source_quality=_percent([work.source.credibility for work in step.works]),
+        coherence=_percent([len(set(said)) / max(len(said), 1)]),
+        relevance=_percent([not topic.isdisjoint(terms) for terms in said]),
+    )
+    return Review(scores=scores, gaps=[weakest_point(step)])
+
+
+def weakest_point(step: ReviewStep) -> Gap:
+    """The section with the least evidence, and a search for what it leaves unsaid."""
+    texts = {section.id: section.text for section in step.sections}
+
+    def text_of(section: SectionPlan) -> str:
+        return texts.get(section.id if step.job.report_mode else OPENING, "")
+
+    sections = (section for section in step.plan.report_structure if not section.synthesis)
+    weakest = min(sections, key=lambda section: len(cited(text_of(section))))
+    task = next(task for task in step.plan.subtasks if task.id in weakest.subtask_ids)
+    written = set(tokens(text_of(weakest)))
+    unsaid = [word for word in step.job.query.split() if not written.issuperset(tokens(word))]
+    queries = [task.research_objective, " ".join([task.name, *unsaid[:8]]), task.name]
+    return Gap(missing=task.research_objective, heading=weakest.heading, queries=queries)
+
+
+def _percent(shares: Sequence[float]) -> float:
+    return round(100 * fmean(min(share, 1) for share in shares), 1) if shares else 0

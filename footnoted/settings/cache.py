@@ -1,0 +1,7 @@
+"""The caches."""
+
+from pydantic import BaseModel
+
+
+class CacheSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""Local models that rank and compare passages."""
+
+from pydantic import BaseModel
+
+
+class RankingSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""Checking claims."""
+
+from pydantic import BaseModel
+
+
+class VerificationSettings(BaseModel):
+    pass

@@ -1,0 +1,62 @@
+"""Scoring a draft, keeping the best one, and deciding whether another round is worth it."""
+
+from activities.llm import Reasoning
+from footnoted.evidence.markers import cited
+from footnoted.models.draft import Section
+from footnoted.models.event import EventType
+from footnoted.models.evidence import locate
+from footnoted.models.plan import Plan
+from footnoted.models.review import Iteration, Review
+from footnoted.models.steps import ReviewStep
+from footnoted.reasoning.planning import with_gaps
+from footnoted.reasoning.stopping import accuracy, stop_reason
+from workflows.desk import Desk
+from workflows.ledger import BUDGET_SPENT
+from workflows.steps import event
+
+
+async def review(desk: Desk, plan: Plan, draft: list[Section]) -> None:
+    """Sets `stop_reason`, or else adds the next round's sub-tasks to the plan."""
+    dossier = desk.dossier
+    async with desk.step("review"):
+        found = await _scored(desk, plan, draft)
+    iteration = Iteration(
+        iteration=desk.round,
+        scores=found.scores,
+        overall=found.scores.overall,
+        gaps=[gap.missing for gap in found.gaps],
+    )
+    dossier.iterations.append(iteration)
+    scores = [iteration.overall for iteration in dossier.iterations]
+    dossier.latest = draft
+    if iteration.overall == max(scores):
+        dossier.sections = draft
+    message = f"Round {iteration.iteration} scored {iteration.overall:.0f}"
+    await desk.announce(event(EventType.PROGRESS, message, iteration=iteration.model_dump()))
+    dossier.stop_reason = dossier.stop_reason or stop_reason(scores, desk.job)
+    if not dossier.stop_reason and not _affords_a_round(desk):
+        dossier.stop_reason = "budget"
+        desk.ledger.note(BUDGET_SPENT)
+    if not dossier.stop_reason:
+        dossier.plan = with_gaps(plan, found.gaps, desk.round, desk.job)
+
+
+async def _scored(desk: Desk, plan: Plan, draft: list[Section]) -> Review:
+    snapshots = {locate(id)[0] for section in draft for id in cited(section.text)}
+    step = ReviewStep(
+        **desk.basis,
+        plan=plan,
+        sections=[section.model_copy(update={"claims": None}) for section in draft],
+        works=[work for work in desk.dossier.works if snapshots.intersection(work.snapshots)],
+        accuracy=accuracy(draft),
+        tried=desk.dossier.queries,
+        # With no threshold to reach, a model's opinion is not worth the wait.
+        without_model=bool(desk.dossier.stop_reason) or not desk.job.quality_threshold,
+    )
+    return await desk.ledger.ask_or_do_without(Reasoning.review, step, "Review the draft")
+
+
+def _affords_a_round(desk: Desk) -> bool:
+    """A later round rewrites only some sections, and costs about half of an average one."""
+    rounds = len(desk.dossier.iterations)
+    return not desk.ledger.left.times(2 * rounds).less(desk.dossier.calls).overdrawn
