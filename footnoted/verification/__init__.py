@@ -1,0 +1,1 @@
+"""Check claims against the passages that should back them."""
