@@ -26,6 +26,17 @@ FOOTNOTED = (sys.executable, "-m", "footnoted")
 USER_ENVIRONMENT = dict(os.environ)
 # These only say where the `temporal` program is, or comes from.
 KEPT = {"FOOTNOTED_TEMPORAL_BINARY", "FOOTNOTED_CONDA_CHANNEL", "FOOTNOTED_CACHE_DIR"}
+SERVICES = [
+    "LLM_BASE",
+    "SEARXNG",
+    "WIKIPEDIA",
+    "BOCHA",
+    "TAVILY",
+    "BRAVE",
+    "ARXIV",
+    "OPENALEX",
+    "CROSSREF",
+]
 
 
 def is_users_own(name):
@@ -50,9 +61,12 @@ def isolate(tmp_path_factory, dead_url):
         env |= {
             "FOOTNOTED_HOME": str(tmp_path_factory.mktemp("home")),
             "FOOTNOTED_SEARCH": "searxng",
-            "FOOTNOTED_SEARXNG_URL": dead_url,
-            "FOOTNOTED_WIKIPEDIA_URL": dead_url,
-            "FOOTNOTED_LLM_BASE_URL": dead_url,
+            **{f"FOOTNOTED_{service}_URL": dead_url for service in SERVICES},
+            # Workers are shared, so one test's hits would hide the next test's faults.
+            **{f"FOOTNOTED_{kind}CACHE_SECONDS": "0" for kind in ("", "SEARCH_", "PAGE_")},
+            # The same results whether or not the `models` extra is installed.
+            "FOOTNOTED_RERANKER": "off",
+            "FOOTNOTED_EMBEDDER": "off",
         }
         with (
             patch.dict(os.environ, env | variables, clear=True),

@@ -118,11 +118,12 @@ def _file(desk: Desk, subtasks: Sequence[SubTask], results: Sequence[Investigati
     for subtask, result in zip(subtasks, results, strict=True):
         dossier.findings += result.findings
         dossier.queries += result.queries
+        dossier.files = result.files or dossier.files
         dossier.skipped += [source for source in result.skipped if source not in dossier.skipped]
         dossier.retracted += [id for id in result.retracted if id not in dossier.retracted]
         if result.failure:
             text = f'Research failed for "{subtask.name}": {result.failure}'
             desk.ledger.note(Caveat(text=text, kind="unanswered", subject=subtask.name))
-        elif found and not result.findings and subtask.round == 1:
+        elif found and not result.findings and subtask.round == 1 and not subtask.optional:
             text = f'No evidence was found for "{subtask.name}".'
             desk.ledger.note(Caveat(text=text, kind="not_found", subject=subtask.name))

@@ -10,7 +10,7 @@ from activities.search import Searching
 from footnoted.models.caveat import Caveat
 from footnoted.models.control import Hold
 from footnoted.models.event import EventType
-from footnoted.models.evidence import Finding, Skipped
+from footnoted.models.evidence import FileCounts, Finding, Skipped
 from footnoted.models.steps import InvestigateStep, Investigation, ObserveStep, OrientStep
 from footnoted.reasoning.planning import new_queries
 from workflows import policies
@@ -33,6 +33,7 @@ class InvestigateWorkflow:
         self._ledger = Ledger(self._gate, step.allowance)
         self._findings: list[Finding] = []
         self._skipped: list[Skipped] = []
+        self._files: FileCounts | None = None
         self._tried: list[str] = []
         self._seen = list(step.seen)
         self._unread: list[str] = []
@@ -58,6 +59,7 @@ class InvestigateWorkflow:
             unread=self._unread,
             retracted=self._retracted,
             skipped=self._skipped,
+            files=self._files,
             calls=self._ledger.calls,
             caveats=self._ledger.caveats,
         )
@@ -78,6 +80,7 @@ class InvestigateWorkflow:
         summary = "Search: " + ("; ".join(queries) or "the evidence at hand")
         observed = await execute(Searching.observe, step, policies.SEARCH, summary)
         self._skipped += observed.skipped
+        self._files = observed.files or self._files
         self._retracted += observed.retracted
         self._ledger.note(*observed.caveats)
         if not observed.answered:

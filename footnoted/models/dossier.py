@@ -9,7 +9,7 @@ from footnoted.models.caveat import Caveat
 from footnoted.models.control import Hold, PlanReview
 from footnoted.models.draft import Section
 from footnoted.models.event import NewEvent
-from footnoted.models.evidence import Finding, Skipped, Work
+from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
 from footnoted.models.plan import Plan
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job, ResearchRequest
@@ -46,6 +46,7 @@ class Dossier(BaseModel):
     stop_reason: StopReason | None = None
     extractive: bool = False
     skipped: list[Skipped] = []
+    files: FileCounts | None = None
     calls: list[Call] = []
     caveats: list[Caveat] = []
     timings: dict[str, float] = {}

@@ -20,6 +20,7 @@ class SubTask(Model):
     expected_sources: list[str]
     complexity: Complexity
     round: int = 1  # later rounds research the gaps that a review found
+    optional: bool = False  # nobody asked for it, so finding nothing is no news
 
 
 class SectionPlan(Model):
@@ -43,6 +44,7 @@ class Angle(Model):
     name: str  # also the heading of its section
     objective: str
     queries: list[str]
+    optional: bool = False
     scope: str = ""
     complexity: Complexity = "medium"
 

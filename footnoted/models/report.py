@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from footnoted.models.base import Model
-from footnoted.models.evidence import Skipped
+from footnoted.models.evidence import FileCounts, Skipped
 from footnoted.models.plan import Plan
 from footnoted.models.review import Iteration, StopReason
 from footnoted.models.usage import Call, Usage
@@ -75,6 +75,7 @@ class Metadata(Model):
     citations: list[Citation] = []
     consulted: list[Consulted] = []
     skipped: list[Skipped] = []
+    files: FileCounts | None = None  # of the folders that were searched
     calls: list[Call] = []
     agent_count: int = 0
 

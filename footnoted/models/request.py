@@ -88,6 +88,13 @@ class Fork(Model):
     step: Literal["write", "verify"]
 
 
+class Audited(Model):
+    """Somebody's report, to be checked against the sources that it links."""
+
+    url: str  # where it lies, which is what its relative links start from
+    text: str
+
+
 class Job(Model):
     """The workflow's input: a request with the profile and preset turned into plain values."""
 
@@ -118,5 +125,6 @@ class Job(Model):
     max_tokens: int | None = None
     use_cache: bool = True
     fork: Fork | None = None
+    audit: Audited | None = None  # with it, the run is an AuditWorkflow
     warnings: list[str] = []
     context: dict[str, Any] = {}

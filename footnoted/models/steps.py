@@ -8,7 +8,7 @@ from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
 from footnoted.models.control import Hold
 from footnoted.models.draft import Section
-from footnoted.models.evidence import Finding, Skipped, Work
+from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
 from footnoted.models.plan import Plan, SectionPlan, SubTask
 from footnoted.models.request import Job
 from footnoted.models.usage import Allowance, Call
@@ -65,6 +65,7 @@ class Investigation(Model):
     unread: list[str] = []  # passages that were found, but that the failure left unread
     retracted: list[str] = []
     skipped: list[Skipped] = []
+    files: FileCounts | None = None
     calls: list[Call] = []
     caveats: list[Caveat] = []
 
@@ -82,6 +83,7 @@ class Observation(Model):
     retracted: list[str] = []  # passages that would be among them, but for a retraction
     answered: bool = True  # False when every back end failed
     skipped: list[Skipped] = []
+    files: FileCounts | None = None
     caveats: list[Caveat] = []
 
 

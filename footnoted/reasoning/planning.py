@@ -85,6 +85,7 @@ def make_subtask(angle: Angle, number: int, job: Job) -> SubTask:
     return SubTask(
         id=f"t{number}",
         name=name,
+        optional=angle.optional,
         description=objective,
         search_queries=new_queries(angle.queries, [])[:first] or [objective],
         priority=number,

@@ -1,6 +1,8 @@
 """The report's Markdown."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from urllib.parse import quote
 
 from footnoted.evidence.markers import UNSOURCED
 from footnoted.models.dossier import Dossier
@@ -88,4 +90,5 @@ def _source_line(number: int, citation: Citation) -> str:
     title += " (search excerpt only)" * (citation.tool_source == "search")
     origin = ", ".join(str(part) for part in (escape(citation.source), citation.published) if part)
     use = "Used inline" if citation.used_inline else "Additional source"
-    return f"[{number}] {title} ({citation.url}) - {origin} - {use}\n"
+    url = re.sub(r"[\s<>\[\]`\\]", lambda found: quote(found[0]), citation.url)
+    return f"[{number}] {title} ({url}) - {origin} - {use}\n"

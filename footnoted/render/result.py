@@ -43,6 +43,7 @@ def assemble(
         text = written.text
         checked = verification(written.placed, numbering, by_id) if is_checked(dossier) else None
     best = max((iteration.overall for iteration in dossier.iterations), default=None)
+    files_used = sum(c.used_inline and c.url.startswith("file:") for c in citations)
     metadata = Metadata(
         outcome=outcome(dossier),
         warnings=_warnings(dossier),
@@ -57,6 +58,7 @@ def assemble(
         citations=citations,
         consulted=[Consulted(url=work.source.url, title=work.source.title) for work in consulted],
         skipped=list(dict.fromkeys(dossier.skipped)),
+        files=dossier.files and dossier.files.model_copy(update={"used": files_used}),
         calls=dossier.calls,
         agent_count=len(dossier.plan.subtasks) if dossier.plan else 0,
     )

@@ -6,30 +6,37 @@ Every method is synchronous and safe across threads and processes. Async callers
 
 from typing import Self
 
+from pydantic import SecretStr
+
 from footnoted.settings import Settings
-from footnoted.store.cache import Cache
+from footnoted.store.cache import open_cache
 from footnoted.store.database import Database
 from footnoted.store.events import Events
 from footnoted.store.evidence import Evidence
+from footnoted.store.profiles import Profiles
 from footnoted.store.runs import RunRecord, Runs
+from footnoted.store.transcripts import Transcripts
 
 __all__ = ["RunRecord", "Store"]
 
 
 class Store:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, redis_url: SecretStr | None = None) -> None:
         self.database = database
         self.runs = Runs(database)
         self.events = Events(database)
         self.evidence = Evidence(database)
-        self.cache = Cache(database)
+        self.transcripts = Transcripts(database)
+        self.profiles = Profiles(database)
+        self.cache = open_cache(database, redis_url)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
         """Open the database that the settings name, and bring its schema up to date."""
-        return cls(Database.open(settings))
+        return cls(Database.open(settings), settings.redis_url)
 
     def close(self) -> None:
+        self.cache.close()
         self.database.close()
 
     def __enter__(self) -> Self:

@@ -108,15 +108,27 @@ sources = Table(
     Index("sources_by_snapshot", "snapshot", "run_key"),
 )
 
+# Prompts and replies, as they were sent and received.
+transcripts = Table(
+    "transcripts",
+    metadata,
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    Column("call_digest", Text, primary_key=True),
+    Column("attempt", Integer, primary_key=True, autoincrement=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
 cache = Table(
     "cache",
     metadata,
     Column("owner", Text, primary_key=True),
     Column("kind", Text, primary_key=True),
     Column("name_digest", Text, primary_key=True),
-    Column("value", LargeBinary, nullable=False),
     Column("expires_at", Moment, nullable=False),
+    Column("used_at", Moment, nullable=False),
+    Column("value", LargeBinary, nullable=False),
     Index("cache_by_expiry", "expires_at"),
+    Index("cache_by_use", "owner", "kind", "used_at"),
 )
 
 sessions = Table(

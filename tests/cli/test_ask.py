@@ -84,7 +84,7 @@ def test_ask_names_a_missing_worker_and_ends_when_cancelled(cli, start, temporal
         (["--docs", "nowhere"], "nowhere does not exist"),
         (["--id", "two words"], "id: use"),
         (["-o", "nowhere/report.md"], "nowhere does not exist"),
-        (["-o", "report.pdf"], ".md or .json"),
+        (["-o", "report.pdf"], "can't write .pdf"),
     ],
 )
 def test_bad_usage_is_refused_before_a_server_starts(cli, arguments, named):

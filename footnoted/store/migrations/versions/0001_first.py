@@ -55,6 +55,13 @@ def _runs() -> None:
         sa.Column("body", sa.Text, nullable=False),
         sa.UniqueConstraint("run_key", "key_digest", name="events_key"),
     )
+    op.create_table(
+        "transcripts",
+        _run_key(),
+        sa.Column("call_digest", sa.Text, primary_key=True),
+        sa.Column("attempt", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("body", sa.LargeBinary, nullable=False),
+    )
 
 
 def _evidence() -> None:
@@ -82,9 +89,11 @@ def _owned() -> None:
         sa.Column("owner", sa.Text, primary_key=True),
         sa.Column("kind", sa.Text, primary_key=True),
         sa.Column("name_digest", sa.Text, primary_key=True),
-        sa.Column("value", sa.LargeBinary, nullable=False),
         sa.Column("expires_at", _MOMENT, nullable=False),
+        sa.Column("used_at", _MOMENT, nullable=False),
+        sa.Column("value", sa.LargeBinary, nullable=False),
         sa.Index("cache_by_expiry", "expires_at"),
+        sa.Index("cache_by_use", "owner", "kind", "used_at"),
     )
     op.create_table(
         "sessions",
