@@ -14,7 +14,9 @@ RunId = Annotated[str, typer.Argument(metavar="ID", help="The run, as `list` nam
 AsJson = Annotated[bool, Option("--json", help="Print the whole result as JSON.")]
 OutputFile = Annotated[
     Path | None,
-    Option("-o", "--output", metavar="FILE", help="Save the report, as .md or .json."),
+    Option(
+        "-o", "--output", metavar="FILE", help="Save it as .md, .html, .docx, .json, .bib or .ris."
+    ),
 ]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Show no progress.")]
 OwnWorker = Annotated[
@@ -80,8 +82,20 @@ def ask(
         int | None, Option(metavar="1..20", help="Most sub-tasks at once.")
     ] = None,
     session: Annotated[
-        str | None, Option(metavar="NAME", help="File the run under this session.")
+        str | None, Option(metavar="NAME", help="Follow up on this session's earlier questions.")
     ] = None,
+    review_plan: Annotated[
+        bool, Option("--review-plan", help="Show the plan, and wait for approval or feedback.")
+    ] = False,
+    max_cost: Annotated[
+        float | None, Option(metavar="USD", help="Spend no more than this on the model.")
+    ] = None,
+    max_tokens: Annotated[
+        int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
+    ] = None,
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Use no cached answer, search or page.")
+    ] = False,
     id: Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")] = None,
     as_json: AsJson = False,
     output: OutputFile = None,
@@ -111,6 +125,10 @@ def ask(
         "max_iterations": max_iterations,
         "max_concurrent_agents": max_concurrent_agents,
         "session": session,
+        "review_plan": review_plan,
+        "max_cost": max_cost,
+        "max_tokens": max_tokens,
+        "use_cache": not no_cache,
     }
     request, name = request_from(question, options), run_id(id)
     destination = Output(as_json, output)

@@ -6,6 +6,7 @@ import typer
 
 from footnoted.cli import terminal
 from footnoted.cli.output import Output, exit_status
+from footnoted.cli.plan_review import review_plan
 from footnoted.cli.progress import display
 from footnoted.client import ResearchClient, Run
 from footnoted.errors import RunFailed, RunPaused
@@ -25,6 +26,8 @@ def follow(
         async with ResearchClient.connect(worker=worker) as client:
             run = await begin(client)
             parting = _parting(run, ours=client.backend.worker_on(run.task_queue) is not None)
+            if run.job.review_plan:
+                await review_plan(run)
             await _watch(run, quiet=quiet)
             try:
                 report = await run.result()
@@ -49,7 +52,12 @@ async def _watch(run: Run, *, quiet: bool) -> None:
         async for event in run.events():
             show(event)
             told.add(event.message)
-    for warning in (await run.report()).metadata.warnings:
+    metadata = (await run.report()).metadata
+    if (files := metadata.files) and not quiet:
+        terminal.say(
+            f"Files: {files.indexed:,} indexed, {files.unreadable:,} unreadable, {files.used:,} used"
+        )
+    for warning in metadata.warnings:
         if warning not in told:
             terminal.say(f"Warning: {terminal.one_line(warning)}")
 

@@ -5,9 +5,10 @@ import sys
 from datetime import datetime
 from typing import Any
 
-from footnoted.cli.terminal import counted, inert_json, one_line, say
+from footnoted.cli.terminal import counted, dollars, inert_json, one_line, say
 from footnoted.client import ResearchClient
 from footnoted.models.report import Report, Status
+from footnoted.models.usage import Call, Usage
 from footnoted.store import RunRecord
 
 _COLOURS = {"completed": "green", "running": "cyan", "queued": "cyan", "failed": "red"}
@@ -56,6 +57,25 @@ def print_state(report: Report) -> None:
     for name, value in [*facts.items(), *(("Warning", w) for w in report.metadata.warnings)]:
         if value:
             print(f"{name:<11}{one_line(value)}")
+
+
+def print_usage(calls: list[Call]) -> None:
+    """What each step spent on each model. It goes to stderr, so that a pipe gets only the report."""
+    groups: dict[tuple[str, str], list[Call]] = {}
+    for call in calls:
+        groups.setdefault((call.step, one_line(call.model)), []).append(call)
+    rows: list[tuple[str, ...]] = [
+        ("Step", "Model", "Calls", "Tokens in", "Tokens out", "Seconds", "Cost")
+    ]
+    for names, made in [*groups.items(), (("Total", ""), calls)]:
+        used = Usage.of(made)
+        counts = (f"{number:,}" for number in (len(made), used.input_tokens, used.output_tokens))
+        seconds = f"{sum(call.seconds for call in made):.1f}"
+        rows.append((*names, *counts, seconds, dollars(used.estimated_cost)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = zip(row, "<<>>>>>", widths, strict=True)
+        say("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells))
 
 
 async def _state(client: ResearchClient, record: RunRecord) -> str:

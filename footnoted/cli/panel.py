@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
+from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.text import Text
 
@@ -27,7 +28,10 @@ def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
 
     def draw() -> RenderableType:
         # A copy, since this runs in Rich's thread while events come in.
-        rows = [_row(task) for task in list(progress.subtasks.values())]
+        rows: list[RenderableType] = [_row(task) for task in list(progress.subtasks.values())]
+        done, total = progress.indexing or (0, 0)
+        if done < total:
+            rows += [ProgressBar(total, done, width=40), Text()]
         spinner.text = Text.assemble((progress.step, "bold"), (f"  {progress.totals()}", "dim"))
         return Group(*rows, spinner if following else spinner.text)
 

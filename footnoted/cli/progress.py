@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
-from footnoted.cli.terminal import BEGAN, counted, one_line, say
+from footnoted.cli.terminal import BEGAN, counted, dollars, one_line, say
 from footnoted.models.event import Event, EventType
 from footnoted.models.usage import Call, Usage
 
@@ -25,6 +25,7 @@ class Progress:
 
     def __init__(self) -> None:
         self.step = "Starting"
+        self.indexing: tuple[int, int] | None = None  # files done, and in all
         self.subtasks: dict[str, SubTask] = {}
         self._sources: set[str] = set()
         self._calls: list[Call] = []
@@ -36,9 +37,9 @@ class Progress:
             case EventType.PROGRESS:
                 return self._step(event)
             case EventType.DELEGATION:
-                planned = payload["plan"]["subtasks"]
+                planned = [t for t in payload["plan"]["subtasks"] if t["id"] not in self.subtasks]
                 for task in planned:
-                    self.subtasks.setdefault(task["id"], SubTask(one_line(task["name"], 80)))
+                    self.subtasks[task["id"]] = SubTask(one_line(task["name"], 80))
                 names = "; ".join(self.subtasks[task["id"]].name for task in planned)
                 return f"Planned {counted(len(planned), 'sub-task')}: {names}"
             case EventType.DATA_PROCESSING if "call" in payload:
@@ -47,6 +48,8 @@ class Progress:
                 self.step = f"Writing: {one_line(payload['heading'], 80)}"
             case EventType.WARNING:
                 return f"Warning: {one_line(event.message)}"
+            case EventType.WORKFLOW_PAUSED:
+                self.step = "Paused"
             case EventType.WORKFLOW_COMPLETED:
                 self.step = "Done"
                 return f"Done: {self.totals()}"
@@ -59,15 +62,14 @@ class Progress:
         minutes, seconds = divmod(int(time.monotonic() - BEGAN), 60)
         parts = [f"{counted(len(self._sources), 'source')} read"]
         if self._calls:
-            parts.append(counted(usage.total_tokens, "token"))
-        if usage.estimated_cost:
-            parts.append(f"${usage.estimated_cost:.4f}")
+            parts += [counted(usage.total_tokens, "token"), dollars(usage.estimated_cost)]
         return " · ".join([*parts, f"{minutes}:{seconds:02}"])
 
     def _step(self, event: Event) -> str | None:
-        before = self.step
+        before, self.indexing = self.step, None
         if "total" in event.payload:
-            self.step = f"Indexing files: {event.payload['done']:,} of {event.payload['total']:,}"
+            self.indexing = done, total = event.payload["done"], event.payload["total"]
+            self.step = f"Indexing files: {done:,} of {total:,}"
         elif text := one_line(event.message or event.payload.get("step", "")):
             self.step = text[0].upper() + text[1:]
         return None if self.step == before else self.step

@@ -54,8 +54,8 @@ def list_runs(
 
 @commands.command()
 def show(id: RunId, as_json: AsJson = False, output: OutputFile = None) -> None:
-    """Print a run's report, or how far the run has come."""
-    from footnoted.cli.listing import print_state
+    """Print a run's report, or how far the run has come, and what each step cost."""
+    from footnoted.cli.listing import print_state, print_usage
     from footnoted.cli.output import Output, exit_status
 
     destination = Output(as_json, output)
@@ -63,6 +63,9 @@ def show(id: RunId, as_json: AsJson = False, output: OutputFile = None) -> None:
     destination.deliver(report)
     if report.result is None and not as_json:
         print_state(report)
+    if report.metadata.calls and not as_json:
+        terminal.say("")
+        print_usage(report.metadata.calls)
     if report.result is None and output:
         raise FootnotedError(f"The run has no report, so {output} was not written.")
     raise typer.Exit(exit_status(report))

@@ -44,6 +44,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def dollars(cost: float | None) -> str:
+    return "price unknown" if cost is None else f"${cost:.4f}"
+
+
 def prepare() -> None:
     """A pipe or a file gets UTF-8 whatever the locale, since a report can be in any script."""
     for stream in (sys.stdout, sys.stderr):
