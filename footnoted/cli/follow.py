@@ -54,9 +54,7 @@ async def _watch(run: Run, *, quiet: bool) -> None:
             told.add(event.message)
     metadata = (await run.report()).metadata
     if (files := metadata.files) and not quiet:
-        terminal.say(
-            f"Files: {files.indexed:,} indexed, {files.unreadable:,} unreadable, {files.used:,} used"
-        )
+        terminal.say("Files: " + ", ".join(f"{count:,} {kind}" for kind, count in files))
     for warning in metadata.warnings:
         if warning not in told:
             terminal.say(f"Warning: {terminal.one_line(warning)}")

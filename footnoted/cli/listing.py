@@ -60,7 +60,7 @@ def print_state(report: Report) -> None:
 
 
 def print_usage(calls: list[Call]) -> None:
-    """What each step spent on each model. It goes to stderr, so that a pipe gets only the report."""
+    """What each step spent on each model. On stderr, so that a pipe gets only the report."""
     groups: dict[tuple[str, str], list[Call]] = {}
     for call in calls:
         groups.setdefault((call.step, one_line(call.model)), []).append(call)
