@@ -15,6 +15,7 @@ from footnoted.store.events import Events
 from footnoted.store.evidence import Evidence
 from footnoted.store.profiles import Profiles
 from footnoted.store.runs import RunRecord, Runs
+from footnoted.store.sessions import Sessions
 from footnoted.store.transcripts import Transcripts
 
 __all__ = ["RunRecord", "Store"]
@@ -27,6 +28,7 @@ class Store:
         self.events = Events(database)
         self.evidence = Evidence(database)
         self.transcripts = Transcripts(database)
+        self.sessions = Sessions(database)
         self.profiles = Profiles(database)
         self.cache = open_cache(database, redis_url)
 

@@ -66,6 +66,7 @@ runs = Table(
     Column("usage", Text),
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
+    Column("question", Text),  # case-folded, to be searched
     Column("job", Text, nullable=False),
     Column("report", Text),
     Column("dossier", Text),  # what a follow-up or a fork starts from

@@ -37,6 +37,7 @@ def _runs() -> None:
         sa.Column("usage", sa.Text),
         sa.Column("created_at", _MOMENT, nullable=False),
         sa.Column("updated_at", _MOMENT, nullable=False),
+        sa.Column("question", sa.Text),
         sa.Column("job", sa.Text, nullable=False),
         sa.Column("report", sa.Text),
         sa.Column("dossier", sa.Text),
