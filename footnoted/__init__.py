@@ -11,6 +11,8 @@ if TYPE_CHECKING:
         NotFound,
         RunFailed,
         RunPaused,
+        TooMany,
+        Unavailable,
         UsageError,
     )
     from footnoted.models.event import Event, EventType
@@ -34,6 +36,8 @@ __all__ = [
     "RunPaused",
     "Settings",
     "Status",
+    "TooMany",
+    "Unavailable",
     "UsageError",
     "research",
 ]
