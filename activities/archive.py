@@ -7,11 +7,11 @@ from temporalio.exceptions import ApplicationError
 
 from activities.context import heartbeating
 from activities.services import Activities
-from footnoted import memory
+from footnoted import memory, repeats
 from footnoted.errors import UsageError
 from footnoted.models.dossier import Announcement, Dossier, Ending, Memory, Unresolved
 from footnoted.models.report import Metadata, Report
-from footnoted.models.request import Job
+from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.presets import resolve
 from footnoted.render.result import assemble, evidence_ids
 
@@ -21,8 +21,11 @@ MAX_RESULT_BYTES = 400_000  # Temporal warns about a payload of 512 KiB, and ref
 class Archive(Activities):
     @activity.defn(name="resolve")
     def resolve(self, typed: Unresolved) -> Job:
+        profile = self._store.profiles.get(LOCAL_OWNER).model_dump()
         try:
-            return resolve(typed.request, self._settings, id=typed.id, key=typed.key)
+            return resolve(
+                typed.request, self._settings, id=typed.id, key=typed.key, profile=profile
+            )
         except UsageError as error:
             raise ApplicationError(str(error), type="InvalidInput", non_retryable=True) from None
 
@@ -58,6 +61,8 @@ class Archive(Activities):
         key, evidence = dossier.job.key, self._store.evidence
         passages = evidence.passages(key, evidence_ids(dossier))
         report = assemble(self._store.runs.report(key), dossier, evidence.sources(key), passages)
+        # First, so that whoever sees the run end can repeat it. Until then the entry is a miss.
+        repeats.remember(self._store, self._settings, dossier, report)
         self._store.runs.finish(key, report, dossier)
         return within_payload(report)
 

@@ -1,8 +1,14 @@
 """Answering a repeated question from the cache."""
 
-from temporalio import activity
+import asyncio
 
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from activities.archive import within_payload
+from activities.context import heartbeating
 from activities.services import Activities
+from footnoted import repeats
 from footnoted.models.dossier import Recalled
 from footnoted.models.request import Job
 
@@ -10,4 +16,15 @@ from footnoted.models.request import Job
 class Caching(Activities):
     @activity.defn(name="recall")
     async def recall(self, job: Job) -> Recalled:
-        return Recalled()
+        if not (self._settings.cache_seconds and self._settings.cache_reports):
+            return Recalled()
+        async with heartbeating():
+            return await asyncio.to_thread(self._look_up, job)
+
+    def _look_up(self, job: Job) -> Recalled:
+        name = repeats.name_of(job, self._settings)
+        if report := repeats.answer(self._store, self._settings, job, name):
+            return Recalled(report=within_payload(report))
+        if trouble := self._store.cache.trouble:
+            raise ApplicationError(trouble, type="CacheDown", non_retryable=True)
+        return Recalled(name=name)

@@ -1,37 +1,91 @@
-"""Small entries that expire, shared by every process that uses the store."""
+"""Small entries that expire, shared by every process: in the store, or else in Redis."""
 
+from abc import ABC, abstractmethod
 from datetime import timedelta
 
+from pydantic import SecretStr
 from sqlalchemy import select
 
+from footnoted.errors import UsageError
 from footnoted.models.request import LOCAL_OWNER
 from footnoted.store.database import Database
 from footnoted.store.schema import cache, digest, now
 
+MAX_ENTRIES = 2000  # of one kind, for one owner
+MAX_VALUE_BYTES = 1_000_000
 
-class Cache:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+
+class Cache(ABC):
+    trouble: str | None = None  # why it gives no hits at present
 
     def get(self, kind: str, name: str, owner: str = LOCAL_OWNER) -> str | None:
-        query = select(cache.c.value).where(
-            cache.c.owner == owner,
-            cache.c.kind == kind,
-            cache.c.name_digest == digest(name),
-            cache.c.expires_at > now(),
-        )
-        with self._database.read() as connection:
-            value: bytes | None = connection.scalar(query)
+        value = self._get(owner, kind, digest(name))
         return None if value is None else value.decode()
 
     def put(
-        self, kind: str, name: str, value: str, seconds: float, owner: str = LOCAL_OWNER
+        self,
+        kind: str,
+        name: str,
+        value: str,
+        seconds: float,
+        owner: str = LOCAL_OWNER,
+        *,
+        keep: int = MAX_ENTRIES,
     ) -> None:
-        place = {"owner": owner, "kind": kind, "name_digest": digest(name)}
-        entry = {"value": value.encode(), "expires_at": now() + timedelta(seconds=seconds)}
+        """Of the owner's entries of this kind, only the `keep` most recently used stay."""
+        if seconds > 0 and len(encoded := value.encode()) <= MAX_VALUE_BYTES:
+            self._put(owner, kind, digest(name), encoded, timedelta(seconds=seconds), keep)
+
+    def close(self) -> None:  # noqa: B027 (only Redis has a connection of its own)
+        pass
+
+    @abstractmethod
+    def _get(self, owner: str, kind: str, name: str) -> bytes | None: ...
+
+    @abstractmethod
+    def _put(
+        self, owner: str, kind: str, name: str, value: bytes, life: timedelta, keep: int
+    ) -> None: ...
+
+
+class StoredCache(Cache):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _get(self, owner: str, kind: str, name: str) -> bytes | None:
+        entry = (cache.c.owner == owner, cache.c.kind == kind, cache.c.name_digest == name)
+        query = select(cache.c.value).where(*entry, cache.c.expires_at > now())
+        with self._database.read() as connection:
+            value: bytes | None = connection.scalar(query)
+        if value is not None:  # a miss takes no write lock
+            with self._database.write() as connection:
+                connection.execute(cache.update().where(*entry).values(used_at=now()))
+        return value
+
+    def _put(
+        self, owner: str, kind: str, name: str, value: bytes, life: timedelta, keep: int
+    ) -> None:
+        place = {"owner": owner, "kind": kind, "name_digest": name}
+        entry = {"value": value, "expires_at": now() + life, "used_at": now()}
         upsert = self._database.insert(cache).on_conflict_do_update(
             index_elements=list(place), set_=entry
         )
+        alike = (cache.c.owner == owner, cache.c.kind == kind)
+        by_use = select(cache.c.used_at).where(*alike).order_by(cache.c.used_at.desc())
+        surplus = cache.c.used_at <= by_use.offset(keep).limit(1).scalar_subquery()
+        # Apart, so that on PostgreSQL no writer holds its own row while it waits for another's.
         with self._database.write() as connection:
-            connection.execute(cache.delete().where(cache.c.expires_at <= now()))
             connection.execute(upsert, place | entry)
+        for stale in ([cache.c.expires_at <= now()], [*alike, surplus]):
+            with self._database.write() as connection:
+                connection.execute(cache.delete().where(*stale))
+
+
+def open_cache(database: Database, redis_url: SecretStr | None) -> Cache:
+    if not redis_url:
+        return StoredCache(database)
+    try:
+        from footnoted.store.redis_cache import RedisCache
+    except ImportError:
+        raise UsageError("FOOTNOTED_REDIS_URL needs the extra: footnoted[cluster].") from None
+    return RedisCache(redis_url.get_secret_value())

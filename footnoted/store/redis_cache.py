@@ -1,0 +1,73 @@
+"""The cache in Redis. When Redis is down or slow, every look-up is a miss, and nothing fails."""
+
+import logging
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from redis import Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from footnoted.errors import UsageError
+from footnoted.store.cache import Cache
+from footnoted.store.schema import digest
+
+TIMEOUT_SECONDS = 1
+REST_SECONDS = 15  # after a failure, so that a run does not wait again for each of its pages
+
+log = logging.getLogger(__name__)
+
+
+class RedisCache(Cache):
+    """Each entry is a key that expires. A sorted set for each kind orders them by last use."""
+
+    def __init__(self, url: str) -> None:
+        try:
+            self._redis: Any = Redis.from_url(
+                url,
+                socket_timeout=TIMEOUT_SECONDS,
+                socket_connect_timeout=TIMEOUT_SECONDS,
+                retry=Retry(NoBackoff(), 0),
+            )
+        except ValueError:
+            raise UsageError("FOOTNOTED_REDIS_URL must be redis://HOST:PORT/NUMBER.") from None
+        self._rests_until = 0.0
+
+    def close(self) -> None:
+        self._redis.close()
+
+    def _get(self, owner: str, kind: str, name: str) -> bytes | None:
+        uses = _uses(owner, kind)
+        steps = self._redis.pipeline().get(f"{uses}:{name}")
+        steps.zadd(uses, {f"{uses}:{name}": time.time()}, xx=True)
+        value: bytes | None = self._tried(lambda: steps.execute()[0])
+        return value
+
+    def _put(
+        self, owner: str, kind: str, name: str, value: bytes, life: timedelta, keep: int
+    ) -> None:
+        uses, life = _uses(owner, kind), max(life, timedelta(milliseconds=1))
+        steps = self._redis.pipeline().set(f"{uses}:{name}", value, px=life)
+        steps.zadd(uses, {f"{uses}:{name}": time.time()}).pexpire(uses, life)
+        steps.zrange(uses, 0, -keep - 1).zremrangebyrank(uses, 0, -keep - 1)
+        if surplus := self._tried(lambda: steps.execute()[-2]):
+            self._tried(lambda: self._redis.delete(*surplus))
+
+    def _tried(self, command: Callable[[], Any]) -> Any:
+        if time.monotonic() < self._rests_until:
+            return None
+        try:
+            result = command()
+        except RedisError as error:
+            self._rests_until = time.monotonic() + REST_SECONDS
+            self.trouble = f"Redis failed: {str(error).rstrip('.')}. Check FOOTNOTED_REDIS_URL."
+            log.warning("%s", self.trouble)
+            return None
+        self.trouble = None
+        return result
+
+
+def _uses(owner: str, kind: str) -> str:
+    return f"footnoted:{digest(owner)}:{kind}"
