@@ -1,0 +1,1 @@
+"""Temporal's histories of runs: getting them, reading them and replaying them."""
