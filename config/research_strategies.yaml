@@ -12,6 +12,10 @@ effort:
 # Words of an answer without sections, when `report_mode` is off.
 answer_words: 300
 
+# How long each style runs, compared with the others. The words given here are for a preset's own
+# style, which is analytical unless it names another.
+style_length: {brief: 0.5, analytical: 1, academic: 1.25}
+
 strategies:
   quick:
     max_concurrent_agents: 3

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from pydantic import ConfigDict, ValidationError
+from pydantic import ConfigDict, PositiveFloat, ValidationError
 
 from footnoted.errors import UsageError
-from footnoted.evidence.language import code_of, detect
+from footnoted.evidence.language import detect
 from footnoted.models.base import Model, explain
 from footnoted.models.request import (
     LOCAL_OWNER,
@@ -22,6 +22,7 @@ from footnoted.models.request import (
     Style,
 )
 from footnoted.paths import CONFIG
+from footnoted.profile import domains, language_code
 from footnoted.settings import Settings
 from footnoted.sources import backend_names, choose
 
@@ -50,6 +51,7 @@ class Presets(Model):
     default: Strategy
     effort: dict[Complexity, Effort]
     answer_words: int
+    style_length: dict[Style, PositiveFloat] = {}
     strategies: dict[Strategy, Preset]
 
 
@@ -79,7 +81,7 @@ def resolve(
     if strategy not in presets.strategies:
         raise UsageError(f"research_strategy: {PRESETS_FILE} has no preset {strategy!r}")
     options = presets.strategies[strategy].model_dump() | chosen
-    options |= _places(request, settings)
+    options |= _places(request, settings) | _domains(request, preferred)
     try:
         derived = {
             "id": id,
@@ -89,7 +91,7 @@ def resolve(
             "scope": SearchScope.model_validate(options),
             "effort": presets.effort,
             "min_iterations": min(options["min_iterations"], options["max_iterations"]),
-            "words": options["report_words"] if options["report_mode"] else presets.answer_words,
+            "words": _words(presets, presets.strategies[strategy], options),
         }
         return Job.model_validate(options | derived)
     except ValidationError as error:
@@ -97,11 +99,30 @@ def resolve(
 
 
 def _language(asked: str | None, query: str) -> str:
-    if not asked or not asked.strip():
-        return detect(query)
-    if code := code_of(asked):
-        return code
-    raise UsageError(f"language: {asked!r} is not known. Give a code or a name, such as zh.")
+    return language_code(asked) if asked and asked.strip() else detect(query)
+
+
+def _words(presets: Presets, preset: Preset, options: Mapping[str, Any]) -> int:
+    """A preset's length is that of its own style, and another style scales it."""
+    words = preset.report_words if options["report_mode"] else presets.answer_words
+    length = presets.style_length
+    return round(words * length.get(options["style"], 1) / length.get(preset.style, 1))
+
+
+def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Excluding one more site must not let the profile's back in, so exclusions add up.
+
+    An explicit empty list lifts the profile's exclusions, and preferring a site by name lifts one.
+    """
+    wanted, unwanted = request.preferred_domains, request.excluded_domains
+    preferred = domains(profile.get("preferred_domains", []) if wanted is None else wanted)
+    standing = [] if unwanted == [] else domains(profile.get("excluded_domains", []))
+    kept = [name for name in standing if not (wanted and name in preferred)]
+    excluded = list(dict.fromkeys([*kept, *domains(unwanted or [])]))
+    return {
+        "preferred_domains": [name for name in preferred if name not in excluded],
+        "excluded_domains": excluded,
+    }
 
 
 def _places(request: ResearchRequest, settings: Settings) -> dict[str, list[str]]:

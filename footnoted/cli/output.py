@@ -2,15 +2,16 @@
 
 import os
 import re
+import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 from footnoted.cli import terminal
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.models.report import Report, Status
+from footnoted.render.export import export, format_of
 
-_MARKDOWN = (".md", ".markdown")
-_NOT_WRITTEN = (".html", ".htm", ".docx", ".doc", ".pdf", ".bib", ".ris")
 READING_WIDTH = 100
 
 
@@ -21,6 +22,7 @@ class Output:
         self._as_json = as_json
         self._file = file and file.expanduser()
         if self._file:
+            self._format = _format(self._file, "json" if as_json else "md")
             _check(self._file)
 
     def deliver(self, report: Report) -> None:
@@ -34,17 +36,15 @@ class Output:
             _print_markdown(terminal.inert(report.result))
 
     def _save(self, report: Report, file: Path) -> None:
-        suffix = file.suffix.lower()
-        as_json = suffix == ".json" or (self._as_json and suffix not in _MARKDOWN)
-        text = _json(report) if as_json else (report.result or "").rstrip("\n")
+        content = export(report, self._format).content
         try:
-            file.write_text(f"{text}\n", encoding="utf-8")
+            _write(file, content)
         except OSError as error:
             raise FootnotedError(
                 f"Can't write {file}: {error.strerror}. "
-                f"The report is kept: footnoted show {report.task_id}"
+                f"The report is kept: footnoted export {report.task_id} -o FILE"
             ) from None
-        terminal.say(f"Saved {file}")
+        terminal.say(f"Saved {file}" + ("" if content else ", empty: the report has no sources"))
 
 
 def exit_status(report: Report) -> int:
@@ -53,9 +53,27 @@ def exit_status(report: Report) -> int:
     return 0 if report.status in (Status.QUEUED, Status.RUNNING) else terminal.FAILED
 
 
+def _format(file: Path, default: str) -> str:
+    try:
+        return format_of(file.suffix or default)
+    except UsageError as error:
+        raise UsageError(f"-o: {error}") from None
+
+
+def _write(file: Path, content: bytes) -> None:
+    """An earlier file is replaced only by a whole one, so a full disk does not cost it."""
+    if not file.is_file() or not os.access(file.resolve().parent, os.W_OK):
+        file.write_bytes(content)  # a new file, a device or a pipe
+        return
+    target = file.resolve()
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".footnoted-") as folder:
+        draft = Path(folder, target.name)
+        draft.write_bytes(content)
+        shutil.copymode(target, draft)
+        draft.replace(target)
+
+
 def _check(file: Path) -> None:
-    if file.suffix.lower() in _NOT_WRITTEN:
-        raise UsageError(f"-o: can't write {file.suffix} files. Use .md or .json.")
     try:
         if file.is_dir():
             raise UsageError(f"-o: {file} is a folder. Name a file.")

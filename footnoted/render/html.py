@@ -1,0 +1,197 @@
+"""The reading view: a fragment for the web page, and one file that needs nothing else.
+
+The fragment has no script, handler or inline style. `report.css` and `report.js` in `VIEW` dress
+it and open its evidence, which waits in `<template>` elements.
+"""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
+from footnoted.evidence.text import sentences
+from footnoted.models.report import Report
+from footnoted.models.verification import ClaimDetail
+from footnoted.render.excerpts import Excerpt, Excerpts
+from footnoted.render.labels import RIGHT_TO_LEFT, Labels, safe_url
+from footnoted.render.parsed import Parsed, Span, claims_of, one_line, parse, printable
+
+VIEW = Path(__file__).with_name("view")
+_CITING_CHARACTERS = 1000  # how far back from a citation its sentence is looked for
+
+
+@dataclass(frozen=True)
+class Card:
+    """What opens on a click."""
+
+    sentence: str
+    excerpts: list[Excerpt]
+    claim: ClaimDetail | None = None
+
+
+def fragment(report: Report) -> Markup:
+    """The report as one `<article class="report">`."""
+    return _article(report, parse(report))
+
+
+def document(report: Report) -> str:
+    """A whole page. Its policy allows its own style and script, by their hashes, and no more."""
+    parsed = parse(report)
+    style, script = ((VIEW / f"report.{kind}").read_text("utf-8") for kind in ("css", "js"))
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    page = _templates().get_template("document.html.j2")
+    return page.render(
+        title=parsed.title,
+        language=report.metadata.language or "en",
+        policy=Markup(policy),
+        style=Markup(style),
+        script=Markup(script),
+        article=_article(report, parsed),
+    )
+
+
+def standing(claim: ClaimDetail) -> str:
+    """The verdict, with a supported claim that another source contradicts told apart."""
+    disputed = claim.verdict == "supported" and claim.conflicting_citations
+    return "disputed" if disputed else claim.verdict
+
+
+def _article(report: Report, parsed: Parsed) -> Markup:
+    label = Labels(report.metadata.language)
+    body = _Body(report, label)
+    blocks = body.blocks(parsed.blocks)
+    article = _templates().get_template("report.html.j2")
+    return Markup(
+        article.render(
+            report=report,
+            title=parsed.title,
+            question=one_line(report.query),
+            direction="rtl" if label.language in RIGHT_TO_LEFT else "ltr",
+            label=label,
+            blocks=blocks,
+            cards=body.cards,
+            passages=body.excerpts.passages,
+        )
+    )
+
+
+class _Body:
+    """Writes the blocks, and collects a card for each thing in them that can be clicked."""
+
+    def __init__(self, report: Report, label: Labels) -> None:
+        self._claims, self._label = claims_of(report), label
+        self.excerpts = Excerpts(report.metadata.citations)
+        self.cards: dict[str, Card] = {}
+        self._cited: dict[int, dict[int, None]] = {}  # by each claim, in order
+        self._read = ""  # the text so far of this paragraph or row
+
+    def blocks(self, tokens: Sequence[Token]) -> list[Markup | None]:
+        """Pieces of HTML, with `None` where the conflicts go."""
+        pieces = [None if token.type == "conflicts" else self._block(token) for token in tokens]
+        for number, cited in self._cited.items():
+            claim = self._claims[number]
+            shown = self.excerpts.quoted(claim)
+            for source in cited.keys() - {excerpt.number for excerpt in shown}:
+                shown += self.excerpts.closest(source, claim.claim)[:1]
+            self.cards[f"claim-{number}"] = Card(claim.claim, shown, claim)
+        return pieces
+
+    def _block(self, token: Token) -> Markup:
+        if token.type in ("paragraph_open", "heading_open", "tr_open"):
+            self._read = ""
+        if "spans" in token.meta:
+            text = self._inline(token.meta["spans"])
+            return text if token.type == "inline" else Markup('<pre tabindex="0">%s</pre>') % text
+        if token.hidden:
+            return Markup()
+        if token.type == "table_open":  # it may scroll, and so must take the focus
+            wrapper = Markup('<div class="table" tabindex="0" role="group" aria-label="%s"><table>')
+            return wrapper % self._label("table")
+        if token.nesting < 0:
+            return Markup(f"</{token.tag}>" + "</div>" * (token.tag == "table") + "\n")
+        # The parser sets only a list's first number and a column's alignment.
+        start, style = token.attrGet("start"), str(token.attrGet("style") or "")
+        attributes = f' start="{start}"' if start is not None else ""
+        attributes += f' class="{style.removeprefix("text-align:")}"' if style else ""
+        return Markup(f"<{token.tag}{attributes}>")
+
+    def _inline(self, spans: Sequence[Span]) -> Markup:
+        self._read += " "
+        return Markup().join(
+            self._spans(list(group)) if number is None else self._claim(number, list(group))
+            for number, group in groupby(spans, lambda span: span.claim)
+        )
+
+    def _claim(self, number: int, spans: list[Span]) -> Markup:
+        """Its first words are its button, since a button may not hold the citations' links."""
+        verdict, button = standing(self._claims[number]), Markup()
+        if number not in self._cited:
+            self._cited[number] = {}
+            words = next((n for n, span in enumerate(spans) if span.kind == "cite"), 0) or len(
+                spans
+            )
+            button = Markup('<span role="button" tabindex="0" title="%s">%s</span>') % (
+                self._label(verdict),
+                self._spans(spans[:words]),
+            )
+            spans = spans[words:]
+        wrapper = Markup('<span class="claim %s" data-opens="claim-%d">%s%s</span>')
+        return wrapper % (verdict, number, button, self._spans(spans))
+
+    def _spans(self, spans: Sequence[Span]) -> Markup:
+        pieces = []
+        for cites, group in groupby(spans, lambda span: span.kind == "cite"):
+            text = Markup().join(map(self._cite if cites else self._span, group))
+            # The word joiner keeps a citation on the line of the word before it.
+            pieces.append(Markup('<sup class="cites">&NoBreak;%s</sup>') % text if cites else text)
+        return Markup().join(pieces)
+
+    def _span(self, span: Span) -> Markup:
+        if span.kind == "break":
+            return Markup("<br>")
+        if span.kind == "flag":
+            return Markup(' <span class="flag">%s</span>') % span.text
+        self._read = (self._read + span.text)[-_CITING_CHARACTERS:]
+        text = escape(span.text)
+        for tag in reversed(span.marks):
+            text = Markup(f"<{tag}>%s</{tag}>") % text
+        return text
+
+    def _cite(self, span: Span) -> Markup:
+        number = int(span.text)
+        if span.claim is not None:
+            self._cited[span.claim][number] = None
+            inside = Markup('<a href="#source-%d" tabindex="-1" data-source="%d">%d</a>')
+            return inside % (number, number, number)
+        name, sentence = f"cite-{len(self.cards)}", "".join(sentences(self._read)[-1:])
+        self.cards[name] = Card(sentence, self.excerpts.closest(number, sentence))
+        link = Markup('<a href="#source-%d" data-opens="%s" aria-label="%s">%d</a>')
+        return link % (number, name, self._label("source_number", number=number), number)
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(VIEW),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.globals |= {"safe_url": safe_url, "standing": standing}
+    return environment
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

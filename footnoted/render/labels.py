@@ -1,0 +1,67 @@
+"""The words around a report in HTML and DOCX, and what they say of each source."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from urllib.parse import quote
+
+import yaml
+
+from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY
+from footnoted.models.report import Citation, Report
+from footnoted.render.parsed import one_line
+from footnoted.render.phrases import phrase
+
+RIGHT_TO_LEFT = ("ar", "fa", "he", "ur")
+
+
+@cache
+def _book() -> dict[str, dict[str, str]]:
+    text = files("footnoted.render").joinpath("labels.yaml").read_text(encoding="utf-8")
+    book: dict[str, dict[str, str]] = yaml.safe_load(text)
+    return book
+
+
+class Labels:
+    """English stands in for a language that has none."""
+
+    def __init__(self, language: str | None) -> None:
+        self.language = language or "en"
+
+    def __call__(self, name: str, **values: object) -> str:
+        if label := _book().get(self.language, _book()["en"]).get(name):
+            return label.format(**values)
+        return phrase(name, self.language, **values)
+
+    def byline(self, report: Report) -> list[str]:
+        facts = [report.updated_at.date().isoformat()]
+        if count := len(report.metadata.citations):
+            facts.append(self("one_source" if count == 1 else "source_count", count=count))
+        if (checked := report.metadata.verification) and checked.total_claims:
+            counts = {"supported": checked.supported_claims, "total": checked.total_claims}
+            facts.append(self("claim_count", **counts))
+        return facts + ([one_line(report.model_used)] if report.model_used else [])
+
+    def about(self, source: Citation) -> list[str]:
+        """Who published it and when, and how far it can be trusted."""
+        score = source.credibility_score
+        rating = (
+            "low" if score < LOW_CREDIBILITY else "high" if score >= HIGH_CREDIBILITY else "medium"
+        )
+        facts = [
+            ", ".join(source.authors[:3]) + (f" {self('et_al')}" if source.authors[3:] else ""),
+            source.venue or "",
+            self("local_file") if source.url.startswith("file:") else source.source,
+            source.published.isoformat() if source.published else self("undated"),
+            self(f"credibility_{rating}", score=score),
+            self("excerpt_only") if source.tool_source == "search" else "",
+        ]
+        return [one_line(fact) for fact in facts if fact]
+
+
+def safe_url(url: str, page: int | None = None) -> str | None:
+    """An address that may be linked: on the web, or a file of this machine."""
+    if not re.match(r"https?://|file:///(?![/\\])", url, re.IGNORECASE):
+        return None
+    address = quote(url, safe="%/:?#[]@!$&'()*+,;=~", errors="replace")
+    return f"{address.partition('#')[0]}#page={page}" if page else address

@@ -1,0 +1,156 @@
+"""A report's Markdown read back as blocks of spans, each of which knows its claim.
+
+A claim can cross emphasis and table cells, so it is no node of the tree. Signs are put at its
+offsets before parsing, and the text between them is labelled afterwards.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from footnoted.models.report import Report
+from footnoted.models.verification import ClaimDetail
+from footnoted.render.phrases import phrase
+
+MAX_TITLE = 160  # characters of a question that stands in for a title
+
+# A report's body has no link, image or tag of its own, so whatever looks like one is text.
+# Without `text_join`, an escaped "\[12\]" stays in pieces and is not taken for a citation.
+_MARKDOWN = (
+    MarkdownIt("commonmark", {"html": False})
+    .enable(["table", "strikethrough"])
+    .disable(["link", "image", "autolink", "reference", "text_join"])
+)
+# The signs are punctuation, so that emphasis beside one opens and closes as it did before.
+_OPEN, _CLOSE = "\u2e04", "\u2e05"
+# Counts as a letter. Inside "**", it lets bold end in punctuation with no space after: **结论：**是
+_GLUE = "\ufdd0"
+_BOLD = re.compile(r"(?<![\\*])\*\*(?=\S)([^*\n]+)(?<=[^\s\\])\*\*")
+_FLAG = re.compile(r" ?\(\*\*⚠ ([^*\n]+)\*\*\)")
+_BLOCK_MARKS = re.compile(r"(?:\s|[>|]|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s))*")
+_SIGN = rf"{_OPEN}(?P<claim>\d*){_CLOSE}|{_OPEN}!(?P<flag>[^{_CLOSE}]*){_CLOSE}"
+_IN_CODE = re.compile(_SIGN)
+_IN_PROSE = re.compile(rf"{_SIGN}| ?\[(?P<cite>[1-9]\d{{0,4}})\]")
+# What XML forbids, what a terminal acts on, and the overrides that reorder a line.
+_UNPRINTABLE = re.compile(
+    f"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff{_GLUE}\ufffe\uffff]"
+)
+
+Kind = Literal["text", "cite", "flag", "break"]
+
+
+@dataclass(frozen=True)
+class Span:
+    kind: Kind
+    text: str  # of a citation, its number
+    marks: tuple[str, ...] = ()  # among strong, em, s and code
+    claim: int | None = None  # its index in `claim_details`
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """`blocks` are markdown-it's tokens, less the title and the Sources list.
+
+    Those that hold text have `meta["spans"]`. One of type "conflicts" stands for that list.
+    """
+
+    title: str
+    blocks: list[Token]
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def claims_of(report: Report) -> list[ClaimDetail]:
+    return report.metadata.verification.claim_details if report.metadata.verification else []
+
+
+def parse(report: Report) -> Parsed:
+    text = report.result or ""
+    if report.metadata.citations:
+        text = text.rpartition("\n## Sources\n")[0] or text
+    blocks = _MARKDOWN.parse(_signed(text, claims_of(report)))
+    reader = _Reader(len(report.metadata.citations))
+    for block in blocks:
+        if block.type in ("inline", "fence", "code_block"):
+            block.meta["spans"] = list(reader.spans(block))
+    title = one_line(report.query)
+    if blocks and blocks[0].tag == "h1":
+        title, blocks = "".join(span.text for span in blocks[1].meta["spans"]), blocks[3:]
+    elif len(title) > MAX_TITLE:
+        title = f"{title[: MAX_TITLE - 1]}…"
+    if report.metadata.verification and report.metadata.verification.conflicts:
+        _stand_in_for_conflicts(blocks, phrase("conflicts", report.metadata.language or "en"))
+    return Parsed(title, blocks)
+
+
+def _signed(text: str, claims: Sequence[ClaimDetail]) -> str:
+    text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", text)  # of the same length: offsets hold
+    parts, done = [], 0
+    for number, claim in enumerate(claims):
+        start = max(claim.start, done)
+        if marks := _BLOCK_MARKS.match(text, start, claim.end):
+            start = marks.end()
+        if inside := text[start : claim.end].rstrip("| \n"):
+            parts += [text[done:start], f"{_OPEN}{number}{_CLOSE}{inside}{_OPEN}{_CLOSE}"]
+            done = start + len(inside)
+    flagged = _FLAG.sub(rf"{_OPEN}!\1{_CLOSE}", "".join(parts) + text[done:])
+    return _BOLD.sub(rf"**{_GLUE}\1{_GLUE}**", flagged)
+
+
+def _stand_in_for_conflicts(blocks: list[Token], heading: str) -> None:
+    for start in reversed(range(3, len(blocks))):
+        if blocks[start].type == "bullet_list_open" and blocks[start - 2].content == heading:
+            end = next(n for n in range(start + 1, len(blocks)) if blocks[n].level == 0)
+            blocks[start : end + 1] = [Token("conflicts", "", 0)]
+            return
+
+
+class _Reader:
+    """Reads blocks in order, and remembers which claim is open."""
+
+    def __init__(self, citations: int) -> None:
+        self._citations = citations
+        self._claim: int | None = None
+
+    def spans(self, block: Token) -> Iterator[Span]:
+        marks: tuple[str, ...] = ()
+        for token in block.children if block.children is not None else [block]:
+            if token.nesting:
+                marks = (*marks, token.tag) if token.nesting > 0 else marks[:-1]
+            elif token.type == "hardbreak":
+                yield Span("break", "\n", (), self._claim)
+            elif token.type == "softbreak":
+                yield Span("text", " ", marks, self._claim)
+            elif token.type == "text":
+                yield from self._split(token.content, _IN_PROSE, marks)
+            elif token.type == "text_special":
+                yield Span("text", printable(token.content), marks, self._claim)
+            else:
+                yield from self._split(token.content.rstrip("\n"), _IN_CODE, (*marks, "code"))
+
+    def _split(self, text: str, signs: re.Pattern[str], marks: tuple[str, ...]) -> Iterator[Span]:
+        done = 0
+        for sign in signs.finditer(text):
+            if sign.lastgroup == "cite" and int(sign["cite"]) > self._citations:
+                continue
+            if before := printable(text[done : sign.start()]):
+                yield Span("text", before, marks, self._claim)
+            done = sign.end()
+            if sign.lastgroup == "claim":
+                self._claim = int(sign["claim"]) if sign["claim"] else None
+            elif sign.lastgroup == "flag":
+                yield Span("flag", printable(sign["flag"]), (), self._claim)
+            else:
+                yield Span("cite", sign["cite"], (), self._claim)
+        if rest := printable(text[done:]):
+            yield Span("text", rest, marks, self._claim)

@@ -1,0 +1,191 @@
+"""A report as a Word document. A claim that failed its check is shaded, and has a comment."""
+
+import io
+from collections.abc import Sequence
+
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_UNDERLINE
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.shared import Pt
+from docx.table import Table
+from docx.text.paragraph import Paragraph
+from docx.text.run import Run
+from markdown_it.tree import SyntaxTreeNode as Node
+
+from footnoted.models.report import Citation, Report
+from footnoted.render import word_styles
+from footnoted.render.excerpts import Excerpts
+from footnoted.render.labels import Labels, safe_url
+from footnoted.render.parsed import Span, claims_of, one_line, parse
+from footnoted.render.word_styles import element
+
+_MAX_PROPERTY = 255  # characters, for a document's title and for a link's tooltip
+_UNDERLINES = {"unconfirmed": WD_UNDERLINE.DASH, "contradicted": WD_UNDERLINE.WAVY}
+_ALIGNMENTS = {
+    "text-align:right": WD_ALIGN_PARAGRAPH.RIGHT,
+    "text-align:center": WD_ALIGN_PARAGRAPH.CENTER,
+}
+
+
+def docx(report: Report) -> bytes:
+    file = io.BytesIO()
+    _Writer(report).write().save(file)
+    return file.getvalue()
+
+
+class _Writer:
+    def __init__(self, report: Report) -> None:
+        self._report, self._label = report, Labels(report.metadata.language)
+        self._sources, self._claims = report.metadata.citations, claims_of(report)
+        self._document = word_styles.new_document(self._label.language)
+        self._failed: dict[int, list[Run]] = {}  # the runs of each claim that gets a comment
+
+    def write(self) -> word_styles.Document:
+        document, report, parsed = self._document, self._report, parse(self._report)
+        about = document.core_properties
+        about.title, about.language = parsed.title[:_MAX_PROPERTY], self._label.language
+        about.author, about.last_modified_by, about.comments = "footnoted", "footnoted", ""
+        about.created = about.modified = report.updated_at
+        document.add_paragraph(parsed.title, "Title")
+        if (question := one_line(report.query)) != parsed.title:
+            document.add_paragraph(question, "Subtitle")
+        document.add_paragraph(" · ".join(self._label.byline(report)), "Byline")
+        for node in Node(parsed.blocks).children:
+            self._block(node)
+        self._source_list()
+        self._comments()
+        return document
+
+    def _block(self, node: Node, style: str | None = None, depth: int = 0) -> None:
+        if node.type == "heading":
+            level = max(1, int(node.tag[1]) - 1)
+            self._spans(self._document.add_heading(level=level), node.children[0].meta["spans"])
+        elif node.type == "paragraph":
+            self._spans(self._document.add_paragraph(style=style), node.children[0].meta["spans"])
+        elif node.type in ("fence", "code_block"):
+            self._spans(self._document.add_paragraph(style="Code"), node.meta["spans"])
+        elif node.type in ("bullet_list", "ordered_list"):
+            self._list(node, depth)
+        elif node.type == "table":
+            self._table([row.children for part in node.children for row in part.children])
+        elif node.type == "conflicts":
+            self._conflicts()
+        elif node.type == "blockquote":
+            for child in node.children:
+                self._block(child, "Quote", depth)
+
+    def _list(self, node: Node, depth: int) -> None:
+        level = ("", " 2", " 3")[min(depth, 2)]
+        style = ("List Number" if node.type == "ordered_list" else "List Bullet") + level
+        numbering = word_styles.new_list(self._document, style, int(node.attrs.get("start", 1)))
+        for item in node.children:
+            first, rest = self._document.add_paragraph(style=style), item.children
+            word_styles.join_list(first, numbering)
+            if rest and rest[0].type == "paragraph":
+                self._spans(first, rest[0].children[0].meta["spans"])
+                rest = rest[1:]
+            for child in rest:
+                self._block(child, f"List Continue{level}", depth + 1)
+
+    def _table(self, rows: Sequence[Sequence[Node]]) -> None:
+        table = self._new_table(len(rows[0]))
+        for number, nodes in enumerate(rows):
+            row = table.add_row()
+            row._tr.get_or_add_trPr().append(element("cantSplit" if number else "tblHeader"))
+            for cell, node in zip(row.cells, nodes, strict=True):
+                paragraph = cell.paragraphs[0]
+                paragraph.style = "Table Text" if number else "Table Head"
+                paragraph.alignment = _ALIGNMENTS.get(str(node.attrs.get("style")))
+                self._spans(paragraph, node.children[0].meta["spans"])
+
+    def _new_table(self, columns: int) -> Table:
+        table = self._document.add_table(0, columns, "Report Table")
+        self._document.add_paragraph(style="After Table")
+        return table
+
+    def _conflicts(self) -> None:
+        checked = self._report.metadata.verification
+        for conflict in {c.claim: c for c in (checked.conflicts if checked else ())}.values():
+            lead = self._document.add_paragraph(one_line(conflict.claim))
+            lead.paragraph_format.keep_with_next = True
+            row = self._new_table(2).add_row()
+            row._tr.get_or_add_trPr().append(element("cantSplit"))
+            sides = (
+                (conflict.source1, conflict.source1_text),
+                (conflict.source2, conflict.source2_text),
+            )
+            for cell, (number, text) in zip(row.cells, sides, strict=True):
+                cell.paragraphs[0].style = "Table Text"
+                quoted = [Span("text", f"“{one_line(text)}”"), Span("cite", str(number))]
+                self._spans(cell.paragraphs[0], quoted)
+                cell.add_paragraph(
+                    " · ".join(self._label.about(self._sources[number - 1])), "Facts"
+                )
+
+    def _spans(self, paragraph: Paragraph, spans: Sequence[Span]) -> None:
+        for span in spans:
+            if span.kind == "cite":
+                self._cite(paragraph, span)
+                continue
+            verdict = "supported" if span.claim is None else self._claims[span.claim].verdict
+            if span.kind == "flag":
+                style = "Flag Contradicted" if verdict == "contradicted" else "Flag"
+                run = paragraph.add_run(f" ({span.text})", style)
+            else:
+                run = paragraph.add_run(span.text, "Inline Code" if "code" in span.marks else None)
+                run.bold, run.italic = "strong" in span.marks or None, "em" in span.marks or None
+                run.font.strike = "s" in span.marks or None
+                if verdict != "supported":
+                    run.style, run.underline = f"Claim {verdict.title()}", _UNDERLINES[verdict]
+            if span.claim is not None and verdict != "supported":
+                self._failed.setdefault(span.claim, []).append(run)
+
+    def _cite(self, paragraph: Paragraph, span: Span) -> None:
+        """It leads to the source's entry, and shows the quote when it is pointed at."""
+        number = int(span.text)
+        quotes = () if span.claim is None else self._claims[span.claim].quotes
+        tip = next(
+            (q.text for q in quotes if q.citation == number), self._sources[number - 1].title
+        )
+        link = element(
+            "hyperlink", anchor=f"source_{number}", tooltip=one_line(tip)[:_MAX_PROPERTY]
+        )
+        link.append(paragraph.add_run(f"[{number}]", "Citation")._r)
+        paragraph._p.append(link)
+
+    def _source_list(self) -> None:
+        if self._sources:
+            self._document.add_heading(self._label("sources"), 1)
+        cited = sum(source.used_inline for source in self._sources)
+        for number, source in enumerate(self._sources, 1):
+            if number == cited + 1:
+                self._document.add_heading(self._label("additional"), 2)
+            self._source(number, source)
+
+    def _source(self, number: int, source: Citation) -> None:
+        entry = self._document.add_paragraph(style="Source")
+        entry._p.append(element("bookmarkStart", id=number, name=f"source_{number}"))
+        entry.add_run(f"[{number}]\t")
+        entry._p.append(element("bookmarkEnd", id=number))
+        if source.retracted:
+            entry.add_run(f"{self._label('is_retracted')} ", "Flag Contradicted")
+        entry.add_run(one_line(source.title))
+        entry.add_run("\n" + " · ".join(self._label.about(source)) + "\n", "Detail")
+        address = entry.add_run(one_line(source.url), "Detail")
+        if url := safe_url(source.url):
+            address.style, address.font.size = "Hyperlink", Pt(word_styles.SMALL)
+            link = element("hyperlink")
+            link.rId = entry.part.relate_to(url, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+            link.append(address._r)
+            entry._p.append(link)
+
+    def _comments(self) -> None:
+        excerpts = Excerpts(self._sources)
+        for number, runs in self._failed.items():
+            claim = self._claims[number]
+            lines = [self._label(claim.verdict), claim.reasoning]
+            lines += [
+                f"{self._label(excerpt.stance)} [{excerpt.number}]: “{excerpt.quote}”"
+                for excerpt in excerpts.quoted(claim)
+            ] or [self._label("no_quote")]
+            text = "\n".join(one_line(line) for line in lines if line)
+            self._document.add_comment(runs, text, author="footnoted", initials="fn")

@@ -1,0 +1,143 @@
+"""How the Word document is set: its page, fonts and styles, and the numbering of its lists."""
+
+from typing import Any
+
+import docx
+from docx.document import Document
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt, RGBColor
+from docx.text.paragraph import Paragraph
+
+from footnoted.render.labels import RIGHT_TO_LEFT
+
+__all__ = ["SMALL", "Document", "element", "join_list", "new_document", "new_list"]
+
+SMALL = 8.5  # points
+_INK, _MUTED, _RULE, _ACCENT = "22211E", "68645B", "DCD8CC", "1F5C6B"
+_SERIF, _SANS, _MONO = "Cambria", "Calibri", "Consolas"
+# The locale, a font for text and one for headings. Any report may quote Chinese.
+_EAST_ASIAN = {
+    "zh": ("zh-CN", "SimSun", "Microsoft YaHei"),
+    "ja": ("ja-JP", "Yu Mincho", "Yu Gothic"),
+    "ko": ("ko-KR", "Batang", "Malgun Gothic"),
+}
+# Font, size, colour, and the space before and after, in points.
+_PARAGRAPHS = {
+    "Normal": (_SERIF, 11, _INK, 0, 8),
+    "Title": (_SERIF, 24, _INK, 0, 8),
+    "Subtitle": (_SERIF, 12, _MUTED, 0, 8),
+    "Byline": (_SANS, 9, _MUTED, 0, 16),
+    "Heading 1": (_SERIF, 15, _INK, 18, 6),
+    "Heading 2": (_SERIF, 12, _INK, 12, 4),
+    "Heading 3": (_SERIF, 11, _INK, 10, 4),
+    "Quote": (_SERIF, 10.5, _MUTED, 0, 8),
+    "Code": (_MONO, 9, _INK, 0, 8),
+    "Table Text": (_SANS, 10, _INK, 3, 3),
+    "Table Head": (_SANS, 10, _INK, 3, 3),
+    "After Table": (_SANS, 4, _INK, 0, 4),
+    "Facts": (_SANS, SMALL, _MUTED, 0, 4),
+    "Source": (_SERIF, 10, _INK, 0, 6),
+    "Footer": (_SANS, SMALL, _MUTED, 0, 0),
+}
+# Font, size, colour and shading.
+_CHARACTERS = {
+    "Citation": (_SANS, None, _ACCENT, None),
+    "Hyperlink": (_SANS, None, _ACCENT, None),
+    "Detail": (_SANS, SMALL, _MUTED, None),
+    "Inline Code": (_MONO, 9.5, _INK, None),
+    "Flag": (_SANS, 9, "7D5200", None),
+    "Flag Contradicted": (_SANS, 9, "A3291F", None),
+    "Claim Unconfirmed": (None, None, _INK, "FAF0D2"),
+    "Claim Contradicted": (None, None, _INK, "FBE7E2"),
+}
+_BOLD = ("Title", "Table Head", "Flag", "Flag Contradicted")
+
+
+def element(tag: str, /, *children: Any, **attributes: object) -> Any:
+    """An element of WordprocessingML, for what python-docx has no method."""
+    made = OxmlElement(f"w:{tag}", {qn(f"w:{k}"): str(value) for k, value in attributes.items()})
+    made.extend(children)
+    return made
+
+
+def new_document(language: str) -> Document:
+    document = docx.Document()
+    page = document.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(25)
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(element("fldSimple", element("r"), instr="PAGE"))
+    for name, (font, size, colour, before, after) in _PARAGRAPHS.items():
+        style = _style(document, name, WD_STYLE_TYPE.PARAGRAPH, language, font, size, colour)
+        spacing = style.paragraph_format
+        spacing.space_before, spacing.space_after = Pt(before), Pt(after)
+        spacing.line_spacing = 1.2 if name == "Normal" else 1.05
+    for name, (face, points, colour, fill) in _CHARACTERS.items():
+        style = _style(document, name, WD_STYLE_TYPE.CHARACTER, language, face, points, colour)
+        if fill:
+            style.element.rPr.append(element("shd", val="clear", color="auto", fill=fill))
+    _refine(document, language)
+    return document
+
+
+def new_list(document: Document, style: str, start: int) -> int:
+    """Lists of one style would count on from each other, so each gets numbering of its own."""
+    numbering = document.part.numbering_part.element
+    shared = numbering.num_having_numId(document.styles[style].element.pPr.numPr.numId.val)
+    own = numbering.add_num(shared.abstractNumId.val)
+    own.add_lvlOverride(0).add_startOverride(start)
+    return int(own.numId)
+
+
+def join_list(paragraph: Paragraph, numbering: int) -> None:
+    properties: Any = paragraph._p.get_or_add_pPr()
+    properties.get_or_add_numPr().get_or_add_numId().val = numbering
+
+
+def _style(
+    document: Document,
+    name: str,
+    kind: WD_STYLE_TYPE,
+    language: str,
+    font: str | None,
+    size: float | None,
+    colour: str,
+) -> Any:
+    styles = document.styles
+    style: Any = styles[name] if name in styles else styles.add_style(name, kind)
+    style.element._remove_rPr()  # the template's own names theme fonts, which would beat ours
+    _, text_font, heading_font = _EAST_ASIAN.get(language, _EAST_ASIAN["zh"])
+    bold = name in _BOLD or name.startswith("Heading")
+    if font:
+        style.font.name = font
+        style.element.rPr.rFonts.set(qn("w:eastAsia"), heading_font if bold else text_font)
+    style.font.size, style.font.bold = Pt(size) if size else None, bold or None
+    style.font.color.rgb = RGBColor.from_string(colour)
+    return style
+
+
+def _refine(document: Document, language: str) -> None:
+    styles: Any = document.styles
+    locale = _EAST_ASIAN.get(language, _EAST_ASIAN["zh"])[0]
+    latin = "en-US" if language in _EAST_ASIAN else language
+    styles["Normal"].element.rPr.append(element("lang", val=latin, eastAsia=locale))
+    if language in RIGHT_TO_LEFT:
+        styles["Normal"].element.pPr.insert(0, element("bidi"))
+    styles["Citation"].font.superscript = True
+    styles["Table Head"].paragraph_format.keep_with_next = True
+    styles["Quote"].paragraph_format.left_indent = Mm(6)
+    source = styles["Source"].paragraph_format
+    source.left_indent, source.first_line_indent, source.keep_together = Mm(9), Mm(-9), True
+    title = styles["Title"].element.pPr
+    title.remove(title.find(qn("w:pBdr")))
+    rule = element("bottom", val="single", sz=6, space=8, color=_INK)
+    styles["Byline"].element.pPr.insert(0, element("pBdr", rule))
+    lines = ("top", 8, _INK), ("bottom", 8, _INK), ("insideH", 4, _RULE)
+    borders = (element(side, val="single", sz=width, color=c) for side, width, c in lines)
+    table = styles.add_style("Report Table", WD_STYLE_TYPE.TABLE)
+    table.base_style = styles["Normal Table"]
+    table.element.append(element("tblPr", element("tblBorders", *borders)))

@@ -1,0 +1,78 @@
+"""Each owner's preferences, and the questions that they have asked since they last cleared them."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from footnoted.models.base import Model
+from footnoted.models.profile import Asked, Profile
+from footnoted.models.request import Job
+from footnoted.store.database import Database
+from footnoted.store.schema import now, profiles, runs
+
+
+class _Kept(Model):
+    profile: Profile = Profile()
+    cleared_at: datetime | None = None
+
+
+class Profiles:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, owner: str) -> Profile:
+        with self._database.read() as connection:
+            return _kept(connection, owner).profile
+
+    def update(self, owner: str, change: Callable[[Profile], Profile]) -> Profile:
+        """One transaction, so that two changes at once both stand."""
+        with self._database.write() as connection:
+            kept = self._locked(connection, owner)
+            changed = change(kept.profile)
+            _save(connection, owner, kept.model_copy(update={"profile": changed}))
+        return changed
+
+    def history(self, owner: str, limit: int) -> list[Asked]:
+        """Newest first. It is read from the runs, so a deleted run leaves no question behind."""
+        with self._database.read() as connection:
+            shown = _in_history(owner, _kept(connection, owner))
+            query = select(runs.c.id, runs.c.job, runs.c.created_at).where(*shown)
+            rows = connection.execute(query.order_by(runs.c.number.desc()).limit(limit)).all()
+        return [
+            Asked(task_id=id, query=Job.model_validate_json(job).query, asked_at=moment)
+            for id, job, moment in rows
+        ]
+
+    def clear_history(self, owner: str) -> int:
+        """Gives the number of questions cleared. Their runs are kept."""
+        with self._database.write() as connection:
+            kept = self._locked(connection, owner)
+            shown = select(func.count()).select_from(runs).where(*_in_history(owner, kept))
+            _save(connection, owner, kept.model_copy(update={"cleared_at": now()}))
+            return connection.execute(shown).scalar_one()
+
+    def _locked(self, connection: Connection, owner: str) -> _Kept:
+        """The upsert takes the row's lock, whether or not the row was there."""
+        touch = self._database.insert(profiles).on_conflict_do_update(
+            index_elements=["owner"], set_={"updated_at": now()}
+        )
+        connection.execute(touch, {"owner": owner, "preferences": "{}", "updated_at": now()})
+        return _kept(connection, owner)
+
+
+def _kept(connection: Connection, owner: str) -> _Kept:
+    text = connection.scalar(select(profiles.c.preferences).where(profiles.c.owner == owner))
+    return _Kept.model_validate_json(text or "{}")
+
+
+def _save(connection: Connection, owner: str, kept: _Kept) -> None:
+    mine = profiles.update().where(profiles.c.owner == owner)
+    connection.execute(mine.values(preferences=kept.model_dump_json()))
+
+
+def _in_history(owner: str, kept: _Kept) -> list[ColumnElement[bool]]:
+    return [
+        runs.c.owner == owner,
+        *([runs.c.created_at > kept.cleared_at] if kept.cleared_at else []),
+    ]
