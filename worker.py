@@ -14,6 +14,7 @@ from datetime import timedelta
 from temporalio.worker import Worker
 
 from activities.archive import Archive
+from activities.audit import Auditing
 from activities.cache import Caching
 from activities.citations import Citations
 from activities.llm import Reasoning
@@ -29,7 +30,7 @@ from footnoted.sources.gather import Gatherer
 from footnoted.store import Store
 from workflows.sandbox import WORKFLOWS, runner
 
-GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Checking)
+GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Checking, Auditing)
 MAX_ACTIVITIES = 200
 DRAIN = timedelta(minutes=2)  # how long calls in flight may take to finish after SIGTERM
 

@@ -60,7 +60,7 @@ class Progress:
     def totals(self) -> str:
         usage = Usage.of(self._calls)
         minutes, seconds = divmod(int(time.monotonic() - BEGAN), 60)
-        parts = [f"{counted(len(self._sources), 'source')} read"]
+        parts = [f"{counted(len(self._sources), 'source')} read"] if self.subtasks else []
         if self._calls:
             parts += [counted(usage.total_tokens, "token"), dollars(usage.estimated_cost)]
         return " · ".join([*parts, f"{minutes}:{seconds:02}"])

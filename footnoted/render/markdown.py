@@ -52,7 +52,7 @@ class ReportText:
         self._add(notes.retractions(dossier))
         self._add(notes.colophon(dossier, citations))
         self.text += "## Sources\n"
-        self.text += "".join(_source_line(n, citation) for n, citation in enumerate(citations, 1))
+        self.text += "".join(source_line(n, citation) for n, citation in enumerate(citations, 1))
 
     def _add(self, blocks: Iterable[str]) -> None:
         self.text += "".join(f"{self._numbered(block)}\n\n" for block in blocks)
@@ -84,7 +84,7 @@ class ReportText:
         return f"(**⚠ {phrase(name, self._language)}**)"
 
 
-def _source_line(number: int, citation: Citation) -> str:
+def source_line(number: int, citation: Citation) -> str:
     """Shannon's fixed form, in English whatever the report's language."""
     title = "RETRACTED: " * citation.retracted + escape(citation.title)
     title += " (search excerpt only)" * (citation.tool_source == "search")
