@@ -13,6 +13,7 @@ from footnoted.store.cache import open_cache
 from footnoted.store.database import Database
 from footnoted.store.events import Events
 from footnoted.store.evidence import Evidence
+from footnoted.store.limits import Limits
 from footnoted.store.profiles import Profiles
 from footnoted.store.runs import RunRecord, Runs
 from footnoted.store.sessions import Sessions
@@ -30,6 +31,7 @@ class Store:
         self.transcripts = Transcripts(database)
         self.sessions = Sessions(database)
         self.profiles = Profiles(database)
+        self.limits = Limits(database)
         self.cache = open_cache(database, redis_url)
 
     @classmethod

@@ -150,3 +150,12 @@ profiles = Table(
     Column("preferences", Text, nullable=False),
     Column("updated_at", Moment, nullable=False),
 )
+
+# What the workers share of a provider's rate limit. Times are seconds since the epoch.
+limits = Table(
+    "limits",
+    metadata,
+    Column("provider", Text, primary_key=True),
+    Column("closed_until", Double, nullable=False),
+    Column("starts", Text, nullable=False),  # JSON: [second, calls begun in it], for a minute
+)

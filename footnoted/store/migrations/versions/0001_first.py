@@ -13,6 +13,12 @@ def upgrade() -> None:
     _runs()
     _evidence()
     _owned()
+    op.create_table(
+        "limits",
+        sa.Column("provider", sa.Text, primary_key=True),
+        sa.Column("closed_until", sa.Double, nullable=False),
+        sa.Column("starts", sa.Text, nullable=False),
+    )
 
 
 def _run_key() -> sa.Column[str]:
