@@ -69,7 +69,8 @@ class Desk:
         except (FailureError, asyncio.CancelledError) as error:
             status, text = Status.FAILED, reason(error)
             if is_cancelled_exception(error):
-                status, text = Status.CANCELLED, "The run was cancelled."
+                status = Status.CANCELLED
+                text = workflow.cancellation_reason() or "The run was cancelled."
             elif kind(error) == WAITED_TOO_LONG:
                 status = Status.TIMEOUT
             await record(Archive.end, Ending(key=self.job.key, status=status, error=text))

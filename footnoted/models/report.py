@@ -4,7 +4,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from footnoted.models.base import Model
 from footnoted.models.evidence import FileCounts, Skipped
@@ -59,6 +59,15 @@ class Consulted(Model):
     title: str
 
 
+class ModelShare(Model):
+    model: str
+    provider: str
+    executions: int
+    tokens: int
+    cost_usd: float | None
+    percentage: float  # of the run's tokens
+
+
 class Metadata(Model):
     outcome: Outcome | None = None
     warnings: list[str] = []
@@ -78,6 +87,31 @@ class Metadata(Model):
     files: FileCounts | None = None  # of the folders that were searched
     calls: list[Call] = []
     agent_count: int = 0
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cost_usd(self) -> float | None:
+        return Usage.of(self.calls).estimated_cost
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def model_breakdown(self) -> list[ModelShare]:
+        by_model: dict[tuple[str, str], list[Call]] = {}
+        for call in self.calls:
+            by_model.setdefault((call.model, call.provider), []).append(call)
+        return [
+            ModelShare(
+                model=model,
+                provider=provider,
+                executions=len(calls),
+                tokens=(used := Usage.of(calls)).total_tokens,
+                cost_usd=used.estimated_cost,
+                percentage=round(
+                    100 * used.total_tokens / max(Usage.of(self.calls).total_tokens, 1), 1
+                ),
+            )
+            for (model, provider), calls in by_model.items()
+        ]
 
 
 class Report(Model):

@@ -68,8 +68,8 @@ def assemble(
             "status": Status.COMPLETED,
             "result": text,
             "progress": 1.0,
-            "model_used": writer and writer.model,
-            "provider": writer and writer.provider,
+            "model_used": writer.model if writer else "extractive",
+            "provider": writer.provider if writer else "footnoted",
             "usage": Usage.of(dossier.calls),
             "metadata": metadata,
         }

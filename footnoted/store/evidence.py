@@ -71,7 +71,7 @@ class Evidence:
     def passages(self, key: str, ids: Iterable[str]) -> list[Passage]:
         """In the order given. Of several sources with one text, the most credible is named."""
         places = [locate(passage_id) for passage_id in ids]
-        held = self._by_snapshot(key, {snapshot for snapshot, _, _ in places})
+        held = self.by_snapshot(key, {snapshot for snapshot, _, _ in places})
         passages = []
         for snapshot, start, end in places:
             document = held.get(snapshot)
@@ -89,7 +89,7 @@ class Evidence:
             )
         return passages
 
-    def _by_snapshot(self, key: str, names: set[str]) -> dict[str, Document]:
+    def by_snapshot(self, key: str, names: set[str]) -> dict[str, Document]:
         query = select(sources).where(sources.c.run_key == key, sources.c.snapshot.in_(names))
         with self._database.read() as connection:
             rows = sorted(connection.execute(query), key=_preference, reverse=True)

@@ -9,7 +9,7 @@ REQUEST = {"query": "What does tidal power cost?", "research_strategy": "quick"}
 async def test_serve_works_on_plain_json_and_its_runs_are_listed(
     cli, start, temporal, temporal_client, world
 ):
-    serving = start("serve", env=world.search_env | {"FOOTNOTED_TASK_QUEUE": "served"})
+    serving = start("serve", "--port=0", env=world.search_env | {"FOOTNOTED_TASK_QUEUE": "served"})
     directions = "".join(takewhile(lambda line: "Ctrl-C" not in line, serving.stdout))
     assert f"workflow execute --address {temporal}" in directions
     assert "--type ResearchWorkflow --task-queue served" in directions
