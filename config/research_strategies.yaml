@@ -12,8 +12,8 @@ effort:
 # Words of an answer without sections, when `report_mode` is off.
 answer_words: 300
 
-# How long each style runs, compared with the others. The words given here are for a preset's own
-# style, which is analytical unless it names another.
+# How long each style runs, compared with the others. A preset's `report_words` are for its own
+# style, which is analytical unless it names another. An answer without sections only shrinks.
 style_length: {brief: 0.5, analytical: 1, academic: 1.25}
 
 strategies:

@@ -104,9 +104,10 @@ def _language(asked: str | None, query: str) -> str:
 
 def _words(presets: Presets, preset: Preset, options: Mapping[str, Any]) -> int:
     """A preset's length is that of its own style, and another style scales it."""
-    words = preset.report_words if options["report_mode"] else presets.answer_words
-    length = presets.style_length
-    return round(words * length.get(options["style"], 1) / length.get(preset.style, 1))
+    own, chosen = (presets.style_length.get(s, 1) for s in (preset.style, options["style"]))
+    if options["report_mode"]:
+        return round(preset.report_words * chosen / own)
+    return round(presets.answer_words * min(chosen, 1))
 
 
 def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, list[str]]:

@@ -146,7 +146,9 @@ async def _clear(client: "ResearchClient", delete_runs: bool) -> None:
             await client.delete(run.job.key)
         terminal.say(f"Deleted {terminal.counted(len(ended), 'run')}.")
     if kept := await client.count():
-        how = "they have not ended" if delete_runs else "add --delete-runs to delete them too"
+        how = (
+            "only ended runs are deleted" if delete_runs else "add --delete-runs to delete them too"
+        )
         terminal.say(f"`footnoted list` still has {terminal.counted(kept, 'run')}: {how}.")
 
 

@@ -88,7 +88,7 @@ def _tex_name(name: str) -> str:
 
 
 def _key(source: Citation) -> str:
-    """Such as kallberg2021tidal. It is the same in every report that has the source."""
+    """Such as kallberg2021tidal: the author or site, the year and a word of the title."""
 
     def words(text: str) -> list[str]:
         plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

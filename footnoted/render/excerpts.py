@@ -62,11 +62,11 @@ class Excerpts:
 
 
 def _stance(claim: ClaimDetail, place: int) -> Stance:
-    """The supporting quotes come first, which settles it for a source that is on both sides."""
+    """Supporting quotes come first. Of a source on both sides, that places its first and last."""
     number = claim.quotes[place].citation
     if number not in claim.conflicting_citations:
         return "supports" if claim.verdict != "unconfirmed" else "closest"
     if number not in claim.supporting_citations:
         return "contradicts"
-    first = all(quote.citation != number for quote in claim.quotes[:place])
-    return "supports" if first else "contradicts"
+    own = [n for n, quote in enumerate(claim.quotes) if quote.citation == number]
+    return "supports" if place == own[0] else "contradicts" if place == own[-1] else "passage"

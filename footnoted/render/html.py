@@ -92,7 +92,7 @@ class _Body:
         self._claims, self._label = claims_of(report), label
         self.excerpts = Excerpts(report.metadata.citations)
         self.cards: dict[str, Card] = {}
-        self._cited: dict[int, dict[int, None]] = {}  # by each claim, in order
+        self._cited: dict[int, set[int]] = {}  # the sources, by claim
         self._read = ""  # the text so far of this paragraph or row
 
     def blocks(self, tokens: Sequence[Token]) -> list[Markup | None]:
@@ -101,7 +101,7 @@ class _Body:
         for number, cited in self._cited.items():
             claim = self._claims[number]
             shown = self.excerpts.quoted(claim)
-            for source in cited.keys() - {excerpt.number for excerpt in shown}:
+            for source in sorted(cited - {excerpt.number for excerpt in shown}):
                 shown += self.excerpts.closest(source, claim.claim)[:1]
             self.cards[f"claim-{number}"] = Card(claim.claim, shown, claim)
         return pieces
@@ -123,10 +123,11 @@ class _Body:
         start, style = token.attrGet("start"), str(token.attrGet("style") or "")
         attributes = f' start="{start}"' if start is not None else ""
         attributes += f' class="{style.removeprefix("text-align:")}"' if style else ""
+        attributes += ' class="colophon"' * token.meta.get("colophon", False)
         return Markup(f"<{token.tag}{attributes}>")
 
     def _inline(self, spans: Sequence[Span]) -> Markup:
-        self._read += " "
+        self._read += " · " * bool(self._read)  # between the cells of a row
         return Markup().join(
             self._spans(list(group)) if number is None else self._claim(number, list(group))
             for number, group in groupby(spans, lambda span: span.claim)
@@ -136,7 +137,7 @@ class _Body:
         """Its first words are its button, since a button may not hold the citations' links."""
         verdict, button = standing(self._claims[number]), Markup()
         if number not in self._cited:
-            self._cited[number] = {}
+            self._cited[number] = set()
             words = next((n for n, span in enumerate(spans) if span.kind == "cite"), 0) or len(
                 spans
             )
@@ -160,7 +161,7 @@ class _Body:
         if span.kind == "break":
             return Markup("<br>")
         if span.kind == "flag":
-            return Markup(' <span class="flag">%s</span>') % span.text
+            return Markup('<span class="flag">%s</span>') % span.text
         self._read = (self._read + span.text)[-_CITING_CHARACTERS:]
         text = escape(span.text)
         for tag in reversed(span.marks):
@@ -170,12 +171,12 @@ class _Body:
     def _cite(self, span: Span) -> Markup:
         number = int(span.text)
         if span.claim is not None:
-            self._cited[span.claim][number] = None
-            inside = Markup('<a href="#source-%d" tabindex="-1" data-source="%d">%d</a>')
+            self._cited[span.claim].add(number)
+            inside = Markup('<a href="#source-%d" tabindex="-1" data-source="%d">[%d]</a>')
             return inside % (number, number, number)
         name, sentence = f"cite-{len(self.cards)}", "".join(sentences(self._read)[-1:])
         self.cards[name] = Card(sentence, self.excerpts.closest(number, sentence))
-        link = Markup('<a href="#source-%d" data-opens="%s" aria-label="%s">%d</a>')
+        link = Markup('<a href="#source-%d" data-opens="%s" title="%s">[%d]</a>')
         return link % (number, name, self._label("source_number", number=number), number)
 
 

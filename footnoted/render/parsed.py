@@ -55,7 +55,8 @@ class Span:
 class Parsed:
     """`blocks` are markdown-it's tokens, less the title and the Sources list.
 
-    Those that hold text have `meta["spans"]`. One of type "conflicts" stands for that list.
+    Those that hold text have `meta["spans"]`. One of type "conflicts" stands for that list, and
+    the closing note on how the report was made has `meta["colophon"]`.
     """
 
     title: str
@@ -90,6 +91,9 @@ def parse(report: Report) -> Parsed:
         title = f"{title[: MAX_TITLE - 1]}…"
     if report.metadata.verification and report.metadata.verification.conflicts:
         _stand_in_for_conflicts(blocks, phrase("conflicts", report.metadata.language or "en"))
+    if blocks and blocks[-1].type == "paragraph_close":
+        last = blocks[-2].meta["spans"]
+        blocks[-3].meta["colophon"] = all("em" in span.marks for span in last)
     return Parsed(title, blocks)
 
 
@@ -100,7 +104,7 @@ def _signed(text: str, claims: Sequence[ClaimDetail]) -> str:
         start = max(claim.start, done)
         if marks := _BLOCK_MARKS.match(text, start, claim.end):
             start = marks.end()
-        if inside := text[start : claim.end].rstrip("| \n"):
+        if inside := text[start : claim.end].rstrip("\\| \n"):
             parts += [text[done:start], f"{_OPEN}{number}{_CLOSE}{inside}{_OPEN}{_CLOSE}"]
             done = start + len(inside)
     flagged = _FLAG.sub(rf"{_OPEN}!\1{_CLOSE}", "".join(parts) + text[done:])

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 
+from docx.document import Document
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_UNDERLINE
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.shared import Pt
@@ -37,9 +38,10 @@ class _Writer:
         self._report, self._label = report, Labels(report.metadata.language)
         self._sources, self._claims = report.metadata.citations, claims_of(report)
         self._document = word_styles.new_document(self._label.language)
+        self._slants = self._label.language not in word_styles.EAST_ASIAN  # these have no italics
         self._failed: dict[int, list[Run]] = {}  # the runs of each claim that gets a comment
 
-    def write(self) -> word_styles.Document:
+    def write(self) -> Document:
         document, report, parsed = self._document, self._report, parse(self._report)
         about = document.core_properties
         about.title, about.language = parsed.title[:_MAX_PROPERTY], self._label.language
@@ -60,6 +62,7 @@ class _Writer:
             level = max(1, int(node.tag[1]) - 1)
             self._spans(self._document.add_heading(level=level), node.children[0].meta["spans"])
         elif node.type == "paragraph":
+            style = "Colophon" if node.meta.get("colophon") else style
             self._spans(self._document.add_paragraph(style=style), node.children[0].meta["spans"])
         elif node.type in ("fence", "code_block"):
             self._spans(self._document.add_paragraph(style="Code"), node.meta["spans"])
@@ -132,7 +135,8 @@ class _Writer:
                 run = paragraph.add_run(f" ({span.text})", style)
             else:
                 run = paragraph.add_run(span.text, "Inline Code" if "code" in span.marks else None)
-                run.bold, run.italic = "strong" in span.marks or None, "em" in span.marks or None
+                run.bold = "strong" in span.marks or None
+                run.italic = ("em" in span.marks and self._slants) or None
                 run.font.strike = "s" in span.marks or None
                 if verdict != "supported":
                     run.style, run.underline = f"Claim {verdict.title()}", _UNDERLINES[verdict]

@@ -13,13 +13,11 @@ from docx.text.paragraph import Paragraph
 
 from footnoted.render.labels import RIGHT_TO_LEFT
 
-__all__ = ["SMALL", "Document", "element", "join_list", "new_document", "new_list"]
-
 SMALL = 8.5  # points
-_INK, _MUTED, _RULE, _ACCENT = "22211E", "68645B", "DCD8CC", "1F5C6B"
+_INK, _MUTED, _RULE, _WASH, _ACCENT = "22211E", "68645B", "DCD8CC", "F2EFE6", "1F5C6B"
 _SERIF, _SANS, _MONO = "Cambria", "Calibri", "Consolas"
 # The locale, a font for text and one for headings. Any report may quote Chinese.
-_EAST_ASIAN = {
+EAST_ASIAN = {
     "zh": ("zh-CN", "SimSun", "Microsoft YaHei"),
     "ja": ("ja-JP", "Yu Mincho", "Yu Gothic"),
     "ko": ("ko-KR", "Batang", "Malgun Gothic"),
@@ -33,12 +31,13 @@ _PARAGRAPHS = {
     "Heading 1": (_SERIF, 15, _INK, 18, 6),
     "Heading 2": (_SERIF, 12, _INK, 12, 4),
     "Heading 3": (_SERIF, 11, _INK, 10, 4),
-    "Quote": (_SERIF, 10.5, _MUTED, 0, 8),
+    "Quote": (_SERIF, 10.5, _INK, 0, 12),
     "Code": (_MONO, 9, _INK, 0, 8),
     "Table Text": (_SANS, 10, _INK, 3, 3),
     "Table Head": (_SANS, 10, _INK, 3, 3),
     "After Table": (_SANS, 4, _INK, 0, 4),
     "Facts": (_SANS, SMALL, _MUTED, 0, 4),
+    "Colophon": (_SERIF, 9.5, _MUTED, 8, 8),
     "Source": (_SERIF, 10, _INK, 0, 6),
     "Footer": (_SANS, SMALL, _MUTED, 0, 0),
 }
@@ -73,6 +72,8 @@ def new_document(language: str) -> Document:
     footer._p.append(element("fldSimple", element("r"), instr="PAGE"))
     for name, (font, size, colour, before, after) in _PARAGRAPHS.items():
         style = _style(document, name, WD_STYLE_TYPE.PARAGRAPH, language, font, size, colour)
+        if name != "Normal":
+            style.base_style = document.styles["Normal"]
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after = Pt(before), Pt(after)
         spacing.line_spacing = 1.2 if name == "Normal" else 1.05
@@ -110,7 +111,7 @@ def _style(
     styles = document.styles
     style: Any = styles[name] if name in styles else styles.add_style(name, kind)
     style.element._remove_rPr()  # the template's own names theme fonts, which would beat ours
-    _, text_font, heading_font = _EAST_ASIAN.get(language, _EAST_ASIAN["zh"])
+    _, text_font, heading_font = EAST_ASIAN.get(language, EAST_ASIAN["zh"])
     bold = name in _BOLD or name.startswith("Heading")
     if font:
         style.font.name = font
@@ -122,14 +123,14 @@ def _style(
 
 def _refine(document: Document, language: str) -> None:
     styles: Any = document.styles
-    locale = _EAST_ASIAN.get(language, _EAST_ASIAN["zh"])[0]
-    latin = "en-US" if language in _EAST_ASIAN else language
+    locale = EAST_ASIAN.get(language, EAST_ASIAN["zh"])[0]
+    latin = "en-US" if language in EAST_ASIAN else language
     styles["Normal"].element.rPr.append(element("lang", val=latin, eastAsia=locale))
     if language in RIGHT_TO_LEFT:
         styles["Normal"].element.pPr.insert(0, element("bidi"))
     styles["Citation"].font.superscript = True
     styles["Table Head"].paragraph_format.keep_with_next = True
-    styles["Quote"].paragraph_format.left_indent = Mm(6)
+    styles["Quote"].element.pPr.insert(0, element("shd", val="clear", color="auto", fill=_WASH))
     source = styles["Source"].paragraph_format
     source.left_indent, source.first_line_indent, source.keep_together = Mm(9), Mm(-9), True
     title = styles["Title"].element.pPr

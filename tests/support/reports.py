@@ -18,7 +18,8 @@ from tests.support.research import job_for
 NOW = datetime(2026, 3, 14, 9, tzinfo=UTC)
 HOSTILE = (
     '<script>alert(1)</script><img src=x onerror="alert(2)"> [a](javascript:alert(3)) '
-    "</template></title>{{7*7}} }\\input{x} 50% $&#_ ^^5c \x00\x0b\x1b\ufffe\r\nER  - \r\nTY  - BOOK"
+    "</template></title>{{7*7}} }\\input{x} 50% $&#_ ^^5c "
+    "\x00\x0b\x1b\ufffe\r\nER  - \r\nTY  - BOOK"
 )
 
 
@@ -143,7 +144,7 @@ def english(**options):
             "Maintenance is only a tenth of the cost {0}.",
             contra=[(0, "Maintenance at sea made up two fifths of that")],
         ),
-        "\n   - Vessels wait for `slack water`, as note \\[2\\] of the accounts says.\n\n### Outlook\n\n",
+        "\n   - Vessels wait for `slack water`, as their note \\[2\\] says.\n\n### Outlook\n\n",
         claim("Insurers have halved their premiums since 2022 {0}{1}."),
     ]
     sections = [("", *opening), ("How it compares", *table), ("What drives the cost", *drivers)]

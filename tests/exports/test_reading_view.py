@@ -1,0 +1,84 @@
+"""The exported HTML file, in Chromium."""
+
+import pypdfium2
+import pytest
+from playwright.async_api import expect
+
+from footnoted.render.export import export
+from tests.support.browser import PHONE, serious_violations
+from tests.support.reports import chinese, english, hostile
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture
+def read(page, tmp_path):
+    async def open_export(report):
+        file = tmp_path / "report.html"
+        file.write_bytes(export(report, "html").content)
+        await page.goto(file.as_uri())
+        return page.get_by_role("dialog")
+
+    return open_export
+
+
+async def test_the_keyboard_alone_leads_from_a_claim_to_its_quote(page, read):
+    panel = await read(english())
+    await page.keyboard.press("Tab")
+    await page.keyboard.press("Enter")
+    await expect(panel.locator("mark")).to_contain_text(["178 euros", "214 euros"])
+    for fact in ("We examined four years", "high credibility (0.90)", "2025-02-11", "page 7"):
+        await expect(panel).to_contain_text(fact)
+    link = panel.get_by_role("link").first
+    await expect(link).to_have_attribute("href", "https://journal.example/tidal-costs.pdf#page=7")
+    assert await serious_violations(page) == []
+    for key in ("Tab", "Tab", "Enter"):  # to the next claim
+        await page.keyboard.press(key)
+    await expect(panel.locator("mark")).to_contain_text(["62 euros"])
+    await page.keyboard.press("Escape")
+    await expect(panel).to_be_hidden()
+    await expect(page.get_by_role("button", name="Offshore wind cost")).to_be_focused()
+
+
+async def test_chinese_on_a_dark_phone(page, read):
+    await page.set_viewport_size(PHONE)
+    await page.emulate_media(color_scheme="dark")
+    panel = await read(chinese())
+    assert await page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert await serious_violations(page) == []
+    await page.get_by_text("0.33").click()
+    await expect(panel).to_contain_text("未找到能支持这条论断的原文")
+    await page.get_by_role("button", name="上一条论断").click()
+    await expect(panel.locator("mark")).to_be_in_viewport()
+    await expect(panel).to_contain_text("第 12 页")
+    assert await serious_violations(page) == []
+
+
+async def test_a_number_in_an_unchecked_report_opens_the_closest_words(page, read):
+    panel = await read(english(checked=False))
+    await page.get_by_role("link", name="[1]").nth(1).click()
+    await expect(panel.locator("mark")).to_contain_text("fall to 110 euros")
+    await expect(panel).to_contain_text("Not checked")
+    assert await serious_violations(page) == []
+
+
+async def test_markup_shows_as_text_and_the_policy_stops_other_script(browser, page, read):
+    panel = await read(hostile())
+    await page.locator(".claim").first.click()
+    await expect(panel.locator("mark").first).to_contain_text("<script>alert(1)</script>")
+    assert (await page.title()).startswith("<script>")
+    tampered = await browser.new_page()
+    extra = "<script>document.title = 'ran'</script></body>"
+    await tampered.set_content(export(english(), "html").content.decode().replace("</body>", extra))
+    assert await tampered.title() == "The price of tidal power"
+
+
+async def test_print_keeps_flags_and_addresses_and_drops_controls(page, read):
+    await read(english())
+    await page.locator(".claim").first.click()
+    pages = pypdfium2.PdfDocument(await page.pdf())
+    printed = " ".join(sheet.get_textpage().get_text_range() for sheet in pages)
+    assert "contradicted by the sources" in printed
+    assert "https://blog.example/real-cost" in printed
+    assert "We examined" not in printed
+    assert "Select any claim" not in printed
