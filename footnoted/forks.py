@@ -22,6 +22,8 @@ def fork_job(
     """The text's options are the old run's unless given. The model and the budget start afresh."""
     given = {name: value for name, value in options.items() if value is not None}
     _check(step, given)
+    if old.job.audit:
+        raise Conflict(f"{old.job.id} is an audit. Only research can be forked.")
     if old.status is not Status.COMPLETED or old.outcome == "no_evidence":
         lack = "found no evidence" if old.outcome else "has no finished report"
         raise Conflict(f"The run {old.job.id} {lack}, so it can't be forked.")

@@ -15,7 +15,6 @@ from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Report
 from footnoted.models.request import Job
 from footnoted.models.usage import Usage
-from footnoted.paths import CONFIG
 from footnoted.render.notes import is_checked
 from footnoted.settings import Settings
 from footnoted.settings.cache import CacheSettings
@@ -29,7 +28,7 @@ _KIND = "report"
 # What leaves the answer as it is. An option or a setting that is not named here is in the key.
 _OPTIONS_ASIDE = {"id", "key", "session_id", "review_timeout", "warnings", "context"}
 _SETTINGS_ASIDE = {
-    *("home", "task_queue", "llm_rpm", "llm_concurrency", "llm_timeout"),
+    *("home", "task_queue", "llm_rpm", "llm_concurrency", "llm_timeout", "llm_allowed_models"),
     *("search_cache_seconds", "page_cache_seconds"),
     *CacheSettings.model_fields,
     *GatewaySettings.model_fields,
@@ -43,6 +42,7 @@ def name_of(job: Job, settings: Settings) -> str:
     asked = {
         "job": job.model_dump(mode="json", exclude=_OPTIONS_ASIDE),
         "back ends": choice.web,
+        "ratings": choice.ratings.model_dump(),
         "documents": {url: file.stamp for url, file in files.items()},
     }
     return f"{_setup(settings)}:{_digest(asked)}"
@@ -112,7 +112,7 @@ def _setup(settings: Settings) -> str:
         for name, value in settings
         if name not in _SETTINGS_ASIDE and value is not None and not isinstance(value, SecretStr)
     }
-    return _digest([__version__, chosen, (CONFIG / "credibility.yaml").read_bytes()])
+    return _digest([__version__, chosen])
 
 
 def _digest(value: object) -> str:

@@ -6,32 +6,36 @@ from activities.archive import Archive
 from footnoted.models.draft import Section
 from footnoted.models.plan import Plan
 from footnoted.models.request import Fork
-from footnoted.reasoning.outline import FURTHER
 from workflows.desk import Desk
 from workflows.drafting import Drafter, checked, cite_enough, translated
 from workflows.reviewing import review
 from workflows.steps import record
 
 _INHERITED = ("plan", "queries", "findings", "retracted", "works", "skipped")
-_OF_THE_EVIDENCE = ("unanswered", "not_found", "search_failed")  # kinds of caveat that still hold
+# The kinds of caveat that still hold, by the step that a fork starts from.
+_OF_THE_EVIDENCE = ("unanswered", "not_found", "search_failed")
+_STANDING = {
+    "write": _OF_THE_EVIDENCE,
+    "verify": (*_OF_THE_EVIDENCE, "degraded", "budget", "unwritten", "cut"),
+}
 
 
 async def rework(desk: Desk, fork: Fork) -> None:
     dossier, old = desk.dossier, await record(Archive.inherit, desk.job)
     for field in _INHERITED:
         setattr(dossier, field, getattr(old, field))
-    desk.ledger.note(*(caveat for caveat in old.caveats if caveat.kind in _OF_THE_EVIDENCE))
+    desk.ledger.note(*(caveat for caveat in old.caveats if caveat.kind in _STANDING[fork.step]))
     if not (old.plan and old.sections):
+        return
+    if fork.step == "verify":
+        dossier.extractive = old.extractive
+        await review(desk, old.plan, await _checked_again(desk, old.sections))
         return
     translate = old.job.language != desk.job.language
     dossier.plan = plan = await _retitled(desk, old.plan) if translate else old.plan
-    if fork.step == "verify":
-        dossier.extractive = old.extractive
-        draft = await _checked_again(desk, [s for s in old.sections if s.id != FURTHER])
-    else:
-        draft = await Drafter(desk, plan).draft() or []
-    await review(desk, plan, draft)
-    await cite_enough(desk, translate=translate)
+    await review(desk, plan, await Drafter(desk, plan).draft() or [])
+    # Findings stay in the first run's language, which a fork of a fork does not know.
+    await cite_enough(desk, translate=translate or old.job.fork is not None)
 
 
 async def _checked_again(desk: Desk, sections: list[Section]) -> list[Section]:

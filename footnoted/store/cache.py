@@ -82,10 +82,12 @@ class StoredCache(Cache):
 
 
 def open_cache(database: Database, redis_url: SecretStr | None) -> Cache:
-    if not redis_url:
-        return StoredCache(database)
+    return redis_cache(redis_url) if redis_url else StoredCache(database)
+
+
+def redis_cache(url: SecretStr) -> Cache:
     try:
         from footnoted.store.redis_cache import RedisCache
     except ImportError:
         raise UsageError("FOOTNOTED_REDIS_URL needs the extra: footnoted[cluster].") from None
-    return RedisCache(redis_url.get_secret_value())
+    return RedisCache(url.get_secret_value())

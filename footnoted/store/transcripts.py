@@ -32,6 +32,12 @@ class Transcripts:
             lock_run(connection, key)
             connection.execute(upsert, place | body)
 
+    def exist(self, key: str) -> bool:
+        """Whether the run has asked a model."""
+        query = select(transcripts.c.attempt).where(transcripts.c.run_key == key).limit(1)
+        with self._database.read() as connection:
+            return connection.scalar(query) is not None
+
     def of(self, key: str, call: str) -> dict[int, Transcript]:
         """By attempt, in order."""
         query = select(transcripts.c.attempt, transcripts.c.body).where(

@@ -29,10 +29,10 @@ class Service:
 
 @contextmanager
 def running_redis():
-    port = _free_port()
-    program = _program("redis-server", "redis-server")
-    command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with tempfile.TemporaryDirectory() as folder, _serving(command, signal.SIGKILL, folder) as it:
+    port = free_port()
+    server = program("redis-server", "redis-server")
+    command = [server, "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with tempfile.TemporaryDirectory() as folder, serving(command, signal.SIGKILL, folder) as it:
         _wait_for(it, folder, lambda: _listens(port))
         yield Service(f"redis://127.0.0.1:{port}/0", it)
 
@@ -40,7 +40,7 @@ def running_redis():
 @contextmanager
 def running_postgres():
     """Its `url` is that of a superuser, who needs no password and may create more databases."""
-    programs, port = _program("initdb", "postgresql").resolve().parent, str(_free_port())
+    programs, port = program("initdb", "postgresql").resolve().parent, str(free_port())
     # PostgreSQL refuses to run as root.
     user = {"user": "nobody", "extra_groups": []} if os.geteuid() == 0 else {}
     with tempfile.TemporaryDirectory() as folder:
@@ -53,13 +53,13 @@ def running_postgres():
         assert made.returncode == 0, made.stderr.decode()
         serve = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
         ready = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", port, "-U", "footnoted"]
-        with _serving(serve, signal.SIGQUIT, folder, **user) as process:
+        with serving(serve, signal.SIGQUIT, folder, **user) as process:
             _wait_for(process, folder, lambda: subprocess.call(ready) == 0)
             yield Service(f"postgresql://footnoted@127.0.0.1:{port}/postgres", process)
 
 
 @contextmanager
-def _serving(command, stop, folder, **user):
+def serving(command, stop, folder, **user):
     with (
         Path(folder, "log").open("wb") as log,
         subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, **user) as process,
@@ -81,12 +81,12 @@ def _listens(port):
     return False
 
 
-def _free_port():
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
 
 
-def _program(name, package):
+def program(name, package):
     debians = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), reverse=True)
     found = shutil.which(name) or next(iter(debians), None)
     return Path(found) if found else _installed(package) / "bin" / name

@@ -1,0 +1,63 @@
+"""A new run on a finished run's evidence."""
+
+import json
+
+import pytest
+
+from footnoted import ResearchClient
+from footnoted.errors import Conflict, UsageError
+from tests.support.research import research, step_is
+
+
+def passages(report):
+    return {p["id"] for source in report["metadata"]["citations"] for p in source["passages"]}
+
+
+async def test_a_fork_writes_again_with_other_options_and_no_search(cli, worker, world):
+    first = await research()
+    world.reset()
+    world.reply("潮汐发电很贵。[p1]", when=step_is("write"))
+    options = ("--from", "write", "--language", "Chinese", "--style", "brief", "--id", "forked")
+    done = cli("fork", first.task_id, *options, "--json")
+
+    assert done.returncode == 0, done.stderr
+    fork = json.loads(done.stdout)
+    assert (fork["task_id"], fork["metadata"]["language"]) == ("forked", "zh")
+    assert "潮汐发电很贵。" in fork["result"]
+    assert passages(fork) == passages(first.model_dump())
+    assert {call["kind"] for call in world.stats()["log"]} == {"chat"}
+    assert not [r for r in world.requests if r.schema in ("plan", "orient")]
+    assert all("Chinese" in r.prompt for r in filter(step_is("write"), world.requests))
+    assert fork["usage"]["total_tokens"] == world.stats()["tokens"].total()
+
+
+async def test_a_fork_from_verify_checks_the_same_text_and_outlives_the_first(worker, world):
+    first = await research(enable_verification=False)
+    world.reset()
+    async with ResearchClient.connect() as client:
+        run = await client.fork(first.task_id, "verify")
+        checked = await run.result()
+        assert checked.metadata.verification.claim_details
+        assert checked.result.splitlines()[0] == first.result.splitlines()[0]
+        assert not any(map(step_is("write"), world.requests))
+
+        await client.delete(first.task_id)
+        again = await (await client.fork(run.id)).result()
+    assert again.metadata.outcome == "complete"
+    assert {call["kind"] for call in world.stats()["log"]} == {"chat"}
+
+
+async def test_what_a_fork_cannot_do_is_refused_before_it_starts(worker, world):
+    world.faults(empty_search=True)
+    empty = await research()
+    async with ResearchClient.connect() as client:
+        before = await client.count()
+        with pytest.raises(Conflict, match="found no evidence"):
+            await client.fork(empty.task_id)
+        with pytest.raises(UsageError, match="write or verify"):
+            await client.fork(empty.task_id, "plan")
+        with pytest.raises(UsageError, match="since: a fork searches nothing"):
+            await client.fork(empty.task_id, since="2024-01-01")
+        with pytest.raises(UsageError, match="Fork from write"):
+            await client.fork(empty.task_id, "verify", language="ja")
+        assert await client.count() == before
