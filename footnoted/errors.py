@@ -4,6 +4,8 @@ FootnotedError
 ├── UsageError    bad input or settings (exit status 2, HTTP 400)
 ├── NotFound      no such run, or another owner's
 ├── Conflict      the run is in no state for that action
+├── TooMany       the owner has as many unfinished runs as are allowed
+├── Unavailable   Temporal or a worker is not there to do it now
 ├── RunFailed     the run failed, was cancelled or timed out
 └── RunPaused     the run waits until a person mends a setting
 """
@@ -22,6 +24,14 @@ class NotFound(FootnotedError):
 
 
 class Conflict(FootnotedError):
+    pass
+
+
+class TooMany(FootnotedError):
+    pass
+
+
+class Unavailable(FootnotedError):
     pass
 
 

@@ -35,6 +35,11 @@ def run_id(chosen: str | None) -> str:
     return chosen or f"task-{secrets.token_hex(6)}"
 
 
+def run_key(id: str) -> str:
+    """A run's name in the store. An id can be used again, and a key can't."""
+    return f"{id[:100]}.{secrets.token_hex(6)}"
+
+
 def check_name(option: str, name: str | None) -> None:
     if name is not None and not is_identifier(name):
         raise UsageError(f"{option}: use 1 to 128 ASCII letters, digits and the signs : _ . -")

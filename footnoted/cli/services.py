@@ -1,4 +1,4 @@
-"""`serve` and `worker`: the commands that keep running."""
+"""`serve`, `gateway` and `worker`: the commands that keep running."""
 
 import json
 import os
@@ -21,14 +21,27 @@ commands = typer.Typer()
 _EXAMPLE = {"query": "What is quantum error correction?", "research_strategy": "quick"}
 
 
-@commands.command()
-def serve() -> None:
-    """Run Temporal with its UI, and a worker, until Ctrl-C.
+Host = Annotated[
+    str, typer.Option(metavar="ADDRESS", help="Beyond loopback it needs FOOTNOTED_API_KEYS.")
+]
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")]
 
-    Research can then be started from Temporal's own CLI and UI, with plain JSON.
+
+@commands.command()
+def serve(host: Host = "127.0.0.1", port: Port = 8080) -> None:
+    """Run Temporal with its UI, a worker and the gateway, until Ctrl-C.
+
+    Research can then be started over HTTP, or from Temporal's own CLI and UI with plain JSON.
     """
     with suppress(KeyboardInterrupt):
-        terminal.run(_serve())
+        terminal.run(_serve(host, port))
+
+
+@commands.command()
+def gateway(host: Host = "127.0.0.1", port: Port = 8080) -> None:
+    """Run one HTTP gateway, with no worker, until Ctrl-C."""
+    with suppress(KeyboardInterrupt):
+        terminal.run(_gateway(host, port))
 
 
 @commands.command()
@@ -45,21 +58,43 @@ def worker(
     os.execv(sys.executable, [sys.executable, str(APP / "worker.py"), *chosen])
 
 
-async def _serve() -> None:
+async def _gateway(host: str, port: int) -> None:
     from footnoted.client.backend import Backend
-    from footnoted.embedded.program import find_program
+    from footnoted.gateway.server import Gateway
     from footnoted.settings import Settings
 
     settings = Settings.load()
-    async with Backend.open(settings, ui=True) as backend:
+    http = Gateway(settings, host, port)
+    async with Backend.open(settings, worker=False) as backend:
+        await backend.temporal()
+        print(f"Gateway      {http.url}", flush=True)
+        await http.serve(backend)
+
+
+async def _serve(host: str, port: int) -> None:
+    import asyncio
+
+    from footnoted.client.backend import Backend
+    from footnoted.embedded.program import find_program
+    from footnoted.gateway.server import Gateway
+    from footnoted.settings import Settings
+
+    settings = Settings.load()
+    http = Gateway(settings, host, port)
+    async with Backend.open(settings, worker=False, ui=True) as backend:
         # The server first: started by the worker, it would not get its usual ports.
         temporal = await backend.temporal()
         worker_died = await backend.serve(settings.task_queue, show_log=True)
         # The program that was downloaded for the embedded server is not on PATH.
         downloaded = temporal.service.embedded and not shutil.which("temporal")
         program = str(await find_program()) if downloaded else "temporal"
+        print(f"Gateway      {http.url}")
         print(_directions(temporal.service, settings.task_queue, program), flush=True)
-        raise FootnotedError(await worker_died)
+        serving = asyncio.create_task(http.serve(backend))
+        await asyncio.wait([serving, worker_died], return_when=asyncio.FIRST_COMPLETED)
+        if worker_died.done():
+            raise FootnotedError(worker_died.result())
+        await serving
 
 
 def _directions(service: "Service", queue: str, program: str) -> str:
@@ -77,6 +112,6 @@ def _directions(service: "Service", queue: str, program: str) -> str:
         f"    --type ResearchWorkflow --task-queue {shlex.quote(queue)} \\",
         f"    --input {shlex.quote(json.dumps(_EXAMPLE))}",
         "",
-        "Ctrl-C stops the worker. Unfinished runs go on at the next start.",
+        "Ctrl-C stops it all. Unfinished runs go on at the next start.",
     ]
     return "\n".join(lines)

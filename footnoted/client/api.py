@@ -1,28 +1,35 @@
 """Submit research, and find the runs that an owner has."""
 
 import asyncio
-import secrets
-from collections.abc import AsyncIterator, Coroutine, Mapping, Sequence
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any, Self
 
 from footnoted.client.backend import CLOSING_SECONDS, Backend
 from footnoted.client.run import Run
-from footnoted.errors import Conflict, FootnotedError, NotFound
+from footnoted.client.sessions import OwnersSessions
+from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 from footnoted.models.report import Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job, ResearchRequest
-from footnoted.options import check_name, is_identifier, request_from, run_id
+from footnoted.options import check_name, is_identifier, request_from, run_id, run_key
+from footnoted.profile import OwnersProfile
 from footnoted.settings import Settings
 from footnoted.store import RunRecord
+from footnoted.store.schema import digest
 
 
 class ResearchClient:
     """One owner's view of the runs. Another owner's run is `NotFound`."""
 
-    def __init__(self, backend: Backend, owner: str = LOCAL_OWNER) -> None:
+    def __init__(
+        self, backend: Backend, owner: str = LOCAL_OWNER, max_runs: int | None = None
+    ) -> None:
         self.backend = backend
         self.owner = owner
+        self.profile = OwnersProfile(backend.store, owner)
+        self.sessions = OwnersSessions(backend.store, owner)
+        self._max_runs = max_runs  # unfinished at once
         self._runs = backend.store.runs
 
     @classmethod
@@ -45,38 +52,81 @@ class ResearchClient:
 
     def for_owner(self, owner: str) -> Self:
         """Another owner's view, on the same connections."""
-        return type(self)(self.backend, owner)
+        return type(self)(self.backend, owner, self._max_runs)
 
     async def submit(
         self,
         question: str | ResearchRequest,
         *,
         id: str | None = None,
-        profile: Mapping[str, Any] | None = None,
+        idempotency_key: str | None = None,
         **options: Any,
     ) -> Run:
-        """Start a run. Options are the fields of `ResearchRequest`, or `strategy` and `session`."""
+        """Start a run. Options are the fields of `ResearchRequest`, or `strategy` and `session`.
+
+        Submissions with one `idempotency_key` give one run, for as long as that run is kept.
+        """
         from footnoted.presets import resolve
         from footnoted.sources import choose
 
-        name = run_id(id)
+        if id and idempotency_key:
+            raise UsageError("Give an id or an idempotency key, not both.")
+        derived = idempotency_key and f"task-{digest(repr((self.owner, idempotency_key)))[:20]}"
+        name = derived or run_id(id)
         job = await asyncio.to_thread(
             resolve,
             request_from(question, options),
             self.backend.settings,
             id=name,
-            key=f"{name[:100]}.{secrets.token_hex(6)}",
+            key=run_key(name),
             owner=self.owner,
-            profile=profile,
+            profile=(await self.profile.get()).model_dump(),
         )
-        queue = self.backend.task_queue
         if self.backend.brings_worker:
             choose(job.scope, self.backend.settings)  # refuses what the worker could not search
-            await self.backend.serve(queue)
-        await self.backend.temporal()
-        if id is not None:
-            await self._free(id)
-        return Run(self.backend, await self._start(job, queue))
+        return await self.launch(job, once=bool(idempotency_key))
+
+    async def fork(
+        self, id: str, step: str = "write", *, new_id: str | None = None, **options: Any
+    ) -> Run:
+        """A new run that writes or verifies again from a finished run's evidence."""
+        from footnoted.forks import fork_job
+
+        old, name = (await self._named(id))[0], run_id(new_id)
+        job = await asyncio.to_thread(
+            fork_job, old, step, options, self.backend.settings, id=name, key=run_key(name)
+        )
+        return await self.launch(job)
+
+    async def launch(self, job: Job, *, once: bool = False) -> Run:
+        """Start a job whose options are resolved. With `once`, a run with its id is given instead.
+
+        The store is written first: a start that is lost after that can be made again.
+        """
+        from footnoted.client.executions import Unreachable
+
+        if self.backend.brings_worker:
+            await self.backend.serve(self.backend.task_queue)
+        temporal = await self.backend.temporal()
+        if not once:
+            await self._free(job.id)
+        record = await asyncio.to_thread(
+            self._runs.admit, job, self.backend.task_queue, once=once, limit=self._max_runs
+        )
+        if record.job.key != job.key:
+            earlier = Run(self.backend, record, repeated=True)
+            if record.status is Status.QUEUED:
+                await earlier.reconcile()
+            return earlier
+        try:
+            await temporal.start(record)
+        except Unreachable as error:
+            raise Unreachable(f"{error}\nTry again with: footnoted resume {job.id}") from error
+        except FootnotedError:
+            await asyncio.to_thread(self._runs.delete, job.key)
+            raise
+        self.backend.see_out(record)
+        return Run(self.backend, record)
 
     async def get(self, id: str) -> Run:
         """The newest run with this id. An earlier one is found by its key."""
@@ -104,24 +154,28 @@ class ResearchClient:
         *,
         status: Status | None = None,
         session: str | None = None,
-        limit: int = 20,
+        search: str = "",
+        limit: int | None = 20,
         offset: int = 0,
     ) -> Sequence[RunRecord]:
-        """Newest first."""
+        """Newest first. With `search`, those whose question holds all of its words."""
         check_name("session", session)
         return await asyncio.to_thread(
             self._runs.newest,
             self.owner,
             status=status,
             session_id=session,
+            search=search,
             limit=limit,
             offset=offset,
         )
 
-    async def count(self, *, status: Status | None = None, session: str | None = None) -> int:
+    async def count(
+        self, *, status: Status | None = None, session: str | None = None, search: str = ""
+    ) -> int:
         check_name("session", session)
         return await asyncio.to_thread(
-            self._runs.count, self.owner, status=status, session_id=session
+            self._runs.count, self.owner, status=status, session_id=session, search=search
         )
 
     async def _named(self, id: str) -> Sequence[RunRecord]:
@@ -147,22 +201,6 @@ class ResearchClient:
         wait = 0 if await self.backend.lacks_worker(earlier.task_queue) else CLOSING_SECONDS
         if not await temporal.closes_within(earlier, wait):
             await temporal.terminate(earlier, "The run has ended, and its id is used again.")
-
-    async def _start(self, job: Job, queue: str) -> RunRecord:
-        """The store is written first: a start that is lost after that can be made again."""
-        from footnoted.client.executions import Unreachable
-
-        await asyncio.to_thread(self._runs.create, job, queue)
-        record = await asyncio.to_thread(self._runs.get, job.key)
-        try:
-            await (await self.backend.temporal()).start(record)
-        except Unreachable as error:
-            raise Unreachable(f"{error}\nTry again with: footnoted resume {job.id}") from error
-        except FootnotedError:
-            await asyncio.to_thread(self._runs.delete, job.key)
-            raise
-        self.backend.see_out(record)
-        return record
 
 
 def research(

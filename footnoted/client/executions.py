@@ -13,12 +13,15 @@ from temporalio.client import (
     WorkflowExecutionStatus,
     WorkflowFailureError,
     WorkflowHandle,
+    WorkflowUpdateFailedError,
+    WorkflowUpdateRPCTimeoutOrCancelledError,
 )
-from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.exceptions import ApplicationError, WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
 from footnoted.connection import Service
-from footnoted.errors import Conflict, FootnotedError
+from footnoted.errors import Conflict, FootnotedError, Unavailable, UsageError
+from footnoted.models.control import PlanDecision, PlanReview
 from footnoted.models.report import Status
 from footnoted.render.escape import escape
 from footnoted.store import RunRecord
@@ -26,12 +29,14 @@ from footnoted.store import RunRecord
 WORKFLOW = "ResearchWorkflow"
 TASK_TIMEOUT = timedelta(seconds=5)  # how long a kill inside a workflow task delays the run
 _RPC_TIMEOUT = timedelta(seconds=20)
+_DECISION_SECONDS = 180  # for a model to revise a plan
 _LONG_POLL = timedelta(seconds=75)  # an idle worker polls again within a minute
 _PICK_UP = timedelta(seconds=10)  # a live worker takes waiting work well within this
 _OPEN = (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.CONTINUED_AS_NEW)
+_REFUSALS = {error.__name__: error for error in (Conflict, UsageError)}
 
 
-class Unreachable(FootnotedError):
+class Unreachable(Unavailable):
     """Temporal gave no answer, so what was asked of it may or may not have been done."""
 
 
@@ -46,7 +51,7 @@ class Executions:
         try:
             with self._errors():
                 await self._client.start_workflow(
-                    WORKFLOW,
+                    "AuditWorkflow" if job.audit else WORKFLOW,
                     job.model_dump(mode="json"),
                     id=job.id,
                     task_queue=run.task_queue,
@@ -94,9 +99,7 @@ class Executions:
             with self._errors():
                 await self._client.get_workflow_handle(found.id, run_id=found.run_id).result()
         except WorkflowFailureError as failure:
-            cause: BaseException = failure
-            while cause.__cause__:
-                cause = cause.__cause__
+            cause = _root(failure)
             terminated = found.status is WorkflowExecutionStatus.TERMINATED
             return Status.FAILED, f"{'Terminated' if terminated else 'Failed'} in Temporal: {cause}"
         return Status.FAILED, (
@@ -104,13 +107,31 @@ class Executions:
             "and this client the same FOOTNOTED_DATABASE_URL or FOOTNOTED_HOME."
         )
 
-    async def signal(self, run: RunRecord, name: str) -> None:
+    async def signal(self, run: RunRecord, name: str, *args: object) -> None:
         with self._errors(), _unless_gone():
-            await self._handle(run).signal(name, rpc_timeout=_RPC_TIMEOUT)
+            await self._handle(run).signal(name, args=args, rpc_timeout=_RPC_TIMEOUT)
 
-    async def cancel(self, run: RunRecord) -> None:
+    async def decide(self, run: RunRecord, decision: PlanDecision) -> PlanReview:
+        """The workflow refuses a decision by a failure that is named after one of our errors."""
+        update = self._handle(run).execute_update("review_plan", decision, result_type=PlanReview)
+        try:
+            with self._errors(), _unless_gone():
+                review: PlanReview = await asyncio.wait_for(update, _DECISION_SECONDS)
+                return review
+        except WorkflowUpdateFailedError as failure:
+            cause = _root(failure)
+            if isinstance(cause, ApplicationError) and cause.type in _REFUSALS:
+                raise _REFUSALS[cause.type](cause.message) from None
+            raise FootnotedError(f"The plan could not be changed: {cause}") from None
+        except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError):
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from None  # the SDK words a cancellation as its error
+            raise Unavailable("No answer has come yet. Read the plan again later.") from None
+        raise Conflict(f"The run {run.job.id} has ended already.")
+
+    async def cancel(self, run: RunRecord, reason: str) -> None:
         with self._errors(), _unless_gone():
-            await self._handle(run).cancel(rpc_timeout=_RPC_TIMEOUT)
+            await self._handle(run).cancel(reason=reason, rpc_timeout=_RPC_TIMEOUT)
 
     async def terminate(self, run: RunRecord, reason: str) -> None:
         with self._errors(), _unless_gone():
@@ -165,6 +186,10 @@ def _unless_gone() -> Iterator[None]:
     except RPCError as error:
         if error.status is not RPCStatusCode.NOT_FOUND:
             raise
+
+
+def _root(error: BaseException) -> BaseException:
+    return _root(error.__cause__) if error.__cause__ else error
 
 
 def _summary(query: str) -> str:

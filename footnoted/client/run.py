@@ -1,33 +1,54 @@
-"""One run: follow it, read it, resume it or stop it."""
+"""One run: follow it, read it, steer it or stop it."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from typing import Any
+from collections.abc import AsyncIterator, Collection
+from typing import TYPE_CHECKING, Any
 
 from footnoted.client import queues
 from footnoted.client.backend import Backend, log
 from footnoted.client.changes import Head
-from footnoted.errors import Conflict, FootnotedError, NotFound, RunFailed, RunPaused
+from footnoted.errors import (
+    Conflict,
+    FootnotedError,
+    NotFound,
+    RunFailed,
+    RunPaused,
+    Unavailable,
+    UsageError,
+)
+from footnoted.models.control import PlanDecision, PlanReview
 from footnoted.models.event import Event, EventType, NewEvent
+from footnoted.models.evidence import Passage
 from footnoted.models.report import Report, Status
 from footnoted.store import RunRecord
+
+if TYPE_CHECKING:
+    from footnoted.replay.timeline import Span
 
 # A quiet run is looked up in Temporal, at doubling intervals between these two.
 FIRST_CHECK_SECONDS = 2
 LAST_CHECK_SECONDS = 10
+STATUS_SECONDS = 10  # for Temporal to answer, before the store's account is given alone
 CANCEL_SECONDS = 3  # for a worker to wind the workflow down, before it is terminated
+_PLAN_NEWS = (
+    EventType.RESEARCH_PLAN_READY,
+    EventType.RESEARCH_PLAN_UPDATED,
+    EventType.RESEARCH_PLAN_APPROVED,
+)
 
 
 class Run:
     """Made by `ResearchClient`, and usable for as long as that client is open."""
 
-    def __init__(self, backend: Backend, record: RunRecord) -> None:
+    def __init__(self, backend: Backend, record: RunRecord, *, repeated: bool = False) -> None:
         self._backend = backend
         self._runs = backend.store.runs
         self._record = record
         self.job = record.job
         self.id = record.job.id
         self.task_queue = record.task_queue
+        self.created_at = record.created_at
+        self.repeated = repeated  # an earlier submission with the same idempotency key made it
 
     def __repr__(self) -> str:
         return f"<Run {self.id}>"
@@ -46,6 +67,17 @@ class Run:
                 after = page[-1].seq
             if status is Status.PAUSED and not through_pause:
                 return
+
+    async def past_events(
+        self,
+        types: Collection[EventType] = tuple(EventType),
+        *,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Event]:
+        """The events so far, oldest first, without waiting for more."""
+        events = self._backend.store.events
+        return await asyncio.to_thread(events.of_types, self.job.key, types, limit, offset)
 
     async def result(self) -> Report:
         """Wait for the report. Raises `RunFailed` if there will be none, or `RunPaused`."""
@@ -67,15 +99,68 @@ class Run:
     async def report(self) -> Report:
         """The run as it stands. Until it ends, `metadata.step` says what it does or waits for."""
         report = await asyncio.to_thread(self._runs.report, self.job.key)
-        if not report.status.ended and self._backend.connected:
-            await self.reconcile()
-            report = await asyncio.to_thread(self._runs.report, self.job.key)
-        active = report.status in (Status.QUEUED, Status.RUNNING)
-        if active and await self._backend.lacks_worker(self.task_queue):
+        if report.status.ended:
+            return report
+        try:
+            async with asyncio.timeout(STATUS_SECONDS):
+                if self._backend.connected:
+                    await self.reconcile()
+                    report = await asyncio.to_thread(self._runs.report, self.job.key)
+                active = report.status in (Status.QUEUED, Status.RUNNING)
+                if not active or not await self._backend.lacks_worker(self.task_queue):
+                    return report
             step = no_worker(self._record, report.metadata.step)
-            metadata = report.metadata.model_copy(update={"step": step})
-            return report.model_copy(update={"metadata": metadata})
-        return report
+        except (TimeoutError, Unavailable):
+            step = f"Temporal does not answer (last step: {report.metadata.step or 'none'})"
+        metadata = report.metadata.model_copy(update={"step": step})
+        return report.model_copy(update={"metadata": metadata})
+
+    async def passage(self, id: str) -> tuple[Passage, str]:
+        """A passage that the run has read, and the whole stored text of its source."""
+        evidence, key = self._backend.store.evidence, self.job.key
+        (passage,) = await asyncio.to_thread(evidence.passages, key, [id])
+        documents = await asyncio.to_thread(evidence.by_snapshot, key, {passage.snapshot})
+        return passage, documents[passage.snapshot].text
+
+    async def timeline(self) -> list["Span"]:
+        """The run's steps with their attempts, time and cost, while Temporal has its history."""
+        from footnoted.replay.histories import fetch
+        from footnoted.replay.timeline import timeline
+
+        histories = await fetch(await self._backend.temporal(), self._record)
+        return await asyncio.to_thread(timeline, histories)
+
+    async def plan_review(self) -> PlanReview:
+        """The plan that was put up for review, and what has been said about it."""
+        if news := await self.past_events(_PLAN_NEWS):
+            return PlanReview.model_validate(news[-1].payload["review"])
+        raise NotFound(self._no_plan)
+
+    async def approve(self, version: int | None = None) -> PlanReview:
+        """Let the research begin. With `version`, only if the plan is still that one."""
+        return await self._decide(PlanDecision(version=version))
+
+    async def give_feedback(self, text: str, version: int | None = None) -> PlanReview:
+        """Have the plan changed, and wait for its next version."""
+        return await self._decide(PlanDecision(feedback=text, version=version))
+
+    async def pause(self, reason: str = "Paused.") -> None:
+        """Start no further step until `resume`. Calls in flight finish."""
+        if not await self.reconcile():
+            raise await self._lost()
+        before = await self._current()
+        if before.status.ended or before.status is Status.PAUSED:
+            state = "has ended" if before.status.ended else "is paused"
+            raise Conflict(f"The run {self.id} {state} already.")
+        # Here and now, so that it shows at once, and with no worker alive too.
+        await asyncio.to_thread(self._runs.update, self.job.key, status=Status.PAUSED, step=reason)
+        try:
+            await (await self._backend.temporal()).signal(self._record, "pause", reason)
+        except FootnotedError:
+            await asyncio.to_thread(
+                self._runs.update, self.job.key, status=before.status, step=before.step
+            )
+            raise
 
     async def resume(self) -> None:
         """Go on with an interrupted or paused run. One that has ended is left as it is.
@@ -107,7 +192,7 @@ class Run:
             temporal = await self._backend.temporal()
             closed = not await temporal.is_open(self._record)
             if not closed:
-                await temporal.cancel(self._record)
+                await temporal.cancel(self._record, reason)
                 if not await self._backend.lacks_worker(self.task_queue):
                     closed = await temporal.closes_within(self._record, CANCEL_SECONDS)
             await asyncio.to_thread(self._runs.end, self.job.key, Status.CANCELLED, reason)
@@ -134,6 +219,23 @@ class Run:
         elif ending := await temporal.ending(found):
             await asyncio.to_thread(self._runs.end, self.job.key, *ending)
         return True
+
+    async def _decide(self, decision: PlanDecision) -> PlanReview:
+        try:
+            review = await self.plan_review()
+        except NotFound:
+            raise UsageError(self._no_plan) from None
+        approves = decision.feedback is None and decision.version in (None, review.version)
+        if approves and review.status == "approved":
+            return review
+        if (await self._status()).ended:
+            raise Conflict(f"The run {self.id} has ended already.")
+        temporal = await self._backend.temporal()
+        # Unlike a signal, an update is not kept until a worker comes.
+        ours = self._backend.worker_on(self.task_queue)
+        if not ours and await self._backend.lacks_worker(self.task_queue):
+            raise Unavailable(no_worker(self._record, None))
+        return await temporal.decide(self._record, decision)
 
     async def _heads(self) -> AsyncIterator[Head]:
         """The run's head now, and then each time that it changes, until the run has ended."""
@@ -209,6 +311,11 @@ class Run:
 
     def _deleted(self) -> NotFound:
         return NotFound(f"The run {self.id} has been deleted.")
+
+    @property
+    def _no_plan(self) -> str:
+        why = "has no plan yet" if self.job.review_plan else "did not ask for a review of its plan"
+        return f"The run {self.id} {why}."
 
     @property
     def _how_to_go_on(self) -> str:

@@ -34,6 +34,12 @@ class Events:
             bodies = connection.scalars(query.order_by(events.c.seq).limit(limit)).all()
         return [Event.model_validate_json(body) for body in bodies]
 
+    def of_types(
+        self, key: str, types: Collection[EventType], limit: int | None = None, offset: int = 0
+    ) -> list[Event]:
+        with self._database.read() as connection:
+            return events_of(connection, key, types, limit, offset)
+
     def calls(self, key: str) -> list[Call]:
         with self._database.read() as connection:
             return calls_in(events_of(connection, key, [EventType.DATA_PROCESSING]))
@@ -69,11 +75,17 @@ def add_events(connection: Connection, run: Row[*tuple[Any, ...]], new: Sequence
     connection.execute(runs.update().where(runs.c.key == run.key).values(moved))
 
 
-def events_of(connection: Connection, key: str, types: Collection[EventType]) -> list[Event]:
+def events_of(
+    connection: Connection,
+    key: str,
+    types: Collection[EventType],
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Event]:
     query = select(events.c.body).where(
         events.c.run_key == key, events.c.type.in_([kind.value for kind in types])
     )
-    bodies = connection.scalars(query.order_by(events.c.seq))
+    bodies = connection.scalars(query.order_by(events.c.seq).limit(limit).offset(offset))
     return [Event.model_validate_json(body) for body in bodies]
 
 

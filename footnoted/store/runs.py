@@ -1,12 +1,13 @@
 """Runs. Each is named by its key, since the id that users see can be used again."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
 
-from footnoted.errors import NotFound
+from footnoted.errors import NotFound, TooMany
 from footnoted.models.base import Model
 from footnoted.models.dossier import Dossier
 from footnoted.models.event import EventType, NewEvent
@@ -18,6 +19,16 @@ from footnoted.store.events import add_events, calls_in, events_of, lock_run
 from footnoted.store.schema import now, runs, sessions, snapshots, sources
 
 _UNFINISHED = [status.value for status in Status if not status.ended]
+_SEARCHED_WORDS = 100
+# The options that a report's `context` shows as they were in the end.
+_EFFECTIVE = {
+    "research_strategy",
+    "max_iterations",
+    "max_concurrent_agents",
+    "enable_verification",
+    "report_mode",
+    "style",
+}
 _RECORDS = select(*(column for column in runs.c if column.name not in ("report", "dossier")))
 
 
@@ -41,6 +52,30 @@ class Runs:
 
     def create(self, job: Job, task_queue: str) -> None:
         """Record a queued run, unless its key is known already."""
+        with self._database.write() as connection:
+            self._insert(connection, job, task_queue)
+
+    def admit(self, job: Job, task_queue: str, *, once: bool, limit: int | None) -> RunRecord:
+        """Record a queued run, if the owner has fewer than `limit` unfinished ones.
+
+        With `once`, a run that has the job's id already is given instead. An owner's admissions
+        take turns, in whichever process they are made.
+        """
+        owned = runs.c.owner == job.owner
+        same_id = _RECORDS.where(owned, runs.c.id == job.id)
+        unfinished = select(func.count()).where(owned, runs.c.status.in_(_UNFINISHED))
+        with self._database.write() as connection:
+            if connection.dialect.name == "postgresql":  # SQLite has one writer anyway
+                connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(job.owner))))
+            if once and (earlier := connection.execute(same_id).first()):
+                return _record(connection, earlier)
+            if limit and connection.execute(unfinished).scalar_one() >= limit:
+                raise TooMany(f"{limit} runs are unfinished already. Wait for one, or cancel it.")
+            self._insert(connection, job, task_queue)
+            made = connection.execute(_RECORDS.where(runs.c.key == job.key)).one()
+            return _record(connection, made)
+
+    def _insert(self, connection: Connection, job: Job, task_queue: str) -> None:
         moment = now()
         times = {"created_at": moment, "updated_at": moment}
         run = self._database.insert(runs).values(
@@ -53,15 +88,15 @@ class Runs:
             progress=0,
             last_seq=0,
             job=job.model_dump_json(),
+            question=_folded(job.query),
             **times,
         )
-        with self._database.write() as connection:
-            connection.execute(run.on_conflict_do_nothing(index_elements=["key"]))
-            if job.session_id:
-                session = self._database.insert(sessions).on_conflict_do_update(
-                    index_elements=["owner", "id"], set_={"updated_at": moment}
-                )
-                connection.execute(session, {"owner": job.owner, "id": job.session_id, **times})
+        new = run.on_conflict_do_nothing(index_elements=["key"]).returning(runs.c.key)
+        if connection.scalar(new) and job.session_id:
+            session = self._database.insert(sessions).on_conflict_do_update(
+                index_elements=["owner", "id"], set_={"updated_at": moment}
+            )
+            connection.execute(session, {"owner": job.owner, "id": job.session_id, **times})
 
     def update(
         self,
@@ -139,10 +174,11 @@ class Runs:
         *,
         status: Status | None = None,
         session_id: str | None = None,
-        limit: int = 20,
+        search: str = "",
+        limit: int | None = 20,
         offset: int = 0,
     ) -> Sequence[RunRecord]:
-        query = _RECORDS.where(*_matching(owner, status, session_id))
+        query = _RECORDS.where(*_matching(owner, status, session_id, search))
         page = query.order_by(runs.c.number.desc()).limit(limit).offset(offset)
         with self._database.read() as connection:
             return [_record(connection, row) for row in connection.execute(page).all()]
@@ -153,10 +189,18 @@ class Runs:
         *,
         status: Status | None = None,
         session_id: str | None = None,
+        search: str = "",
     ) -> int:
-        query = select(func.count()).select_from(runs).where(*_matching(owner, status, session_id))
+        query = select(func.count()).where(*_matching(owner, status, session_id, search))
         with self._database.read() as connection:
             return connection.execute(query).scalar_one()
+
+    def quiet(self, seconds: float) -> list[RunRecord]:
+        """Every owner's unfinished runs that have had no news for this long."""
+        since = now() - timedelta(seconds=seconds)
+        query = _RECORDS.where(runs.c.status.in_(_UNFINISHED), runs.c.updated_at < since)
+        with self._database.read() as connection:
+            return [_record(connection, row) for row in connection.execute(query).all()]
 
     def heads(self, keys: Collection[str]) -> dict[str, tuple[Status, int]]:
         """The status and last event of many runs: one query serves every open stream."""
@@ -177,10 +221,18 @@ class Runs:
 
 
 def _matching(
-    owner: str, status: Status | None, session_id: str | None
+    owner: str, status: Status | None, session_id: str | None, search: str
 ) -> list[ColumnElement[bool]]:
     given = {"owner": owner, "status": status and status.value, "session_id": session_id}
-    return [runs.c[name] == value for name, value in given.items() if value is not None]
+    words = _folded(search).split()[:_SEARCHED_WORDS]
+    return [
+        *(runs.c[name] == value for name, value in given.items() if value is not None),
+        *(runs.c.question.contains(word, autoescape=True) for word in words),
+    ]
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().replace("\0", "")
 
 
 def _deleted() -> NotFound:
@@ -220,14 +272,14 @@ def _report(connection: Connection, key: str) -> Report:
         updated_at=row.updated_at,
         query=job.query,
         session_id=job.session_id,
-        context=job.context,
+        context=job.context | job.model_dump(include=_EFFECTIVE),
         progress=row.progress,
         usage=Usage.of(calls),
         metadata=Metadata(
             language=job.language,
             step=row.step,
             plan=plans[-1] if plans else None,
-            warnings=list(warnings),
+            warnings=list(dict.fromkeys(job.warnings) | warnings),
             calls=calls,
         ),
     )

@@ -1,0 +1,1 @@
+"""Shannon's research API over HTTP, as a thin layer on `ResearchClient`."""

@@ -1,0 +1,166 @@
+"""What a request must pass before any route sees it, so that no route can forget a check."""
+
+import asyncio
+import json
+import re
+import time
+from collections import Counter
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from footnoted.gateway.keys import Keys
+from footnoted.gateway.refusals import Refusal, response_to
+from footnoted.settings import Settings
+
+MAX_BODY_BYTES = 256 * 1024
+MAX_NESTING = 16
+BODY_SECONDS = 30
+
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+_STREAM = re.compile(r"/api/v1/(stream/\w+|tasks/[^/]+/stream)")
+_STATUS = re.compile(r"/api/v1/tasks/[^/]+")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, settings: Settings, keys: Keys) -> None:
+        self._app, self._keys = app, keys
+        self._hosts = {_host_name(host) for host in settings.allowed_hosts}
+        self._origins = origins_of(settings)
+        self._rate = Rate(settings.requests_per_minute)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        request, added = HTTPConnection(scope), {"X-Content-Type-Options": "nosniff"}
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(added)
+            await send(message)
+
+        try:
+            self._check_site(request)
+            if scope["path"].startswith("/api/"):
+                added |= self._admit(request)
+            if scope.get("method") in ("POST", "PUT", "PATCH", "DELETE"):
+                receive = await _with_checked_body(scope, receive)
+        except Refusal as refusal:
+            return await response_to(refusal)(scope, receive, send_with_headers)
+        except ClientDisconnect:
+            return None
+        await self._app(scope, receive, send_with_headers)
+
+    def _check_site(self, request: HTTPConnection) -> None:
+        """With no key to hold back, any page in the user's browser could call the gateway."""
+        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        own = _LOOPBACK | self._hosts | {(request.scope.get("server") or [None])[0]}
+        any_host = "*" in self._hosts or (self._keys.required and not self._hosts)
+        if not any_host and _host_name(host) not in own:
+            raise Refusal(403, "This Host is not served. Add it to FOOTNOTED_ALLOWED_HOSTS.")
+        if origin is None or self._keys.required or "*" in self._origins:
+            return
+        if origin.lower() not in (f"http://{host}", f"https://{host}", *self._origins):
+            raise Refusal(403, "This Origin is not allowed. Add it to FOOTNOTED_ALLOWED_ORIGINS.")
+
+    def _admit(self, request: HTTPConnection) -> dict[str, str]:
+        """Name the request's owner, and count it. Gives the headers for its answer."""
+        path, reads = request.scope["path"], request.scope.get("method", "GET") == "GET"
+        streams = reads and bool(_STREAM.fullmatch(path))
+        request.state.owner = self._keys.owner(request, in_query=streams)
+        if streams or (reads and _STATUS.fullmatch(path)):
+            return {"Cache-Control": "no-cache"}
+        return {"Cache-Control": "no-store", **self._rate.count(request.state.owner)}
+
+
+class Rate:
+    """Each owner's requests in the current minute of the clock."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._minute = 0
+        self._counts: Counter[str] = Counter()
+
+    def count(self, owner: str) -> dict[str, str]:
+        if not self._limit:
+            return {}
+        minute, second = divmod(int(time.time()), 60)
+        if minute != self._minute:
+            self._minute, self._counts = minute, Counter()
+        self._counts[owner] += 1
+        left = self._limit - self._counts[owner]
+        headers = {
+            "X-RateLimit-Limit-Minute": str(self._limit),
+            "X-RateLimit-Remaining-Minute": str(max(left, 0)),
+            "X-RateLimit-Reset": str((minute + 1) * 60),
+        }
+        if left < 0:
+            problem = f"Rate limit exceeded: {self._limit} requests a minute."
+            raise Refusal(429, problem, headers | {"Retry-After": str(60 - second)})
+        return headers
+
+
+def origins_of(settings: Settings) -> list[str]:
+    return [origin.lower().rstrip("/") for origin in settings.allowed_origins]
+
+
+def _host_name(host: str) -> str:
+    try:
+        return urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""
+
+
+async def _with_checked_body(scope: Scope, receive: Receive) -> Receive:
+    """Read the body as JSON whatever its declared type, since `curl -d` declares a form."""
+    body = _checked(await _read(Request(scope, receive)))
+    MutableHeaders(scope=scope).update(
+        {"content-type": "application/json", "content-length": str(len(body))}
+    )
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def again() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return again
+
+
+async def _read(request: Request) -> bytes:
+    too_large = Refusal(413, f"The request body is over {MAX_BODY_BYTES // 1024} KiB.")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise too_large
+    except TimeoutError:
+        raise Refusal(408, f"The request body took over {BODY_SECONDS} seconds.") from None
+    return bytes(body)
+
+
+def _checked(body: bytes) -> bytes:
+    """JSON that can be stored and sent on: no deep nesting, NaN or half of a surrogate pair."""
+    if not body.strip():
+        return b""
+    too_deep = Refusal(400, f"Invalid request body: it is nested over {MAX_NESTING} levels deep.")
+    try:
+        value = json.loads(body)
+        if _deeper_than(value, MAX_NESTING):
+            raise too_deep
+        return json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        raise Refusal(400, f"Invalid request body: not JSON in UTF-8 ({error}).") from None
+
+
+def _deeper_than(value: object, levels: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return levels == 0 or any(_deeper_than(item, levels - 1) for item in inner)

@@ -1,0 +1,59 @@
+"""Who is calling: the owner that a request's key stands for."""
+
+import hashlib
+import re
+
+from pydantic import SecretStr
+from starlette.requests import HTTPConnection
+
+from footnoted.errors import UsageError
+from footnoted.gateway.refusals import Refusal
+from footnoted.models.request import LOCAL_OWNER
+from footnoted.options import is_identifier
+
+_KEY = re.compile(r"[!-~]+")  # what a header can carry
+
+
+class Keys:
+    def __init__(self, setting: SecretStr | None) -> None:
+        self.required = setting is not None
+        # Looked up by digest, so that the time taken tells nothing about a key.
+        self._owners: dict[bytes, str] = {}
+        entries = re.split(r"[,\n]", setting.get_secret_value()) if setting is not None else []
+        for number, entry in enumerate(filter(str.strip, entries), 1):
+            owner, key = _parsed(entry, number)
+            if self._owners.setdefault(_digest(key), owner) != owner:
+                raise UsageError(f"FOOTNOTED_API_KEYS: entry {number} repeats another's key.")
+        if self.required and not self._owners:
+            raise UsageError("FOOTNOTED_API_KEYS is set, but holds no key.")
+
+    def owner(self, request: HTTPConnection, *, in_query: bool) -> str:
+        """`in_query` is for streams, since a browser's EventSource can't set a header."""
+        if not self.required:
+            return LOCAL_OWNER
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        key = request.headers.get("x-api-key") or (token if scheme.lower() == "bearer" else None)
+        if not key and in_query:
+            key = request.query_params.get("api_key") or request.query_params.get("token")
+        if key and (owner := self._owners.get(_digest(key.strip()))):
+            return owner
+        problem = "The API key is not valid." if key else "An API key is required, in X-API-Key."
+        raise Refusal(401, problem, {"WWW-Authenticate": "Bearer"})
+
+
+def _parsed(entry: str, number: int) -> tuple[str, str]:
+    *name, key = (part.strip() for part in entry.split(":", 1))
+    if not _KEY.fullmatch(key) or not all(map(is_identifier, name)):
+        raise UsageError(
+            f"FOOTNOTED_API_KEYS: write entry {number} as KEY or NAME:KEY, in ASCII with no spaces."
+        )
+    return name[0] if name else _name_for(key), key
+
+
+def _name_for(key: str) -> str:
+    """An owner's name is written in histories, so it must be slow to guess a key from it."""
+    return "key-" + hashlib.pbkdf2_hmac("sha256", key.encode(), b"footnoted", 50_000, 8).hex()
+
+
+def _digest(key: str) -> bytes:
+    return hashlib.sha256(key.encode()).digest()

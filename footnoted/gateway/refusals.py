@@ -1,0 +1,65 @@
+"""Every error as `{"error": text}`, with the status that Shannon's SDK expects of it."""
+
+import logging
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError, WebSocketRequestValidationError
+from pydantic import BaseModel
+from pydantic_core import ErrorDetails
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse
+
+from footnoted.errors import Conflict, FootnotedError, NotFound, TooMany, Unavailable, UsageError
+
+log = logging.getLogger("footnoted.gateway")
+
+Refusal = HTTPException
+
+_STATUSES = {UsageError: 400, NotFound: 404, Conflict: 409, TooMany: 429, Unavailable: 503}
+_INVALID = (RequestValidationError, WebSocketRequestValidationError)
+_RANGES = {"max_iterations": "1..50", "max_concurrent_agents": "1..20"}
+
+
+class Problem(BaseModel):
+    error: str
+
+
+def install(app: FastAPI) -> None:
+    async def answer(request: HTTPConnection, error: Exception) -> JSONResponse:
+        return response_to(error)
+
+    for kind in (Refusal, FootnotedError, OperationalError, *_INVALID, Exception):
+        app.add_exception_handler(kind, answer)
+
+
+def response_to(error: Exception) -> JSONResponse:
+    if isinstance(error, Refusal):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, _INVALID):
+        return JSONResponse({"error": "; ".join(map(_worded, error.errors()[:5]))}, 400)
+    if isinstance(error, FootnotedError):
+        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 502)
+        retry = {"Retry-After": "10"} if status in (429, 503) else None
+        return JSONResponse({"error": str(error)}, status, retry)
+    if isinstance(error, OperationalError):
+        log.error("The store failed: %s", error.orig)
+        return JSONResponse({"error": "The store does not answer."}, 503, {"Retry-After": "10"})
+    return JSONResponse({"error": "The gateway failed. Its log has the cause."}, 500)
+
+
+def _worded(fault: ErrorDetails) -> str:
+    """In Shannon's words where it has some, since clients may match on them."""
+    place, *path = fault["loc"]
+    field, kind = ".".join(map(str, path)), fault["type"]
+    message = fault["msg"].removeprefix("Value error, ")
+    if field == "query" and kind in ("missing", "string_too_short"):
+        return "Query is required"
+    if field in _RANGES and kind in ("greater_than_equal", "less_than_equal"):
+        return f"{field} out of range ({_RANGES[field]})"
+    if kind == "literal_error":
+        allowed = fault["ctx"]["expected"].replace("'", "").replace(" or ", ", ")
+        return f"Invalid {field} (allowed: {allowed})"
+    detail = f"{field}: {message}" if field else message
+    return f"Invalid request body: {detail}" if place == "body" else f"Invalid {detail}"

@@ -1,0 +1,63 @@
+"""What lies behind a report: its sources' text, its steps, and the report in other formats."""
+
+import asyncio
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Path, Query, Response
+
+from footnoted.gateway.caller import Task
+from footnoted.gateway.frames import Json
+from footnoted.models.evidence import locate
+from footnoted.render.export import export
+
+router = APIRouter(prefix="/tasks/{task_id}", tags=["reading"])
+
+
+@router.get("/passages/{passage_id}")
+async def get_passage(
+    run: Task,
+    passage_id: Annotated[str, Path(pattern=r"^[0-9a-f]{16}-[0-9]{1,10}-[0-9]{1,10}$")],
+    around: Annotated[int, Query(ge=0, le=100_000, description="Characters each side.")] = 2000,
+) -> Json:
+    """A passage of a source as it was stored, with the text before and after it."""
+    passage, text = await run.passage(passage_id)
+    _, start, end = locate(passage_id)
+    return {
+        "id": passage.id,
+        "source": passage.source.model_dump(mode="json", exclude={"sketch"}),
+        "page": passage.page,
+        "before": text[max(0, start - around) : start],
+        "text": passage.text,
+        "after": text[end : end + around],
+        "start": start,
+        "end": end,
+        "length": len(text),
+    }
+
+
+@router.get("/timeline")
+async def get_timeline(run: Task, mode: Literal["summary", "full"] = "summary") -> Json:
+    """The steps in Temporal's history. `spans` has them as a tree, with attempts and cost."""
+    spans = await run.timeline()
+    steps = (step for span in spans for _, step in span.walk())
+    shown = sorted((s for s in steps if mode == "full" or s.kind != "local"), key=lambda s: s.start)
+    events = [
+        {
+            "seq": seq,
+            "type": f"{step.kind}_{step.status}".upper(),
+            "message": step.summary or step.name,
+            "timestamp": step.start,
+        }
+        for seq, step in enumerate(shown, 1)
+    ]
+    stats = {"total": len(events), "mode": mode}
+    return {"workflow_id": run.id, "events": events, "stats": stats, "spans": spans}
+
+
+@router.get("/export", response_class=Response)
+async def export_report(
+    run: Task, format: Annotated[str, Query(description="md, html, docx, json, bib or ris")] = "md"
+) -> Response:
+    made = await asyncio.to_thread(export, await run.report(), format)
+    headers = {"Content-Disposition": f'attachment; filename="{made.filename}"'}
+    return Response(made.content, media_type=made.media_type, headers=headers)

@@ -1,0 +1,121 @@
+"""Submit research, and read it."""
+
+import uuid
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from pydantic import BeforeValidator
+
+from footnoted.client import Run
+from footnoted.gateway import frames
+from footnoted.gateway.caller import API, ID_PATTERN, Client, Limit, Offset, Task
+from footnoted.gateway.frames import Json
+from footnoted.gateway.submission import Submission
+from footnoted.models.report import Report, Status
+from footnoted.store import RunRecord
+
+router = APIRouter(prefix="/tasks", tags=["tasks"])
+
+StatusName = Annotated[
+    Literal["QUEUED", "RUNNING", "PAUSED", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT"],
+    BeforeValidator(lambda name: name.strip().upper().removeprefix("TASK_STATUS_")),
+]
+
+
+async def _submitted(
+    body: Submission,
+    client: Client,
+    request: Request,
+    response: Response,
+    idempotency_key: Annotated[str, Header(max_length=255)] = "",
+) -> Run:
+    # As in Shannon, the same key with another route or body is another task.
+    same = idempotency_key and repr((idempotency_key, request.url.path, await request.body()))
+    asked = body.request(client.backend.settings, new_session=str(uuid.uuid4()))
+    run = await client.submit(asked, idempotency_key=same or None)
+    response.headers.update({"X-Workflow-ID": run.id, "X-Session-ID": run.job.session_id or ""})
+    if run.repeated:
+        response.headers["X-Idempotency-Cached"] = "true"
+        response.headers["X-Idempotency-Key"] = idempotency_key
+    return run
+
+
+Submitted = Annotated[Run, Depends(_submitted)]
+
+
+@router.post("")
+async def submit(run: Submitted) -> Json:
+    """Start research. `warnings` names each field that has no effect."""
+    return {
+        "task_id": run.id,
+        "status": "STATUS_CODE_OK",
+        "message": "Task submitted",
+        "created_at": run.created_at,
+        "warnings": run.job.warnings,
+    }
+
+
+@router.post("/stream", status_code=201)
+async def submit_for_streaming(run: Submitted, response: Response) -> Json:
+    """Start research, and give the address of its stream."""
+    url = f"{API}/stream/sse?workflow_id={run.id}"
+    response.headers["Link"] = f"<{url}>; rel=stream"
+    return await submit(run) | {"workflow_id": run.id, "stream_url": url}
+
+
+@router.get("")
+async def list_tasks(
+    client: Client,
+    limit: Limit = 20,
+    offset: Offset = 0,
+    session_id: Annotated[str | None, Query(pattern=ID_PATTERN)] = None,
+    status: StatusName | None = None,
+    q: Annotated[str, Query(max_length=200, description="Words that the question holds.")] = "",
+) -> Json:
+    """Newest first."""
+    wanted: Json = {"status": status and Status[status], "session": session_id, "search": q}
+    records = await client.list(limit=limit, offset=offset, **wanted)
+    return {"tasks": list(map(_listed, records)), "total_count": await client.count(**wanted)}
+
+
+@router.get("/{task_id}")
+async def get_task(run: Task, response: Response) -> Report:
+    """The report. Until the task ends, `metadata.step` says what it does or waits for."""
+    response.headers["X-Workflow-ID"] = run.id
+    return await run.report()
+
+
+@router.delete("/{task_id}", status_code=204)
+async def delete_task(run: Task, client: Client) -> None:
+    """Cancel the task if it has not ended, and remove it with its events and evidence."""
+    await client.delete(run.job.key)
+
+
+@router.get("/{task_id}/events")
+async def list_events(
+    run: Task, limit: Annotated[int, Query(ge=1, le=200)] = 50, offset: Offset = 0
+) -> Json:
+    """Oldest first, without the pieces of text as it was written."""
+    events = await run.past_events(frames.STORED, limit=limit, offset=offset)
+    return {"events": list(map(frames.event_object, events)), "count": len(events)}
+
+
+def _listed(run: RunRecord) -> Json:
+    return {
+        "task_id": run.job.id,
+        "query": run.job.query,
+        "status": run.status,
+        "mode": run.job.research_strategy,
+        "session_id": run.job.session_id,
+        "outcome": run.outcome,
+        "step": run.step,
+        "progress": run.progress,
+        "created_at": run.created_at,
+        **({"completed_at": run.updated_at} if run.status.ended else {}),
+        "total_token_usage": {
+            "total_tokens": run.usage.total_tokens,
+            "prompt_tokens": run.usage.input_tokens,
+            "completion_tokens": run.usage.output_tokens,
+            "cost_usd": run.usage.estimated_cost,
+        },
+    }
