@@ -44,6 +44,10 @@ class World:
         return {
             "FOOTNOTED_SEARCH": "searxng",
             "FOOTNOTED_SEARXNG_URL": self.url,
+            "FOOTNOTED_CROSSREF_URL": self.url,
+            "FOOTNOTED_OPENALEX_URL": self.url,
+            "FOOTNOTED_RERANKER": "off",
+            "FOOTNOTED_EMBEDDER": "off",
             "FOOTNOTED_ALLOW_PRIVATE_URLS": "true",
             "FOOTNOTED_LLM_MODEL": "mock",
             "FOOTNOTED_LLM_BASE_URL": f"{self.url}/v1",
