@@ -2,10 +2,11 @@
 
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
+from workflows.audit import AuditWorkflow
 from workflows.investigate import InvestigateWorkflow
 from workflows.research import ResearchWorkflow
 
-WORKFLOWS = [ResearchWorkflow, InvestigateWorkflow]
+WORKFLOWS = [ResearchWorkflow, InvestigateWorkflow, AuditWorkflow]
 
 # Imported once, not anew for every run. Workflows use only their types and pure functions.
 _SHARED = ("footnoted", "activities", "pydantic", "pydantic_core", "annotated_types")

@@ -33,6 +33,36 @@ class Claim(Model):
     judgement: Judgement
 
 
+class Statement(Model):
+    """A claim on its way to a verdict. Passages are named by their ids."""
+
+    start: int
+    end: int
+    text: str
+    context: str = ""  # what a reader needs in order to understand it: it is not itself judged
+    cited: list[str] = []
+    nearby: list[str] = []  # what the rest of its paragraph cites
+    leads: list[str] = []  # other passages of the run that speak of the same, best first
+    judgement: Judgement | None = None
+    backing: list[str] = []  # the passages that a verdict of "supported" rests on
+
+    @property
+    def passage_ids(self) -> list[str]:
+        return [*self.cited, *self.nearby, *self.leads]
+
+    @property
+    def supported(self) -> bool:
+        return self.judgement is not None and self.judgement.verdict == "supported"
+
+
+class Rewrite(Model):
+    """Markdown to take the place of the claim that begins at `start`."""
+
+    start: int
+    text: str
+    claims: list[Statement]  # with offsets as if it alone had been put in
+
+
 class CitedQuote(Model):
     citation: int
     text: str

@@ -1,0 +1,78 @@
+"""An audit's own steps. Its claims are judged by the activities that judge a draft's."""
+
+import asyncio
+from contextlib import closing
+
+from temporalio import activity
+
+from activities.archive import within_payload
+from activities.context import EventLog, heartbeating
+from activities.services import Activities
+from footnoted.models.checking import Audit, Fetched
+from footnoted.models.event import EventType
+from footnoted.models.evidence import Skipped
+from footnoted.models.report import Report
+from footnoted.models.request import Job
+from footnoted.models.verification import Statement
+from footnoted.render.audit import assemble, quoted_ids
+from footnoted.sources.formats.content import Unreadable
+from footnoted.sources.reader import Reader
+from footnoted.verification.auditing import claims_and_passages, read_linked_file
+from footnoted.verification.casework import Casework
+from footnoted.verification.links import LinkedText
+
+
+class Auditing(Activities):
+    @activity.defn(name="fetch_links")
+    async def fetch_links(self, job: Job) -> Fetched:
+        """Each source is stored as it arrives, so another attempt fetches only the rest."""
+        async with heartbeating():
+            linked = await asyncio.to_thread(_linked, job)
+            held = await asyncio.to_thread(self._store.evidence.documents, job.key, linked.urls)
+            with closing(Reader(self._settings)) as reader:
+                fetching = (self._fetch(reader, job, url) for url in linked.urls if url not in held)
+                dead = list(filter(None, await asyncio.gather(*fetching)))
+            read = len(linked.urls) - len(dead)
+            await EventLog(self._store, job.key).add(
+                "read", EventType.PROGRESS, f"Read {read} of {len(linked.urls)} links"
+            )
+        return Fetched(dead=dead, unlinked=list(linked.unlinked))
+
+    @activity.defn(name="find_linked_claims")
+    async def find_linked_claims(self, job: Job) -> list[Statement]:
+        async with heartbeating():
+            linked = await asyncio.to_thread(_linked, job)
+            held = await asyncio.to_thread(self._store.evidence.documents, job.key, linked.urls)
+            claims, passages = await asyncio.to_thread(claims_and_passages, linked, held)
+            return await Casework(passages, self._settings).open(claims)
+
+    @activity.defn(name="archive_audit")
+    async def archive_audit(self, audit: Audit) -> Report:
+        async with heartbeating():
+            return await asyncio.to_thread(self._finish, audit)
+
+    async def _fetch(self, reader: Reader, job: Job, url: str) -> Skipped | None:
+        try:
+            if url.startswith("file:"):
+                document = await asyncio.to_thread(read_linked_file, url)
+            else:
+                document = await reader.page(url)
+        except Unreadable as error:
+            return Skipped(url=url, reason=str(error))
+        await asyncio.to_thread(self._store.evidence.add, job.key, [document])
+        return None
+
+    def _finish(self, audit: Audit) -> Report:
+        key, evidence, runs = audit.job.key, self._store.evidence, self._store.runs
+        quoted = evidence.passages(key, quoted_ids(audit))
+        report = assemble(runs.report(key), audit, evidence.sources(key), quoted)
+        runs.finish(key, report)
+        # The store has the passages. The history gets only the quotes.
+        bare = [cited.model_copy(update={"passages": []}) for cited in report.metadata.citations]
+        metadata = report.metadata.model_copy(update={"citations": bare})
+        return within_payload(report.model_copy(update={"metadata": metadata}))
+
+
+def _linked(job: Job) -> LinkedText:
+    assert job.audit
+    return LinkedText(job.audit.text, job.audit.url)
