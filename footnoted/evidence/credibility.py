@@ -1,11 +1,17 @@
 """How far a source is trusted, and how good it is for a question."""
 
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any
 
 import yaml
+from pydantic import ConfigDict, Field, ValidationError
 
-from footnoted.models.base import Model
+from footnoted.errors import UsageError
+from footnoted.evidence.identity import LOCAL_DOMAIN
+from footnoted.evidence.scope import bare_domain
+from footnoted.models.base import Model, explain
 from footnoted.models.evidence import Source
 from footnoted.paths import CONFIG
 
@@ -13,38 +19,64 @@ EXCERPT_WEIGHT = 0.7  # a search engine's excerpt is stitched together and lacks
 _HALF_LIFE_DAYS = 730
 _UNDATED = 0.3
 
+Score = Annotated[float, Field(ge=0, le=1)]
+
 
 class Tier(Model):
-    score: float
+    score: Score
     domains: list[str]
 
 
 class Ratings(Model):
-    default: float
-    local: float
+    model_config = ConfigDict(extra="forbid")
+
+    default: Score
+    local: Score
     tiers: dict[str, Tier]
-    forum_score: float
+    domains: dict[str, Score] = {}
+    forum_score: Score
     forum_labels: list[str]
+
+    @cached_property
+    def _scores(self) -> dict[str, float]:
+        listed = {name: tier.score for tier in self.tiers.values() for name in tier.domains}
+        return {bare_domain(name): score for name, score in (listed | self.domains).items()}
+
+    def of(self, domain: str) -> float:
+        """The longest listed suffix decides. Whole labels match, so a look-alike gets nothing."""
+        if domain == LOCAL_DOMAIN:
+            return self.local
+        labels = bare_domain(domain).split(".")
+        suffixes = [".".join(labels[start:]) for start in range(len(labels))]
+        score = next((self._scores[s] for s in suffixes if s in self._scores), self.default)
+        if len(labels) > 2 and labels[0] in self.forum_labels and suffixes[0] not in self._scores:
+            return min(score, self.forum_score)
+        return score
 
 
 @cache
-def _ratings() -> tuple[Ratings, dict[str, float]]:
-    ratings = Ratings.model_validate(yaml.safe_load((CONFIG / "credibility.yaml").read_bytes()))
-    scores = {name: tier.score for tier in ratings.tiers.values() for name in tier.domains}
-    return ratings, scores | {"local": ratings.local}
+def _shipped() -> Ratings:
+    return Ratings.model_validate(yaml.safe_load((CONFIG / "credibility.yaml").read_bytes()))
 
 
-def credibility_of(domain: str) -> float:
-    """The rating of the longest listed suffix. Whole labels match, so a look-alike gets none."""
-    ratings, scores = _ratings()
-    if domain.endswith(".local"):
-        return ratings.default
-    labels = domain.split(".")
-    suffixes = (".".join(labels[start:]) for start in range(len(labels)))
-    score = next((scores[suffix] for suffix in suffixes if suffix in scores), ratings.default)
-    if len(labels) > 2 and labels[0] in ratings.forum_labels:
-        return min(score, ratings.forum_score)
-    return score
+def load_ratings(extension: Path | None = None) -> Ratings:
+    """The shipped ratings, with a user's file laid over them. Raises `UsageError`."""
+    if extension is None:
+        return _shipped()
+    shipped = _shipped().model_dump()
+    try:
+        own: Any = yaml.safe_load(extension.read_bytes()) or {}
+        if not isinstance(own, dict):
+            raise UsageError(f"{extension} should have a `domains:` line, then `name: score`s.")
+        laid = Ratings.model_validate(shipped | {"tiers": {}, "domains": {}} | own)
+    except OSError as error:
+        raise UsageError(f"{extension} can't be read: {error.strerror}.") from None
+    except yaml.YAMLError as error:
+        raise UsageError(f"{extension} is not valid YAML: {error}") from None
+    except ValidationError as error:
+        raise UsageError(f"{extension}: {explain(error)}") from None
+    scores = {"domains": _shipped()._scores | laid._scores}
+    return Ratings.model_validate(laid.model_dump() | {"tiers": {}} | scores)
 
 
 def quality_score(source: Source, today: date) -> float:

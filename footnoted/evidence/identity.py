@@ -1,18 +1,33 @@
 """When two addresses are one work."""
 
 import re
+from contextlib import suppress
 from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from footnoted.models.evidence import Source
 
 LOCAL_DOMAIN = "local"
+ARXIV_DOI = "10.48550/arxiv."
 
 _DOI = re.compile(r"(?<![\w.])10\.\d{4,9}/[^\s\"?#]+")
 # What publishers put after the DOI to name one view of the work.
-_VIEW = re.compile(r"(?:[/.](?:full|fulltext|abstract|meta|html|e?pdf)|[/.,;])+$")
-_ARXIV = re.compile(r"/(?:abs|pdf|html)/(.+?)(?:v\d+)?(?:\.pdf)?$")
-_ARXIV_DOI = "10.48550/arxiv."
-_TRACKING = re.compile(r"utm_.*|fbclid|gclid|msclkid|igshid|mc_[ce]id|spm|ref|ref_src|source")
+_VIEW = re.compile(r"(?:[/.](?:full(?:-?text)?|abstract|meta|html|e?pdf)|[/.,;])+$")
+_VERSIONED = re.compile(r"^(10\.(?:1101|48550)/.*\d)v\d+$")  # bioRxiv, medRxiv and arXiv
+_ARXIV_HOST = re.compile(r"(?:.+\.)?(?:arxiv|ar5iv|alphaxiv)\.org|xxx\.(?:lanl\.gov|itp\.ac\.cn)")
+_ARXIV = re.compile(r"/(?:abs|pdf|html|format|overview)/(.+?)(?:v\d+)?(?:\.pdf)?$")
+_NATURE = re.compile(r"/articles/([\w.-]+?)(?:\.pdf)?$")
+# Archives and caches, whose addresses end in that of the page which they copy.
+_COPY = re.compile(
+    r"https?://(?:web\.archive\.org/web/[^/]+|archive\.(?:ph|is|today)/(?:\d{8,}|newest)"
+    r"|[^/]+\.cdn\.ampproject\.org/[cv](?:/s)?|www\.google\.com/amp(?:/s)?)/(?:https?:/+)?(\w.*)"
+)
+_EDITION_HOST = re.compile(r"(?<![^.])(?:m|mobile|wap|amp|www\d)\.(?=[^.]+\.)")
+_EDITION_PATH = re.compile(r"(?:/amp|\.amp|/index\.(?:html?|php))?/?$")
+_TRACKING = re.compile(
+    r"(?:utm|pk|mtm|hsa)_.*|(?:fb|g|d|y|ms|tt|tw)cl(?:k?id)|[gw]braid|igshid|mc_[ce]id|_ga|_gl"
+    r"|_hs(?:enc|mi)|mkt_tok|srsltid|cmpid|smid|ocid|spm|share_(?:source|token)|ref|ref_src"
+    r"|source|amp"
+)
 _MAX_DOI_CHARACTERS = 300
 
 
@@ -24,26 +39,43 @@ def domain_of(url: str) -> str:
     return (parts.hostname or "").rstrip(".").removeprefix("www.")
 
 
+def original_of(url: str) -> str:
+    """The page that an archive's or a cache's address is a copy of. Any other is its own."""
+    if copied := _COPY.match(url):
+        with suppress(ValueError):
+            urlsplit(original := f"https://{copied[1]}").port  # noqa: B018 (raises if malformed)
+            return original
+    return url
+
+
 def find_doi(text: str) -> str | None:
     """The first DOI in a path or a metadata field, in lower case."""
     found = _DOI.search(text.lower())
-    return _VIEW.sub("", found[0][:_MAX_DOI_CHARACTERS]) if found else None
+    if not found:
+        return None
+    doi = found[0][:_MAX_DOI_CHARACTERS]
+    if doi.count(")") > doi.count("("):  # it stood in brackets
+        doi = doi[: doi.rindex(")")]
+    return _VERSIONED.sub(r"\1", _VIEW.sub("", doi))
 
 
 def doi_of(url: str) -> str | None:
     """The DOI that a web address names. Every form of an arXiv address gives the same one."""
-    parts = urlsplit(url)
+    url = original_of(url)
+    parts, domain = urlsplit(url), domain_of(url)
     if parts.scheme == "file":
         return None
-    if domain_of(url) in ("arxiv.org", "export.arxiv.org") and (
-        paper := _ARXIV.match(parts.path.rstrip("/"))
-    ):
-        return _ARXIV_DOI + paper[1].lower()
-    return find_doi(unquote(parts.path)) or find_doi(dict(parse_qsl(parts.query)).get("doi", ""))
+    if _ARXIV_HOST.fullmatch(domain) and (paper := _ARXIV.match(parts.path.rstrip("/"))):
+        return ARXIV_DOI + paper[1].lower()
+    if domain == "nature.com" and (paper := _NATURE.match(parts.path)):
+        return f"10.1038/{paper[1].lower()}"
+    fields = dict(parse_qsl(parts.query))
+    return find_doi(unquote(parts.path)) or find_doi(fields.get("doi") or fields.get("id", ""))
 
 
 def url_key(url: str) -> str:
-    """The address less what doesn't change the page: scheme, "www.", tracking and fragment."""
+    """The address less what doesn't change the page: scheme, edition, tracking and fragment."""
+    url = original_of(url)
     parts = urlsplit(url)
     if parts.scheme == "file":
         return url
@@ -52,7 +84,7 @@ def url_key(url: str) -> str:
     fields = parse_qsl(parts.query, keep_blank_values=True, errors="surrogateescape")
     kept = sorted(field for field in fields if not _TRACKING.fullmatch(field[0].lower()))
     query = f"?{urlencode(kept, errors='surrogateescape')}" if kept else ""
-    return f"{domain_of(url)}{port}{path.rstrip('/')}{query}"
+    return f"{_EDITION_HOST.sub('', domain_of(url))}{port}{_EDITION_PATH.sub('', path)}{query}"
 
 
 def work_key(source: Source) -> str:

@@ -23,6 +23,7 @@ class Source(Model):
     form: Literal["page", "file", "excerpt"] = "page"
     credibility: float = 0.6
     relevance: float = 0  # 0 to 1, the best that any of the run's rankings gave it
+    sketch: str = ""  # of a page's sentences, by which its syndicated copies are known
 
 
 class Document(Model):
@@ -36,6 +37,9 @@ class Document(Model):
     def snapshot(self) -> str:
         """The name under which the text is stored."""
         return hashlib.sha256(self.text.encode()).hexdigest()[:16]
+
+    def with_source(self, **changes: object) -> "Document":
+        return self.model_copy(update={"source": self.source.model_copy(update=changes)})
 
 
 class Passage(Model):
@@ -81,6 +85,14 @@ class Skipped(Model):
     reason: str
 
 
+class FileCounts(Model):
+    """The files of a run's folders."""
+
+    indexed: int = 0
+    unreadable: int = 0
+    used: int = 0  # cited in the report, and so known only at the end
+
+
 class Gathered(Model):
     """What some queries brought in. No documents and no `answered` back end is a failure."""
 
@@ -88,3 +100,4 @@ class Gathered(Model):
     skipped: list[Skipped] = []
     answered: bool = True
     warnings: list[str] = []
+    files: FileCounts | None = None  # None when the run has no folders

@@ -1,12 +1,16 @@
 """Which back ends and folders a run uses. The client checks options here, so it imports little."""
 
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import entry_points
 
 from footnoted.errors import UsageError
+from footnoted.evidence.credibility import Ratings, load_ratings
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
 
 DOCS = "docs"
+ENTRY_POINTS = "footnoted.backends"
 
 
 @dataclass(frozen=True)
@@ -15,41 +19,64 @@ class Entry:
     needs: str | None = None  # the setting without which it cannot work
 
 
-WEB_BACKENDS = {
+_BUILT_IN = {
     "ddgs": Entry("footnoted.sources.backends.ddgs:Ddgs"),
     "wikipedia": Entry("footnoted.sources.backends.wikipedia:Wikipedia"),
     "searxng": Entry("footnoted.sources.backends.searxng:Searxng", needs="searxng_url"),
+    "bocha": Entry("footnoted.sources.backends.bocha:Bocha", needs="bocha_api_key"),
+    "tavily": Entry("footnoted.sources.backends.tavily:Tavily", needs="tavily_api_key"),
+    "brave": Entry("footnoted.sources.backends.brave:Brave", needs="brave_api_key"),
+    "arxiv": Entry("footnoted.sources.backends.arxiv:Arxiv"),
+    "openalex": Entry("footnoted.sources.backends.openalex:OpenAlex"),
 }
 _KEYLESS = ["ddgs", "wikipedia"]
+SCHOLARLY = ["openalex", "arxiv"]
 
 
 @dataclass(frozen=True)
 class Choice:
     web: list[str]
     docs: list[str]
+    ratings: Ratings
+
+
+@cache
+def web_backends() -> dict[str, Entry]:
+    """Ours, and those that installed packages add under a name of their own."""
+    added = {point.name.lower(): Entry(point.value) for point in entry_points(group=ENTRY_POINTS)}
+    return _BUILT_IN | {name: added[name] for name in sorted(added.keys() - {*_BUILT_IN, DOCS})}
 
 
 def backend_names() -> list[str]:
-    return [*WEB_BACKENDS, DOCS]
+    return [*web_backends(), DOCS]
+
+
+def ratings_of(settings: Settings) -> Ratings:
+    own = settings.home / "credibility.yaml"
+    named = settings.credibility_file and settings.credibility_file.expanduser()
+    return load_ratings(named or (own if own.exists() else None))
 
 
 def choose(scope: SearchScope, settings: Settings) -> Choice:
     """The request decides, then the settings. Raises `UsageError` if the choice cannot work."""
-    named = scope.search or ([DOCS] if scope.docs else settings.search or _configured(settings))
+    named = scope.search or ([DOCS] if scope.docs else settings.search or _usual(scope, settings))
     names = list(dict.fromkeys(name.lower() for name in named))
     docs = scope.docs or (settings.docs if DOCS in names else [])
     if DOCS in names and not docs:
         raise UsageError("The docs back end needs a folder: pass --docs or set FOOTNOTED_DOCS.")
     web = [name for name in names if name != DOCS]
     for name in web:
-        if name not in WEB_BACKENDS:
+        if name not in web_backends():
             known = ", ".join(backend_names())
             raise UsageError(f"There is no search back end named {name!r}. Choose from: {known}.")
-        if (needs := WEB_BACKENDS[name].needs) and not getattr(settings, needs):
+        if (needs := web_backends()[name].needs) and not getattr(settings, needs):
             raise UsageError(f"The {name} back end needs FOOTNOTED_{needs.upper()}.")
-    return Choice(web, docs)
+    return Choice(web, docs, ratings_of(settings))
 
 
-def _configured(settings: Settings) -> list[str]:
-    needs = {name: entry.needs for name, entry in WEB_BACKENDS.items()} | {DOCS: "docs"}
-    return [name for name, field in needs.items() if field and getattr(settings, field)] or _KEYLESS
+def _usual(scope: SearchScope, settings: Settings) -> list[str]:
+    needs = {name: entry.needs for name, entry in _BUILT_IN.items()} | {DOCS: "docs"}
+    names = [name for name, field in needs.items() if field and getattr(settings, field)]
+    if names == [DOCS]:
+        return names
+    return [*(SCHOLARLY if scope.search_type == "academic" else []), *(names or _KEYLESS)]

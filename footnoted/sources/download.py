@@ -1,18 +1,22 @@
-"""Fetch an address that a stranger chose: public hosts only, within a deadline and a size."""
+"""Fetch an address that a stranger chose: public hosts only, politely, within limits."""
 
 import asyncio
 import socket
 import ssl
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, partial
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import cache, lru_cache, partial
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
 import httpx
+from protego import Protego
 
 from footnoted.settings import Settings
 from footnoted.sources.formats.content import Unreadable
+from footnoted.sources.pace import Pace
 
 Address = IPv4Address | IPv6Address
 
@@ -23,15 +27,40 @@ _HEADERS = {
     "Accept-Encoding": "gzip",
 }
 _MAX_REDIRECTS = 8
+_ROBOT = "footnoted"
+_ROBOTS_BYTES = 512_000  # as much as RFC 9309 asks a reader to heed
+_ROBOTS_SECONDS = 3600
+_LONGEST_DELAY = 2  # a longer Crawl-delay is meant for crawlers, which no person is waiting for
+_AT_ONCE = 48
+_HOSTS_REMEMBERED = 1024
 _NAT64 = ip_network("64:ff9b::/96")
 _PRIVATE = "a private address (set FOOTNOTED_ALLOW_PRIVATE_URLS=1 to read it)"
 
 
 @dataclass(frozen=True)
 class Download:
-    url: str  # after redirects
+    route: list[str]  # the address that was asked for, and each that it redirected to
     content_type: str
     data: bytes
+
+
+class Excluded(Unreadable):
+    def __init__(self) -> None:
+        super().__init__("it leads to an excluded domain")
+
+
+class _Refused(Unreadable):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
+
+
+@dataclass
+class _Host:
+    pace: Pace
+    robots: Protego = field(default_factory=Protego)
+    stale_at: float = 0
+    asking: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 @cache
@@ -51,42 +80,92 @@ class Downloader:
     def __init__(self, settings: Settings, allowed: Callable[[Address], bool] = is_public) -> None:
         self._settings = settings
         self._allowed = allowed
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._host: Callable[[str], _Host] = lru_cache(_HOSTS_REMEMBERED)(
+            lambda _: _Host(Pace(settings.pages_per_host))
+        )
 
-    async def get(self, url: str) -> Download:
+    async def get(self, url: str, excluded: Callable[[str], bool] = lambda _: False) -> Download:
         """Raises `Unreadable`."""
         seconds = self._settings.page_timeout
         # A client to a page: cookies last through its redirects, and reach no other run.
         client = httpx.AsyncClient(headers=_HEADERS, verify=tls_context(), timeout=None)
         try:
-            async with client, asyncio.timeout(seconds):
-                return await self._follow(client, client.build_request("GET", url))
+            async with self._slots, client, asyncio.timeout(seconds) as deadline:
+                turn = partial(self._turn, client, deadline)
+                return await self._follow(client, url, excluded, turn)
         except TimeoutError:
             raise Unreadable(f"not loaded within {seconds:g} s") from None
         except httpx.ConnectError as error:
             untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
             reason = "its certificate is not trusted" if untrusted else "could not connect"
             raise Unreadable(reason) from None
-        except (httpx.InvalidURL, UnicodeError):
+        except (httpx.InvalidURL, ValueError):
             raise Unreadable("not a valid address") from None
         except (httpx.HTTPError, ssl.SSLError) as error:
             raise Unreadable(f"the download broke off ({type(error).__name__})") from None
 
-    async def _follow(self, client: httpx.AsyncClient, request: httpx.Request) -> Download:
+    async def _follow(
+        self,
+        client: httpx.AsyncClient,
+        url: str,
+        excluded: Callable[[str], bool],
+        turn: Callable[[httpx.URL], AbstractAsyncContextManager[object]],
+    ) -> Download:
         # httpx would read the body of each redirect, whatever its size.
+        request, route = client.build_request("GET", url), []
         for _ in range(_MAX_REDIRECTS + 1):
+            route.append(str(request.url))
+            if excluded(route[-1]):
+                raise Excluded
             await self._guard(request)
-            response = await client.send(request, stream=True)
-            try:
-                if response.next_request is None:
-                    return await self._read(response)
-                request = response.next_request
-            finally:
-                await response.aclose()
+            async with (
+                turn(request.url),
+                aclosing(await client.send(request, stream=True)) as reply,
+            ):
+                if reply.next_request is None:
+                    return await self._read(reply, route)
+                request = reply.next_request
         raise Unreadable("too many redirects")
+
+    @asynccontextmanager
+    async def _turn(
+        self, client: httpx.AsyncClient, deadline: asyncio.Timeout, url: httpx.URL
+    ) -> AsyncIterator[None]:
+        """Wait until the host may be asked. Time in our own queue is not the page's fault."""
+        origin = f"{url.scheme}://{url.netloc.decode()}"
+        host = self._host(origin)
+        async with host.asking:
+            if host.stale_at < time.monotonic():
+                host.robots = await self._robots(client, origin)
+                host.stale_at = time.monotonic() + _ROBOTS_SECONDS
+                host.pace.interval = min(host.robots.crawl_delay(_ROBOT) or 0, _LONGEST_DELAY)
+        if not host.robots.can_fetch(str(url), _ROBOT):
+            raise Unreadable("the site's robots.txt forbids reading it")
+        loop = asyncio.get_running_loop()
+        left = (deadline.when() or 0) - loop.time()
+        deadline.reschedule(None)
+        async with host.pace.turn():
+            deadline.reschedule(loop.time() + left)
+            yield
+
+    async def _robots(self, client: httpx.AsyncClient, origin: str) -> Protego:
+        """By RFC 9309, a file that isn't there allows everything, and a failing server nothing."""
+        try:
+            url = f"{origin}/robots.txt"
+            data = (await self._follow(client, url, lambda _: False, nullcontext)).data
+        except Unreadable as error:
+            if isinstance(error, _Refused) and error.status >= 500:
+                raise Unreadable(f"{error} for the site's robots.txt") from None
+            data = b""
+        rules = data[:_ROBOTS_BYTES].decode("utf-8-sig", "replace")
+        return await asyncio.to_thread(Protego.parse, rules)
 
     async def _guard(self, request: httpx.Request) -> None:
         if request.url.scheme not in ("http", "https"):
             raise Unreadable("not an http or https address")
+        if not request.url.host or (request.url.port or 0) > 65535:
+            raise Unreadable("not a valid address")
         if self._settings.allow_private_urls:
             return
         host = request.url.raw_host.decode()
@@ -107,27 +186,33 @@ class Downloader:
                 await stream.aclose()
                 raise Unreadable(_PRIVATE)
 
-    async def _read(self, response: httpx.Response) -> Download:
+    async def _read(self, response: httpx.Response, route: list[str]) -> Download:
         if not response.is_success:
-            raise Unreadable(f"HTTP {response.status_code}")
+            raise _Refused(response.status_code)
         content_type = response.headers.get("Content-Type", "")
         if (kind := content_type.partition("/")[0].lower()) in ("image", "audio", "video"):
             raise Unreadable(f"{kind}, not text")
-        # One layer can swell a chunk a thousandfold before it is counted; two, a millionfold.
-        encoding = response.headers.get("Content-Encoding", "").lower()
-        if "," in encoding or encoding in ("br", "zstd"):
-            raise Unreadable("compressed in a way that was not asked for")
-        limit = self._settings.page_max_bytes
-        too_large = Unreadable(f"larger than {limit / 1e6:g} MB")
-        declared = response.headers.get("Content-Length", "")
-        if declared.isdecimal() and int(declared) > limit:
+        return Download(
+            route, content_type, await read_body(response, self._settings.page_max_bytes)
+        )
+
+
+async def read_body(response: httpx.Response, limit: int) -> bytes:
+    """Raises `Unreadable` as soon as the body, once decompressed, is known to pass `limit`."""
+    # One layer can swell a chunk a thousandfold before it is counted; two, a millionfold.
+    encoding = response.headers.get("Content-Encoding", "").lower()
+    if "," in encoding or encoding in ("br", "zstd"):
+        raise Unreadable("compressed in a way that was not asked for")
+    too_large = Unreadable(f"larger than {limit / 1e6:g} MB")
+    declared = response.headers.get("Content-Length", "")
+    if declared.isdecimal() and int(declared) > limit:
+        raise too_large
+    data = bytearray()
+    async for chunk in response.aiter_bytes():
+        if len(data) + len(chunk) > limit:
             raise too_large
-        data = bytearray()
-        async for chunk in response.aiter_bytes():
-            if len(data) + len(chunk) > limit:
-                raise too_large
-            data += chunk
-        return Download(str(response.url), content_type, bytes(data))
+        data += chunk
+    return bytes(data)
 
 
 async def _resolve(host: str) -> list[Address]:

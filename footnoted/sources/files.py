@@ -1,28 +1,30 @@
 """Find the documents under some paths, and read one."""
 
-import logging
 import os
 import stat
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from footnoted.models.evidence import Document, Skipped
 from footnoted.sources.formats.content import Unreadable
-from footnoted.sources.formats.parse import parse
+from footnoted.sources.formats.parse import is_document, parse
 
 MAX_FILE_BYTES = 200_000_000
+# A name only settles what the content leaves open.
 _TYPES = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text", ".rst"), "text/plain"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
-    ".pdf": "application/pdf",
+    **dict.fromkeys((".csv", ".tsv"), "text/csv"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "application/jsonl"),
+    **dict.fromkeys((".pdf", ".docx"), ""),
 }
 # Nobody expects these to be read, so leaving them out is worth no warning.
 _ASSETS = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff2"}
+_HIDDEN = (".", "~$")  # the second is the lock that Word keeps beside an open document
 _GENERATED = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,11 @@ def list_files(roots: list[Path]) -> Listing:
     for root in roots:
         for path in _walk(root, listing) if root.is_dir() else [root]:
             try:
-                status = path.stat()
+                _check(status := path.stat())
             except OSError as error:
                 listing.skip(path, _reason(error))
-                continue
-            if not stat.S_ISREG(status.st_mode):
-                listing.skip(path, "not a regular file")
-            elif status.st_size > MAX_FILE_BYTES:
-                listing.skip(path, f"larger than {MAX_FILE_BYTES / 1e6:g} MB")
+            except Unreadable as error:
+                listing.skip(path, str(error))
             else:
                 # The change time also moves when a copy keeps the date, or permission is given.
                 stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
@@ -71,25 +70,38 @@ def _walk(root: Path, listing: Listing) -> Iterator[Path]:
         for path in (Path(folder, name) for name in folders):
             if path.is_symlink() and not path.resolve().is_relative_to(root):
                 listing.skip(path, "a link to another folder (pass it with --docs to read it)")
-        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-            if (suffix := path.suffix.lower()) in _TYPES:
+        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(_HIDDEN)):
+            suffix = path.suffix.lower()
+            if suffix in _TYPES or _is_document(path):
                 yield path
             elif suffix not in _ASSETS:
                 listing.other_kinds[suffix] += 1
 
 
+def _is_document(path: Path) -> bool:
+    """Text under another extension is a program, a log or a secret, and stays out."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return is_document(file, or_text=not path.suffix[1:].isalpha())
+    return False
+
+
 def read_file(path: Path) -> Document:
     """Raises `Unreadable`."""
     try:
+        _check(path.stat())
         content = parse(path.read_bytes(), _TYPES.get(path.suffix.lower(), ""))
-    except Unreadable:
-        raise
     except OSError as error:
         raise Unreadable(_reason(error)) from None
-    except Exception as error:  # parsers meet arbitrary bytes, and one file is not the folder
-        log.debug("Reading a file raised", exc_info=True)
-        raise Unreadable(f"could not be read ({type(error).__name__})") from error
     return replace(content, title=content.title or path.stem).document(path.as_uri(), "file")
+
+
+def _check(status: os.stat_result) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        raise Unreadable("not a regular file")
+    if status.st_size > MAX_FILE_BYTES:
+        raise Unreadable(f"larger than {MAX_FILE_BYTES / 1e6:g} MB")
 
 
 def _reason(error: OSError) -> str:

@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import date
 
-from footnoted.models.evidence import Gathered
+from footnoted.models.evidence import FileCounts, Gathered
 from footnoted.sources.files import Listing
 from footnoted.sources.formats.content import one_line
 from footnoted.sources.index import FolderIndex, Progress
@@ -34,9 +35,11 @@ class Folders:
             self._update.task.cancel()
             self._update = None
 
-    async def gather(self, queries: list[str], on_index: OnIndex | None) -> Gathered:
+    async def gather(
+        self, queries: list[str], since: date | None, on_index: OnIndex | None
+    ) -> Gathered:
         state = await self._updated(on_index)
-        documents = await asyncio.to_thread(self._index.search, queries)
+        documents = await asyncio.to_thread(self._index.search, queries, since)
         return state.model_copy(update={"documents": documents})
 
     async def _updated(self, on_index: OnIndex | None) -> Gathered:
@@ -73,7 +76,7 @@ class Folders:
             kinds = ", ".join(one_line(k) or "no extension" for k, _ in others.most_common(5))
             warnings.append(
                 f"Left out {_files(others.total())} ({kinds}): "
-                "only Markdown, text, HTML and PDF are read."
+                "only Markdown, text, HTML, PDF, DOCX, CSV and JSON Lines are read."
             )
         if not listing.files:
             roots = one_line(", ".join(map(str, self._index.roots)))
@@ -81,6 +84,7 @@ class Folders:
         return Gathered(
             skipped=listing.skipped[:_MAX_SKIPPED],
             warnings=warnings,
+            files=FileCounts(indexed=len(listing.files), unreadable=len(listing.skipped)),
             answered=any(root.exists() for root in self._index.roots),
         )
 

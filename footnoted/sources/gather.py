@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
 
-from footnoted.models.evidence import Gathered
+from footnoted.evidence.identity import work_key
+from footnoted.models.evidence import Document, Gathered
 from footnoted.models.request import Job
 from footnoted.settings import Settings
 from footnoted.sources.choice import choose
 from footnoted.sources.folders import Folders, OnIndex
 from footnoted.sources.formats.content import one_line
 from footnoted.sources.index import FolderIndex
-from footnoted.sources.web import Web, WebRun
+from footnoted.sources.run import WebRun
+from footnoted.sources.web import Web
 from footnoted.store import Store
 
 # Nothing says when a run has ended. Forgetting a live one costs a look at the store and the disk.
@@ -22,7 +24,6 @@ _RUNS_REMEMBERED = 256
 
 @dataclass(frozen=True)
 class _Run:
-    backends: list[str]
     web: WebRun
     folders: Folders | None
 
@@ -52,18 +53,25 @@ class Gatherer:
         if not texts:
             return Gathered()
         work: list[Coroutine[Any, Any, Gathered]] = []
-        if run.backends:
-            self._web = self._web or Web(self._settings, self._store)
-            work.append(self._web.gather(run.web, job, run.backends, texts))
+        if run.web.choice.web:
+            self._web = self._web or Web(self._settings)
+            work.append(self._web.gather(run.web, texts))
         if run.folders:
-            work.insert(0, run.folders.gather(texts, on_index))
+            work.insert(0, run.folders.gather(texts, job.scope.since, on_index))
         parts = await asyncio.gather(*work)
         in_turn = chain.from_iterable(zip_longest(*(part.documents for part in parts)))
+        documents = _judged(list(filter(None, in_turn)), run.web.choice.ratings.local)
+        warnings = [text for part in parts for text in part.warnings]
+        if job.scope.since and any(not document.source.published for document in documents):
+            warnings.append(
+                f"Sources with no date were kept, and may be older than {job.scope.since}."
+            )
         return Gathered(
-            documents=[document for document in in_turn if document],
+            documents=documents,
             skipped=[skipped for part in parts for skipped in part.skipped],
             answered=any(part.answered for part in parts),
-            warnings=list(dict.fromkeys(text for part in parts for text in part.warnings)),
+            warnings=list(dict.fromkeys(warnings)),
+            files=parts[0].files,
         )
 
     def _run(self, job: Job) -> _Run:
@@ -71,8 +79,22 @@ class Gatherer:
         if run is None:
             choice = choose(job.scope, self._settings)
             index = FolderIndex(self._settings.home, choice.docs)
-            run = _Run(choice.web, WebRun(), Folders(index) if choice.docs else None)
+            web = WebRun(job, choice, self._store, self._settings.cache_seconds)
+            run = _Run(web, Folders(index) if choice.docs else None)
         self._runs[job.key] = run
         if len(self._runs) > _RUNS_REMEMBERED:
             del self._runs[next(iter(self._runs))]
         return run
+
+
+def _judged(documents: list[Document], local_rating: float) -> list[Document]:
+    """Rate the files, and let a paper's retraction reach every copy of it."""
+    retracted = {work_key(d.source) for d in documents if d.source.retracted}
+    return [
+        document.with_source(
+            credibility=local_rating if source.form == "file" else source.credibility,
+            retracted=work_key(source) in retracted,
+        )
+        for document in documents
+        for source in [document.source]
+    ]

@@ -3,12 +3,15 @@
 import hashlib
 import inspect
 import os
+import re
 import sqlite3
+import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cache
 from pathlib import Path
 
@@ -17,27 +20,26 @@ from filelock import FileLock, Timeout
 from footnoted.errors import FootnotedError
 from footnoted.evidence import language
 from footnoted.evidence import tokens as tokenizer
-from footnoted.evidence.credibility import credibility_of
-from footnoted.evidence.identity import LOCAL_DOMAIN
 from footnoted.evidence.tokens import tokens
 from footnoted.models.evidence import Document, Skipped
 from footnoted.sources.files import File, Listing, list_files, read_file
 from footnoted.sources.formats.content import Unreadable
 from footnoted.sources.fusion import fuse
 
-_VERSION = 1  # raise it when the tables change, or files are read differently
+_VERSION = 2  # raise it when the tables change, or files are read differently
 DOCUMENTS_PER_QUERY = 10
 # A file scores as its best window, so a book with one page on the subject isn't buried.
 _WINDOW, _OVERLAP = 400, 50  # tokens
 _WINDOW_BITS = 24  # a window's rowid is its file's id followed by its number
 _MAX_TERMS = 200
 _COMMIT_SECONDS = 1.0
+_SLICE = re.compile(r".{1,50000}\S{0,100}", re.DOTALL)
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY, url TEXT UNIQUE NOT NULL, stamp TEXT NOT NULL,
-    problem TEXT, document TEXT
+    problem TEXT, published TEXT, document TEXT
 );
 CREATE VIRTUAL TABLE IF NOT EXISTS windows USING fts5(title, body, tokenize = 'ascii');
 """
@@ -92,12 +94,13 @@ class FolderIndex:
                 listing.skipped.append(Skipped(url=url, reason=problem))
         return listing
 
-    def search(self, queries: list[str]) -> list[Document]:
+    def search(self, queries: list[str], since: date | None = None) -> list[Document]:
+        """The best files for each query, less those that are dated before `since`."""
         with self._connect() as db:
             db.execute("BEGIN")  # one view of the index, while another process may be updating it
-            ids = fuse(_best_files(db, query) for query in queries)
+            ids = fuse(_best_files(db, query, since) for query in queries)
             rows = [db.execute("SELECT document FROM files WHERE id = ?", [n]) for n in ids]
-            return [_load(row.fetchone()[0]) for row in rows]
+            return [Document.model_validate_json(row.fetchone()[0]) for row in rows]
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
@@ -145,14 +148,16 @@ def _remove(db: sqlite3.Connection, url: str) -> None:
 
 
 def _add(db: sqlite3.Connection, url: str, file: File) -> None:
-    insert = "INSERT INTO files (url, stamp, problem, document) VALUES (?, ?, ?, ?)"
+    insert = "INSERT INTO files (url, stamp, problem, published, document) VALUES (?, ?, ?, ?, ?)"
     try:
         document = read_file(file.path)
     except Unreadable as error:
-        db.execute(insert, [url, _stamp(file), str(error), None])
+        db.execute(insert, [url, _stamp(file), str(error), None, None])
         return
-    row = db.execute(insert, [url, _stamp(file), None, document.model_dump_json()]).lastrowid or 0
-    title, words = " ".join(tokens(document.source.title)), tokens(document.text)
+    published = document.source.published
+    values = [url, _stamp(file), None, published and str(published), document.model_dump_json()]
+    row = db.execute(insert, values).lastrowid or 0
+    title, words = " ".join(tokens(document.source.title)), _words(document.text)
     starts = range(0, max(1, len(words) - _OVERLAP), _WINDOW - _OVERLAP)
     db.executemany(
         "INSERT INTO windows (rowid, title, body) VALUES (?, ?, ?)",
@@ -163,7 +168,12 @@ def _add(db: sqlite3.Connection, url: str, file: File) -> None:
     )
 
 
-def _best_files(db: sqlite3.Connection, query: str) -> list[int]:
+def _words(text: str) -> list[str]:
+    """In slices, since one search through a whole book would keep every other thread waiting."""
+    return [sys.intern(word) for piece in _SLICE.finditer(text) for word in tokens(piece[0])]
+
+
+def _best_files(db: sqlite3.Connection, query: str, since: date | None) -> list[int]:
     terms = list(dict.fromkeys(tokens(query)))[:_MAX_TERMS]
     if not terms:
         return []
@@ -171,14 +181,10 @@ def _best_files(db: sqlite3.Connection, query: str) -> list[int]:
     best: dict[int, None] = {}
     ranked = "SELECT rowid FROM windows WHERE windows MATCH ? ORDER BY bm25(windows, 2, 1), rowid"
     for (window,) in db.execute(ranked, [match]):
-        best[window >> _WINDOW_BITS] = None
+        file = window >> _WINDOW_BITS
+        older = "SELECT 1 FROM files WHERE id = ? AND published < ?"
+        if not (since and db.execute(older, [file, str(since)]).fetchone()):
+            best[file] = None
         if len(best) == DOCUMENTS_PER_QUERY:
             break
     return list(best)
-
-
-def _load(stored: str) -> Document:
-    document = Document.model_validate_json(stored)
-    # The rating is a setting, and may have changed since the file was indexed.
-    source = document.source.model_copy(update={"credibility": credibility_of(LOCAL_DOMAIN)})
-    return document.model_copy(update={"source": source})

@@ -1,52 +1,19 @@
-"""Put queries to several back ends at once, and stop asking one that is down."""
+"""Put queries to several back ends at once, and fuse what they find."""
 
 import asyncio
-import logging
-import pkgutil
-from dataclasses import dataclass, field, replace
+import json
+from dataclasses import dataclass, replace
 from urllib.parse import urldefrag, urlsplit
 
-import httpx
-
-from footnoted.evidence.identity import work_key
+from footnoted.evidence.identity import doi_of, work_key
+from footnoted.evidence.language import detect
+from footnoted.evidence.scope import is_excluded, is_preferred
 from footnoted.models.evidence import Source
 from footnoted.settings import Settings
-from footnoted.sources.backends.base import (
-    Backend,
-    Busy,
-    Hit,
-    Query,
-    Results,
-    SearchFailed,
-    Unavailable,
-)
-from footnoted.sources.choice import WEB_BACKENDS
-from footnoted.sources.download import USER_AGENT, tls_context
+from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed
+from footnoted.sources.calling import Caller, Health
 from footnoted.sources.fusion import fuse
-
-RETRY_SECONDS = 1.0
-_STRIKES = 3  # failures in a row that put down a back end which has answered in this run
-
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class Health:
-    """How one back end has fared in one run."""
-
-    answered: bool = False
-    strikes: int = 0
-    reason: str | None = None  # why it is down
-    deadlines: set[asyncio.Timeout] = field(default_factory=set)  # of the queries in flight
-
-    def strike(self, reason: str) -> None:
-        self.strikes += 1
-        if self.reason is None and (not self.answered or self.strikes >= _STRIKES):
-            self.reason = reason
-            # A query that started later would otherwise wait out a timeout of its own.
-            for deadline in self.deadlines:
-                if not deadline.expired():
-                    deadline.reschedule(0)
+from footnoted.sources.run import WebRun
 
 
 @dataclass(frozen=True)
@@ -56,82 +23,97 @@ class Found:
     warnings: list[str]
 
 
+async def probe(name: str, settings: Settings) -> int:
+    """Put one query to a back end, and count its hits. Raises `SearchFailed`."""
+    caller, query = Caller(settings), Query("solar energy", "en")
+    try:
+        results: Results = await caller.call(name, Health(), lambda backend: backend.search(query))
+        return len(results.hits)
+    finally:
+        await caller.aclose()
+
+
 class Searcher:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, caller: Caller) -> None:
         self._settings = settings
-        self._http = httpx.AsyncClient(
-            headers={"User-Agent": USER_AGENT},
-            verify=tls_context(),
-            follow_redirects=True,
-            timeout=None,
-        )
-        self._backends: dict[str, tuple[Backend, asyncio.Semaphore]] = {}
+        self._caller = caller
 
-    async def aclose(self) -> None:
-        await self._http.aclose()
-
-    async def search(self, health: dict[str, Health], queries: list[Query]) -> Found:
-        """Ask every back end that `health` names."""
-        asked = [(name, query) for query in queries for name in health]
-        replies = await asyncio.gather(*(self._ask(n, health[n], query) for n, query in asked))
+    async def search(self, run: WebRun, texts: list[str]) -> Found:
+        language = detect(run.job.query)  # `job.language` is the report's, which may be another
+        scope = run.job.scope
+        asked = [(name, Query(text, language, scope)) for text in texts for name in run.choice.web]
+        replies = await asyncio.gather(*(self._ask(run, name, query) for name, query in asked))
         hits: dict[str, Hit] = {}
         rankings, warnings = [], []
         for (name, _), reply in zip(asked, replies, strict=True):
             if isinstance(reply, SearchFailed):
                 warnings.append(f"Searching with {name} failed: {reply}.")
                 continue
-            works = [(work, hit) for hit in reply.hits if (work := _work(hit))]
+            works = [
+                (w, h) for h in reply.hits if (w := _work(h)) and not is_excluded(h.url, scope)
+            ]
             for work, hit in works:
-                if work not in hits or (hit.read and not hits[work].read):
-                    hits[work] = replace(hit, url=urldefrag(hit.url).url)
+                found = replace(hit, url=urldefrag(hit.url).url, backend=name)
+                hits[work] = _combined(hits[work], found) if work in hits else found
             rankings.append([work for work, _ in works])
             warnings += [reply.warning] if reply.warning else []
-        return Found({work: hits[work] for work in fuse(rankings)}, bool(rankings), warnings)
 
-    async def _ask(self, name: str, health: Health, query: Query) -> Results | SearchFailed:
-        backend, slots = self._backend(name)
-        limit = backend.max_query_characters
-        cut = len(query.text) > limit
-        if cut:
-            query = replace(query, text=query.text[: limit + 1].rsplit(" ", 1)[0][:limit])
-        async with slots:
-            if health.reason:
-                return Unavailable(health.reason)
+        def standing(work: str) -> tuple[bool, bool]:
+            hit, academic = hits[work], scope.search_type == "academic"
+            return is_preferred(hit.url, scope), academic and bool(hit.paper or doi_of(hit.url))
+
+        order = sorted(fuse(rankings), key=standing, reverse=True)
+        return Found({work: hits[work] for work in order}, bool(rankings), warnings)
+
+    async def _ask(self, run: WebRun, name: str, query: Query) -> Results | SearchFailed:
+        address = getattr(self._settings, f"{name}_url", None)
+        scope = query.scope.model_dump_json(include={"search_type", "since", "excluded_domains"})
+        key = json.dumps([name, address, query.text, query.language, scope])
+        async with run.searching[key]:
             try:
-                results = await self._within_deadline(backend, health, query)
-            except Unavailable as error:
-                health.strike(str(error))
-                return Unavailable(health.reason or str(error))
+                if key not in run.searches:
+                    run.searches[key] = await run.cached(
+                        "search",
+                        key,
+                        Results,
+                        lambda: self._fresh(run, name, query),
+                        worth_keeping=lambda results: results.hits,
+                    )
             except SearchFailed as error:
                 return error
-            except Exception as error:  # one back end's bug must not cost the others' results
-                log.exception("The %s back end raised", name)
-                return SearchFailed(f"an unexpected {type(error).__name__}")
-        health.answered, health.strikes = True, 0
-        if cut and not results.warning:
-            return replace(results, warning=f"A query was cut to {limit} characters for {name}.")
-        return results
+        return run.searches[key]
 
-    async def _within_deadline(self, backend: Backend, health: Health, query: Query) -> Results:
-        seconds = self._settings.search_timeout
-        try:
-            async with asyncio.timeout(seconds) as deadline:
-                health.deadlines.add(deadline)
-                try:
-                    return await backend.search(query)
-                except Busy:
-                    await asyncio.sleep(min(RETRY_SECONDS, seconds / 10))
-                    return await backend.search(query)
-                finally:
-                    health.deadlines.discard(deadline)
-        except TimeoutError:
-            raise Unavailable(f"no answer within {seconds:g} s") from None
+    async def _fresh(self, run: WebRun, name: str, query: Query) -> Results:
+        async def search(backend: Backend) -> Results:
+            text = _shortened(query.text, backend)
+            results = await backend.search(replace(query, text=text))
+            cut = f"A query was cut to the length that {name} accepts."
+            return Results(
+                list(results.hits), results.warning or (None if text == query.text else cut)
+            )
 
-    def _backend(self, name: str) -> tuple[Backend, asyncio.Semaphore]:
-        if name not in self._backends:
-            backend = pkgutil.resolve_name(WEB_BACKENDS[name].target)(self._settings, self._http)
-            self._backends[name] = backend, asyncio.Semaphore(backend.concurrency)
-        return self._backends[name]
+        alone = all(run.health[other].is_down for other in run.choice.web if other != name)
+        return await self._caller.call(name, run.health[name], search, patient=alone)
+
+
+def _shortened(text: str, backend: Backend) -> str:
+    limit = backend.max_query_characters
+    if len(text) > limit:
+        whole_words = text[: limit + 1].rsplit(" ", 1)[0]
+        text = (whole_words if len(whole_words) > limit / 2 else text)[:limit]
+    return " ".join(text.split(" ")[: backend.max_query_words])
+
+
+def _combined(first: Hit, second: Hit) -> Hit:
+    """Of two hits for one work, the one that knows more."""
+    if first.paper and second.paper:
+        paper = replace(
+            first.paper,
+            retracted=first.paper.retracted or second.paper.retracted,
+            full_text=list(dict.fromkeys(first.paper.full_text + second.paper.full_text)),
+        )
+        return replace(first, excerpt=first.excerpt or second.excerpt, paper=paper)
+    return max(first, second, key=lambda hit: bool(hit.paper or hit.handle))
 
 
 def _work(hit: Hit) -> str | None:
@@ -139,7 +121,8 @@ def _work(hit: Hit) -> str | None:
     try:
         parts = urlsplit(hit.url)
         if parts.scheme in ("http", "https") and parts.hostname and hit.url.isprintable():
-            return work_key(Source(url=hit.url))
+            address = work_key(Source(url=hit.url))  # raises for a malformed one
+            return f"doi:{hit.paper.doi}" if hit.paper and hit.paper.doi else address
     except ValueError:
         pass
     return None

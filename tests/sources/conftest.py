@@ -12,6 +12,10 @@ from footnoted.presets import resolve
 from footnoted.settings import Settings
 from footnoted.sources.gather import Gatherer
 from footnoted.store import Store
+from tests.support.pdfs import make_pdf
+
+UNDER_THEIR_NAMES = ("bocha", "tavily", "brave", "arxiv", "openalex", "crossref")
+PACED = (*UNDER_THEIR_NAMES, "ddgs")
 
 
 class Site:
@@ -26,6 +30,9 @@ class Site:
     def serve(self, path, body=None, **options):
         self.routes[path] = lambda _: web.Response(body=body, **options)
         return self.url + path
+
+    def answer(self, path, value):
+        self.routes[path] = lambda _: web.json_response(value)
 
     def page(self, path, text, head=""):
         markup = f"<html><head>{head}</head><body><article><p>{text}</p></article></body></html>"
@@ -46,6 +53,7 @@ class Site:
         self.routes["/search"] = search
 
     async def handle(self, request):
+        await request.read()  # so that a test can still look at the body later
         self.requests.append(request)
         if request.path not in self.routes:
             raise web.HTTPNotFound
@@ -76,7 +84,9 @@ def store():
 @pytest.fixture
 async def gatherer_with(site, store):
     def make(**changes):
-        ours = {"searxng_url": site.url, "wikipedia_url": site.url, "allow_private_urls": True}
+        ours = {f"{name}_url": site.url for name in ("searxng", "wikipedia")}
+        ours |= {f"{name}_url": f"{site.url}/{name}" for name in UNDER_THEIR_NAMES}
+        ours |= {"allow_private_urls": True, "search_rates": dict.fromkeys(PACED, 1000)}
         gatherer = Gatherer(Settings(**ours | changes), store)
         stack.push_async_callback(gatherer.aclose)
         return gatherer
@@ -98,23 +108,4 @@ def job_with(store):
 
 @pytest.fixture
 def pdf():
-    """Makes a PDF from pages of lines."""
-
-    def make(*pages):
-        kids = " ".join(f"{4 + 2 * n} 0 R" for n in range(len(pages)))
-        objects = [
-            "<</Type/Catalog/Pages 2 0 R>>",
-            f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
-            "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-        ]
-        for n, lines in enumerate(pages):
-            ink = "BT /F 10 Tf 12 TL 50 750 Td " + " ".join(f"({s}) Tj T*" for s in lines) + " ET"
-            objects += [
-                "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]"
-                f"/Resources<</Font<</F 3 0 R>>>>/Contents {5 + 2 * n} 0 R>>",
-                f"<</Length {len(ink)}>>\nstream\n{ink}\nendstream",
-            ]
-        body = "".join(f"{n} 0 obj\n{text}\nendobj\n" for n, text in enumerate(objects, 1))
-        return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode()
-
-    return make
+    return make_pdf

@@ -20,6 +20,10 @@ ADDRESS = "http://127.0.0.1"  # never asked
         ({"docs": ["/b"]}, {"search": ["ddgs"], "docs": ["/a"]}, [], ["/b"]),
         ({"docs": ["/b"], "search": ["ddgs"]}, {}, ["ddgs"], ["/b"]),
         ({"search": ["docs"]}, {"docs": ["/a"]}, [], ["/a"]),
+        ({}, {"tavily_api_key": "k", "brave_api_key": "k"}, ["tavily", "brave"], []),
+        ({"search_type": "academic"}, {}, ["openalex", "arxiv", "ddgs", "wikipedia"], []),
+        ({"search_type": "academic"}, {"search": ["ddgs"]}, ["ddgs"], []),
+        ({"search_type": "academic"}, {"docs": ["/a"]}, [], ["/a"]),
     ],
 )
 def test_choice(scope, settings, web_names, docs):
@@ -31,7 +35,12 @@ def test_choice(scope, settings, web_names, docs):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("searxng", "FOOTNOTED_SEARXNG_URL"), ("docs", "--docs"), ("altavista", "Choose from")],
+    [
+        ("searxng", "FOOTNOTED_SEARXNG_URL"),
+        ("bocha", "FOOTNOTED_BOCHA_API_KEY"),
+        ("docs", "--docs"),
+        ("altavista", "Choose from"),
+    ],
 )
 def test_a_choice_that_cannot_work_says_why(name, message):
     with pytest.raises(UsageError, match=message):
@@ -45,7 +54,7 @@ async def test_searxng_gets_the_query_as_text(site, gatherer_with, job_with):
     assert [dict(r.query) for r in site.requests] == [{"q": "g C++ & fr 潮汐", "format": "json"}]
     got = await gatherer.gather(job, ["tide " * 200])
     assert site.requests[-1].query["q"].split() == ["tide"] * 80
-    assert got.warnings == ["A query was cut to 400 characters for searxng."]
+    assert got.warnings == ["A query was cut to the length that searxng accepts."]
 
 
 async def test_wikipedia_is_read_in_the_questions_language(site, gatherer_with, job_with):
@@ -70,10 +79,10 @@ async def test_wikipedia_is_read_in_the_questions_language(site, gatherer_with, 
 
 
 async def test_wikipedias_error_under_status_200_is_a_failure(site, gatherer_with, job_with):
-    site.serve("/w/api.php", b'{"error": {"code": "ratelimited", "info": "Wait."}}')
+    site.serve("/w/api.php", b'{"error": {"code": "maxlag", "info": "Wait."}}')
     got = await gatherer_with().gather(job_with(search=["wikipedia"]), ["tides"])
     assert not got.answered
-    assert "ratelimited" in got.warnings[0]
+    assert "maxlag" in got.warnings[0]
 
 
 @pytest.fixture
@@ -82,6 +91,7 @@ def engine(site, monkeypatch):
     only = ENGINES["text"]["duckduckgo"]
     monkeypatch.delenv("DDGS_PROXY", raising=False)
     monkeypatch.setitem(ENGINES, "text", {"duckduckgo": only})
+    monkeypatch.setitem(ENGINES, "news", {})
     monkeypatch.setattr(only, "search_url", f"{site.url}/engine")
     return only
 
@@ -95,11 +105,17 @@ async def test_ddgs_hits_are_read(engine, site, gatherer_with, job_with):
     assert "178" in got.documents[0].text
 
 
-async def test_ddgs_says_that_no_hits_may_be_a_refusal(engine, site, gatherer_with, job_with):
-    site.serve("/engine", b"<html><body></body></html>")
-    got = await gatherer_with().gather(job_with(search=["ddgs"]), ["tidal power"])
-    assert (got.answered, got.documents) == (True, [])
-    assert "may be refusing" in got.warnings[0]
+@pytest.mark.parametrize("refusing", [False, True])
+async def test_ddgs_tells_no_hits_from_a_refusal(engine, site, gatherer_with, job_with, refusing):
+    async def search(request):
+        hit = f'<div class="result__body"><h2>Weather</h2><a href="{site.url}">weather</a></div>'
+        found = (await request.post())["q"] == "weather" and not refusing
+        return web.Response(text=f"<html><body>{hit * found}</body></html>")
+
+    site.routes["/engine"] = search
+    got = await gatherer_with(search_timeout=2).gather(job_with(search=["ddgs"]), ["tidal power"])
+    assert (got.answered, got.documents) == (not refusing, [])
+    assert ["refusing requests" in warning for warning in got.warnings] == [True] * refusing
 
 
 async def test_ddgs_out_of_reach_fails(engine, gatherer_with, job_with, monkeypatch, dead_url):

@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 from ipaddress import ip_address
+from itertools import cycle
 
 import pytest
 from aiohttp import web
@@ -16,7 +17,7 @@ def downloader(**settings):
 
 def allowing(*verdicts):
     """Every test server is on loopback, so each check of an address gets a scripted verdict."""
-    remaining = iter(verdicts)
+    remaining = cycle(verdicts)
     return Downloader(Settings(), allowed=lambda _: next(remaining))
 
 
@@ -37,22 +38,22 @@ async def test_loopback_is_refused_however_it_is_written(site, host):
 async def test_every_redirect_is_checked(site):
     start = site.serve("/a", status=302, headers={"Location": site.serve("/b", b"text")})
     with pytest.raises(Unreadable, match="private address"):
-        await allowing(True, True, False).get(start)
-    assert [request.path for request in site.requests] == ["/a"]
-    page = await allowing(True, True, True, True).get(start)
-    assert (page.url, page.data) == (f"{site.url}/b", b"text")
+        await Downloader(Settings(), allowed=lambda _: not site.count("/a")).get(start)
+    assert [request.path for request in site.requests] == ["/robots.txt", "/a"]
+    page = await allowing(True).get(start)
+    assert (page.route, page.data) == ([start, f"{site.url}/b"], b"text")
 
 
 async def test_the_address_that_was_reached_is_checked_too(site):
     with pytest.raises(Unreadable, match="private address"):
-        await allowing(True, False).get(site.serve("/a", b"x"))
+        await allowing(True, True, False, False).get(site.serve("/a", b"x"))
     assert site.requests == []
 
 
 async def test_the_users_own_proxy_may_be_private(site, monkeypatch, dead_url):
     site.serve("/a", b"by proxy")
     monkeypatch.setenv("HTTP_PROXY", site.url.replace("127.0.0.1", "localhost"))
-    assert (await allowing(True, False).get(f"{dead_url}/a")).data == b"by proxy"
+    assert (await allowing(True, True, False).get(f"{dead_url}/a")).data == b"by proxy"
 
 
 async def test_a_drip_meets_the_total_deadline(site):
@@ -85,3 +86,39 @@ async def test_refusals(site, body, status, headers, reason):
     url = site.serve("/a", body, status=status, headers=headers)
     with pytest.raises(Unreadable, match=reason):
         await downloader(page_max_bytes=10_000).get(url)
+
+
+async def test_robots_txt_is_read_once_and_holds_after_a_redirect(site):
+    rules = "User-agent: *\r\nDisallow: /\r\n\r\nUser-agent: footnoted\r\nDisallow: /private\r\n"
+    site.serve("/robots.txt", rules.encode("utf-8-sig"))
+    closed, reader = site.serve("/private/a", b"x"), downloader()
+    for url in (closed, site.serve("/moved", status=301, headers={"Location": closed})):
+        with pytest.raises(Unreadable, match=r"robots\.txt forbids"):
+            await reader.get(url)
+    assert (await reader.get(site.serve("/open", b"text"))).data == b"text"
+    assert (site.count("/robots"), site.count("/private")) == (1, 0)
+
+
+async def test_a_failing_robots_txt_closes_the_site_until_it_works(site):
+    site.serve("/robots.txt", status=503)
+    url, reader = site.serve("/a", b"text"), downloader()
+    with pytest.raises(Unreadable, match="HTTP 503 for the site's robots"):
+        await reader.get(url)
+    site.serve("/robots.txt", status=403)
+    assert (await reader.get(url)).data == b"text"
+
+
+async def test_a_host_gets_few_requests_at_once_and_queueing_costs_no_deadline(site):
+    busy, seen = [], []
+
+    async def slow(request):
+        busy.append(request)
+        seen.append(len(busy))
+        await asyncio.sleep(0.1)
+        busy.pop()
+        return web.Response(text="text")
+
+    site.routes["/a"] = slow
+    reader = downloader(pages_per_host=2, page_timeout=1.5)
+    await asyncio.gather(*(reader.get(f"{site.url}/a?{n}") for n in range(34)))
+    assert max(seen) == 2

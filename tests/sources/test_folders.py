@@ -149,3 +149,35 @@ def test_a_damaged_index_says_what_to_do(index):
     index.path.write_bytes(b"damaged " * 200)
     with pytest.raises(FootnotedError, match="safe to delete"):
         index.update(Progress())
+
+
+async def test_content_decides_what_is_read(folder, pdf, gatherer_with, job_with):
+    (folder / "2501.10120").write_bytes(pdf(["Tides rise."]))
+    (folder / "download.bin").write_bytes(pdf(["Tides fall."]))
+    (folder / "NOTES").write_text("Tides turn.")
+    (folder / "misnamed.pdf").write_text("Tides ebb.")
+    (folder / "rows.csv").write_text("site,tides\nVestrand,high\n")
+    (folder / "rows.json").write_text('{"tides": 1}\n{"tides": 2}\n')
+    (folder / "tides.py").write_text("tides = 1")
+    (folder / "id_tides").write_text("-----BEGIN PRIVATE KEY-----\ntides")
+    (folder / "~$ock.docx").write_bytes(b"\0")
+    (folder / "cut.docx").write_bytes(b"PK\3\4\0\0")
+    got = await gatherer_with().gather(job_with(docs=[folder]), ["tides"])
+    assert (len(got.documents), got.files.indexed, got.files.unreadable) == (6, 6, 1)
+    assert "Left out 2 files" in got.warnings[1]
+    assert {document.source.credibility for document in got.documents} == {0.8}
+
+
+async def test_old_files_do_not_crowd_out_new_ones(folder, gatherer_with, job_with):
+    for n in range(12):
+        (folder / f"{n}.md").write_text("---\ndate: 2019-01-01\n---\nTides, tides.")
+    (folder / "new.md").write_text("---\ndate: 2025-01-01\n---\nGulls follow the tides inland.")
+    got = await gatherer_with().gather(job_with(docs=[folder], since="2024-01-01"), ["tides"])
+    assert (names(got.documents), got.warnings) == (["new.md"], [])
+
+
+async def test_academic_on_folders_alone_asks_nobody(folder, site, gatherer_with, job_with):
+    (folder / "paper.md").write_text("# Tides\n\nDOI: 10.1234/tide\n\nTides are regular.")
+    job = job_with(docs=[folder], research_strategy="academic")
+    got = await gatherer_with().gather(job, ["tides"])
+    assert (got.documents[0].source.doi, site.requests) == ("10.1234/tide", [])

@@ -1,19 +1,24 @@
 """What a search back end is given, and the ways in which it can answer or fail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date
-from typing import ClassVar, TypeVar
+from datetime import UTC, date, datetime
+from typing import Any, ClassVar, TypeVar
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
 
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
-from footnoted.sources.formats.content import Content
+from footnoted.sources.download import read_body
+from footnoted.sources.formats.content import Content, Unreadable
 
 Reply = TypeVar("Reply", bound=BaseModel)
+
+HITS = 10
+_MAX_REPLY_BYTES = 20_000_000
+_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,27 @@ class Query:
     language: str  # of the question
     scope: SearchScope = field(default_factory=SearchScope)
 
+    @property
+    def is_news(self) -> bool:
+        return self.scope.search_type == "news"
+
+    @property
+    def span(self) -> str | None:
+        """The shortest of day, week, month and year that reaches back to `scope.since`."""
+        age = (today() - (self.scope.since or date.min)).days
+        return next((name for name, days in _DAYS.items() if age < days), None)
+
+
+@dataclass(frozen=True)
+class Paper:
+    """What a scholarly service knows of a hit. The hit's excerpt is then its abstract."""
+
+    doi: str | None = None
+    authors: list[str] = field(default_factory=list)
+    venue: str | None = None
+    retracted: bool = False
+    full_text: list[str] = field(default_factory=list)  # open addresses, the best first
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -29,8 +55,10 @@ class Hit:
     title: str = ""
     excerpt: str = ""
     published: date | None = None
-    # Set by a service that hands out the full text itself, so that no page need be fetched.
-    read: Callable[[], Awaitable[Content]] | None = None
+    paper: Paper | None = None
+    # Set by a service that hands out the full text itself: whatever its `read` needs to know.
+    handle: str | None = None
+    backend: str = ""  # filled in by the caller
 
 
 @dataclass(frozen=True)
@@ -49,42 +77,119 @@ class Busy(SearchFailed):
     """A passing fault: the same query is worth another try."""
 
 
+class Throttled(SearchFailed):
+    """The service wants fewer requests, from all queries alike."""
+
+    def __init__(self, message: str, seconds: float | None = None) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
 class Unavailable(SearchFailed):
     """The service can't be reached or won't serve us, so other queries would fare no better."""
 
 
-class Backend(ABC):
-    concurrency: ClassVar[int] = 8  # queries in flight, for all of a worker's runs
-    max_query_characters: ClassVar[int] = 400
+class Service:
+    """An outside service and its limits, which hold for all of a worker's runs together."""
+
+    concurrency: ClassVar[int] = 8  # requests in flight
+    rate: ClassVar[float | None] = None  # requests a second
     advice: ClassVar[Mapping[int, str]] = {}  # what to do about an HTTP status
+    fatal: ClassVar[tuple[int, ...]] = (401, 402, 403, 404)
 
     def __init__(self, settings: Settings, http: httpx.AsyncClient) -> None:
         self.settings = settings
         self.http = http
 
-    @abstractmethod
-    async def search(self, query: Query) -> Results:
-        """Raises `SearchFailed`. The caller sets the deadline and decides on retries."""
-
-    async def get(self, url: str, params: Mapping[str, str | int], shape: type[Reply]) -> Reply:
+    async def get(
+        self, url: str, params: Mapping[str, Any], shape: type[Reply], **headers: str
+    ) -> Reply:
         """Ask a JSON API, and turn whatever goes wrong into a `SearchFailed`."""
+        return self.parsed(await self.send("GET", url, params, headers=headers), shape)
+
+    async def post(self, url: str, body: Mapping[str, Any], shape: type[Reply], key: str) -> Reply:
+        headers = {"Authorization": f"Bearer {key}"}
+        return self.parsed(
+            await self.send("POST", url, {}, json=_given(body), headers=headers), shape
+        )
+
+    async def send(
+        self, method: str, url: str, params: Mapping[str, Any], *, or_404: bool = False, **how: Any
+    ) -> bytes:
+        """The reply's body, which is empty for a 404 that was allowed for."""
+        follow = not how.get("headers")  # a redirect would take a key in a header elsewhere
         try:
-            response = await self.http.get(url, params=params)
+            async with self.http.stream(
+                method, url, params=_given(params), follow_redirects=follow, **how
+            ) as response:
+                if or_404 and response.status_code == 404:
+                    return b""
+                if not response.is_success:
+                    raise self._refusal(response)
+                return await read_body(response, _MAX_REPLY_BYTES)
+        except Unreadable as error:
+            raise SearchFailed(f"its reply was {error}") from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
             raise Unavailable("its address is not a valid http:// or https:// URL") from None
+        except (httpx.LocalProtocolError, UnicodeEncodeError):
+            raise Unavailable("its key holds a character that no key can have") from None
         except (httpx.ConnectError, httpx.ProxyError):
             raise Unavailable("could not connect") from None
         except httpx.HTTPError as error:
             raise Busy(f"the connection broke ({type(error).__name__})") from None
-        if not response.is_success:
-            raise self._refusal(response.status_code)
+
+    def parsed(self, body: bytes, shape: type[Reply]) -> Reply:
         try:
-            return shape.model_validate_json(response.content)
+            return shape.model_validate_json(body)
         except ValidationError:
             raise SearchFailed("its reply was not the JSON that was expected") from None
 
-    def _refusal(self, status: int) -> SearchFailed:
+    def _refusal(self, response: httpx.Response) -> SearchFailed:
+        """The reply's own words stay out of it, since some services repeat the key there."""
+        status = response.status_code
         message = f"HTTP {status}" + (f" ({self.advice[status]})" if status in self.advice else "")
-        if status in (401, 402, 403, 404):
+        if status in self.fatal:
             return Unavailable(message)
-        return Busy(message) if status in (408, 429) or status >= 500 else SearchFailed(message)
+        if status == 429:
+            wait = response.headers.get("Retry-After", "")
+            return Throttled(message, float(wait) if wait.isdecimal() else None)
+        return Busy(message) if status == 408 or status >= 500 else SearchFailed(message)
+
+
+class Backend(Service, ABC):
+    max_query_characters: ClassVar[int] = 400
+    max_query_words: ClassVar[int | None] = None
+
+    @abstractmethod
+    async def search(self, query: Query) -> Results:
+        """Raises `SearchFailed`.
+
+        The caller sets the deadline, keeps the limits and decides on retries. It also drops the
+        hits that are too old or on an excluded domain, so passing those on only gains better ones.
+        """
+
+    async def read(self, hit: Hit) -> Content:
+        """The text of a hit that has a `handle`. Raises `Unreadable` or `SearchFailed`."""
+        raise NotImplementedError
+
+
+def endpoint(address: str | None, path: str) -> str:
+    """A setting may name the host alone, or some or all of the path as well."""
+    base = (address or "").rstrip("/")
+    starts = (path[:end] for end in range(len(path), 1, -1) if path[end : end + 1] in ("", "/"))
+    given = next(
+        (start for start in starts if base.endswith(start) and "//" in base[: -len(start)]), ""
+    )
+    return base.removesuffix(given) + path
+
+
+def revealed(key: SecretStr | None) -> str:
+    return key.get_secret_value().strip() if key else ""
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value not in (None, "", [])}

@@ -3,10 +3,19 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
-from footnoted.sources.backends.base import Backend, Hit, Query, Results, Unavailable
+from footnoted.sources.backends.base import (
+    HITS,
+    Backend,
+    Hit,
+    Query,
+    Results,
+    Throttled,
+    Unavailable,
+)
+from footnoted.sources.formats.content import read_date
 
-_HITS = 10
 _ENGINE_SECONDS = 4
+_SURE_TO_BE_FOUND = "weather"
 # Left to itself, ddgs puts these first. One has its own back end; a model writes the other.
 _ENCYCLOPEDIAS = ("wikipedia", "grokipedia")
 _REGIONS = {
@@ -22,29 +31,39 @@ _THREADS = ThreadPoolExecutor(8, thread_name_prefix="ddgs")
 
 class Ddgs(Backend):
     concurrency = 4
+    rate = 3
 
     async def search(self, query: Query) -> Results:
-        return await asyncio.get_running_loop().run_in_executor(_THREADS, _search, query)
+        loop = asyncio.get_running_loop()
+        if hits := await loop.run_in_executor(_THREADS, _search, query):
+            return Results(hits)
+        # The library also says "no results" when its engines refuse, so ask what can't have none.
+        if await loop.run_in_executor(_THREADS, _search, Query(_SURE_TO_BE_FOUND, "en")):
+            return Results([])
+        raise Throttled("its engines are refusing requests")
 
 
-def _search(query: Query) -> Results:
+def _search(query: Query) -> list[Hit]:
     from ddgs import DDGS
     from ddgs.engines import ENGINES
     from ddgs.exceptions import DDGSException, TimeoutException
 
+    kind = "news" if query.is_news else "text"
     try:
-        rows = DDGS(timeout=_ENGINE_SECONDS).text(
+        rows = getattr(DDGS(timeout=_ENGINE_SECONDS), kind)(
             query.text,
             region=_REGIONS.get(query.language, "us-en"),
-            max_results=_HITS,
-            backend=",".join(name for name in ENGINES["text"] if name not in _ENCYCLOPEDIAS),
+            timelimit=query.span and query.span[0],
+            max_results=HITS,
+            backend=",".join(name for name in ENGINES[kind] if name not in _ENCYCLOPEDIAS),
         )
     except TimeoutException:
         raise Unavailable("its engines did not answer in time") from None
     except DDGSException as error:
         if not str(error).startswith("No results found"):
             raise Unavailable("could not connect to its engines") from None
-        # The library says the same when an engine answers with a refusal.
-        doubt = "ddgs found nothing for some queries. Its engines may be refusing requests."
-        return Results([], doubt)
-    return Results([Hit(row["href"], row["title"], row["body"]) for row in rows])
+        return []
+    return [
+        Hit(row.get("href") or row["url"], row["title"], row["body"], read_date(row.get("date")))
+        for row in rows
+    ]

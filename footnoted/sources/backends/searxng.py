@@ -1,17 +1,17 @@
 """A SearXNG instance, through its JSON format."""
 
 import re
-from collections.abc import Mapping
-from typing import ClassVar
+from itertools import islice
 
 from pydantic import BaseModel
 
-from footnoted.sources.backends.base import Backend, Busy, Hit, Query, Results
+from footnoted.evidence.scope import is_excluded
+from footnoted.sources.backends.base import HITS, Backend, Busy, Hit, Query, Results, endpoint
 from footnoted.sources.formats.content import read_date
 
 # At the start of a word these choose an engine, a language, a timeout or a redirect.
 _OPERATORS = re.compile(r"(?<!\S)[!:<]+")
-_HITS = 10
+_CATEGORIES = {"news": "news", "academic": "science,general"}
 
 
 class _Result(BaseModel):
@@ -28,18 +28,24 @@ class _Reply(BaseModel):
 
 class Searxng(Backend):
     concurrency = 16
-    advice: ClassVar[Mapping[int, str]] = {
+    advice = {
         403: "add json to search.formats in the instance's settings.yml",
         404: "check FOOTNOTED_SEARXNG_URL",
         429: "the instance's limiter is refusing requests",
     }
 
     async def search(self, query: Query) -> Results:
-        base = (self.settings.searxng_url or "").rstrip("/").removesuffix("/search")
-        params = {"q": _OPERATORS.sub("", query.text), "format": "json"}
-        reply = await self.get(f"{base}/search", params, _Reply)
+        params = {
+            "q": _OPERATORS.sub("", query.text),
+            "format": "json",
+            "categories": _CATEGORIES.get(query.scope.search_type),
+            "time_range": query.span,
+        }
+        reply = await self.get(endpoint(self.settings.searxng_url, "/search"), params, _Reply)
         if not reply.results and reply.unresponsive_engines:
             raise Busy(f"{len(reply.unresponsive_engines)} of its engines did not respond")
+        # It can't leave out a domain, and the hits that remain should fill the list.
+        kept = (r for r in reply.results if not is_excluded(r.url or "", query.scope))
         return Results(
             [
                 Hit(
@@ -48,7 +54,7 @@ class Searxng(Backend):
                     found.content or "",
                     read_date(found.publishedDate),
                 )
-                for found in reply.results[:_HITS]
+                for found in islice(kept, HITS)
                 if found.url
             ]
         )

@@ -1,21 +1,16 @@
 """Wikipedia in the question's language, through the MediaWiki API."""
 
-import asyncio
-import html
+import json
 import re
-from functools import partial
 from urllib.parse import quote
 
-import httpx
 from pydantic import BaseModel
 
-from footnoted.settings import Settings
-from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed
-from footnoted.sources.formats.content import Content, Unreadable, paragraphs
+from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed, Throttled
+from footnoted.sources.formats.content import Content, Unreadable, paragraphs, untagged
 
 _HITS = 4  # past the first few, its hits merely mention the words
 _OPERATORS = re.compile(r'["*?~:!\\]|(?<!\S)-')
-_TAG = re.compile(r"<[^<>]*>")
 _HEADING = re.compile(r"^={2,6} (.+) ={2,6}$", re.MULTILINE)
 
 
@@ -40,13 +35,8 @@ class _Reply(BaseModel):
 
 
 class Wikipedia(Backend):
-    concurrency = 3
+    concurrency = 3  # Wikimedia's limit, for searches and articles together
     max_query_characters = 300
-
-    def __init__(self, settings: Settings, http: httpx.AsyncClient) -> None:
-        super().__init__(settings, http)
-        # Wikimedia's limit covers searches and articles together.
-        self._slots = asyncio.Semaphore(self.concurrency)
 
     async def search(self, query: Query) -> Results:
         site = self.settings.wikipedia_url.replace("{language}", query.language).rstrip("/")
@@ -58,14 +48,15 @@ class Wikipedia(Backend):
                 Hit(
                     url=f"{site}/wiki/{quote(page.title.replace(' ', '_'), safe='/:,')}",
                     title=page.title,
-                    excerpt=html.unescape(_TAG.sub("", page.snippet)),
-                    read=partial(self._article, site, page.title, script),
+                    excerpt=untagged(page.snippet),
+                    handle=json.dumps([site, page.title, script]),
                 )
                 for page in answer.search
             ]
         )
 
-    async def _article(self, site: str, title: str, script: dict[str, str]) -> Content:
+    async def read(self, hit: Hit) -> Content:
+        site, title, script = json.loads(hit.handle or "")
         answer = await self._ask(
             site, prop="extracts", explaintext=1, redirects=1, titles=title, **script
         )
@@ -75,10 +66,10 @@ class Wikipedia(Backend):
 
     async def _ask(self, site: str, **params: str | int) -> _Answer:
         params |= {"action": "query", "format": "json", "formatversion": 2}
-        async with self._slots:
-            reply = await self.get(f"{site}/w/api.php", params, _Reply)
+        reply = await self.get(f"{site}/w/api.php", params, _Reply)
         if reply.error:
-            raise SearchFailed(f"Wikipedia answered with the error {reply.error.code!r}")
+            fault = Throttled if reply.error.code == "ratelimited" else SearchFailed
+            raise fault(f"Wikipedia answered with the error {reply.error.code!r}")
         return reply.query
 
 

@@ -1,17 +1,21 @@
 """What reading a page or a file gives."""
 
+import html
 import re
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from footnoted.evidence.credibility import credibility_of
 from footnoted.evidence.identity import doi_of, domain_of
 from footnoted.models.evidence import Document, Source
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
-_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)")
+_DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?|$)")
+_RETRACTED = re.compile(r"\[?(?:retracted|withdrawn)(?: article| chapter)?[:\]]", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _MAX_TITLE_CHARACTERS = 300
+_MAX_AUTHORS = 30  # sources travel in histories, and a paper can have thousands
+MAX_TEXT_CHARACTERS = 20_000_000
 
 
 class Unreadable(Exception):
@@ -26,24 +30,36 @@ class Content:
     authors: list[str] = field(default_factory=list)
     doi: str | None = None
     page_starts: list[int] = field(default_factory=list)
+    venue: str | None = None
+    pdf_url: str | None = None  # where a paper's landing page says its full text is
 
     def document(self, url: str, form: Literal["page", "file", "excerpt"]) -> Document:
-        domain = domain_of(url)
+        """Not yet rated, since the ratings are the run's."""
         source = Source(
             url=url,
             title=one_line(self.title)[:_MAX_TITLE_CHARACTERS],
-            domain=domain,
+            domain=domain_of(url),
             doi=self.doi or doi_of(url),
             published=self.published,
-            authors=self.authors,
+            authors=[one_line(name)[:100] for name in self.authors[:_MAX_AUTHORS]],
+            venue=one_line(self.venue or "")[:_MAX_TITLE_CHARACTERS] or None,
+            retracted=bool(_RETRACTED.match(self.title)),  # as publishers retitle them
             form=form,
-            credibility=credibility_of(domain),
         )
         return Document(source=source, text=self.text, page_starts=self.page_starts)
 
 
 def one_line(text: str) -> str:
     return " ".join(_CONTROL.sub("", text).split())
+
+
+def untagged(markup: str) -> str:
+    return html.unescape(_TAG.sub("", markup))
+
+
+def within_limit(characters: int) -> None:
+    if characters > MAX_TEXT_CHARACTERS:
+        raise Unreadable(f"more than {MAX_TEXT_CHARACTERS:,} characters of text")
 
 
 def paragraphs(text: str) -> str:
@@ -57,9 +73,9 @@ def paragraphs(text: str) -> str:
 
 
 def read_date(text: str | None) -> date | None:
-    """The day that a metadata field starts with, if it is one."""
+    """The day that a metadata field starts with, if it is one. A year or month gives its first."""
     found = _DATE.match(text or "")
     try:
-        return date(*map(int, found.groups())) if found else None
+        return date(*map(int, found.groups("1"))) if found else None
     except ValueError:
         return None

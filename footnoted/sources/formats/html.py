@@ -7,6 +7,7 @@ from footnoted.evidence.identity import find_doi
 from footnoted.sources.formats.content import Content, Unreadable, one_line, paragraphs, read_date
 
 MAX_CHARACTERS = 8_000_000  # extraction can't be interrupted, so its input is bounded
+_DOI_FIELDS = ("citation_doi", "prism.doi", "bepress_citation_doi", "dc.identifier", "doi")
 _NO_TEXT = "no readable text (the page may need JavaScript)"
 
 
@@ -18,6 +19,7 @@ def read_html(markup: str) -> Content:
     if tree is None:
         raise Unreadable(_NO_TEXT)
     meta = {tag.get("name", "").lower(): tag.get("content", "") for tag in tree.iter("meta")}
+    authors = tree.xpath("//meta[@name='citation_author']/@content")
     page = bare_extraction(
         tree,
         include_comments=False,
@@ -30,7 +32,9 @@ def read_html(markup: str) -> Content:
     return Content(
         text,
         title=meta.get("citation_title") or page.title or "",
-        published=read_date(page.date),
-        authors=[name for name in map(one_line, (page.author or "").split(";")) if name],
-        doi=find_doi(meta.get("citation_doi") or meta.get("prism.doi") or ""),
+        published=read_date(page.date) or read_date(meta.get("citation_publication_date")),
+        authors=list(filter(None, map(one_line, authors or (page.author or "").split(";")))),
+        doi=find_doi(" ".join(meta.get(name, "") for name in _DOI_FIELDS)),
+        venue=meta.get("citation_journal_title") or meta.get("citation_conference_title"),
+        pdf_url=meta.get("citation_pdf_url"),
     )

@@ -2,13 +2,15 @@
 
 import re
 
+from footnoted.evidence.identity import find_doi
 from footnoted.sources.formats.content import Content, Unreadable, read_date
+from footnoted.sources.formats.paper import own_doi, split_names
 
 # A rule followed by prose is not front matter: the first line must be a field.
 _FRONT_MATTER = re.compile(
     r"(?:---|\+\+\+)[ \t]*\n([\w-]+[ \t]*[:=].*?)\n(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
 )
-_FIELD = re.compile(r"^(title|date)[ \t]*[:=](.*)$", re.MULTILINE)
+_FIELD = re.compile(r"^(title|date|year|author|doi)s?[ \t]*[:=](.*(?:\n *- .*)*)", re.MULTILINE)
 _FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^#{1,6}[ \t]+(\S.*)|^(\w.*)\n(?:={3,}|-{3,})[ \t]*$", re.MULTILINE)
 _TITLE_LINE = re.compile(r"(\w.{0,100}[^\s.,:;!?。，：；！？])[ \t]*\n[ \t]*\n")
@@ -17,7 +19,7 @@ _HEAD_CHARACTERS = 3000  # a heading further down names a section, not the file
 
 
 def read_plain(text: str) -> Content:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\n")
+    text = text.lstrip("\n")
     fields = {}
     if matter := _FRONT_MATTER.match(text):
         fields = {name: value.strip(" \t\"'") for name, value in _FIELD.findall(matter[1])}
@@ -26,7 +28,13 @@ def read_plain(text: str) -> Content:
     if not text:
         raise Unreadable("it is empty")
     title = _title(text[:_HEAD_CHARACTERS], fields.get("title", ""))
-    return Content(text, title, published=read_date(fields.get("date")))
+    return Content(
+        text,
+        title,
+        published=read_date(fields.get("date") or fields.get("year")),
+        authors=split_names(re.sub(r"\n *- (?:name:)?|[\[\]\"]", ";", fields.get("author", ""))),
+        doi=find_doi(fields.get("doi", "")) or own_doi(text[:_HEAD_CHARACTERS]),
+    )
 
 
 def _title(head: str, declared: str) -> str:

@@ -1,0 +1,76 @@
+"""arXiv's preprints, through its Atom API."""
+
+import re
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from footnoted.evidence.identity import find_doi
+from footnoted.evidence.tokens import tokens
+from footnoted.sources.backends.base import (
+    HITS,
+    Backend,
+    Busy,
+    Hit,
+    Paper,
+    Query,
+    Results,
+    SearchFailed,
+    endpoint,
+    today,
+)
+from footnoted.sources.formats.content import one_line, read_date
+
+_WORD = re.compile(r"[A-Za-zÀ-ž\d]+")  # it indexes English, and all else is query syntax
+_WITHDRAWN = re.compile(r"^withdrawn|\b(?:has been|is|was) withdrawn", re.IGNORECASE)
+_ALL_REQUIRED = 3  # words. Few abstracts hold every word of a longer query.
+
+
+class Arxiv(Backend):
+    concurrency = 1
+    rate = 1 / 3
+
+    async def search(self, query: Query) -> Results:
+        words = [f"all:{word}" for word in _WORD.findall(query.text.lower()) if tokens(word)]
+        if not re.search("[a-z]{2}", query.text.lower()) or not words:
+            return Results([], "arXiv was not asked the queries that have no English words.")
+        asked = (" AND " if len(words) <= _ALL_REQUIRED else " OR ").join(words)
+        if since := query.scope.since:
+            asked = f"({asked}) AND submittedDate:[{since:%Y%m%d}0000 TO {today():%Y%m%d}2359]"
+        params = {"search_query": asked, "max_results": HITS, "sortBy": "relevance"}
+        body = await self.send("GET", endpoint(self.settings.arxiv_url, "/api/query"), params)
+        return Results(_hits(body))
+
+
+def _hits(body: bytes) -> list[Hit]:
+    try:
+        feed = fromstring(body)
+    except ParseError:
+        feed = None
+    if feed is None or not feed.tag.endswith("}feed"):
+        raise SearchFailed("its reply was not the feed that was expected")
+    entries = feed.findall("{*}entry")
+    if any("/api/errors" in _text(entry, "id") for entry in entries):
+        raise SearchFailed("it did not accept the query")
+    if not entries and _text(feed, "totalResults") not in ("", "0"):
+        raise Busy("it sent an empty page of results")
+    return [_hit(entry) for entry in entries]
+
+
+def _hit(entry: Element) -> Hit:
+    links = {
+        link.get("title") or link.get("rel"): link.get("href", "")
+        for link in entry.findall("{*}link")
+    }
+    paper = Paper(
+        doi=find_doi(_text(entry, "doi")),
+        authors=[_text(author, "name") for author in entry.findall("{*}author")],
+        venue=_text(entry, "journal_ref") or "arXiv",
+        retracted=bool(_WITHDRAWN.search(_text(entry, "comment"))),
+        full_text=[links["pdf"]] if "pdf" in links else [],
+    )
+    url = links.get("alternate") or _text(entry, "id")
+    published = read_date(_text(entry, "published"))
+    return Hit(url, _text(entry, "title"), _text(entry, "summary"), published, paper)
+
+
+def _text(element: Element, name: str) -> str:
+    return one_line(element.findtext(f"{{*}}{name}", ""))

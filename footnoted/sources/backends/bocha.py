@@ -1,0 +1,73 @@
+"""Bocha, which covers the Chinese web."""
+
+from pydantic import BaseModel
+
+from footnoted.sources.backends.base import (
+    HITS,
+    Backend,
+    Hit,
+    Query,
+    Results,
+    SearchFailed,
+    endpoint,
+    revealed,
+    today,
+)
+from footnoted.sources.formats.content import read_date
+
+_MAX_DOMAINS = 20
+
+
+class _Page(BaseModel):
+    url: str | None = None
+    name: str | None = None
+    snippet: str | None = None
+    summary: str | None = None
+    datePublished: str | None = None
+    dateLastCrawled: str | None = None  # despite its name, also when the page was published
+
+
+class _Pages(BaseModel):
+    value: list[_Page] | None = None
+
+
+class _Data(BaseModel):
+    webPages: _Pages | None = None
+
+
+class _Reply(BaseModel):
+    code: int
+    data: _Data | None = None
+
+
+class Bocha(Backend):
+    concurrency = 4
+    rate = 5  # an account's own depends on what it has paid in
+    advice = {401: "check FOOTNOTED_BOCHA_API_KEY", 403: "the account has no balance"}
+
+    async def search(self, query: Query) -> Results:
+        since = query.scope.since
+        body = {
+            "query": query.text,
+            "count": HITS,
+            "summary": True,
+            "freshness": f"{since}..{max(since, today())}" if since else "noLimit",
+            "exclude": ",".join(query.scope.excluded_domains[:_MAX_DOMAINS]),
+        }
+        url = endpoint(self.settings.bocha_url, "/v1/web-search")
+        reply = await self.post(url, body, _Reply, revealed(self.settings.bocha_api_key))
+        if reply.code != 200:
+            raise SearchFailed(f"it answered with the code {reply.code}")
+        pages = reply.data.webPages.value if reply.data and reply.data.webPages else None
+        return Results(
+            [
+                Hit(
+                    page.url,
+                    page.name or "",
+                    page.summary or page.snippet or "",
+                    read_date(page.datePublished or page.dateLastCrawled),
+                )
+                for page in pages or []
+                if page.url
+            ]
+        )

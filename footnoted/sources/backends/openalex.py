@@ -1,0 +1,104 @@
+"""OpenAlex's catalogue of scholarly works."""
+
+import re
+from urllib.parse import quote
+
+from pydantic import BaseModel
+
+from footnoted.evidence.identity import find_doi
+from footnoted.sources.backends.base import (
+    HITS,
+    Backend,
+    Hit,
+    Paper,
+    Query,
+    Results,
+    endpoint,
+    revealed,
+)
+from footnoted.sources.formats.content import read_date, untagged
+
+_OPERATORS = re.compile(r'["*?~!|(),\\]')
+
+
+class _Named(BaseModel):
+    display_name: str | None = None
+
+
+class _Authorship(BaseModel):
+    author: _Named = _Named()
+
+
+class _Location(BaseModel):
+    landing_page_url: str | None = None
+    pdf_url: str | None = None
+    source: _Named | None = None
+
+
+class _Work(BaseModel):
+    id: str = ""
+    doi: str | None = None
+    title: str | None = None
+    publication_date: str | None = None
+    authorships: list[_Authorship] = []
+    primary_location: _Location | None = None
+    best_oa_location: _Location | None = None
+    is_retracted: bool | None = None
+    abstract_inverted_index: dict[str, list[int]] | None = None
+
+
+class _Reply(BaseModel):
+    results: list[_Work]
+
+
+class OpenAlex(Backend):
+    rate = 10
+    advice = {
+        401: "check FOOTNOTED_OPENALEX_API_KEY",
+        429: "the day's budget may be spent; FOOTNOTED_OPENALEX_API_KEY raises it",
+    }
+
+    async def search(self, query: Query) -> Results:
+        params = {
+            # In capitals, AND, OR and NOT are operators too.
+            "search": " ".join(_OPERATORS.sub(" ", query.text.lower()).split()),
+            "per_page": HITS,
+            "select": ",".join(_Work.model_fields),
+            "filter": query.scope.since and f"from_publication_date:{query.scope.since}",
+        }
+        reply = await self.get(self._works, params | self._identity, _Reply)
+        return Results([_hit(work) for work in reply.results])
+
+    async def is_retracted(self, doi: str) -> bool:
+        url = f"{self._works}/https://doi.org/{quote(doi)}"
+        body = await self.send("GET", url, self._identity, or_404=True)
+        return bool(body and self.parsed(body, _Work).is_retracted)
+
+    @property
+    def _works(self) -> str:
+        return endpoint(self.settings.openalex_url, "/works")
+
+    @property
+    def _identity(self) -> dict[str, str | None]:
+        key = revealed(self.settings.openalex_api_key)
+        return {"api_key": key, "mailto": self.settings.contact_email}
+
+
+def _hit(work: _Work) -> Hit:
+    home, free = work.primary_location or _Location(), work.best_oa_location or _Location()
+    paper = Paper(
+        doi=find_doi(work.doi or ""),
+        authors=[name for each in work.authorships if (name := each.author.display_name)],
+        venue=home.source.display_name if home.source else None,
+        retracted=bool(work.is_retracted),
+        full_text=list(filter(None, [free.pdf_url, free.landing_page_url])),
+    )
+    index = work.abstract_inverted_index or {}
+    placed = sorted((place, word) for word, places in index.items() for place in places)
+    return Hit(
+        home.landing_page_url or work.doi or work.id,
+        untagged(work.title or ""),
+        " ".join(word for _, word in placed),
+        read_date(work.publication_date),
+        paper,
+    )

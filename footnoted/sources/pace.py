@@ -1,0 +1,48 @@
+"""How many requests a host gets at once, and how close together."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+
+class Pace:
+    def __init__(self, at_once: int, interval: float = 0) -> None:
+        self.interval = interval
+        self._slots = asyncio.Semaphore(at_once)
+        self._queue = asyncio.Lock()
+        self._next = self._held_until = 0.0
+        self._waiting = 0
+
+    @property
+    def is_held(self) -> bool:
+        return self._held_until > time.monotonic()
+
+    @property
+    def backlog(self) -> float:
+        """The seconds that one more request would wait, at the least."""
+        return max(0, self._next - time.monotonic()) + self._waiting * self.interval
+
+    def hold(self, seconds: float) -> None:
+        self._held_until = time.monotonic() + seconds
+        self._next = max(self._next, self._held_until)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        self._waiting += 1
+        try:
+            async with self._queue:
+                await self._slots.acquire()
+                try:
+                    while (wait := self._next - time.monotonic()) > 0:  # noqa: ASYNC110 (a hold moves it)
+                        await asyncio.sleep(wait)
+                except asyncio.CancelledError:
+                    self._slots.release()
+                    raise
+                self._next = time.monotonic() + self.interval
+        finally:
+            self._waiting -= 1
+        try:
+            yield
+        finally:
+            self._slots.release()
