@@ -1,111 +1,86 @@
-"""One streamed chat completion."""
+"""One paid chat completion. Refusals that cost nothing are dealt with on the way to it."""
 
-import json
+import random
 import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections import defaultdict
 from typing import Any
 
-import httpx
-
-from footnoted.llm.faults import ModelFault
-from footnoted.llm.size import estimate_tokens
-from footnoted.models.usage import Call
+from footnoted.llm.completion import Completion
+from footnoted.llm.endpoint import Endpoint, OnText, Refused
+from footnoted.llm.faults import FieldRefused, ModelFault, NeedsMending, Throttled
+from footnoted.llm.limiter import Limiter
+from footnoted.llm.request import ChatRequest, Dialect, Traits
 from footnoted.settings import Settings
+from footnoted.store.limits import Limits
 
-OnText = Callable[[str], Awaitable[None]]
-TELL_EVERY = 0.4  # seconds
+__all__ = ["ChatClient", "OnText"]
 
-
-@dataclass(frozen=True)
-class ChatRequest:
-    step: str
-    model: str
-    system: str
-    prompt: str
-    max_tokens: int
-    request_id: str
-    schema: dict[str, Any] | None = None
-
-
-@dataclass(frozen=True)
-class Completion:
-    text: str
-    cut: bool
-    call: Call
+PATIENCE = 600  # seconds for which a rate limit is waited out
 
 
 class ChatClient:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self._key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else ""
-        self._http = httpx.AsyncClient(
-            base_url=settings.llm_base_url,
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            timeout=httpx.Timeout(settings.llm_timeout, connect=10),
+    def __init__(
+        self, settings: Settings, limits: Limits | None = None, *, patience: float = PATIENCE
+    ) -> None:
+        self.settings, self._patience = settings, patience
+        self.endpoint = Endpoint(settings)
+        self.limiter = Limiter(self.endpoint.name, settings, limits)
+        self.traits: dict[str, Traits] = defaultdict(
+            lambda: Traits(settings.llm_context_tokens, settings.llm_max_output_tokens)
         )
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        await self.endpoint.aclose()
 
     async def complete(self, request: ChatRequest, on_text: OnText | None = None) -> Completion:
         """`on_text` is given the whole text so far, as it grows."""
-        started, text, finish = time.monotonic(), "", None
-        told = started
-        usage: dict[str, int] = {}
-        headers = {"X-Client-Request-Id": request.request_id}
+        traits, deadline = self.traits[request.model], time.monotonic() + self._patience
+        known = dialect = traits.dialect
+        backoff = 1.0
+        while True:
+            async with self.limiter.slot() as began:
+                try:
+                    reply = await self._send(request, dialect, on_text)
+                except FieldRefused as refused:
+                    dialect = dialect.without(refused, request)
+                except Throttled as throttled:
+                    self.limiter.shrink(began)
+                    backoff = min(backoff * 2, 30)
+                    await self._hold_back(throttled, backoff, deadline)
+                except TimeoutError:
+                    self.limiter.shrink(began)
+                    silent = f"The model was silent for {self.settings.llm_timeout:g} s"
+                    raise ModelFault(f"{silent} (FOOTNOTED_LLM_TIMEOUT).", passing=True) from None
+                else:
+                    self.limiter.grow()
+                    if dialect != known:  # only a success shows that the refusal was read aright
+                        traits.dialect = dialect
+                    return reply
+
+    async def _send(
+        self, request: ChatRequest, dialect: Dialect, on_text: OnText | None
+    ) -> Completion:
+        body: dict[str, Any] = dialect.body(request, self.settings)
         try:
-            async with self._http.stream(
-                "POST", "chat/completions", json=self._body(request), headers=headers
-            ) as response:
-                if response.is_error:
-                    await response.aread()
-                    raise self._refusal(response)
-                async for line in response.aiter_lines():
-                    if not line.startswith("data:") or line.endswith("[DONE]"):
-                        continue
-                    chunk = json.loads(line.removeprefix("data:"))
-                    usage = chunk.get("usage") or usage
-                    for choice in chunk.get("choices") or []:
-                        text += choice.get("delta", {}).get("content") or ""
-                        finish = choice.get("finish_reason") or finish
-                    if on_text and time.monotonic() - told > TELL_EVERY:
-                        await on_text(text)
-                        told = time.monotonic()
-        except httpx.HTTPError as error:
-            problem = f"The model could not be reached ({type(error).__name__})."
-            raise ModelFault(problem, passing=True) from None
-        call = Call(
-            step=request.step,
-            model=request.model,
-            provider=self._http.base_url.host,
-            input_tokens=usage.get("prompt_tokens", estimate_tokens(request.prompt)),
-            output_tokens=usage.get("completion_tokens", estimate_tokens(text)),
-            seconds=round(time.monotonic() - started, 3),
-        )
-        return Completion(text, finish != "stop", call)
+            return await self.endpoint.exchange(request, body, on_text)
+        except Refused as refused:
+            setting = self._setting_of(request.model)
+            raise refused.refusal.fault(request.model, setting, dialect.optional(body)) from None
 
-    def _body(self, request: ChatRequest) -> dict[str, Any]:
-        body: dict[str, Any] = {
-            "model": request.model,
-            "messages": [
-                {"role": "system", "content": request.system},
-                {"role": "user", "content": request.prompt},
-            ],
-            "temperature": self.settings.llm_temperature,
-            "max_tokens": request.max_tokens,
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
-        if request.schema:
-            described = {"name": request.step, "schema": request.schema, "strict": True}
-            body["response_format"] = {"type": "json_schema", "json_schema": described}
-        return body | self.settings.llm_extra_body
+    async def _hold_back(self, throttled: Throttled, backoff: float, deadline: float) -> None:
+        asked = throttled.seconds
+        seconds = backoff * random.uniform(0.5, 1) if asked is None else max(0.05, asked)
+        if self._patience and seconds > self._patience:
+            raise NeedsMending(
+                f"The provider allows no more calls for {seconds / 60:.0f} minutes. Resume then, "
+                f"or change FOOTNOTED_LLM_API_KEY. {throttled}"
+            )
+        if time.monotonic() + seconds > deadline:
+            raise ModelFault(f"{throttled} A lower FOOTNOTED_LLM_RPM may help.")
+        await self.limiter.close_for(seconds)
 
-    def _refusal(self, response: httpx.Response) -> ModelFault:
-        said = response.text.replace(self._key, "***") if self._key else response.text
-        status = response.status_code
-        return ModelFault(
-            f"The model answered HTTP {status}: {said[:300]}",
-            passing=status in (408, 409, 429) or status >= 500,
-        )
+    def _setting_of(self, model: str) -> str:
+        if model == self.settings.llm_model:
+            return "FOOTNOTED_LLM_MODEL"
+        small = model == self.settings.llm_small_model
+        return "FOOTNOTED_LLM_SMALL_MODEL" if small else "FOOTNOTED_LLM_BASE_URL or the run's model"

@@ -6,14 +6,44 @@ from footnoted.models.asking import Asking
 class ModelFault(Exception):
     """The provider failed or refused. `passing` tells whether trying again can help."""
 
-    def __init__(self, message: str, *, passing: bool) -> None:
+    def __init__(self, message: str, *, passing: bool = False) -> None:
         super().__init__(message)
         self.passing = passing
 
 
+class NeedsMending(ModelFault):
+    """No call will work until a person changes the setting that the message names."""
+
+
+class Throttled(ModelFault):
+    def __init__(self, message: str, seconds: float | None) -> None:
+        super().__init__(message, passing=True)
+        self.seconds = seconds  # how long the provider asks us to wait, if it says
+
+
+class FieldRefused(ModelFault):
+    def __init__(self, message: str, field: str, *, too_large: bool) -> None:
+        super().__init__(message)
+        self.field, self.too_large = field, too_large
+
+
+class Overflow(ModelFault):
+    def __init__(self, message: str, context: int | None) -> None:
+        super().__init__(message)
+        self.context = context  # the model's, if the provider says
+
+
+class Moderated(ModelFault):
+    """The provider's content filter refused the prompt."""
+
+
 class Unusable(Exception):
-    """A paid reply that can't be used. `again` says how to ask once more, if that can help."""
+    """There is no reply to use. `again` says how to ask once more, if that can help."""
 
     def __init__(self, problem: str, again: Asking | None) -> None:
         super().__init__(problem)
         self.again = again
+
+
+class OverBudget(Exception):
+    """The call does not fit its allowance, and was not made."""

@@ -1,69 +1,234 @@
 """One step's turn with the model: at most one paid call, and the record of it."""
 
+import asyncio
+import json
 from collections.abc import Callable
 from typing import Any
 
 from pydantic import ValidationError
 
-from footnoted.llm.client import ChatClient, ChatRequest, Completion, OnText
-from footnoted.llm.faults import Unusable
-from footnoted.llm.replies import R, parsed, unwrapped
+from footnoted.llm.client import ChatClient, OnText
+from footnoted.llm.completion import Completion
+from footnoted.llm.faults import Moderated, Overflow, Unusable
+from footnoted.llm.packing import Packed, Packer, Purse
+from footnoted.llm.prices import Tariff, tariff_of
+from footnoted.llm.replies import R, is_whole_json, parsed, unwrapped
+from footnoted.llm.request import ChatRequest
+from footnoted.llm.screen import Screen
 from footnoted.llm.size import estimate_tokens
+from footnoted.llm.truncation import SMALLEST_CONTEXT, context_if_truncated
 from footnoted.models.asking import Asking
 from footnoted.models.base import explain
 from footnoted.models.caveat import Caveat
-from footnoted.models.usage import Call
+from footnoted.models.usage import Allowance, Call
 
-MAX_OUTPUT_TOKENS = 4096
+USUAL_REPLY = 600  # tokens
+MAX_CALLS = 12  # paid ones for one step, whatever the reasons
+MAX_REFUSALS = 30  # unpaid ones on the way to each
+_FRAMING = 16  # tokens that a chat template puts around the messages
+_GROWTH = 4  # of the cap, for a model that spends it on reasoning
 
-# Makes the prompt, given how many tokens are free for its evidence.
+# Makes the prompt, given how many tokens are free for its evidence. It may be called many times,
+# and the last prompt that it makes is the one that is sent.
 Prompt = Callable[[int], str]
 
 
 class Turn:
     def __init__(
-        self, client: ChatClient, *, step: str, model: str, request_id: str, asking: Asking
+        self,
+        client: ChatClient,
+        *,
+        step: str,
+        model: str,
+        request_id: str,
+        asking: Asking,
+        allowance: Allowance | None = None,
     ) -> None:
         self._client, self._step, self._model = client, step, model
         self._request_id, self._asking = request_id, asking
+        self._allowance, self._traits = allowance or Allowance(), client.traits[model]
+        self._context = min(self._traits.context, asking.context or self._traits.context)
+        self._tariff: Tariff | None = None
+        self.screen = Screen(asking)
+        self.reply_tokens = 0  # what the prompt that is being made may ask for
+        self.sent: ChatRequest | None = None
+        self.received: str | None = None
         self.call: Call | None = None
         self.caveats: list[Caveat] = []
 
-    async def structured(self, system: str, prompt: Prompt, shape: type[R]) -> R:
-        reply = await self._complete(system, prompt, shape.model_json_schema())
+    async def structured(
+        self, system: str, prompt: Prompt, shape: type[R], *, expect: int = USUAL_REPLY
+    ) -> R:
+        """`expect` is the tokens that a good reply takes."""
+        text, cut = await self._answer(system, prompt, expect, shape.model_json_schema())
         try:
-            return parsed(unwrapped(reply.text), shape)
+            value = parsed(text, shape)
         except ValidationError as error:
             raise self._unusable(f"it was not the JSON asked for ({explain(error)})") from None
+        if cut:
+            said = f"The model's reply was cut off at the step {self._step}, and is used in part."
+            self.caveats.append(Caveat(text=said, kind="cut", subject=self._step))
+        return value
 
     async def prose(
-        self, system: str, prompt: Prompt, on_text: OnText | None = None
-    ) -> tuple[str, bool]:
-        """The text, and whether its end was cut off."""
-        reply = await self._complete(system, prompt, None, on_text)
-        if not (text := unwrapped(reply.text)):
-            raise self._unusable("it was empty")
-        return text, reply.cut
-
-    async def _complete(
         self,
         system: str,
         prompt: Prompt,
+        on_text: OnText | None = None,
+        *,
+        expect: int = USUAL_REPLY,
+    ) -> tuple[str, bool]:
+        """The text, and whether its end was cut off."""
+        return await self._answer(system, prompt, expect, None, on_text)
+
+    async def _answer(
+        self,
+        system: str,
+        prompt: Prompt,
+        expect: int,
         schema: dict[str, Any] | None,
         on_text: OnText | None = None,
-    ) -> Completion:
-        context = self._client.settings.llm_context_tokens
-        cap = min(MAX_OUTPUT_TOKENS, context // 4)
+    ) -> tuple[str, bool]:
+        packed, reply = await self._paid_call(system, prompt, expect, schema, on_text)
+        if reply.filtered:
+            raise self._again(
+                "The provider's content filter stopped the reply.", self.screen.refused()
+            )
+        self._check_it_was_read(packed, reply)
+        if not self.screen.passed() and self._can_ask_again(packed):
+            raise self._again("Sources were withheld that the content filter may accept.")
+        text = unwrapped(reply.text)
+        cut = reply.cut and not (schema and is_whole_json(text))
+        if not text or (cut and not self._asking.repair and self._can_ask_again(packed)):
+            raise self._cut_or_empty(text, packed, reply)
+        self._say_what_was_left_out(packed)
+        return text, cut
+
+    async def _paid_call(
+        self,
+        system: str,
+        prompt: Prompt,
+        expect: int,
+        schema: dict[str, Any] | None,
+        on_text: OnText | None,
+    ) -> tuple[Packed, Completion]:
+        # The price list loads while the model answers, unless a limit needs it first.
+        pricing = asyncio.create_task(
+            asyncio.to_thread(tariff_of, self._model, self._client.settings)
+        )
+        if self._allowance.cost is not None:
+            self._tariff = await pricing
+        overhead = estimate_tokens(system + (json.dumps(schema) if schema else "")) + _FRAMING
+        for _ in range(MAX_REFUSALS):
+            packed = self._pack(prompt, expect, overhead)
+            self.sent = ChatRequest(
+                self._step, self._model, system, packed.prompt, packed.cap, self._request_id, schema
+            )
+            try:
+                reply = await self._client.complete(self.sent, on_text)
+            except Overflow as overflow:
+                self._shrink(packed, overflow.context)
+            except Moderated as moderated:
+                if not self.screen.refused():
+                    raise Unusable(f"The content filter refused this. {moderated}", None) from None
+            else:
+                self._tariff = await pricing
+                self._record(packed, reply)
+                return packed, reply
+        raise Unusable(f"The provider refused {MAX_REFUSALS} forms of the prompt.", None)
+
+    def _pack(self, prompt: Prompt, expect: int, overhead: int) -> Packed:
         repair = self._asking.repair
         note = f"\n\nYour last reply could not be used: {repair}. Try again." if repair else ""
-        room = context - cap - estimate_tokens(system + prompt(0) + note)
-        request = ChatRequest(
-            self._step, self._model, system, prompt(room) + note, cap, self._request_id, schema
-        )
-        reply = await self._client.complete(request, on_text)
-        self.call = reply.call
-        return reply
 
-    def _unusable(self, problem: str) -> Unusable:
-        again = None if self._asking.repair else Asking(repair=problem[:300])
-        return Unusable(f"The model's reply could not be used: {problem}.", again)
+        def draft(room: int, reply_tokens: int) -> str:
+            self.reply_tokens = reply_tokens
+            return prompt(room) + note
+
+        cap = max(self._traits.cap, self._asking.cap or 0)
+        reasoning = max(self._traits.reasoning, default=0)
+        cap = min(cap, self._context // (2 if reasoning or self._asking.cap else 4))
+        return Packer(self._context, cap, self._purse(), overhead, reasoning).pack(draft, expect)
+
+    def _purse(self) -> Purse:
+        left = self._allowance.less([self.call] if self.call else [])
+        return Purse(left, self._tariff, self._traits.margin)
+
+    def _record(self, packed: Packed, reply: Completion) -> None:
+        read, written = reply.counted.prompt_tokens or packed.size, reply.output_tokens
+        self.received = reply.text
+        self.call = Call(
+            step=self._step,
+            model=self._model,
+            provider=self._client.endpoint.host,
+            input_tokens=read,
+            output_tokens=written,
+            cost=self._tariff(read, written, reply.counted.cached or 0) if self._tariff else None,
+            seconds=round(reply.seconds, 3),
+        )
+        self._traits.densities.append(read / packed.size)
+        self._traits.reasoning.append(reply.reasoning_tokens)
+
+    def _shrink(self, packed: Packed, stated: int | None) -> None:
+        """A context that the provider states holds for later calls too. A guess does not."""
+        used = packed.size + packed.cap
+        if stated and stated < self._context:
+            self._traits.context = self._context = stated
+        if not stated or used <= self._context:
+            self._context = min(self._context, used * 3 // 4)
+
+    def _check_it_was_read(self, packed: Packed, reply: Completion) -> None:
+        assert self.sent
+        context = context_if_truncated(self.sent, reply, self._traits)
+        if context is None:
+            return
+        said = "The model read only a part of a prompt. Set FOOTNOTED_LLM_CONTEXT_TOKENS."
+        if self._context <= SMALLEST_CONTEXT or not self._can_ask_again(packed):
+            self.caveats.append(Caveat(text=said))
+            return
+        self._shrink(packed, context)
+        self._context = max(min(self._context, context or packed.size), SMALLEST_CONTEXT)
+        raise self._again(said)
+
+    def _can_ask_again(self, packed: Packed) -> bool:
+        """A flawed reply is better than none."""
+        affordable = self._purse().output_after(packed.size, packed.cap) >= packed.cap
+        return affordable and self._asking.calls + 1 < MAX_CALLS
+
+    def _cut_or_empty(self, text: str, packed: Packed, reply: Completion) -> Unusable:
+        if reply.finish == "length" and (not text or reply.reasoning_tokens > packed.cap // 4):
+            self._traits.cap = self._client.settings.llm_max_output_tokens * _GROWTH
+            problem = f"its {packed.cap} tokens went on reasoning, so think less"
+            return self._unusable(problem, cap=self._traits.cap)
+        return self._unusable("it was cut off, so be briefer" if text else "it was empty")
+
+    def _say_what_was_left_out(self, packed: Packed) -> None:
+        if packed.short_of == "budget":
+            said = f"The budget allowed less evidence and fewer words at the step {self._step}."
+            self.caveats.append(Caveat(text=said, kind="budget"))
+        elif packed.short_of:
+            said = f"The lowest-ranked evidence was left out of the step {self._step}"
+            self.caveats.append(Caveat(text=f"{said}, to fit the model's context."))
+        self.caveats += [
+            Caveat(text=f"Left out {url}: the provider's content filter refused it.")
+            for url in self.screen.offenders
+        ]
+        extra = self._traits.dialect.dropped.intersection(self._client.settings.llm_extra_body)
+        self.caveats += [
+            Caveat(text=f"The model refused {name} of FOOTNOTED_LLM_EXTRA_BODY, which was dropped.")
+            for name in sorted(extra)
+        ]
+
+    def _unusable(self, problem: str, **changes: Any) -> Unusable:
+        said = f"The model's reply could not be used: {problem}."
+        return self._again(said, not self._asking.repair, repair=problem[:300], **changes)
+
+    def _again(self, problem: str, can_help: bool = True, **changes: Any) -> Unusable:
+        learnt = {
+            "calls": self._asking.calls + 1,
+            "context": self._context,
+            "offenders": self.screen.offenders,
+            "suspects": self.screen.suspects,
+        }
+        again = self._asking.model_copy(update=learnt | changes)
+        return Unusable(problem, again if can_help and again.calls < MAX_CALLS else None)

@@ -4,4 +4,9 @@ from footnoted.models.base import Model
 
 
 class Asking(Model):
-    repair: str | None = None  # what was wrong with the last reply
+    calls: int = 0  # paid for so far
+    repair: str | None = None  # what was wrong with the last reply; a step gets one repair
+    cap: int | None = None  # a larger one, for a model that spent its output on reasoning
+    context: int | None = None  # a smaller one, after an overflow
+    offenders: list[str] = []  # URLs of sources that the provider's content filter refuses
+    suspects: list[str] = []  # withheld, to learn whether it is they

@@ -1,5 +1,6 @@
 """The reasoner that asks a chat model."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated
@@ -37,6 +38,8 @@ READING_TOKENS = 2400
 EVIDENCE_TOKENS_PER_WORD = 9
 ELSEWHERE_TOKENS = 300
 REVIEW_TOKENS = 8000
+TOKENS_PER_FINDING = 70
+TOKENS_PER_WORD = 2.2  # with citations and tables, and a little to spare
 
 Score = Annotated[int, Field(ge=0, le=100)]
 
@@ -121,13 +124,15 @@ class Chat:
         )
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
-        labels = Labels(passages)
+        labels = Labels(passages, self._turn.screen)
 
         def prompt(room: int) -> str:
+            labels.clear()
             room = min(room, READING_TOKENS)
             known = _recap(step.known, room // 5)
             shown = labels.show(passages, room * 4 // 5 if known else room)
-            return render("orient", step, passages=shown, known=known, most=MAX_FINDINGS)
+            most = min(MAX_FINDINGS, self._turn.reply_tokens // TOKENS_PER_FINDING)
+            return render("orient", step, passages=shown, known=known, most=most)
 
         shape = Reading if step.queries_left else LastReading
         reply = await self._turn.structured(system_prompt(), prompt, shape)
@@ -147,20 +152,26 @@ class Chat:
             findings=findings,
             gaps=[gap.missing for gap in gaps],
             next_queries=[gap.query for gap in gaps],
-            unread=[passage.id for passage in passages if passage.id not in shown],
+            unread=[p.id for p in passages if p.id not in shown and labels.allows(p)],
         )
 
     async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
-        labels = Labels(passages)
+        labels = Labels(passages, self._turn.screen)
 
         async def stream(so_far: str) -> None:
             if self._on_text and (whole := _whole_sentences(unwrapped(so_far))):
                 await self._on_text(clean(whole, labels.issued).text)
 
-        text, cut = await self._turn.prose(
-            system_prompt(), lambda room: _writing_prompt(step, labels, room), stream
-        )
+        def prompt(room: int) -> str:
+            labels.clear()
+            words = min(step.words, int(self._turn.reply_tokens / TOKENS_PER_WORD))
+            return _writing_prompt(step.model_copy(update={"words": words}), labels, room)
+
+        expect = math.ceil(step.words * TOKENS_PER_WORD)
+        text, cut = await self._turn.prose(system_prompt(), prompt, stream, expect=expect)
         cleaned = clean(_whole_sentences(text) if cut else text, labels.issued)
+        if cut and not cleaned.text:
+            raise Unusable("The model's text was cut off in its first sentence.", None)
         self._turn.caveats += _caveats(step.section.heading, cleaned, cut)
         return cleaned.text
 
@@ -175,7 +186,7 @@ class Chat:
                 "review", step, sections=sections, sources=sources, tried=tried, most=MAX_GAPS
             )
 
-        reply = await self._turn.structured(system_prompt(), prompt, ReviewReply)
+        reply = await self._turn.structured(system_prompt(), prompt, ReviewReply, expect=300)
         return Review(
             scores=Scores(**reply.model_dump(exclude={"gaps"}), accuracy=step.accuracy),
             gaps=[
@@ -194,7 +205,7 @@ class Chat:
 
 
 def _writing_prompt(step: WriteStep, labels: Labels, room: int) -> str:
-    own = findings_of(step.section, step.findings)
+    own = [f for f in findings_of(step.section, step.findings) if labels.find(f.passage_ids)]
     evidence = labels.find(_best_first(own))
     wanted = max(step.words, 200) * EVIDENCE_TOKENS_PER_WORD
     if step.section.id != OPENING:

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from footnoted.evidence.language import name_of
 from footnoted.evidence.markers import MARKER
+from footnoted.llm.screen import Screen
 from footnoted.llm.size import estimate_tokens
+from footnoted.models.asking import Asking
 from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY, Passage, Source
 from footnoted.models.steps import Step
 
@@ -22,15 +24,18 @@ _TEMPLATES = Environment(
 )
 
 
+def template(name: str) -> Template:
+    return _TEMPLATES.get_template(f"{name}.j2")
+
+
 @cache
 def system_prompt() -> str:
     """The same for every call, so that a provider's prefix cache can serve it."""
-    return _TEMPLATES.get_template("system.j2").render()
+    return template("system").render()
 
 
 def render(name: str, step: Step, **values: object) -> str:
-    template = _TEMPLATES.get_template(f"{name}.j2")
-    return template.render(step=step, language=name_of(step.job.language), **values).strip()
+    return template(name).render(step=step, language=name_of(step.job.language), **values).strip()
 
 
 def within(tokens: int, texts: Iterable[str]) -> list[str]:
@@ -53,25 +58,36 @@ def gist(text: str) -> str:
 class Labels:
     """The short names, `p1` and up, by which one prompt knows its passages."""
 
-    def __init__(self, passages: Sequence[Passage]) -> None:
+    def __init__(self, passages: Sequence[Passage], screen: Screen | None = None) -> None:
         self._passages = {id: p for p in passages for id in (p.id, *p.twins)}
+        self._screen = screen or Screen(Asking())
         self._labels: dict[str, str] = {}
         self.issued: dict[str, Passage] = {}
+        self.clear()
+
+    def clear(self) -> None:
+        """Start a new prompt."""
+        self._labels, self.issued, self._screen.shown = {}, {}, []
 
     def of(self, passage: Passage) -> str:
         label = self._labels.setdefault(passage.id, f"p{len(self._labels) + 1}")
         self.issued[label] = passage
+        if passage.source.url not in self._screen.shown:
+            self._screen.shown.append(passage.source.url)
         return label
 
     def show(self, passages: Iterable[Passage], tokens: int) -> str:
         """As many passages as fit in `tokens`, from the start."""
         blocks = []
-        for passage in passages:
+        for passage in filter(self.allows, passages):
             body = f"{_attributes(passage)}>{escape(passage.text, quote=False)}</passage>"
             if (size := estimate_tokens(body) + 6) <= tokens:
                 tokens -= size
                 blocks.append(f'<passage id="{self.of(passage)}"{body}')
         return "\n".join(blocks)
+
+    def allows(self, passage: Passage) -> bool:
+        return not self._screen.withholds(passage.source.url)
 
     def relabel(self, draft: str) -> str:
         """A draft with its citations as this prompt's labels."""
@@ -87,7 +103,7 @@ class Labels:
     def find(self, passage_ids: Iterable[str]) -> list[Passage]:
         """The passages that stand for these ids, each once."""
         found = (self._passages[id] for id in passage_ids if id in self._passages)
-        return list({passage.id: passage for passage in found}.values())
+        return list({passage.id: passage for passage in filter(self.allows, found)}.values())
 
     def ids(self, labels: Iterable[str]) -> list[str]:
         """The passages meant by labels in a reply. Labels that were never issued are dropped."""

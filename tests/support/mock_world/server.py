@@ -11,6 +11,7 @@ import time
 import zlib
 from collections import Counter, defaultdict, deque
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 from urllib.parse import quote
@@ -24,6 +25,8 @@ from tests.support.mock_world.script import ChatRequest, Reply
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 HANG_SECONDS = 300
+FREE = nullcontext()
+ENTRY = web.RequestKey("entry", dict)  # the call's entry in the log
 LINKS = "".join(f'<li><a href="/section/{i}">Browse section {i}</a></li>' for i in range(60))
 PAGE = """<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{title}</title>
 <script>window.dataLayer = [];</script></head><body><header><nav><ul>{links}</ul></nav></header>
@@ -35,7 +38,7 @@ PAGE = """<!doctype html><html lang="en"><head><meta charset="utf-8"><title>{tit
 @dataclass(frozen=True)
 class Faults:
     rate_429: float = 0  # share of calls refused, with Retry-After
-    retry_after: int = 1
+    retry_after: float = 1
     rpm: int = 0  # cap per kind of call over a sliding minute
     rate_500: float = 0
     unauthorized: bool = False  # 401
@@ -46,6 +49,10 @@ class Faults:
     empty_search: bool = False
     invent: bool = False  # the writer adds a URL and a number found in no source
     wrap: str = ""  # "think" or "fence"
+    context: int = 0  # a longer prompt is refused, as by llama.cpp
+    ollama: bool = False  # ... or is cut short in silence; and calls are served one at a time
+    bytes_per_token: float = 0  # counts tokens by UTF-8 bytes instead of by four characters
+    forbidden: str = ""  # a prompt that matches this pattern is refused by moderation
     seed: int = 0
 
 
@@ -85,6 +92,7 @@ class World:
         self.counts: Json = {name: Counter[str]() for name in names}
         self.accepted: dict[str, list[float]] = defaultdict(list)
         self.seen, self.hung, self.log = set[int](), set[str](), list[Json]()
+        self.one_at_a_time = asyncio.Lock()
         self.script, self.requests = list[Reply](), deque[ChatRequest](maxlen=1000)
 
     def app(self) -> web.Application:
@@ -132,8 +140,10 @@ class World:
             caller = request.headers.get("X-Client-Request-Id")
             entry = {"kind": kind, "start": now - self.start, "caller": caller}
             self.log.append(entry := entry | {"path": request.path_qs, "answered": False})
+            request[ENTRY] = entry
             try:
-                response = await handler(request)
+                async with self.one_at_a_time if self.faults.ollama and kind == "chat" else FREE:
+                    response = await handler(request)
                 entry["answered"] = True
                 return response
             finally:
@@ -141,6 +151,37 @@ class World:
                 entry["seconds"] = time.monotonic() - now
 
         return call
+
+    def tokens(self, text: str) -> int:
+        size = self.faults.bytes_per_token
+        return int(len(text.encode()) / size) if size else len(text) // 4
+
+    def objection(self, prompt: str, tokens: int) -> Json | None:
+        f = self.faults
+        if f.forbidden and re.search(f.forbidden, prompt):
+            return {"code": "data_inspection_failed", "message": "The input is not allowed."}
+        if 0 < f.context < tokens and not f.ollama:
+            return {"type": "exceed_context_size_error", "message": "Too long", "n_ctx": f.context}
+        return None
+
+    def written(
+        self, model: Model, scripted: Reply, asked: ChatRequest
+    ) -> tuple[str, list[Json], str]:
+        """The text, the tool calls and the finish reason."""
+        calls, text = [], scripted.text(asked)
+        if text is None:
+            calls = model.tool_calls()
+            text = "" if calls else model.content()
+        if text and self.faults.wrap == "think":
+            text = f'<think>Perhaps {{"draft": ["a"]}}; let me reconsider.</think>\n{text}'
+        elif text and self.faults.wrap == "fence":
+            text = f"```{'json' if text[0] in '[{' else 'markdown'}\n{text}\n```"
+        cap = asked.body.get("max_tokens") or asked.body.get("max_completion_tokens")
+        if cap and self.tokens(text) > cap:
+            while self.tokens(text) > cap:
+                text = text[: len(text) * cap // self.tokens(text)]
+            return text, calls, "length"
+        return text, calls, scripted.finish_reason or ("tool_calls" if calls else "stop")
 
     async def chat(self, request: web.Request) -> web.StreamResponse:
         first, body = time.monotonic() + self.args.ttft, await request.json()
@@ -152,22 +193,23 @@ class World:
             await asyncio.sleep(HANG_SECONDS)
         if scripted.status != 200 or scripted.body is not None:
             return whole_response(scripted)
-        calls, text = [], scripted.text(asked)
-        if text is None:
-            calls = model.tool_calls()
-            text = "" if calls else model.content()
-        if text and self.faults.wrap == "think":
-            text = f'<think>Perhaps {{"draft": ["a"]}}; let me reconsider.</think>\n{text}'
-        elif text and self.faults.wrap == "fence":
-            text = f"```{'json' if text[0] in '[{' else 'markdown'}\n{text}\n```"
         schemas = "".join(json.dumps(body[k]) for k in ("tools", "response_format") if body.get(k))
+        if refused := self.objection(model.prompt, n_in := self.tokens(model.prompt + schemas)):
+            self.counts["errors"]["400"] += 1
+            return web.json_response({"error": refused}, status=400)
+        if 0 < self.faults.context < n_in:  # Ollama keeps the end of the prompt
+            end = model.prompt[-len(model.prompt) * self.faults.context // n_in :]
+            model = Model(self, body | {"messages": [{"role": "user", "content": end}]})
+            n_in = self.faults.context
+            self.counts["errors"]["truncated"] += 1
+        text, calls, reason = self.written(model, scripted, asked)
         pace = 1 / self.args.rate if self.args.rate else 0
-        n_in = len(model.prompt + schemas) // 4
-        n_out = len(text + "".join(c["function"]["arguments"] for c in calls)) // 4
+        n_out = self.tokens(text + "".join(c["function"]["arguments"] for c in calls))
         self.counts["tokens"].update({"in": n_in, "out": n_out})
+        request[ENTRY]["tokens"] = n_in + n_out
         usage = {"prompt_tokens": n_in, "completion_tokens": n_out, "total_tokens": n_in + n_out}
         head = {"id": f"chatcmpl-{len(self.log)}", "created": 0, "model": body.get("model")}
-        reason = scripted.finish_reason or ("tool_calls" if calls else "stop")
+        head |= {"system_fingerprint": "fp_ollama"} if self.faults.ollama else {}
         end = {"index": 0, "finish_reason": reason}
         message: Json = {"role": "assistant", "content": text or None, "tool_calls": calls or None}
         if not body.get("stream"):

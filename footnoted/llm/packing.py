@@ -1,0 +1,88 @@
+"""Fitting a prompt and its reply into the model's context and the step's allowance."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from footnoted.llm.faults import OverBudget, Unusable
+from footnoted.llm.prices import Tariff
+from footnoted.llm.size import estimate_tokens
+from footnoted.models.usage import Allowance
+
+# Makes the prompt, given the tokens that are free for its evidence and for the reply.
+# The last one made is the one that is sent.
+Draft = Callable[[int, int], str]
+
+_AMPLE = 120_000
+_SHORTEST_REPLY = 300
+_STEP = 0.85
+
+
+@dataclass(frozen=True)
+class Purse:
+    allowance: Allowance
+    tariff: Tariff | None
+    margin: float  # for the error of an estimate
+
+    def output_after(self, size: int, cap: int) -> int:
+        """The most output, up to `cap`, that is left after a prompt of this estimated size."""
+        read = round(size * self.margin)
+        if self.allowance.tokens is not None:
+            cap = min(cap, int(self.allowance.tokens - read))
+        if self.allowance.cost is not None and self.tariff and cap > 0:
+            reading, whole = self.tariff(read, 0, 0), self.tariff(read, cap, 0)
+            if reading > self.allowance.cost:
+                return 0
+            if whole > self.allowance.cost:
+                cap = int(cap * (self.allowance.cost - reading) / (whole - reading))
+        return cap
+
+
+@dataclass(frozen=True)
+class Packed:
+    prompt: str
+    size: int  # estimated, with the overhead
+    cap: int
+    short_of: str | None  # "context" or "budget", if evidence or words had to go
+
+
+@dataclass(frozen=True)
+class Packer:
+    context: int
+    cap: int
+    purse: Purse
+    overhead: int  # the system prompt and the schema
+    reasoning: int  # what the model is likely to spend before it answers
+
+    def pack(self, draft: Draft, expect: int) -> Packed:
+        """The fullest prompt that fits. `expect` is the size of a good reply."""
+        expect = min(expect, max(self.cap - self.reasoning, self.cap // 2))
+        bare = draft(0, expect)
+        prompt = whole = draft(max(self.context, _AMPLE), expect)
+        evidence = estimate_tokens(whole) - estimate_tokens(bare)
+        # Prompts give their passages only a part of the room, so the search starts above 1.
+        share, reply, short_of = min(1.6, self.context / max(evidence, 1)), expect, None
+        while True:
+            size = estimate_tokens(prompt) + self.overhead
+            cap = self.purse.output_after(size, self.cap)
+            if size + self.cap > self.context:
+                short_of = "context"
+            elif cap < min(reply + self.reasoning, self.cap):
+                short_of = "budget"
+            else:
+                return Packed(prompt, size, cap, short_of)
+            if short_of == "budget":
+                reply = min(expect, max(round(expect * share), _SHORTEST_REPLY))
+            room, share = round(evidence * share), share * _STEP
+            bare, prompt = draft(0, reply), draft(room, reply)
+            # A call that shows no evidence is not worth paying for.
+            if prompt == bare if evidence > 0 else share < 0.3:
+                raise self._no_fit(short_of)
+
+    def _no_fit(self, short_of: str) -> Exception:
+        if short_of == "budget":
+            return OverBudget("The budget left no room for this step.")
+        return Unusable(
+            f"The prompt does not fit a context of {self.context} tokens. Give the model a larger "
+            "one and set FOOTNOTED_LLM_CONTEXT_TOKENS, or ask a shorter question.",
+            None,
+        )

@@ -1,0 +1,138 @@
+"""What a provider's error means. Its status and its body tell; a model's name never does."""
+
+import re
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from footnoted.llm.faults import (
+    FieldRefused,
+    ModelFault,
+    Moderated,
+    NeedsMending,
+    Overflow,
+    Throttled,
+)
+
+_OVERFLOW = (
+    r"context[ _](length|size|window)|request too large|prompt is too long|too many tokens"
+    r"|input (length|token count|is too long)|maximum (model|prompt) length|reduce the length"
+)
+_CONTEXT = r"(?:n_ctx|maximum context length is|context size|tokens >)\W{0,4}(\d{3,8})"
+_MODERATED = (
+    r"data_?inspection_?failed|content[ _](filter|policy|management)|content exists risk"
+    r"|moderation|flagged|inappropriate content|prohibited_content"
+)
+_NO_CREDIT = (
+    r"insufficient[ _](quota|balance|credits)|arrearage|credit[ _]balance|(spend|usage)_limit"
+    r"|billing_hard_limit|perday"
+)
+# DashScope calls its tokens-per-minute throttle `insufficient_quota`, as OpenAI does no credit.
+_ONLY_A_THROTTLE = r"aliyun|alibabacloud|allocated quota|throttling"
+_BAD_KEY = r"api[ _-]?key.{0,20}(invalid|not valid|expired)|(invalid|incorrect)[ _]api[ _-]?key"
+_NO_MODEL = (
+    r"model_not_found|(unknown|invalid|no such|not a valid) model"
+    r"|model\b.{0,80}\b(not found|not exist)"
+)
+_DELAY = r"(?:retrydelay|(?:try again|retry) in)\W{0,4}(\d+(?:\.\d+)?)(ms|s)\b"
+# Other words by which providers speak of a field.
+_ALIASES = {
+    "response_format": r"|json_schema|json_object|json mode|structured outputs?|response_?schema",
+    "stream_options": r"|include_usage",
+    "system": r"(?=['\"]| role| message| prompt| instruction)|developer instruction|roles",
+}
+_TOO_LARGE = r"too large|at most|range of|less than|exceed|maximum (value|allowed)|<="
+
+
+@dataclass(frozen=True)
+class Refusal:
+    status: int
+    body: Any  # JSON of any shape, or text; with no key in it
+    headers: Mapping[str, str]
+    host: str
+
+    def fault(self, model: str, setting: str, fields: Iterable[str]) -> ModelFault:
+        """`setting` is what names `model`. `fields` are those that the request can do without."""
+        status, said = self.status, f"The model answered HTTP {self.status}: {self._message}"
+        if status in (200, 500) and self._says(_OVERFLOW):  # as some gateways pass it on
+            return self._overflow(said)
+        if status >= 500 or status in (408, 409):
+            return ModelFault(said, passing=True)
+        if advice := self._advice(model, setting):
+            return NeedsMending(f"{advice} {said}")
+        if status == 413 or self._says("request too large" if status == 429 else _OVERFLOW):
+            return self._overflow(said)
+        if status == 429:
+            return Throttled(said, self._delay())
+        if self.is_moderation:
+            return Moderated(said)
+        if status < 300:
+            return ModelFault(f"{said} Check FOOTNOTED_LLM_BASE_URL.", passing=True)
+        if field := self._named(fields):
+            return FieldRefused(said, field, too_large=bool(self._says(_TOO_LARGE)))
+        return ModelFault(said)
+
+    @property
+    def is_moderation(self) -> bool:
+        return bool(self._says(_MODERATED))
+
+    def _advice(self, model: str, setting: str) -> str | None:
+        status = self.status
+        throttle = status == 429 and re.search(_ONLY_A_THROTTLE, self.host + self._text)
+        if status == 401 or self._says(_BAD_KEY):
+            return "The provider refused the key. Set FOOTNOTED_LLM_API_KEY."
+        if status == 402 or (self._says(_NO_CREDIT) and not throttle):
+            return "The account has no credit left. Top it up, or change FOOTNOTED_LLM_API_KEY."
+        if status >= 400 and status != 429 and self._says(_NO_MODEL):
+            return f'The provider has no model "{model}". Change {setting}.'
+        if status in (404, 405) or 300 <= status < 400:
+            return f'"{model}" was not found. Check FOOTNOTED_LLM_BASE_URL and {setting}.'
+        if status == 403 and not self.is_moderation:
+            return f'The key may not use "{model}". Check FOOTNOTED_LLM_API_KEY and {setting}.'
+        return "The proxy refused the call. Check HTTPS_PROXY." if status == 407 else None
+
+    def _overflow(self, said: str) -> Overflow:
+        context = self._says(_CONTEXT)
+        return Overflow(said, int(context[1]) if context else None)
+
+    def _named(self, fields: Iterable[str]) -> str | None:
+        """The field that `param` names, or else the first that the message does."""
+        text = f"{error_in(self.body).get('param') or ''} {self._text}"
+        places = {
+            found.start(): field
+            for field in fields
+            if (found := re.search(rf"\b({re.escape(field)}{_ALIASES.get(field, '')})\b", text))
+        }
+        return places[min(places)] if places else None
+
+    def _delay(self) -> float | None:
+        with suppress(KeyError, ValueError):
+            return float(self.headers["retry-after-ms"]) / 1000
+        with suppress(KeyError, ValueError):
+            return float(self.headers["retry-after"])
+        with suppress(KeyError, ValueError):
+            return parsedate_to_datetime(self.headers["retry-after"]).timestamp() - time.time()
+        found = self._says(_DELAY)
+        return float(found[1]) / (1000 if found[2] == "ms" else 1) if found else None
+
+    def _says(self, pattern: str) -> re.Match[str] | None:
+        return re.search(pattern, self._text)
+
+    @property
+    def _text(self) -> str:
+        return str(self.body)[:4000].lower()
+
+    @property
+    def _message(self) -> str:
+        message = str(error_in(self.body).get("message") or self.body)
+        return "".join(filter(str.isprintable, " ".join(message[:300].split())))
+
+
+def error_in(body: Any) -> dict[str, Any]:
+    """The error's fields, which may be in an array, under `error`, or at the top."""
+    body = body[0] if isinstance(body, list) and body else body
+    body = body.get("error") or body if isinstance(body, dict) else body
+    return body if isinstance(body, dict) else {"message": body}

@@ -1,0 +1,97 @@
+"""A request's body, in the form that its model has been found to accept."""
+
+from collections import deque
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from footnoted.llm.faults import FieldRefused
+from footnoted.settings import Settings
+
+SMALLEST_CAP = 256
+_CAPS = ("max_tokens", "max_completion_tokens")
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    step: str
+    model: str
+    system: str
+    prompt: str
+    max_tokens: int
+    request_id: str
+    schema: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """It starts as the most that any provider takes, and each refusal takes something away."""
+
+    caps: tuple[str, ...] = _CAPS  # the first is used
+    formats: tuple[str, ...] = ("json_schema", "json_object")  # likewise
+    dropped: frozenset[str] = frozenset()
+    largest_cap: int | None = None
+
+    def body(self, request: ChatRequest, settings: Settings) -> dict[str, Any]:
+        messages = [("system", request.system), ("user", request.prompt)]
+        if "system" in self.dropped:
+            messages = [("user", f"{request.system}\n\n{request.prompt}")]
+        optional = {
+            "temperature": settings.llm_temperature,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+            "response_format": self._format(request),
+            **settings.llm_extra_body,
+        }
+        # The cap comes last: a budget relies on it, so no extra field may lift it.
+        left_out = {*self.dropped, *_CAPS}
+        if "stream" in left_out or not optional["stream"]:
+            left_out.add("stream_options")
+        return {
+            **{name: v for name, v in optional.items() if v is not None and name not in left_out},
+            "model": request.model,
+            "messages": [{"role": role, "content": text} for role, text in messages],
+            **dict.fromkeys(self.caps[:1], self._cap(request)),
+        }
+
+    def optional(self, body: dict[str, Any]) -> set[str]:
+        return ({*body, "system"} - {"model", "messages"}) - self.dropped
+
+    def without(self, refused: FieldRefused, request: ChatRequest) -> "Dialect":
+        if refused.field == "response_format" and self._format(request):
+            return replace(self, formats=self.formats[1:])
+        if refused.field not in _CAPS:
+            return replace(self, dropped=self.dropped | {refused.field})
+        if not refused.too_large:
+            return replace(self, caps=self.caps[1:])
+        if self._cap(request) <= SMALLEST_CAP:
+            raise refused
+        return replace(self, largest_cap=self._cap(request) // 2)
+
+    def _cap(self, request: ChatRequest) -> int:
+        return min(request.max_tokens, self.largest_cap or request.max_tokens)
+
+    def _format(self, request: ChatRequest) -> dict[str, Any] | None:
+        if not (request.schema and self.formats):
+            return None
+        if self.formats[0] == "json_object":
+            return {"type": "json_object"}
+        described = {"name": request.step, "schema": request.schema, "strict": True}
+        return {"type": "json_schema", "json_schema": described}
+
+
+@dataclass
+class Traits:
+    """What a worker has learnt about one model from its replies."""
+
+    context: int
+    cap: int
+    dialect: Dialect = Dialect()
+    miscounts: bool = False  # its `prompt_tokens` were too low for a prompt that surely fitted
+    # Of the latest calls: tokens spent on reasoning, and input tokens billed for each estimated.
+    reasoning: deque[int] = field(default_factory=lambda: deque(maxlen=8))
+    densities: deque[float] = field(default_factory=lambda: deque(maxlen=8))
+
+    @property
+    def margin(self) -> float:
+        """What a budget multiplies an estimate by. It is wide until a bill has been seen."""
+        return max(1, *self.densities) * 1.1 if self.densities else 1.5
