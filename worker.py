@@ -41,7 +41,7 @@ async def work(settings: Settings, task_queue: str) -> None:
         signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     with closing(Store.open(settings)) as store, ThreadPoolExecutor(MAX_ACTIVITIES) as threads:
         async with (
-            aclosing(ChatClient(settings)) as chat,
+            aclosing(ChatClient(settings, store.limits)) as chat,
             aclosing(Gatherer(settings, store)) as gatherer,
             connect(settings) as service,
         ):
