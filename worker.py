@@ -65,7 +65,7 @@ async def work(settings: Settings, task_queue: str) -> None:
 
 def exit_with_stdin() -> None:
     """The command that started this worker holds its stdin, so the spending stops with it."""
-    sys.stdin.buffer.read()
+    os.read(0, 1)  # nothing is ever written; `sys.stdin` would hold a lock that aborts an exit
     os._exit(0)
 
 
