@@ -116,7 +116,7 @@ def history(
     yes: Annotated[bool, Option("-y", "--yes", help="Delete without asking.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the questions that you have asked, newest first, or clear them."""
+    """List your questions, newest first, or clear them."""
     if delete_runs and not clear:
         raise UsageError("--delete-runs goes with --clear.")
     if delete_runs and not yes:

@@ -1,5 +1,6 @@
 """What a reader is shown of a source: a passage, with the words that matter picked out."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -11,6 +12,10 @@ from footnoted.models.verification import ClaimDetail
 
 # "closest" was chosen here by shared words. No judge has said that it backs anything.
 Stance = Literal["supports", "contradicts", "closest", "passage"]
+
+CONTEXT = 240  # characters on each side of a quote, so that it is in view without scrolling
+# A line break inside a paragraph, as a file or a PDF wraps it. Rows and list items keep theirs.
+_WRAP = re.compile(r"(?<=[^\n|])\n(?![\n|#>]|\s*(?:[-*•]|\d+[.)]) )")
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,10 @@ class Excerpts:
         for place, quote in enumerate(claim.quotes):
             passages = self._citations[quote.citation - 1].passages
             text = next((p.text for p in passages if p.id == quote.passage_id), quote.text)
-            before, found, after = text.partition(quote.text) if quote.text else (text, "", "")
-            stance = _stance(claim, place)
-            shown.append(Excerpt(quote.citation, stance, before, found, after, quote.page))
+            text = text if quote.text in text else quote.text
+            start = text.index(quote.text)
+            parts = _in_context(text, start, start + len(quote.text))
+            shown.append(Excerpt(quote.citation, _stance(claim, place), *parts, quote.page))
         return shown
 
     def closest(self, number: int, sentence: str) -> list[Excerpt]:
@@ -46,12 +52,11 @@ class Excerpts:
         if not candidates:
             return self.passages(number)
         _, passage, start, end = max(candidates, key=lambda e: (len(wanted & e[0]), -len(e[0])))
-        text = passage.text
-        return [Excerpt(number, "closest", text[:start], text[start:end], text[end:], passage.page)]
+        return [Excerpt(number, "closest", *_in_context(passage.text, start, end), passage.page)]
 
     def passages(self, number: int) -> list[Excerpt]:
         held = self._citations[number - 1].passages
-        return [Excerpt(number, "passage", passage.text, page=passage.page) for passage in held]
+        return [Excerpt(number, "passage", _WRAP.sub(" ", p.text), page=p.page) for p in held]
 
     def _sentences_of(self, number: int) -> list[tuple[set[str], CitedPassage, int, int]]:
         return [
@@ -59,6 +64,17 @@ class Excerpts:
             for passage in self._citations[number - 1].passages
             for start, end in sentence_spans(passage.text)
         ]
+
+
+def _in_context(passage: str, start: int, end: int) -> tuple[str, str, str]:
+    """What comes before the quote, the quote, and what follows. No word is cut in two."""
+    text = _WRAP.sub(" ", passage)  # of the same length
+    before, after = text[:start], text[end:]
+    if len(before) > CONTEXT:
+        before = "… " + re.sub(r"^\S{0,20}\s+", "", before[-CONTEXT:])
+    if len(after) > CONTEXT:
+        after = re.sub(r"\s+\S{0,20}$", "", after[:CONTEXT]) + " …"
+    return before, text[start:end], after
 
 
 def _stance(claim: ClaimDetail, place: int) -> Stance:

@@ -40,7 +40,9 @@ class Labels:
         if (checked := report.metadata.verification) and checked.total_claims:
             counts = {"supported": checked.supported_claims, "total": checked.total_claims}
             facts.append(self("claim_count", **counts))
-        return facts + ([one_line(report.model_used)] if report.model_used else [])
+        if report.model_used and report.metadata.calls:
+            facts.append(one_line(report.model_used))
+        return facts
 
     def about(self, source: Citation) -> list[str]:
         """Who published it and when, and how far it can be trusted."""

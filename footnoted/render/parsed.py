@@ -77,8 +77,7 @@ def claims_of(report: Report) -> list[ClaimDetail]:
 
 def parse(report: Report) -> Parsed:
     text = report.result or ""
-    if report.metadata.citations:
-        text = text.rpartition("\n## Sources\n")[0] or text
+    text = text.rpartition("\n## Sources\n")[0] or text
     blocks = _MARKDOWN.parse(_signed(text, claims_of(report)))
     reader = _Reader(len(report.metadata.citations))
     for block in blocks:
@@ -100,7 +99,8 @@ def parse(report: Report) -> Parsed:
 def _signed(text: str, claims: Sequence[ClaimDetail]) -> str:
     text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", text)  # of the same length: offsets hold
     parts, done = [], 0
-    for number, claim in enumerate(claims):
+    # An audit lists its claims in another order than it prints them.
+    for number, claim in sorted(enumerate(claims), key=lambda entry: entry[1].start):
         start = max(claim.start, done)
         if marks := _BLOCK_MARKS.match(text, start, claim.end):
             start = marks.end()

@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 
 from docx.document import Document
+from docx.enum.table import WD_ALIGN_VERTICAL
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_UNDERLINE
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.shared import Pt
@@ -90,18 +91,17 @@ class _Writer:
                 self._block(child, f"List Continue{level}", depth + 1)
 
     def _table(self, rows: Sequence[Sequence[Node]]) -> None:
-        table = self._new_table(len(rows[0]))
-        for number, nodes in enumerate(rows):
-            row = table.add_row()
+        table = self._new_table(len(rows), len(rows[0]))
+        for number, (row, nodes) in enumerate(zip(table.rows, rows, strict=True)):
             row._tr.get_or_add_trPr().append(element("cantSplit" if number else "tblHeader"))
             for cell, node in zip(row.cells, nodes, strict=True):
-                paragraph = cell.paragraphs[0]
+                cell.vertical_alignment, paragraph = WD_ALIGN_VERTICAL.CENTER, cell.paragraphs[0]
                 paragraph.style = "Table Text" if number else "Table Head"
                 paragraph.alignment = _ALIGNMENTS.get(str(node.attrs.get("style")))
                 self._spans(paragraph, node.children[0].meta["spans"])
 
-    def _new_table(self, columns: int) -> Table:
-        table = self._document.add_table(0, columns, "Report Table")
+    def _new_table(self, rows: int, columns: int) -> Table:
+        table: Table = self._document.add_table(rows, columns, "Report Table")
         self._document.add_paragraph(style="After Table")
         return table
 
@@ -110,7 +110,7 @@ class _Writer:
         for conflict in {c.claim: c for c in (checked.conflicts if checked else ())}.values():
             lead = self._document.add_paragraph(one_line(conflict.claim))
             lead.paragraph_format.keep_with_next = True
-            row = self._new_table(2).add_row()
+            row = self._new_table(1, 2).rows[0]
             row._tr.get_or_add_trPr().append(element("cantSplit"))
             sides = (
                 (conflict.source1, conflict.source1_text),

@@ -72,6 +72,31 @@ def test_each_claim_has_one_button_and_a_failed_one_says_so():
     assert "⟷" not in view.text_content()
 
 
+def test_claims_may_be_listed_in_any_order():
+    report = english()
+    report.metadata.verification.claim_details.reverse()
+    assert texts(view_of(report), "//*[@data-opens='claim-0']")[0].startswith("Insurers have")
+    assert len(view_of(report).xpath("//*[@role='button']")) == 9
+
+
+def test_a_quote_is_shown_unwrapped_among_its_nearest_words():
+    text = "Long before. " * 50 + "Tides\nrise.\n- A list\n\n" + "Long after. " * 50
+    parts = [("", claim("Tides rise {0}.", [(0, "Tides\nrise.")]))]
+    view = view_of(report_of("Why?", "", [passage(text, "https://a.example", "A")], parts))
+    shown, whole = texts(view, "//template//blockquote")
+    assert texts(view, "//mark") == ["Tides rise."]
+    assert re.fullmatch(r"… (Long|before).*rise.\n- A list\n\n.*(Long|after\.) …", shown)
+    assert len(shown) < 500 < 1200 < len(whole)
+
+
+def test_a_source_on_both_sides_is_never_shown_on_the_wrong_one():
+    parts = [("", claim("Up {0}.", [(0, "Up."), (0, "High.")], [(0, "Down.")]))]
+    source = passage("Up. High. Down.", "https://a.example", "A")
+    view = view_of(report_of("Why?", "", [source], parts))
+    stances = texts(view, "//*[@data-card='claim-0']//*[@class='stance']")
+    assert stances == ["Supports it", "Passage", "Contradicts it"]
+
+
 def test_bold_may_end_in_chinese_punctuation():
     assert texts(view_of(chinese()), "//strong") == ["结论："]
 
