@@ -1,5 +1,6 @@
 """`replay` and `fork`: look into a run, and go on from it."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -110,6 +111,8 @@ def fork(
         "max_cost": max_cost,
         "max_tokens": max_tokens,
     }
+    if model:  # whoever types this is the operator of its worker; other workers have their own list
+        os.environ["FOOTNOTED_LLM_ALLOWED_MODELS"] = model
     name, destination = run_id(new_id), Output(as_json, output)
     if not quiet:
         terminal.say(f"Starting {name}: a fork of {terminal.one_line(id)}")

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from google.protobuf.json_format import ParseError
+from google.protobuf.json_format import MessageToDict, ParseError
+from temporalio.api.common.v1 import Payload
 from temporalio.api.history.v1 import WorkflowExecutionStartedEventAttributes
 from temporalio.client import Client, WorkflowHistory
 from temporalio.service import RPCError, RPCStatusCode
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 WORKFLOW_TYPES = ("ResearchWorkflow", "InvestigateWorkflow", "AuditWorkflow")
 MAX_FILE_BYTES = 500_000_000  # Temporal ends a workflow whose own history reaches 50 MB
-_HOW = "Save one with `temporal workflow show -w ID -o json`, or Download (Encoded) in the UI."
+_HOW = "Save one with `temporal workflow show -w ID -o json`, or Download in the UI."
 
 
 def start_of(history: WorkflowHistory) -> WorkflowExecutionStartedEventAttributes:
@@ -73,7 +74,7 @@ def load(file: Path) -> list[WorkflowHistory]:
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise UsageError(f"{file} is over {MAX_FILE_BYTES / 1e6:g} MB, which no history is.")
-        saved = json.loads(file.read_bytes())
+        saved = json.loads(file.read_bytes(), object_hook=_encoded)
         saved = {"events": saved} if isinstance(saved, list) else saved
         if not isinstance(saved, dict):
             raise ValueError("it has no events")
@@ -85,6 +86,16 @@ def load(file: Path) -> list[WorkflowHistory]:
         raise UsageError(f"{file} is not a workflow's history: {cause}. {_HOW}") from None
 
 
+def _encoded(found: dict[str, Any]) -> dict[str, Any]:
+    """A payload of the UI's "Human Readable" download, put back as Temporal holds it."""
+    match found:
+        case {"metadata": {"encoding": "json/plain" | "binary/null" as encoding}}:
+            data = json.dumps(found.get("data")) if encoding == "json/plain" else ""
+            payload = Payload(metadata={"encoding": encoding.encode()}, data=data.encode())
+            return MessageToDict(payload)
+    return found
+
+
 def _parsed(saved: dict[str, Any], name: str) -> WorkflowHistory:
     events = sorted(WorkflowHistory.from_json(name, saved).events, key=lambda e: e.event_id)
     if not events or not events[0].HasField("workflow_execution_started_event_attributes"):
@@ -93,7 +104,7 @@ def _parsed(saved: dict[str, Any], name: str) -> WorkflowHistory:
         raise ValueError("some of its events are missing")
     start = events[0].workflow_execution_started_event_attributes
     if not all("encoding" in payload.metadata for payload in start.input.payloads):
-        raise ValueError("its payloads have been decoded for reading")
+        raise ValueError("its payloads do not say how they are encoded")
     return WorkflowHistory(start.workflow_id or name, events)
 
 

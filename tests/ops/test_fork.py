@@ -1,12 +1,13 @@
 """A new run on a finished run's evidence."""
 
 import json
+import shutil
 
 import pytest
 
 from footnoted import ResearchClient
 from footnoted.errors import Conflict, UsageError
-from tests.support.research import research, step_is
+from tests.support.research import TIDAL, research, step_is
 
 
 def passages(report):
@@ -61,3 +62,13 @@ async def test_what_a_fork_cannot_do_is_refused_before_it_starts(worker, world):
         with pytest.raises(UsageError, match="Fork from write"):
             await client.fork(empty.task_id, "verify", language="ja")
         assert await client.count() == before
+
+
+def test_a_command_with_its_own_worker_forks_with_any_model(cli, embedded_home, world, docs):
+    assert cli("ask", TIDAL, "--docs", docs, "--strategy", "quick", "--id", "a").returncode == 0
+    shutil.rmtree(docs)
+    done = cli("fork", "a", "--model", "another", "--json", env=world.env)
+
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["model_used"] == "another"
+    assert {request.body["model"] for request in world.requests} == {"another"}
