@@ -116,7 +116,8 @@ class HitReader:
 
     async def _retracted(self, run: WebRun, name: str, doi: str) -> bool:
         async def ask() -> bool:
-            return await self._caller.call(name, run.health[name], lambda s: s.is_retracted(doi))
+            health = run.health[name]
+            return bool(await self._caller.call(name, health, lambda own: own.is_retracted(doi)))
 
         try:
             return await run.cached("retracted", f"{name} {doi}", bool, ask)

@@ -52,7 +52,7 @@ class WebRun:
         """What an earlier run of the same owner fetched, or else what `fetch` gives."""
         if not (self.job.use_cache and self.cache_seconds):
             return await fetch()
-        adapter, entries, owner = _adapter(shape), self.store.cache, self.job.owner
+        adapter, entries, owner = _adapter(cast(type, shape)), self.store.cache, self.job.owner
         if kept := await asyncio.to_thread(entries.get, kind, name, owner):
             with suppress(ValidationError):  # another version of the program wrote it
                 return cast(T, adapter.validate_json(kept))

@@ -211,9 +211,17 @@ def test_each_row_of_a_table_names_its_columns(saved, encoding):
     assert text == "site: Ås; cost: 1,5; note: a b\n\nsite: Bay; cost: 2"
 
 
-def test_a_title_above_the_header_stays():
-    text = parse(b"Costs by site,,\n\nsite,cost,year\nBay,2,2020\n", "text/csv").text
-    assert text == "Costs by site\n\nsite: Bay; cost: 2; year: 2020"
+def test_what_stands_above_the_header_stays():
+    saved = b"Costs by site,,,\n\nPlace,,Money,\nsite,sea,cost,year\nBay,North,2,2020\n"
+    assert parse(saved, "text/csv").text.split("\n\n") == [
+        "Costs by site",
+        "Place; Money",
+        "site: Bay; sea: North; cost: 2; year: 2020",
+    ]
+
+
+def test_an_array_reads_as_its_lines_do():
+    assert parse(b'[\n {"a": 1},\n {"a":\n 2}\n]', "application/jsonl").text == "a: 1\n\na: 2"
 
 
 def test_a_table_is_known_without_its_name_but_prose_is_not_taken_for_one():

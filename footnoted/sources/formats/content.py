@@ -9,7 +9,7 @@ from typing import Literal
 from footnoted.evidence.identity import doi_of, domain_of
 from footnoted.models.evidence import Document, Source
 
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 _DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?|$)")
 _RETRACTED = re.compile(r"\[?(?:retracted|withdrawn)(?: article| chapter)?[:\]]", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")

@@ -60,8 +60,9 @@ def _parse(data: bytes, content_type: str) -> Content:
     within_limit(len(text))
     if not text.strip():
         raise Unreadable("it is empty")
-    if "\x00" in text:
+    if text.count("\x00") > max(1, len(text) / 1000):  # a stray one doesn't make a file binary
         raise Unreadable("it is not text, HTML, PDF or DOCX")
+    text = text.replace("\x00", "")
     if _HTML.match(text) or ("html" in content_type and _TAG.search(text)):
         from footnoted.sources.formats.html import read_html
 

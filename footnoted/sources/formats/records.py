@@ -6,7 +6,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from contextlib import suppress
+from itertools import chain, islice, repeat
 
 from footnoted.sources.formats.content import (
     MAX_TEXT_CHARACTERS,
@@ -18,9 +19,12 @@ from footnoted.sources.formats.content import (
 )
 
 _JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t,]*(?:\n\s*\{|\s*\Z)')
+# Numbers stay as they were written, so that a quote can be found in the file.
+_JSON = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
 _SEPARATOR_LINE = re.compile(r"\s*sep=.\n")  # Excel's
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 200_000
+_NAME_CHARACTERS = 200  # a name is repeated for each of its values
 _PROSE_CHARACTERS = 200  # a longer value is a text of its own, not one field among others
 
 csv.field_size_limit(MAX_TEXT_CHARACTERS)
@@ -35,18 +39,20 @@ def is_table(text: str) -> bool:
     delimiter, width = _shape(text)
     rows = list(islice(_rows(text[:_SAMPLE_CHARACTERS], delimiter), _SAMPLE_ROWS))
     regular = len(rows) > 2 and width > 2 and all(len(row) == width for row in rows)
-    return regular and all(0 < len(name) < 40 and name == name.strip() for name in rows[0])
+    spaced = f"{delimiter} " in text.lstrip().partition("\n")[0]
+    return regular and not spaced and all(0 < len(name) < 40 for name in rows[0])
 
 
 def read_json_lines(text: str) -> Content:
-    """A line that is not JSON stays as it is."""
+    """One array of records does as well. A line that is not JSON stays as it is."""
+    with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith("["):
+            return _joined(_record(list(_fields("", value))) for value in _JSON.decode(text))
 
     def records() -> Iterator[str]:
         for line in filter(str.strip, text.split("\n")):
             try:
-                # Numbers stay as they were written, so that a quote can be found in the file.
-                value = json.loads(line.rstrip(", \t"), parse_float=str, parse_int=str)
-                yield _record(list(_fields("", value)))
+                yield _record(list(_fields("", _JSON.decode(line.rstrip(", \t")))))
             except (ValueError, RecursionError):
                 yield one_line(line)
 
@@ -54,7 +60,7 @@ def read_json_lines(text: str) -> Content:
 
 
 def read_csv(text: str) -> Content:
-    """The header is the first row that is about as full as the rest. Lines above it stay."""
+    """The header is the first row that is mostly filled. Lines above it stay."""
     text = _SEPARATOR_LINE.sub("", text, count=1) if _SEPARATOR_LINE.match(text) else text
     delimiter, width = _shape(text)
     if width < 2:
@@ -64,13 +70,13 @@ def read_csv(text: str) -> Content:
         names: list[str] = []
         for row in _rows(text, delimiter):
             cells = [one_line(cell) for cell in row]
-            if not names and sum(map(bool, cells)) >= max(2, width / 2) and row[0][:1] != "#":
+            if not names and sum(map(bool, cells)) > width / 2 and row[0][:1] != "#":
                 # A row of numbers is data, in a file with no header.
                 names = cells if re.search(r"[^\W\d]", "".join(cells)) else [""]
                 if names is cells:
                     continue
             if cells != names:
-                yield _record(list(zip_longest(names, cells, fillvalue="")))
+                yield _record(list(zip(chain(names, repeat("")), cells, strict=False)))
 
     return _joined(records())
 
@@ -97,7 +103,7 @@ def _shape(text: str) -> tuple[str, int]:
 def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _fields(f"{name} {key}".strip(), inner)
+            yield from _fields(f"{name} {key}".strip()[-_NAME_CHARACTERS:], inner)
     elif isinstance(value, list) and all(isinstance(inner, str) for inner in value):
         yield name, ", ".join(value)
     elif isinstance(value, list):
@@ -109,7 +115,9 @@ def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
 
 def _record(fields: list[tuple[str, str]]) -> str:
     """A record with a title or with prose is a small document. Any other is one line."""
-    title, short, prose = "", [], []
+    title = ""
+    short: list[str] = []
+    prose: list[str] = []
     for name, value in ((one_line(name), value) for name, value in fields if value.strip()):
         if name.lower() == "title" and not title:
             title = one_line(value)
