@@ -66,6 +66,7 @@ class ResearchClient:
 
         Submissions with one `idempotency_key` give one run, for as long as that run is kept.
         """
+        from footnoted.llm.choice import check_job
         from footnoted.presets import resolve
         from footnoted.sources import choose
 
@@ -82,6 +83,7 @@ class ResearchClient:
             owner=self.owner,
             profile=(await self.profile.get()).model_dump(),
         )
+        await asyncio.to_thread(check_job, job, self.backend.settings)
         if self.backend.brings_worker:
             choose(job.scope, self.backend.settings)  # refuses what the worker could not search
         return await self.launch(job, once=bool(idempotency_key))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from footnoted.client import queues
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 FIRST_CHECK_SECONDS = 2
 LAST_CHECK_SECONDS = 10
 STATUS_SECONDS = 10  # for Temporal to answer, before the store's account is given alone
+PAUSE_SECONDS = 5  # for a worker to confirm a pause
 CANCEL_SECONDS = 3  # for a worker to wind the workflow down, before it is terminated
 _PLAN_NEWS = (
     EventType.RESEARCH_PLAN_READY,
@@ -148,7 +150,7 @@ class Run:
         """Start no further step until `resume`. Calls in flight finish."""
         if not await self.reconcile():
             raise await self._lost()
-        before = await self._current()
+        before, (_, last) = await self._current(), await self._head()
         if before.status.ended or before.status is Status.PAUSED:
             state = "has ended" if before.status.ended else "is paused"
             raise Conflict(f"The run {self.id} {state} already.")
@@ -161,6 +163,13 @@ class Run:
                 self._runs.update, self.job.key, status=before.status, step=before.step
             )
             raise
+        # The workflow records the pause too. If that came after a quick resume, it would hide it.
+        if not await self._backend.lacks_worker(self.task_queue):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(PAUSE_SECONDS):
+                    async for event in self.events(last, through_pause=True):
+                        if event.type is EventType.WORKFLOW_PAUSED:
+                            break
 
     async def resume(self) -> None:
         """Go on with an interrupted or paused run. One that has ended is left as it is.

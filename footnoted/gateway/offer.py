@@ -6,7 +6,8 @@ from footnoted.sources.choice import DOCS, choose
 
 
 def models_offered(settings: Settings) -> list[str]:
-    return list(dict.fromkeys(filter(None, [settings.llm_model, settings.llm_small_model])))
+    named = (settings.llm_model, settings.llm_small_model, *settings.llm_allowed_models)
+    return list(dict.fromkeys(filter(None, named)))
 
 
 def search_offered(settings: Settings, scope: SearchScope | None = None) -> list[str]:

@@ -43,7 +43,7 @@ class Gateway:
             timeout_graceful_shutdown=2 * DRAIN_SECONDS,
         )
         AppStatus.enable_automatic_graceful_drain = False  # see `_break_off`
-        sweeping = asyncio.create_task(_sweep(backend))
+        sweeping = asyncio.create_task(sweep(backend))
         try:
             await _Server(config).serve([self._listener])
         finally:
@@ -77,12 +77,12 @@ def _listen(host: str, port: int, *, exposable: bool) -> socket.socket:
         ) from None
 
 
-async def _sweep(backend: Backend) -> None:
+async def sweep(backend: Backend, seconds: float = SWEEP_SECONDS) -> None:
     """Runs that nobody reads must end too when Temporal ends them, or start if a start was lost."""
     while True:
-        await asyncio.sleep(SWEEP_SECONDS)
+        await asyncio.sleep(seconds)
         try:
-            quiet = await asyncio.to_thread(backend.store.runs.quiet, SWEEP_SECONDS)
+            quiet = await asyncio.to_thread(backend.store.runs.quiet, seconds)
             for record in quiet:
                 await Run(backend, record).reconcile()
         except (FootnotedError, OperationalError) as error:
