@@ -27,6 +27,8 @@ strategies:
     report_words: 1200
     enable_verification: false
     report_mode: false
+    # In a broad plan, a sub-task that has the evidence to fill its part does not search again.
+    chase_gaps: false
   standard:
     max_concurrent_agents: 4
     max_subtasks: 5

@@ -41,6 +41,7 @@ class Preset(Model):
     report_words: int
     enable_verification: bool
     report_mode: bool
+    chase_gaps: bool = True
     search_type: SearchType = "auto"
     style: Style = "analytical"
 

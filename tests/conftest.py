@@ -63,7 +63,7 @@ def isolate(tmp_path_factory, dead_url):
             "FOOTNOTED_SEARCH": "searxng",
             **{f"FOOTNOTED_{service}_URL": dead_url for service in SERVICES},
             # Workers are shared, so one test's hits would hide the next test's faults.
-            **{f"FOOTNOTED_{kind}CACHE_SECONDS": "0" for kind in ("", "SEARCH_", "PAGE_")},
+            "FOOTNOTED_CACHE_SECONDS": "0",
             # The same results whether or not the `models` extra is installed.
             "FOOTNOTED_RERANKER": "off",
             "FOOTNOTED_EMBEDDER": "off",

@@ -13,6 +13,7 @@ from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.plan import Plan, SubTask
 from footnoted.models.steps import DedupStep, InvestigateStep, Investigation, OrientStep
+from footnoted.reasoning.outline import enough_passages
 from workflows import policies
 from workflows.desk import Desk
 from workflows.investigate import InvestigateWorkflow
@@ -34,7 +35,9 @@ async def investigate(desk: Desk, plan: Plan) -> bool:
         EventType.DELEGATION, f"{len(subtasks)} sub-tasks", plan=plan.model_dump(mode="json")
     )
     async with desk.step("investigate", planned):
-        children = (_child(desk, *pair, slots) for pair in zip(subtasks, ledgers, strict=True))
+        children = (
+            _child(desk, plan, *pair, slots) for pair in zip(subtasks, ledgers, strict=True)
+        )
         results = await asyncio.gather(*children)
         if not before and not any(result.findings for result in results):
             results = await asyncio.gather(*map(_rescued, [desk] * len(results), subtasks, results))
@@ -53,7 +56,7 @@ def _evidence(desk: Desk) -> list[str]:
 
 
 async def _child(
-    desk: Desk, subtask: SubTask, ledger: Ledger, slots: asyncio.Semaphore
+    desk: Desk, plan: Plan, subtask: SubTask, ledger: Ledger, slots: asyncio.Semaphore
 ) -> Investigation:
     async with slots:
         await desk.gate.passed()
@@ -64,6 +67,7 @@ async def _child(
             **desk.basis,
             subtask=subtask,
             allowance=ledger.left,
+            enough=enough_passages(subtask, plan, desk.job),
             hold=desk.gate.hold,
             seen=_evidence(desk),
             tried=[*desk.dossier.memory.queries, *desk.dossier.queries],

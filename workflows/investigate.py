@@ -47,7 +47,7 @@ class InvestigateWorkflow:
             for cycle in range(1, self._effort.cycles + 1):
                 passage_ids = await self._observe(queries, cycle)
                 suggested = await self._orient(passage_ids, cycle)
-                if not (queries := self._decide(suggested, cycle + 1)):
+                if self._has_enough() or not (queries := self._decide(suggested, cycle + 1)):
                     break
         except FailureError as error:
             failure = survivable(error)
@@ -110,6 +110,10 @@ class InvestigateWorkflow:
         self._findings += found.findings
         self._seen += [id for id in passage_ids if id not in found.unread]
         return found.next_queries
+
+    def _has_enough(self) -> bool:
+        evidence = {id for finding in self._findings for id in finding.passage_ids}
+        return bool(self._step.enough and self._ledger.calls and len(evidence) >= self._step.enough)
 
     def _decide(self, suggested: list[str], cycle: int) -> list[str]:
         return new_queries(suggested, self._step.tried + self._tried)[: self._queries_for(cycle)]

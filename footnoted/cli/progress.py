@@ -83,7 +83,8 @@ class Progress:
             return None
         match event.type:
             case EventType.TOOL_INVOKED:
-                task.doing = f"searching: {one_line('; '.join(payload['queries']), 160)}"
+                queries = one_line("; ".join(payload["queries"]), 160)
+                task.doing = f"searching: {queries or 'the evidence at hand'}"
             case EventType.TOOL_OBSERVATION:
                 task.sources |= {source["url"] for source in payload["sources"]}
                 self._sources |= task.sources

@@ -116,6 +116,7 @@ class Job(Model):
     words: int = Field(ge=1)
     enable_verification: bool
     report_mode: bool
+    chase_gaps: bool = True
     session_id: str | None = None
     review_plan: bool = False
     review_timeout: float = MAX_WAIT_SECONDS

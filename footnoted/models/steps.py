@@ -51,6 +51,7 @@ class PlanStep(Step):
 class InvestigateStep(Step):
     subtask: SubTask
     hold: Hold = Hold()
+    enough: int | None = None  # passages, after which no gap is worth another paid cycle
     seen: list[str] = []  # passages that the run has drawn findings from already
     tried: list[str] = []  # queries of earlier rounds and earlier questions
     held: list[str] = []  # URLs of the evidence that earlier questions found

@@ -6,13 +6,14 @@ from itertools import islice
 from footnoted.evidence.markers import cited, mark
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import Finding, Work, locate
-from footnoted.models.plan import Plan, SectionPlan
+from footnoted.models.plan import Plan, SectionPlan, SubTask
 from footnoted.models.request import Job
 from footnoted.render.escape import escape
 from footnoted.render.phrases import phrase
 
 FURTHER = "further"  # the id of the list that cites what the writers passed over
 MIN_CITED = 6
+MIN_PASSAGES = 3
 MAX_POINTS = 5
 MAX_FINDINGS = 200
 MIN_SECTION_WORDS = 150
@@ -64,6 +65,13 @@ def words_for(
         share = max(job.words // max(len(outline), 1), MIN_SECTION_WORDS)
     passages = {id for finding in findings_of(section, findings) for id in finding.passage_ids}
     return min(share, len(passages) * WORDS_PER_PASSAGE)
+
+
+def enough_passages(subtask: SubTask, plan: Plan, job: Job) -> int | None:
+    """What fills the sub-task's part of the report. None where a gap may hide the answer itself."""
+    if job.chase_gaps or plan.query_type == "simple" or subtask.complexity == "complex":
+        return None
+    return max(MIN_PASSAGES, job.words // len(plan.report_structure) // WORDS_PER_PASSAGE + 1)
 
 
 def passed_over(

@@ -86,8 +86,12 @@ class ReportText:
 
 def source_line(number: int, citation: Citation) -> str:
     """Shannon's fixed form, in English whatever the report's language."""
-    title = "RETRACTED: " * citation.retracted + escape(citation.title)
-    title += " (search excerpt only)" * (citation.tool_source == "search")
+    title = escape(citation.title)
+    if citation.authors and (citation.doi or citation.venue):  # a paper
+        first = citation.authors[0] + " et al." * (len(citation.authors) > 1)
+        title = ", ".join(filter(None, [escape(first), title, escape(citation.venue or "")]))
+    title = "RETRACTED: " * citation.retracted + title
+    title += " (excerpt only)" * (citation.tool_source == "search")
     origin = ", ".join(str(part) for part in (escape(citation.source), citation.published) if part)
     use = "Used inline" if citation.used_inline else "Additional source"
     url = re.sub(r"[\s<>\[\]`\\]", lambda found: quote(found[0]), citation.url)

@@ -10,7 +10,7 @@ en:
   not_found: "No evidence was found for: {subjects}."
   search_failed: Some searches failed, so evidence may be missing.
   cut: "The text was cut off in: {subjects}."
-  excerpts: "Only a search engine's excerpt could be read for {subjects}."
+  excerpts: "Only an excerpt or abstract could be read for {subjects}."
   degraded: "The language model stayed unavailable, so these are points taken from the evidence, not a written report."
   budget: "The budget ran out, so this report is incomplete."
   unwritten: "The model could not write these parts, which are given as points from the evidence: {subjects}."
@@ -33,7 +33,7 @@ zh:
   not_found: 以下部分未找到证据：{subjects}。
   search_failed: 部分搜索失败，证据可能不全。
   cut: 以下部分的文字被截断：{subjects}。
-  excerpts: 来源 {subjects} 仅读到搜索引擎的摘要。
+  excerpts: 来源 {subjects} 仅读到摘要或片段。
   degraded: "语言模型持续不可用，以下仅为摘自证据的要点，并非完整报告。"
   budget: "预算已用尽，本报告不完整。"
   unwritten: "模型未能写出以下部分，改以证据要点列出：{subjects}。"
@@ -56,7 +56,7 @@ ja:
   not_found: 次については根拠が見つかりませんでした：{subjects}。
   search_failed: 一部の検索に失敗したため、根拠が不足している可能性があります。
   cut: 次の箇所で文章が途切れています：{subjects}。
-  excerpts: 出典 {subjects} は検索エンジンの抜粋しか読めませんでした。
+  excerpts: 出典 {subjects} は抜粋または要旨しか読めませんでした。
   degraded: "言語モデルを利用できなかったため、レポートではなく根拠から抜き出した要点を示します。"
   budget: "予算を使い切ったため、このレポートは不完全です。"
   unwritten: "次の部分はモデルが執筆できず、根拠の要点を示しています：{subjects}。"
@@ -79,7 +79,7 @@ ko:
   not_found: "근거를 찾지 못한 부분: {subjects}."
   search_failed: 일부 검색이 실패하여 근거가 빠졌을 수 있습니다.
   cut: "글이 중간에 끊긴 부분: {subjects}."
-  excerpts: 출처 {subjects}은(는) 검색 엔진의 발췌문만 읽을 수 있었습니다.
+  excerpts: 출처 {subjects}은(는) 발췌문이나 초록만 읽을 수 있었습니다.
   degraded: "언어 모델을 계속 사용할 수 없어, 보고서 대신 근거에서 뽑은 요점을 제시합니다."
   budget: "예산이 소진되어 이 보고서는 불완전합니다."
   unwritten: "모델이 작성하지 못해 근거의 요점으로 대신한 부분: {subjects}."
@@ -102,7 +102,7 @@ es:
   not_found: "No se encontraron pruebas sobre: {subjects}."
   search_failed: Algunas búsquedas fallaron, así que pueden faltar pruebas.
   cut: "El texto quedó cortado en: {subjects}."
-  excerpts: De {subjects} solo se pudo leer el extracto del buscador.
+  excerpts: De {subjects} solo se pudo leer un extracto o resumen.
   degraded: "El modelo de lenguaje no estuvo disponible: estos son puntos extraídos de las pruebas, no un informe redactado."
   budget: "Se agotó el presupuesto, por lo que este informe está incompleto."
   unwritten: "El modelo no pudo redactar estas partes, que se dan como puntos de las pruebas: {subjects}."
@@ -125,7 +125,7 @@ fr:
   not_found: "Aucun élément n’a été trouvé pour : {subjects}."
   search_failed: Certaines recherches ont échoué ; des éléments peuvent manquer.
   cut: "Le texte a été tronqué dans : {subjects}."
-  excerpts: Pour {subjects}, seul l’extrait du moteur de recherche a pu être lu.
+  excerpts: Pour {subjects}, seul un extrait ou un résumé a pu être lu.
   degraded: "Le modèle de langage est resté indisponible : voici des points tirés des sources, et non un rapport rédigé."
   budget: "Le budget est épuisé ; ce rapport est donc incomplet."
   unwritten: "Le modèle n’a pas pu rédiger ces parties, données sous forme de points tirés des sources : {subjects}."
@@ -148,7 +148,7 @@ de:
   not_found: "Keine Belege gefunden für: {subjects}."
   search_failed: Einige Suchen sind fehlgeschlagen, daher können Belege fehlen.
   cut: "Der Text wurde abgeschnitten in: {subjects}."
-  excerpts: Von {subjects} war nur der Auszug der Suchmaschine lesbar.
+  excerpts: Von {subjects} war nur ein Auszug oder Abstract lesbar.
   degraded: "Das Sprachmodell blieb unerreichbar. Dies sind Punkte aus den Belegen, kein ausformulierter Bericht."
   budget: "Das Budget ist aufgebraucht, daher ist dieser Bericht unvollständig."
   unwritten: "Diese Teile konnte das Modell nicht schreiben; sie stehen als Punkte aus den Belegen: {subjects}."
@@ -171,7 +171,7 @@ pt:
   not_found: "Nenhuma evidência foi encontrada sobre: {subjects}."
   search_failed: Algumas buscas falharam, por isso podem faltar evidências.
   cut: "O texto foi cortado em: {subjects}."
-  excerpts: De {subjects} só foi possível ler o trecho do buscador.
+  excerpts: De {subjects} só foi possível ler um trecho ou resumo.
   degraded: "O modelo de linguagem ficou indisponível: estes são pontos tirados das evidências, não um relatório redigido."
   budget: "O orçamento acabou, por isso este relatório está incompleto."
   unwritten: "O modelo não conseguiu redigir estas partes, dadas como pontos das evidências: {subjects}."
@@ -194,7 +194,7 @@ ru:
   not_found: "Не найдено сведений по темам: {subjects}."
   search_failed: Часть поисковых запросов не выполнена, поэтому сведения могут быть неполными.
   cut: "Текст оборван в разделах: {subjects}."
-  excerpts: Для {subjects} удалось прочитать только фрагмент из поисковой выдачи.
+  excerpts: Для {subjects} удалось прочитать только фрагмент или аннотацию.
   degraded: "Языковая модель оставалась недоступной, поэтому ниже даны тезисы из источников, а не отчёт."
   budget: "Бюджет исчерпан, поэтому отчёт неполон."
   unwritten: "Модель не смогла написать эти части, они даны тезисами из источников: {subjects}."
@@ -217,7 +217,7 @@ ar:
   not_found: "لم يُعثر على أدلة بشأن: {subjects}."
   search_failed: فشلت بعض عمليات البحث، لذلك قد تنقص بعض الأدلة.
   cut: "انقطع النص في: {subjects}."
-  excerpts: لم يمكن قراءة سوى مقتطف محرك البحث من {subjects}.
+  excerpts: لم يمكن قراءة سوى مقتطف أو ملخص من {subjects}.
   degraded: "ظلّ النموذج اللغوي غير متاح، لذا فهذه نقاط مأخوذة من الأدلة وليست تقريرًا مكتوبًا."
   budget: "نفدت الميزانية، لذلك هذا التقرير غير مكتمل."
   unwritten: "تعذّر على النموذج كتابة هذه الأجزاء، فوردت نقاطًا من الأدلة: {subjects}."

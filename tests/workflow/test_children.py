@@ -56,3 +56,20 @@ async def test_one_failing_child_leaves_the_others_work_and_is_named(worker, wor
     assert "> This report is incomplete. Research failed for: Solar cost." in report.result
     assert [name for name in FIVE if f"## {name}" not in report.result] == ["Solar cost"]
     assert sum(bool(failing(request)) for request in world.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("strategy", "passages", "searches_again"),
+    [("quick", 4, False), ("quick", 1, True), ("standard", 4, True)],
+)
+async def test_a_quick_run_chases_a_gap_only_while_evidence_is_thin(
+    worker, world, strategy, passages, searches_again
+):
+    angles = (angle(name, complexity="medium") for name in FIVE[:3])
+    world.reply(plan_of(*angles), when=step_is("plan"))
+    finding = {"text": "Dear.", "passages": [f"p{n + 1}" for n in range(passages)]}
+    reading = {"findings": [finding], "gaps": [{"missing": "More", "query": "Halvard founder"}]}
+    world.reply(reading, when=step_is("orient"), times=None)
+    report = await research(strategy=strategy, max_iterations=1, enable_verification=False)
+
+    assert ("Halvard founder" in report.metadata.queries) == searches_again
