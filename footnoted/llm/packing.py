@@ -53,12 +53,15 @@ class Packer:
     overhead: int  # the system prompt and the schema
     reasoning: int  # what the model is likely to spend before it answers
 
-    def pack(self, draft: Draft, expect: int) -> Packed:
-        """The fullest prompt that fits. `expect` is the size of a good reply."""
+    def pack(self, draft: Draft, expect: int, sources: Callable[[], int]) -> Packed:
+        """The fullest prompt that fits. `expect` is the size of a good reply.
+
+        `sources` counts those in the last draft.
+        """
         expect = min(expect, max(self.cap - self.reasoning, self.cap // 2))
         bare = draft(0, expect)
         prompt = whole = draft(max(self.context, _AMPLE), expect)
-        evidence = estimate_tokens(whole) - estimate_tokens(bare)
+        evidence, had_sources = estimate_tokens(whole) - estimate_tokens(bare), sources()
         # Prompts give their passages only a part of the room, so the search starts above 1.
         share, reply, short_of = min(1.6, self.context / max(evidence, 1)), expect, None
         while True:
@@ -75,7 +78,8 @@ class Packer:
             room, share = round(evidence * share), share * _STEP
             bare, prompt = draft(0, reply), draft(room, reply)
             # A call that shows no evidence is not worth paying for.
-            if prompt == bare if evidence > 0 else share < 0.3:
+            emptied = not sources() if had_sources else prompt == bare
+            if (evidence > 0 and emptied) or (not room and share < 0.3):
                 raise self._no_fit(short_of)
 
     def _no_fit(self, short_of: str) -> Exception:

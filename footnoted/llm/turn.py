@@ -148,7 +148,8 @@ class Turn:
         cap = max(self._traits.cap, self._asking.cap or 0)
         reasoning = max(self._traits.reasoning, default=0)
         cap = min(cap, self._context // (2 if reasoning or self._asking.cap else 4))
-        return Packer(self._context, cap, self._purse(), overhead, reasoning).pack(draft, expect)
+        packer = Packer(self._context, cap, self._purse(), overhead, reasoning)
+        return packer.pack(draft, expect, lambda: len(self.screen.shown))
 
     def _purse(self) -> Purse:
         left = self._allowance.less([self.call] if self.call else [])
