@@ -1,0 +1,89 @@
+"""The promises that a run must keep under chaos, checked against the mock world's own log."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import parse_qs, urlsplit
+
+from harness import Record
+from temporalio.client import WorkflowHistory
+
+from footnoted.models.event import Event, EventType
+from footnoted.models.report import Report, Status
+from footnoted.replay.timeline import Span
+
+
+@dataclass(frozen=True)
+class Witnessed:
+    report: Report
+    closed: bool  # its workflow
+    stored: list[Event]
+    followed: list[Event]  # as a client got them while the run went on
+    histories: list[WorkflowHistory]
+    spans: list[Span]
+
+
+def violations(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str]:
+    name = run.report.task_id
+    if run.report.status is not Status.COMPLETED or not run.closed:
+        cause = run.report.error or run.report.metadata.step
+        yield f"{name} is lost or stuck: {run.report.status}, {cause}"
+        return
+    paid = sum(call["tokens"] for call in finished_calls(run, log))
+    if run.report.usage.total_tokens != paid:
+        yield f"{name} reports {run.report.usage.total_tokens} tokens, but finished {paid}"
+    for text in (*_repeats(run, log, began), *_flaws_in_the_events(run)):
+        yield f"{name}: {text}"
+
+
+def finished_calls(run: Witnessed, log: list[Record]) -> list[Record]:
+    """A call is finished once its result is in the history: the last of a completed activity."""
+    done = {span.identity for span in run.spans if span.status == "completed"}
+    answered = (call for call in log if call["kind"] == "chat" and call["answered"])
+    return list({call["caller"]: call for call in answered if call["caller"] in done}.values())
+
+
+def _repeats(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str]:
+    steps = [span for span in run.spans if span.kind == "activity" and span.end]
+    ends = {span.identity: (span.end - began).total_seconds() for span in steps if span.end}
+    done = {span.identity for span in steps if span.status == "completed"}
+    # Another run may search for the same words, unless they have this run's number in them.
+    own, searched = run.report.query[run.report.query.rindex("(") :], dict[str, float]()
+    for span in steps:
+        for query in span.input["queries"] if span.name == "observe" else ():
+            if own in query:
+                end = ends[span.identity] if span.identity in done else float("inf")
+                searched[query] = max(searched.get(query, 0), end)
+    for call in log:
+        if call["kind"] == "chat" and call["caller"] in done:
+            if call["start"] > ends[call["caller"]]:
+                yield f"the finished call {call['caller']} was made again"
+        elif call["kind"] == "search":
+            [query] = parse_qs(urlsplit(call["path"]).query)["q"]
+            if call["start"] > searched.get(query, float("inf")):
+                yield f"the finished search {query!r} was made again"
+    asked = Counter((s.workflow_id, s.name, repr(s.input)) for s in steps if s.model)
+    yield from (f"{name} was paid for twice" for (_, name, _), n in asked.items() if n > 1)
+
+
+def _flaws_in_the_events(run: Witnessed) -> Iterator[str]:
+    if [event.seq for event in run.stored] != list(range(1, len(run.stored) + 1)):
+        yield "its events are not numbered from 1 without a gap"
+    if run.followed != run.stored:
+        yield "a client that followed it saw other events than are stored"
+    if run.stored[-1].type is not EventType.STREAM_END:
+        yield "its events have no end"
+    # A notice of a wait can rightly come again, and two calls or searches can come out alike.
+    may_recur = (EventType.WARNING, EventType.TOOL_OBSERVATION, EventType.AGENT_THINKING)
+    said = Counter(
+        (event.type, event.agent_id, event.message, repr(event.payload))
+        for event in run.stored
+        if event.type not in may_recur
+    )
+    yield from (f"{n} times: {each[0]} {each[2]!r}" for each, n in said.items() if n > 1)
+    tasks = [s.workflow_id.rpartition("/")[2] for s in run.spans[1:] if s.kind == "workflow"]
+    for kind in (EventType.AGENT_STARTED, EventType.AGENT_COMPLETED):
+        told = [event.agent_id or "" for event in run.stored if event.type is kind]
+        if sorted(told) != sorted(tasks):
+            yield f"{kind} for {sorted(told)}, but its sub-tasks were {sorted(tasks)}"
