@@ -7,10 +7,12 @@ from temporalio import activity
 from activities.context import EventLog, heartbeating
 from activities.services import Activities
 from footnoted.evidence.ranking import rank
+from footnoted.evidence.scope import admits
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import Observation, ObserveStep
+from footnoted.semantic import Reranker, embedder_warnings
 
 
 class Searching(Activities):
@@ -28,7 +30,7 @@ class Searching(Activities):
             gathered = await self._services.gatherer.gather(
                 step.job, step.queries, on_index=on_index
             )
-            passages = await asyncio.to_thread(self._keep, step, gathered.documents)
+            passages, warnings = await asyncio.to_thread(self._keep, step, gathered.documents)
             await log.add(
                 "read",
                 EventType.TOOL_OBSERVATION,
@@ -43,19 +45,24 @@ class Searching(Activities):
             ),
             answered=gathered.answered,
             skipped=gathered.skipped,
-            caveats=[Caveat(text=warning) for warning in gathered.warnings],
+            caveats=[Caveat(text=warning) for warning in (*gathered.warnings, *warnings)],
+            files=gathered.files,
         )
 
-    def _keep(self, step: ObserveStep, found: list[Document]) -> list[Passage]:
-        """Store the documents with their relevance, and give their best passages."""
+    def _keep(self, step: ObserveStep, found: list[Document]) -> tuple[list[Passage], list[str]]:
+        """Store the documents with their relevance. Gives their best passages, and warnings."""
         held = self._store.evidence.documents(step.job.key, step.held)
+        held = {url: old for url, old in held.items() if admits(old.source, step.job.scope)}
         documents = list((held | {document.source.url: document for document in found}).values())
         queries = step.queries or step.subtask.search_queries
-        ranked = rank(step.model_copy(update={"queries": queries}), documents)
+        reranker = Reranker(self._settings)
+        ranked = rank(step.model_copy(update={"queries": queries}), documents, reranker)
         rated = [
             document.model_copy(update={"source": document.source.model_copy(update=relevance)})
             for document in documents
             for relevance in [{"relevance": ranked.relevance.get(document.source.url, 0)}]
         ]
         self._store.evidence.add(step.job.key, rated)
-        return list(ranked.passages)
+        # The embedder works on what a chat model is shown.
+        shown = ranked.passages if self._settings.llm_model else []
+        return ranked.passages, reranker.warnings + embedder_warnings(shown, self._settings)

@@ -1,6 +1,6 @@
 """Question answering over a folder, through the whole keyless pipeline.
 
-    python bench/qa.py DATA [--set cmrc_zh] [--limit 20] [--reports FOLDER]
+    python bench/qa.py DATA [--set cmrc_zh] [--limit 20] [--reports FOLDER] [--reranker off]
 
 DATA holds a folder for each set, with `corpus.jsonl` ({id, title, text}) and `questions.jsonl`
 ({id, question, answers, gold_ids}, and optionally answer_groups and gold_groups). Each corpus is
@@ -9,11 +9,7 @@ written out as Markdown files. The exit status is 1 if a run fails or a passage 
 
 import argparse
 import asyncio
-import contextlib
-import json
-import os
 import re
-import tempfile
 import time
 import unicodedata
 from dataclasses import dataclass
@@ -22,6 +18,8 @@ from statistics import mean
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
+
+from harness import installation, records
 
 import footnoted
 from footnoted.evidence.text import count_words, sentences
@@ -37,11 +35,6 @@ class Score:
     answered_first: bool | None
     recall: float
     words: int
-
-
-def records(path: Path) -> list[Record]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines if line.strip()]
 
 
 def write_corpus(corpus: Path, folder: Path) -> None:
@@ -144,7 +137,11 @@ async def run_set(name: str, options: argparse.Namespace, scratch: Path) -> bool
     seconds = time.monotonic() - started
     print(f"{name}, {strategy}: {len(reports)} runs, {failed} failed, {seconds:.0f} s")
     print(summary(scores))
-    print(f"  passages verbatim in a file:  {sum(verbatim)} of {len(verbatim)}", flush=True)
+    for half, part in (("odd", scores[::2]), ("even", scores[1::2])) if options.halves else ():
+        print(f" {half} questions\n{summary(part)}")
+    print(f" passages verbatim in a file:   {sum(verbatim)} of {len(verbatim)}", flush=True)
+    for warning in sorted({text for report in reports for text in report.metadata.warnings})[:5]:
+        print(f" warning: {warning}")
     return all(verbatim) and not failed
 
 
@@ -158,22 +155,16 @@ def main() -> int:
     parser.add_argument("--limit", type=int, help="only the first questions of each set")
     parser.add_argument("--jobs", type=int, default=4, help="runs at once")
     parser.add_argument("--reports", type=lambda path: Path(path).resolve(), help="keep them here")
+    parser.add_argument("--reranker", default="", help="as FOOTNOTED_RERANKER: a model, or off")
+    parser.add_argument("--halves", action="store_true", help="also odd and even questions apart")
     options = parser.parse_args()
     options.data = options.data.resolve()
     present = sorted(path.parent.name for path in options.data.glob("*/questions.jsonl"))
     if not present or not set(options.sets or []) <= set(present):
         parser.error(f"the sets in {options.data} are: {', '.join(present) or 'none'}")
 
-    with tempfile.TemporaryDirectory() as scratch:
-        # A new installation with no model, whatever this shell or a .env file sets.
-        for name in [n for n in os.environ if n.startswith(("FOOTNOTED_", "OPENAI_", "TEMPORAL_"))]:
-            del os.environ[name]
-        os.environ["FOOTNOTED_HOME"] = str(Path(scratch, "home"))
-        with contextlib.chdir(scratch):
-            sound = [
-                asyncio.run(run_set(name, options, Path(scratch)))
-                for name in options.sets or present
-            ]
+    with installation(FOOTNOTED_RERANKER=options.reranker) as scratch:
+        sound = [asyncio.run(run_set(name, options, scratch)) for name in options.sets or present]
     return 0 if all(sound) else 1
 
 

@@ -3,21 +3,29 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from footnoted.evidence.credibility import EXCERPT_WEIGHT
 from footnoted.evidence.passages import split
+from footnoted.evidence.scope import is_preferred
 from footnoted.evidence.tokens import tokens
 from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import ObserveStep
 
 MAX_PASSAGES = 20
-_K1, _B = 1.2, 0.6  # BM25's saturation and length normalisation
+MAX_RERANKED = 12  # passages of one search that a model scores
+_RERANKED_PER_SOURCE = 4
+_K1, _B = 1.2, 0.4  # BM25's saturation and length normalisation
 _SAME_SOURCE = 0.88  # for each passage ahead from the same source, so no page fills the list
 _NAMED = 0.15  # for a page whose title is in a query
-_LATER_CYCLE = 0.9  # later queries stand further from the question
+_PREFERRED = 1.3
+_LATER = 0.9  # for each cycle, and for a later round: their queries stand further from the question
 _HEADING = re.compile(r"#{1,6} (.*)")
+
+# Scores pairs of a query and a text from 0 to 1, or gives None if it can't.
+Rerank = Callable[[list[tuple[str, str]]], list[float] | None]
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,31 @@ class Ranked:
     relevance: dict[str, float]  # by url, 0 to 1
 
 
-def rank(step: ObserveStep, documents: Sequence[Document]) -> Ranked:
+class _Match(NamedTuple):
+    passage: Passage
+    score: float
+    query: str  # the one that it matches best
+
+
+def rank(step: ObserveStep, documents: Sequence[Document], rerank: Rerank | None = None) -> Ranked:
     """Score each passage by the query that it matches best, so that every query is served."""
+    relevance = {document.source.url: 0.0 for document in documents}
+    named = {d.source.url for d in documents if _is_named(d.source.title, step.queries)}
+    preferred = {url for url in relevance if is_preferred(url, step.job.scope)}
+    later = _LATER ** (step.cycle - 1 + (step.subtask.round > 1))
+    matches = _matches(step, documents)
+    scored = []
+    for passage, score, _ in _reranked(matches, rerank) if rerank else matches:
+        source = passage.source
+        score += _NAMED * (1 - score) * (source.url in named)
+        score *= EXCERPT_WEIGHT if source.form == "excerpt" else 1
+        score *= _PREFERRED if source.url in preferred else 1
+        relevance[source.url] = max(relevance[source.url], round(min(score * later, 1), 4))
+        scored.append((score * (0.8 + 0.2 * source.credibility), passage))
+    return Ranked(_varied(scored, set(step.seen))[:MAX_PASSAGES], relevance)
+
+
+def _matches(step: ObserveStep, documents: Sequence[Document]) -> list[_Match]:
     passages: list[Passage] = []
     bags: list[Counter[str]] = []
     for document in documents:
@@ -35,26 +66,40 @@ def rank(step: ObserveStep, documents: Sequence[Document]) -> Ranked:
         passages += cut
         bags += _bags(document, cut)
     index = _Index(bags)
-    by_query = [index.scores(query) for query in step.queries]
-    on_question = index.scores(step.job.query)
+    by_query = [_evened(index.scores(query)) for query in step.queries]
+    # A follow-up's own words may not say what it is about.
+    question = index.scores(step.subtask.research_objective if step.earlier else step.job.query)
+    return [
+        _Match(passage, 0.75 * best + 0.25 * overall, step.queries[scores.index(best)])
+        for passage, overall, *scores in zip(passages, question, *by_query, strict=True)
+        if (best := max(scores, default=0))
+    ]
 
-    relevance = {document.source.url: 0.0 for document in documents}
-    named = {d.source.url for d in documents if _is_named(d.source.title, step.queries)}
-    scored = []
-    for passage, overall, *matches in zip(passages, on_question, *by_query, strict=True):
-        if not any(matches):
-            continue
-        source = passage.source
-        score = (0.75 * max(matches) + 0.25 * overall) * (
-            EXCERPT_WEIGHT if source.form == "excerpt" else 1
-        )
-        if source.url in named:
-            score += _NAMED * (1 - score)
-        relevance[source.url] = max(
-            relevance[source.url], round(score * _LATER_CYCLE ** (step.cycle - 1), 4)
-        )
-        scored.append((score * (0.8 + 0.2 * source.credibility), passage))
-    return Ranked(_varied(scored, set(step.seen))[:MAX_PASSAGES], relevance)
+
+def _evened(scores: list[float]) -> list[float]:
+    """A long query matches nothing in full, and its best passages would lose to a short one's."""
+    best = math.sqrt(max(scores, default=0)) or 1
+    return [score / best for score in scores]
+
+
+def _reranked(matches: list[_Match], rerank: Rerank) -> list[_Match]:
+    """The mean of the two scores. What the model isn't shown counts as of no use to it."""
+    shown: list[_Match] = []
+    taken: Counter[str] = Counter()
+    for match in sorted(matches, key=lambda match: -match.score):
+        taken[url := match.passage.source.url] += 1
+        if taken[url] <= _RERANKED_PER_SOURCE and len(shown) < MAX_RERANKED:
+            shown.append(match)
+    scores = rerank([(match.query, _titled(match.passage)) for match in shown])
+    if scores is None:
+        return matches
+    by_id = {match.passage.id: score for match, score in zip(shown, scores, strict=True)}
+    return [m._replace(score=(m.score + by_id.get(m.passage.id, 0)) / 2) for m in matches]
+
+
+def _titled(passage: Passage) -> str:
+    title = passage.source.title
+    return passage.text if title in passage.text else f"{title}\n{passage.text}"
 
 
 def _is_named(title: str, queries: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """A review by measurement, for when there is no model to ask."""
 
+import re
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -11,6 +12,8 @@ from footnoted.models.plan import SectionPlan
 from footnoted.models.review import Gap, Review, Scores
 from footnoted.models.steps import ReviewStep
 from footnoted.reasoning.outline import MIN_CITED
+
+_MARKUP = re.compile(r"[*`\\]")
 
 
 def measure(step: ReviewStep) -> Review:
@@ -33,18 +36,21 @@ def measure(step: ReviewStep) -> Review:
 
 
 def weakest_point(step: ReviewStep) -> Gap:
-    """The section with the least evidence, and a search for what it leaves unsaid."""
+    """The section with the least evidence, and searches for other sources on what it says."""
     texts = {section.id: section.text for section in step.sections}
 
     def text_of(section: SectionPlan) -> str:
         return texts.get(section.id if step.job.report_mode else OPENING, "")
 
-    sections = (section for section in step.plan.report_structure if not section.synthesis)
+    sections = [section for section in step.plan.report_structure if not section.synthesis]
     weakest = min(sections, key=lambda section: len(cited(text_of(section))))
     task = next(task for task in step.plan.subtasks if task.id in weakest.subtask_ids)
-    written = set(tokens(text_of(weakest)))
-    unsaid = [word for word in step.job.query.split() if not written.issuperset(tokens(word))]
-    queries = [task.research_objective, " ".join([task.name, *unsaid[:8]]), task.name]
+    text = unmarked(text_of(weakest) if len(sections) > 1 else texts.get(OPENING, ""))
+    scope = step.job.scope
+    # A sentence from someone's own files must not go to a search engine.
+    private = scope.docs and set(scope.search) - {"docs"}
+    said = [] if private else sentences(_MARKUP.sub("", text))[:2]
+    queries = [task.research_objective, *said]
     return Gap(missing=task.research_objective, heading=weakest.heading, queries=queries)
 
 

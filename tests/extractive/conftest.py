@@ -34,9 +34,26 @@ def _step(question, strategy):
 
 @pytest.fixture
 def plan():
-    return lambda question, strategy="standard": asyncio.run(
-        Extractive().plan(PlanStep(**_step(question, strategy)))
-    )
+    def plan(question, strategy="standard", **more):
+        return asyncio.run(Extractive().plan(PlanStep(**_step(question, strategy), **more)))
+
+    return plan
+
+
+@pytest.fixture
+def revised(plan):
+    """The plan after each piece of feedback in turn."""
+
+    def revised(question, *feedback):
+        job = _step(question, "standard")["job"]
+        current = make_plan(plan(question), job)
+        for turn in range(len(feedback)):
+            current = make_plan(
+                plan(question, previous=current, feedback=feedback[: turn + 1]), job
+            )
+        return current
+
+    return revised
 
 
 @pytest.fixture
@@ -73,6 +90,7 @@ async def _research(step, pages):
             )
             found = await reasoner.orient(orient, passages)
             known, queries = known + found.findings, found.next_queries
+            seen = [id for id in seen if id not in found.unread]
         findings, all_queries = findings + known, all_queries + tried
     parts = outline.fit(plan, findings, job)
     sections = {}

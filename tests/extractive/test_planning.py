@@ -1,4 +1,8 @@
+import random
+
 import pytest
+
+from footnoted.models.steps import Exchange
 
 
 def names(sketch):
@@ -75,3 +79,99 @@ def test_any_question_gets_a_plan(plan, question):
     sketch = plan(question)
     assert sketch.angles
     assert all(angle.name and all(angle.queries) for angle in sketch.angles)
+
+
+def test_only_the_angles_that_nobody_asked_for_are_optional(plan):
+    assert [a.name for a in plan("How does tidal power work?").angles if not a.optional] == [
+        "Overview"
+    ]
+    assert [a.optional for a in plan("Compare Rust and Go").angles] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("question", "halves"),
+    [
+        ("青屿电站和白沙湾电站投产时间", ["青屿电站投产时间", "白沙湾电站投产时间"]),
+        ("《潮与汐》的作者和译者是谁？", ["《潮与汐》的作者是谁？", "《潮与汐》的译者是谁？"]),
+        ("2021年和2022年的发电量", ["2021年的发电量", "2022年的发电量"]),
+    ],
+)
+def test_each_half_of_a_question_is_searched_for(plan, question, halves):
+    assert plan(question).angles[0].queries[1:3] == halves
+
+
+@pytest.mark.parametrize(
+    ("earlier", "question", "meant"),
+    [
+        (["How does tidal power work?"], "And what does it cost?", "What does tidal power cost?"),
+        (["What does tidal power cost?"], "What about wind power?", "What does wind power cost?"),
+        (["Tell me about Redis"], "What are its limits?", "What are Redis's limits?"),
+        (["What is tidal power?"], "What are the risks?", "Tidal power: What are the risks?"),
+        (["What is tidal power?"], "And the cost?", "Tidal power: the cost"),
+        (["Compare Rust and Go"], "Are they safe?", "Are Rust and Go safe?"),
+        (["Who runs Halvard Marine?"], "Where was she born?", "Where was Ines Kallberg born?"),
+        (["What is Redis?", "Is it fast?"], "Who made it?", "Who made Redis?"),
+        (["青屿电站的容量是多少？"], "它是谁设计的？", "青屿电站是谁设计的？"),
+        (["潮汐发电的成本是多少？"], "那海上风电呢？", "海上风电的成本是多少？"),
+        (["什么是潮汐发电？"], "成本呢？", "潮汐发电成本"),
+    ],
+)
+def test_a_follow_up_takes_its_subject_from_the_session(plan, earlier, question, meant):
+    answer = "The company is run by Ines Kallberg."
+    sketch = plan(question, earlier=[Exchange(question=one, answer=answer) for one in earlier])
+    assert sketch == plan(meant)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How is sourdough baked?",
+        "Who founded Halvard Marine, and where is it based?",
+        "And who founded Halvard Marine?",
+        "绿茶的水温是多少？",
+    ],
+)
+def test_a_new_subject_in_a_session_is_left_alone(plan, question):
+    earlier = [Exchange(question="What does tidal power cost?", answer="178 euros.")]
+    assert plan(question, earlier=earlier) == plan(question)
+
+
+OPEN = "How does tidal power work?"
+STOCK = ["Overview", "How it works", "Figures and results", "Limits and risks", "Outlook"]
+
+
+@pytest.mark.parametrize(
+    ("question", "feedback", "expected"),
+    [
+        (OPEN, ["Drop the outlook section, please."], STOCK[:4]),
+        (OPEN, ["remove 2 and 3"], [STOCK[0], *STOCK[3:]]),
+        (OPEN, ["Skip risks and add effects on seals"], [*STOCK[:3], STOCK[4], "Effects on seals"]),
+        (OPEN, ["Also cover subsea cables", "No figures"], [*STOCK[:2], STOCK[3], "Subsea cables"]),
+        (OPEN, ["Focus on the risks"], [STOCK[3], *STOCK[:3], STOCK[4]]),
+        (OPEN, ["Only the overview and outlook"], ["Overview", "Outlook"]),
+        (OPEN, ["Looks good, thanks!"], STOCK),
+        (OPEN, ["drop 1, 2, 3, 4 and 5"], STOCK),
+        ("Compare Ada, Go and Lua", ["Add Rust, but leave out Go"], ["Ada", "Lua", "Rust"]),
+        (
+            "潮汐发电的现状如何？",
+            ["去掉趋势和局限，加上对鱼类的影响"],
+            ["概述", "原理与方法", "数据与结果", "对鱼类的影响"],
+        ),
+    ],
+)
+def test_feedback_changes_the_plan(revised, question, feedback, expected):
+    assert [task.name for task in revised(question, *feedback).subtasks] == expected
+
+
+def test_an_added_angle_is_searched_for_with_the_subject(revised):
+    added = revised("What does tidal power cost?", "Add maintenance").subtasks[-1]
+    assert added.search_queries == ["tidal power maintenance"]
+
+
+def test_any_follow_up_and_any_feedback_leave_a_plan(plan, revised):
+    words = "add drop only no it and what about 2 the ? . , ; # 呢 那 它 去掉 加上 的 和 cost Go vs 潮汐"
+    chance = random.Random(4)
+    for _ in range(60):
+        one, other = (" ".join(chance.choices(words.split(), k=chance.randint(1, 6))) for _ in "ab")
+        assert plan(one, earlier=[Exchange(question=other, answer="")]).angles
+        assert all(task.name and task.search_queries for task in revised(one, other).subtasks)

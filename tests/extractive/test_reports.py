@@ -140,3 +140,16 @@ def test_a_sentence_about_another_name_is_not_the_answer(research):
     report = research("What is the rate limit of tideDB?", {"Services": page})
     assert report.text.index("tideDB") < report.text.index("60 calls")
     assert "5 calls" not in report.text
+
+
+def test_an_excerpt_is_quoted_without_the_date_that_a_search_engine_put_before_it(research):
+    page = "Feb 8, 2022 ... The ferry to Vestrand runs 4 times a day."
+    report = research("How often does the ferry to Vestrand run?", {"": page})
+    assert report.text == "The ferry to Vestrand runs 4 times a day."
+
+
+def test_a_table_that_lost_its_layout_is_still_quoted(research):
+    page = " ".join(f"Pier {n} length {n * 7} metres" for n in range(1, 90)) + " ferry fare 6 euros"
+    report = research("What is the ferry fare?", {"Vestrand harbour": page})
+    assert "fare 6 euros" in report.text
+    assert len(report.text) < 400

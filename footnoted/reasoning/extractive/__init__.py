@@ -2,51 +2,72 @@
 
 import asyncio
 from collections.abc import Sequence
+from typing import TypeVar
 
 from footnoted.evidence.tokens import tokens
 from footnoted.models.evidence import Finding, Passage
 from footnoted.models.plan import Sketch
 from footnoted.models.review import Review
-from footnoted.models.steps import Orientation, OrientStep, PlanStep, ReviewStep, WriteStep
+from footnoted.models.steps import Orientation, OrientStep, PlanStep, ReviewStep, Step, WriteStep
 from footnoted.reasoning.coverage import measure
 from footnoted.reasoning.extractive.compose import compose
-from footnoted.reasoning.extractive.findings import Pick, allowance, select
+from footnoted.reasoning.extractive.findings import Pick, allowance, select, select_more
+from footnoted.reasoning.extractive.follow_up import standalone
 from footnoted.reasoning.extractive.hops import Chain
 from footnoted.reasoning.extractive.matching import Reading, Terms
 from footnoted.reasoning.extractive.planning import aim_of, aims, sketch
+from footnoted.reasoning.extractive.revising import revise
+
+AnyStep = TypeVar("AnyStep", bound=Step)
 
 
 class Extractive:
     """A `Reasoner` with no state between calls. It works in threads, so heartbeats go on."""
 
     async def plan(self, step: PlanStep) -> Sketch:
-        return await asyncio.to_thread(sketch, step.job)
+        return await asyncio.to_thread(_plan, _alone(step))
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
-        return await asyncio.to_thread(_orient, step, passages)
+        return await asyncio.to_thread(_orient, _alone(step), passages)
 
     async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
-        return await asyncio.to_thread(compose, step, passages)
+        return await asyncio.to_thread(compose, _alone(step), passages)
 
     async def review(self, step: ReviewStep) -> Review:
-        return await asyncio.to_thread(measure, step)
+        return await asyncio.to_thread(measure, _alone(step))
+
+
+def _alone(step: AnyStep) -> AnyStep:
+    """The step with a question that needs no earlier one."""
+    job = step.job.model_copy(update={"query": standalone(step.job.query, step.earlier)})
+    return step.model_copy(update={"job": job})
+
+
+def _plan(step: PlanStep) -> Sketch:
+    if step.previous and step.feedback:
+        return revise(step.previous, step.feedback[-1], step.job.query, step.job.max_subtasks)
+    return sketch(step.job)
 
 
 def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:
-    aim = aim_of(step.job, step.subtask)
-    readings = [Reading(passage) for passage in passages]
-    if aim.chained:
+    aim, again = aim_of(step.job, step.subtask), step.subtask.round > 1
+    readings = [Reading(passage, place) for place, passage in enumerate(passages)]
+    next_queries = []
+    if aim.chained and not again:
         chain = Chain(readings, Terms(aim.topic, readings), step.known)
         picks, next_queries = chain.picks(), chain.queries(step.tried, step.queries_left)
     else:
         limit = allowance(aim, step.job.words, len(aims(step.job)[1]))
-        picks, next_queries = select(aim, readings, limit), []
+        picks = (select_more if again else select)(aim, readings, limit)
     known = {finding.text for finding in step.known}
     findings = [_finding(pick, step.subtask.id) for pick in picks]
+    quoted = {pick.quote.passage.id for pick in picks}
     return Orientation(
         findings=[finding for finding in findings if finding.text not in known],
         gaps=[] if findings or known else [aim.topic],
         next_queries=next_queries,
+        # A passage that led nowhere yet may be where the next name leads.
+        unread=[p.id for p in passages if p.id not in quoted and next_queries],
     )
 
 

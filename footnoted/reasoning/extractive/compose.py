@@ -140,6 +140,7 @@ class _Writer:
     def __init__(self, points: list[_Point], question: str) -> None:
         self.paragraphs: list[str] = []
         self._points = points
+        self._question = question
         self._asked_about = set(tokens(" ".join(capitalised(question))))
         self._last: Quote | None = None
 
@@ -188,7 +189,8 @@ class _Writer:
         last = self._last
         if last and _same_part(last, quote) and not quote.leans_back:
             return ""
-        clear = _states_subject(quote, under) or quote.terms & self._asked_about
+        known = f"{under} {self._question}" if quote.terms & set(tokens(quote.subject)) else under
+        clear = _states_subject(quote, known) or quote.terms & self._asked_about
         if clear and quote.whole and not quote.leans_back:
             return ""
         parts = [] if last and last.passage.source == quote.passage.source else [quote.subject]

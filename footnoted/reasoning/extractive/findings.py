@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, replace
 
 from footnoted.evidence.tokens import tokens
@@ -12,6 +13,7 @@ from footnoted.reasoning.extractive.quotes import Quote
 
 _FOR_A_FACT = 7  # sentences
 _WORDS_EACH = 25
+_LATER_ROUND = 0.8
 _DEFINES = re.compile(
     r" (?:is|are) (?:an?|the) |, an? | refers? to | means |是一[种个款]|是指|とは"
 )
@@ -52,7 +54,7 @@ def scored(reading: Reading, terms: Terms) -> list[Pick]:
             score += 0.2 * min(rest, score)
         if quote.opens_page:
             score += (0.15 if named else 0.03) * min(rest, score)
-        picks.append(Pick(quote, score * _readability(quote)))
+        picks.append(Pick(quote, score * _readability(quote) * 0.995**reading.place))
         before = quote.terms
     return sorted(picks, key=lambda pick: -pick.score)
 
@@ -70,12 +72,14 @@ def _readability(quote: Quote) -> float:
 
 def _standing(quote: Quote, terms: Terms) -> float:
     """An open question is best met by a sentence that stands alone and leads with its subject."""
+    shape = answer_shape(terms.text)
     opening = _DEFINES.split(quote.text, maxsplit=1)
     defines = len(opening) > 1 and len(opening[0]) < 80 and terms.share(tokens(opening[0])) > 0.25
     return (
         (1.15 if defines else 1)
         * (1 + 0.25 * terms.share(tokens(quote.subject)))
         * (1 + 0.15 * terms.share(tokens(quote.text)[:6]))
+        * (1.15 if shape and shape.search(quote.text) else 1)
         * (0.85 if quote.leans_back else 1)
         * (1 if quote.whole else 0.88)
         * (1 if quote.words >= 9 else 0.9)
@@ -94,11 +98,27 @@ def direct(aim: Aim, readings: list[Reading], terms: Terms) -> list[Pick]:
         picks = [replace(pick, score=pick.score * _standing(pick.quote, terms)) for pick in picks]
     picks.sort(key=lambda pick: -pick.score)
     floor = (0.68 if aim.fact else 0.5) * picks[0].score if picks else 0
-    kept = [pick for pick in picks if pick.score >= floor]
+    kept = _on_subject([pick for pick in picks if pick.score >= floor], terms)
     if aim.cue:
         # A little lower, so that the report opens with the overview's sentences.
         return [Pick(p.quote, 0.9 * p.score) for p in kept if aim.cue.search(p.quote.text)]
     return _to_the_point(kept, terms) if aim.fact and kept else kept
+
+
+def _on_subject(picks: list[Pick], terms: Terms) -> list[Pick]:
+    """Once a page meets the whole question, one that lacks part of it is off the subject."""
+    if not picks or (most := terms.share(_context(picks[0].quote))) < 0.85:
+        return picks
+    page = picks[0].quote.passage.source
+    return [
+        pick
+        for pick in picks
+        if pick.quote.passage.source == page or terms.share(_context(pick.quote)) >= 0.72 * most
+    ]
+
+
+def _context(quote: Quote) -> frozenset[str]:
+    return quote.terms.union(tokens(f"{quote.passage.source.title} {quote.heading}"))
 
 
 def _to_the_point(picks: list[Pick], terms: Terms) -> list[Pick]:
@@ -155,7 +175,9 @@ def distinct(picks: list[Pick], terms: Terms, limit: int) -> list[Pick]:
 
     def worth(pick: Pick) -> float:
         fresh = terms.share(pick.quote.terms - covered) if chosen else 0
-        return pick.score * 0.98 ** taken[pick.quote.passage.source.url] + 0.25 * fresh
+        stale = _part(pick.quote.terms - terms.weights.keys(), covered)
+        heard = taken[pick.quote.passage.source.url]
+        return pick.score * (1 - 0.4 * stale) * 0.98**heard + 0.25 * fresh
 
     left = list(picks)
     while left and len(chosen) < limit:
@@ -171,22 +193,49 @@ def distinct(picks: list[Pick], terms: Terms, limit: int) -> list[Pick]:
     return chosen
 
 
+def _part(terms: Set[str], among: Set[str]) -> float:
+    return len(terms & among) / max(len(terms), 1)
+
+
 def select(aim: Aim, readings: list[Reading], limit: int) -> list[Pick]:
     """The best sentences for the aim. Each half of a two-part question gets its turn."""
     terms = Terms(aim.topic, readings)
     picks = direct(aim, readings, terms)
-    by_half = [
-        direct(aim, readings, Terms(half, readings)) for half in halves(aim.topic) if aim.fact
-    ]
-    for found in filter(None, by_half):
-        top = picks[0].score if picks else found[0].score
+    top = picks[0].score if picks else 1
+    both = halves(aim.topic) if aim.fact else []
+    picks = [Pick(p.quote, 0.9 * p.score) for p in picks] if both else picks
+    for half, other in zip(both, reversed(both), strict=True):
+        found = _for_half(aim, Terms(half, readings), other, readings)
         picks += [
             Pick(p.quote, top * p.score / found[0].score * 0.98**n) for n, p in enumerate(found)
         ]
     return distinct(picks, terms, limit)
 
 
+def _for_half(aim: Aim, half: Terms, other: str, readings: list[Reading]) -> list[Pick]:
+    """Best first, with more weight for the words that the other half lacks."""
+    mine, theirs = set(tokens(half.text)), set(tokens(other))
+
+    def leaning(quote: Quote) -> float:
+        return 0.3 * _part(mine - theirs, quote.terms) - 0.2 * _part(theirs - mine, quote.terms)
+
+    picks = [Pick(p.quote, p.score * (1 + leaning(p.quote))) for p in direct(aim, readings, half)]
+    return sorted(picks, key=lambda pick: -pick.score)
+
+
+def select_more(aim: Aim, readings: list[Reading], limit: int) -> list[Pick]:
+    """A later round reads what the first one left, of which even the best may be padding."""
+    terms = Terms(aim.topic, readings)
+    bar = max(terms.enough, 0.9 * aim.fact)
+    picks = [
+        Pick(pick.quote, _LATER_ROUND * pick.score)
+        for pick in direct(aim, readings, terms)
+        if pick.quote.whole and terms.share(_context(pick.quote)) >= bar
+    ]
+    return distinct(picks, terms, limit // 3)
+
+
 def allowance(aim: Aim, words: int, angles: int) -> int:
     """How many sentences an angle may bring to a report of so many words."""
     fill = max(6, words // (_WORDS_EACH * angles) + 2)
-    return min(max(_FOR_A_FACT, fill // 5), fill) if aim.fact else fill
+    return min(max(_FOR_A_FACT, fill // 7), fill) if aim.fact else fill

@@ -8,13 +8,14 @@ from footnoted.evidence.text import CJK
 from footnoted.evidence.tokens import tokens
 from footnoted.models.evidence import Finding, locate
 from footnoted.reasoning.extractive.findings import Pick, scored
-from footnoted.reasoning.extractive.matching import Reading, Terms
+from footnoted.reasoning.extractive.matching import FRAMING, Reading, Terms
 from footnoted.reasoning.extractive.names import names
 from footnoted.reasoning.extractive.quotes import Quote
 
 _LINKS_PER_CYCLE = 3
 _QUERIES_PER_CYCLE = 4
-_MIN_LINK = 0.3
+_MIN_LINK = 0.25
+_DOUBTFUL = 0.45  # a link that earns its page one sentence
 _SETTLED = 0.9  # of the question, past which a further page must add to it
 
 
@@ -39,6 +40,7 @@ class Chain:
         self._terms = terms
         self._leads: list[_Lead] = []
         self._visited: list[Reading] = []
+        self._covered: frozenset[str] = frozenset()  # the question's terms, on any path
         self._recall(known)
         readings = [reading for reading in readings if reading.quotes]
         if not known:
@@ -70,7 +72,7 @@ class Chain:
 
         text = re.sub(f"[{CJK}]+", unanswered, self._terms.text)
         words = re.findall(rf"[{CJK}]+|[^\W{CJK}]+(?:['’]\w+)?", text)
-        return " ".join(word for word in words if set(tokens(word)) - answered)
+        return " ".join(word for word in words if set(tokens(word)) - answered - FRAMING)
 
     def _recall(self, known: Sequence[Finding]) -> None:
         pages: dict[str, list[Finding]] = {}
@@ -79,6 +81,7 @@ class Chain:
                 pages.setdefault(locate(finding.passage_ids[0])[0], []).append(finding)
         for snapshot, findings in pages.items():
             answered = self._terms.found_in(set(tokens(" ".join(f.text for f in findings))))
+            self._covered |= answered
             for finding in findings:
                 self._note(finding.text, min(finding.weight, 1), answered, snapshot, None)
 
@@ -87,26 +90,28 @@ class Chain:
         terms = self._terms
         starts: list[tuple[Reading, float]] = []
         covered: frozenset[str] = frozenset()
+        met: frozenset[str] = frozenset()  # the subjects of the starts so far
 
         def fit(reading: Reading) -> float:
             best = max(terms.share(quote.terms | reading.title) for quote in reading.quotes)
-            named = terms.share((reading.subject & terms.named) - covered) * terms.names(reading)
+            named = terms.share((reading.subject & terms.named) - met) * terms.names(reading)
             whole = 0.3 * terms.share(reading.terms) + 0.4 * terms.share(
                 terms.found_in(reading.terms) - covered
             )
-            return whole + 0.3 * best + 0.8 * named
+            return (whole + 0.3 * best + 0.8 * named) * (0.8 + 0.2 * 0.8**reading.place)
 
         left = [reading for reading in readings if self._may_start(reading)]
         while left and len(starts) < 3:
             best = max(left, key=fit)
             # A page that the question names leaves little doubt about where to begin.
-            rival = 0.75 if starts and terms.names(starts[0][0]) else 0.62
+            rival = 0.6 if starts and terms.names(starts[0][0]) else 0.5
             another_name = terms.named & best.terms - covered or terms.names(best)
             if starts and fit(best) < (0.4 if another_name else rival) * starts[0][1]:
                 break
             starts.append((best, fit(best)))
             left.remove(best)
             covered |= terms.found_in(best.terms)
+            met |= best.subject
         return [(reading, 0.95 * (strength / starts[0][1]) ** 0.7) for reading, strength in starts]
 
     def _may_start(self, reading: Reading) -> bool:
@@ -120,11 +125,12 @@ class Chain:
     def _visit(self, reading: Reading, strength: float, answered: frozenset[str]) -> None:
         self._visited.append(reading)
         answered |= self._terms.found_in(reading.terms)
+        self._covered |= answered
         picks = scored(reading, self._terms)
         for place, pick in enumerate(picks):
             weight = strength * 0.85 ** min(place, 4)
             speaks = self._terms.share(pick.quote.terms - reading.title) > 0
-            if place < 2 or pick.quote.opens_page or (place < 4 and speaks):
+            if place < (1 if strength < _DOUBTFUL else 4 if speaks else 2) or pick.quote.opens_page:
                 self._weights[pick.quote] = weight
             if pick.quote.opens_page:  # it names what the subject belongs to, or who made it
                 weight = max(weight, strength * 0.95)
@@ -175,7 +181,9 @@ class Chain:
         elif reading.subject and (reading.subject <= lead.terms or lead.terms <= reading.subject):
             tie = 0.25
         elif lead.name in reading.passage.text:
-            tie = 0.3 / sum(lead.terms <= other.terms for other in readings) ** 0.5
+            tie = 0.45 / sum(lead.terms <= other.terms for other in readings) ** 0.5
         else:
             return 0
-        return lead.strength * (tie + 0.6 * adds + 0.15 * self._terms.share(reading.terms))
+        settled = reading.subject != lead.terms and self._terms.share(self._covered) > _SETTLED
+        fit = tie + 0.6 * adds + 0.15 * self._terms.share(reading.terms)
+        return lead.strength * fit * (0.7 if settled else 1)

@@ -16,12 +16,15 @@ from footnoted.reasoning.extractive.synonyms import synonyms
 _IS_PAIR = re.compile(f"[{UNSPACED}]")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t|[不没未无非]", re.IGNORECASE)
 _GRAMMAR = frozenset("是在有了和与及或于为被把对从几个些时候么中上都又还会能一它他她其叫请")
+# In "访华时间" the last word means "when", and an answer need not have it.
+_KIND_OF_ANSWER = re.compile("(?:时间|日期|地点)(?=[和及？是的]|$)|分别")
 # Words that shape a question without being what it is about.
-_FRAMING = frozenset(
+FRAMING = frozenset(
     tokens(
         """many much name named called known located work use used make get main kind type mean both
         same current latest recent best way happen exactly there one other most more some all vs
-        时候 时间 分别 主要 名字 地方 一共 目前 属于 位于 可以 内容 方面 进行"""
+        时候 时间 主要 名字 地方 一共 目前 属于 位于 可以 内容 方面 进行
+        status situation overview 现状 情况 状况 发展 当前 最新"""
     )
 )
 
@@ -31,6 +34,7 @@ class Reading:
     """A passage, taken apart once."""
 
     passage: Passage
+    place: int  # in the ranking, which knows of preferred domains and of the reranker
 
     @cached_property
     def quotes(self) -> list[Quote]:
@@ -60,7 +64,7 @@ class Terms:
     def __init__(self, text: str, readings: list[Reading]) -> None:
         self.text = text
         self.named = frozenset(tokens(" ".join(capitalised(text))))
-        asked = dict.fromkeys(tokens(text))
+        asked = dict.fromkeys(tokens(_KIND_OF_ANSWER.sub(" ", text)))
         self._stands_for = {
             other: term
             for term in asked
@@ -69,7 +73,7 @@ class Terms:
         }
         held = Counter(term for r in readings for term in self._as_asked(r.terms) if term in asked)
         holders = {term: held[term] for term in asked}
-        explained = _GRAMMAR.union(*(term for term in holders if holders[term] or term in _FRAMING))
+        explained = _GRAMMAR.union(*(term for term in holders if holders[term] or term in FRAMING))
         self.weights: dict[str, float] = {}
         self._size = 0.0
         for term, count in holders.items():
@@ -77,7 +81,7 @@ class Terms:
             # A pair that straddles two words is found nowhere, and isn't missed.
             if pair and not count and set(term) <= explained:
                 continue
-            framing = term in _FRAMING or (pair and not _GRAMMAR.isdisjoint(term))
+            framing = term in FRAMING or (pair and not _GRAMMAR.isdisjoint(term))
             size = (0.6 if pair else 1) * (0.3 if framing else 1)
             rarity = 1 - math.log(max(count, 1)) / math.log(len(readings) + 8)
             if not count and term not in self.named and not term.isdigit():
@@ -125,9 +129,10 @@ def repeats(quote: Quote, other: Quote) -> bool:
     new = quote.terms - other.terms
     if len(new) > 0.3 * len(quote.terms):
         return False
-    dated_copy = re.fullmatch(rf"[\d年月日 .-]+ {re.escape(other.text)}", quote.text)
-    if any(term.isdigit() for term in new) and not dated_copy:
+    if any(term.isdigit() for term in new):
         return False
+    if other.terms <= quote.terms and len(new) < 0.15 * len(quote.terms):
+        new = frozenset()  # a copy that spells a name out
     if quote.leans_back and quote.subject != other.subject:
         return False  # "It is free." says one thing on one product's page, another on the next
     renamed = not new.isdisjoint(tokens(" ".join(re.findall(r"[A-Z]\w+", quote.text))))

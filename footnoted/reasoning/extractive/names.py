@@ -18,9 +18,15 @@ _INTRODUCED = re.compile(
     r"([\u4e00-\u9fff·]{2,12}?)"
     r"(?=[，。、；（(的和与及于在等]|执导|主演|创[办立建作始]|编[写剧]|设计|发明|提出|担任|所|$)"
 )
+_OPENERS = "after although before both despite during following since through under while"
+_NO_NAME = {*FUNCTION_WORDS["en"], *_OPENERS.split()}
 _VAGUE = re.compile(
     r"^(?:一[个种位家部名座条款项]|其|该|这)|^(?:January|February|March|April|May|June|July|August"
-    r"|September|October|November|December|American|British|English|French|German)$"
+    r"|September|October|November|December)$"
+)
+# As in "a South Korean film": it describes thousands of pages.
+_NATIONALITY = re.compile(
+    r"\b(?:an?|\d{4}) (?:[a-z]+ )?((?:[A-Z]\w+[ -])?[A-Z]\w+(?:an|ish|ese|ch)) [a-z]"
 )
 
 
@@ -32,7 +38,7 @@ def capitalised(text: str) -> list[str]:
         opens = match.start() == 0 or text.endswith((". ", "? ", ": "), 0, match.start())
         if opens and len(words) == 1 and re.fullmatch(r"[A-Z][a-z]*|[^A-Za-z].*", words[0]):
             continue
-        while words and words[0].lower() in FUNCTION_WORDS["en"]:
+        while words and words[0].lower() in _NO_NAME:
             words.pop(0)
         found.append(" ".join(words))
     return [name for name in dict.fromkeys(found) if tokens(name)]
@@ -40,7 +46,8 @@ def capitalised(text: str) -> list[str]:
 
 def names(text: str) -> list[str]:
     """Everything in `text` that may have a page of its own."""
-    whole = capitalised(text)
+    nationalities = _NATIONALITY.findall(text)
+    whole = [name for name in capitalised(text) if name not in nationalities]
     inner = [part for name in whole for part in re.split(" (?:of the|of|for) ", name)[1:]]
     found = dict.fromkeys(whole + inner + _INTRODUCED.findall(text))
     return [name for name in found if len(name.strip(".")) > 1 and not _VAGUE.search(name)]

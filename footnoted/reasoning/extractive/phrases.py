@@ -27,7 +27,7 @@ _HEADINGS = {
 # A question in one language is often answered by pages in another, so the cues are pooled.
 _CUES = [
     r"\b(?:works? by|mechanism|method|techniques?\b|process|by \w+ing\b|because|relies|based on"
-    r"|consists?|uses\b|using|funcion|fonctionn|funktion|funzion|m[ée]todo|méthode|работа|метод)"
+    r"|consists?\b|uses\b|using|funcion|fonctionn|funktion|funzion|m[ée]todo|méthode|работа|метод)"
     r"|原理|机制|方法|通过|采用|利用|基于|由于|仕組み|원리|방법|آلية|طريقة",
     r"\d ?(?:%|％|percent|per cent|million|billion|times\b|[kMGT]?Wh?\b|[万亿億倍元吨])|[$€£¥]\d"
     r"|\b(?:found that|showed|measured|resultad|résultat|ergebnis|risultat|результат)"

@@ -49,9 +49,9 @@ def sketch(job: Job) -> Sketch:
 
 
 def aim_of(job: Job, subtask: SubTask) -> Aim:
-    """The aim behind a sub-task, which a chat model may have planned before it went down."""
+    """The aim behind a sub-task, which a chat model, a person or a review may have asked for."""
     for aim in aims(job)[1]:
-        if aim.name == subtask.name:
+        if aim.name == subtask.name or _angle(aim).objective == subtask.research_objective:
             return aim
     return Aim(subtask.name, next(iter(subtask.search_queries), subtask.name))
 
@@ -65,7 +65,7 @@ def aims(job: Job) -> tuple[QueryType, list[Aim]]:
         last = job.max_subtasks - 1
         groups = [*([subject] for subject in subjects[:last]), subjects[last:]]
         found = [
-            Aim(_heading(", ".join(group)), " ".join([*group, aspect]).strip(), tuple(group))
+            Aim(heading(", ".join(group)), " ".join([*group, aspect]).strip(), tuple(group))
             for group in groups
             if group
         ]
@@ -75,13 +75,13 @@ def aims(job: Job) -> tuple[QueryType, list[Aim]]:
         return "breadth_first", found
     fact = question.wants_fact(topic) and question.wants_fact(job.query)
     if fact or stock is None:
-        name = stock.evidence if stock else _heading(topic)
+        name = stock.evidence if stock else heading(topic)
         return "simple", [Aim(name, topic, fact=fact, chained=question.is_chained(topic))]
 
     parts = _parts(job.query)
     main = parts[0] if parts else topic
     found = [Aim(stock.overview, main)]
-    found += [Aim(_heading(part), _in_context(part, main)) for part in parts[1:]]
+    found += [Aim(heading(part), _in_context(part, main)) for part in parts[1:]]
     if len(found) < 3:
         found += [Aim(name, main, cue=cue) for name, cue in stock.facets.items()]
     distinct = list({aim.name: aim for aim in found}.values())
@@ -118,11 +118,12 @@ def _in_context(part: str, main: str) -> str:
 
 def _angle(aim: Aim) -> Angle:
     query = _shortened(aim.topic, _QUERY_WORDS).rstrip("…")
-    queries = [f"{query.rstrip('?？.。')} {aim.name.lower()}" if aim.cue else query]
+    keywords = " ".join(word for word in query.rstrip("?？.。").split() if tokens(word))
+    queries = [f"{keywords} {aim.name.lower()}" if aim.cue else query]
     if not aim.together:
         queries += aim.subjects
     if aim.chained:
-        queries += sorted(capitalised(aim.topic), key=len, reverse=True)[:2]
+        queries += sorted(capitalised(aim.topic), key=len)[-1:]
     elif not aim.cue and not aim.subjects:
         queries += [*(question.halves(query) if aim.fact else []), widened(query) or query]
     return Angle(
@@ -130,10 +131,11 @@ def _angle(aim: Aim) -> Angle:
         objective=f"{aim.name}: {query}" if aim.cue else query,
         queries=list(dict.fromkeys(queries)),
         complexity="complex" if aim.chained else "simple",
+        optional=aim.together or aim.cue is not None,
     )
 
 
-def _heading(text: str) -> str:
+def heading(text: str) -> str:
     short = _shortened(text.rstrip(".。;；,，"), _HEADING_WORDS)
     return short[0].upper() + short[1:] if short.split()[0].islower() and " " in short else short
 

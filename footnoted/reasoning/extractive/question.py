@@ -24,7 +24,7 @@ _FACT = re.compile(
     r"|what|quién|cuándo|dónde|cuánt\w+|cuál|qué|qui|quand|où|combien|quel\w*|wer|wann|wo|was"
     r"|wie viele?|welche\w?|quem|quando|onde|кто|когда|где|сколько|что)\b"
     r"|^(?:is|are|were|did|does|do|has|have)\b|[谁誰哪几幾吗]|多[少大长高久远]|什么|什麼|何[时地处年人]"
-    r"|(?:时间|日期|地点|价格|名单|结果|数量)[？?]?$"
+    r"|时间|日期|地点|(?:价格|名单|结果|冠军|得主|[量额率数])[？?]?$"
     r"|是否|いつ|どこ|とは|누구|언제|어디|무엇",
     re.IGNORECASE,
 )
@@ -46,7 +46,7 @@ _CHAIN = re.compile(
     r"\w,? (?:who|whose|whom|which|where|that)\b|\w['’]s \w.*\bof\b|\bof\b.*\w['’]s \w"
     r"|\bthe [a-z]+ (?:of|in|for|by|[a-z]+(?:ed|ing))\b"
     r".*\b(?:of|in|for|by|from|born|located)\b"
-    r"|的[^，是为]{2,8}的.|所[在属]的?.+[的哪]"
+    r"|的[^，？是为]{2,8}的.|所[在属]的?.+[的哪]"
     r"|的(?:\w{1,3}[人者师长手]|导演|主演|[父母]亲|妻子|丈夫|[儿女][子儿]|母校|母公司|总部|首都)"
     r"(?!是[谁哪什]|有哪|叫|[和与及]).*(?:哪|何|什么|多少|几)"
 )
@@ -71,6 +71,20 @@ _BETWEEN = re.compile(
     r"\s*(?:[,，、和与與跟]|以及|及|と|[와과] |\b(?:and|or|with|to|versus|vs|y|et|und|и)\b\.?"
     r"|\bcompare (?:to|with)\b|\bdiffer from\b)\s*"
 )
+_AND = ("(?<!共)和|以?及", "[与、]")
+# What can be asked of anything, and so is never the subject itself.
+_ASPECTS = frozenset(
+    tokens(
+        """cost price expensive cheap risk safe safety limit drawback downside benefit advantage
+        history future outlook size capacity speed performance work affect effect impact use mean
+        alternative example detail reason cause result maintenance environmental much many long big
+        old more else happen start built founded located main"""
+    )
+)
+_CHINESE_ASPECTS = re.compile(
+    "成本|价格|费用|风险|安全性?|局限|[优缺]点|优缺点|历史|前景|规模|容量|性能|原理|影响|原因|维护|环境"
+    "|时候|时间|主要|还有|多[大久长]|钱"
+)
 # What a question asks for, and what a sentence that gives it looks like.
 _ANSWERS = [
     (
@@ -80,17 +94,18 @@ _ANSWERS = [
     ),
     (
         r"\bhow (?:many|much|long|old|far|tall|large|big)|population|\bcosts?\b|\bprice"
-        r"|多[少大长高久远重]|几|价格",
+        r"|多[少大长高久远重]|几|价格|成本|[量额率][？?]?$",
         r"\d(?![\d年月日])|[一二两三四五六七八九十百千万][个种位名条座次只层部]"
         r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
     ),
     (
-        r"^why\b|为什么|为何|原因",
-        r"\b(?:because|due to|since|so that|reason)\b|因|由于|为了|以致|所以",
+        r"^why\b|^how do.* work\b|为什么|为何|原因|原理",
+        r"\b(?:because|due to|since|so that|reason|works? by|by \w+ing)\b"
+        r"|通过|利用|因|由于|为了|以致|所以",
     ),
     (
-        r"^where\b|哪里|何处|哪儿|什么地方|哪些地[方区]|籍贯",
-        r"\b(?:in|at|near) [A-Z]|位于|分布|[省市县州]|坐落|地区",
+        r"^where\b|哪里|何处|地点|哪儿|什么地方|哪些地[方区]|籍贯",
+        r"\b(?:in|at|near) [A-Z]|位于|分布|[省市县州]|坐落|地区|在.{2,12}举[行办]",
     ),
 ]
 
@@ -105,6 +120,11 @@ def topic(question: str) -> str:
 def asks(sentence: str) -> bool:
     """Whether a sentence of a long request wants something, or only gives background."""
     return sentence.endswith(("?", "？")) or bool(_ORDER.search(sentence))
+
+
+def is_aspect(words: str, spare: int = 0) -> bool:
+    """Whether they name nothing to look up, but for so many `spare` terms."""
+    return len(set(tokens(_CHINESE_ASPECTS.sub(" ", words))) - _ASPECTS) <= spare
 
 
 def wants_fact(question: str) -> bool:
@@ -136,13 +156,17 @@ def halves(question: str) -> list[str]:
     clauses = [part for part in re.split("[，？]", question) if _FACT.search(part)]
     if len(clauses) == 2 and (mentioned := capitalised(clauses[0])):
         return [clauses[0], f"《{mentioned[0]}》{clauses[1].lstrip('它他她的')}"]
-    match = re.fullmatch(r"(.{2,}?)(?<!共)(?:以及|[和及])(.{2,})", question)
-    if not match:
+    # 与 and 、 come second, since they are also found within a title.
+    splits = (re.fullmatch(rf"(.{{2,}}?)(?:{by})(.{{2,}})", question) for by in _AND)
+    if not (match := next(filter(None, splits), None)):
         return []
     left, right = match.groups()
     first = re.search(r"[A-Za-z0-9-]+[年月日]?$|《[^《》]+》$", left)
+    # The two often end alike, as 成都大运会 and 杭州亚运会 do.
     second = re.match(
-        r"[A-Za-z0-9-]+[年月日]?|《[^《》]+》|.{2,6}?(?=的|是|分别|在|有|[？?]|$)", right
+        rf"[A-Za-z0-9-]+[年月日]?|《[^《》]+》|.{{1,12}}?{re.escape(left[-1])}"
+        r"|.{2,6}?(?=的|是|分别|在|有|中|谁|\d)|.{2,4}?(?=[？?]?$)",
+        right,
     )
     after = second.end() if second else 2
     before = first.start() if first else max(0, len(left) - after, left.rfind("的") + 1)

@@ -1,6 +1,7 @@
 """The sentences of a passage that can be quoted away from their page."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,9 @@ from footnoted.reasoning.extractive.names import subject_of
 from footnoted.render.escape import escape
 
 _MAX_WORDS = 130
+_PIECE = 300  # characters
+# A search engine's excerpt opens with the page's date, or in the middle of a sentence.
+_EXCERPT_OPENING = re.compile(r"^(?:[\w ,-]{0,10}\d{4}[\d年月日-]* )?(?:(?:\.\.\.|…) )+")
 _markdown = MarkdownIt("commonmark", {"html": False})
 _WRAPPED_CJK = re.compile(rf"(?<=[{CJK}，。、；：])[ \r]?\n *(?=[{CJK}])")
 _LEAD_IN = re.compile(r"(?:[-*+] |\d+\. )?\*\*([^*\n]{2,40}?)[.:：]?\*\*")
@@ -90,7 +94,9 @@ def _statements(text: str, block: Block, after: list[Block]) -> Iterator[tuple[s
         bullet = BULLET.match(text, block.start, block.end)
         body = Block(block.kind, bullet.end() if bullet else block.start, block.end)
         for sentence in _sentences(text, body):
-            if not sentence.rstrip("*").endswith((":", "：")):
+            if count_words(sentence) > _MAX_WORDS:  # a table or a list that has lost its layout
+                yield from ((piece, False) for piece in textwrap.wrap(sentence, _PIECE))
+            elif not sentence.rstrip("*").endswith((":", "：")):
                 clipped = sentence.endswith(("...", "…")) or bool(re.match(r"[a-z]+ ", sentence))
                 yield sentence, bool(ENDS_SENTENCE.search(sentence)) and not clipped
             elif items := _short_items(text, after):
@@ -108,7 +114,7 @@ def _sentences(text: str, block: Block) -> list[str]:
         else:
             found.append(text[start:end])
             opened = start
-    return [re.sub(r"(?m)^ *> ?", "", sentence) for sentence in found]
+    return [_EXCERPT_OPENING.sub("", re.sub(r"(?m)^ *> ?", "", sentence)) for sentence in found]
 
 
 def _is_unfinished(sentence: str) -> bool:
