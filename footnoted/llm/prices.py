@@ -12,7 +12,7 @@ Tariff = Callable[[int, int, int], float]
 def tariff_of(model: str, settings: Settings) -> Tariff | None:
     """None when the price is unknown. The first look-up loads the list, which takes a moment."""
     if price := settings.llm_prices.get(model):
-        return lambda read, written, _: (read * price.input + written * price.output) / 1e6
+        return lambda read, written, _: (read * price["input"] + written * price["output"]) / 1e6
     return _listed(model, settings.llm_base_url)
 
 

@@ -4,13 +4,14 @@ import re
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, Field, HttpUrl, SecretStr, field_validator
+from typing_extensions import TypedDict  # pydantic refuses typing's before Python 3.12
 
 from footnoted.settings.names import Names
 
 PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]  # USD for a million tokens
 
 
-class Price(BaseModel):
+class Price(TypedDict):
     input: PerMillion
     output: PerMillion
 
