@@ -12,6 +12,7 @@ from activities.llm import Reasoning
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.plan import Plan, SubTask
+from footnoted.models.request import Job
 from footnoted.models.steps import DedupStep, InvestigateStep, Investigation, OrientStep
 from footnoted.reasoning.outline import enough_passages
 from workflows import policies
@@ -20,14 +21,12 @@ from workflows.investigate import InvestigateWorkflow
 from workflows.ledger import Ledger
 from workflows.steps import brief, event, execute, survivable
 
-_SHARE = 0.35  # of the budget that is left. The rest is kept back to write and verify.
-
 
 async def investigate(desk: Desk, plan: Plan) -> bool:
     """Research this round's sub-tasks. True if they found new evidence."""
     dossier = desk.dossier
     subtasks = sorted((t for t in plan.subtasks if t.round == desk.round), key=lambda t: t.priority)
-    ledgers = desk.ledger.portion(_SHARE).shares(
+    ledgers = desk.ledger.portion(_share(desk.job)).shares(
         desk.job.effort[t.complexity].cycles for t in subtasks
     )
     slots, before = asyncio.Semaphore(desk.job.max_concurrent_agents), _evidence(desk)
@@ -47,6 +46,11 @@ async def investigate(desk: Desk, plan: Plan) -> bool:
     step = DedupStep(**desk.basis, passage_ids=evidence)
     dossier.works = await execute(Citations.dedup, step, policies.CITATIONS, "One source per work")
     return True
+
+
+def _share(job: Job) -> float:
+    """Of the budget that is left. The rest is kept back to write and verify."""
+    return 0.7 - 0.25 * job.report_mode - 0.1 * job.enable_verification
 
 
 def _evidence(desk: Desk) -> list[str]:

@@ -43,6 +43,7 @@ async def review(desk: Desk, plan: Plan, draft: list[Section]) -> None:
 
 async def _scored(desk: Desk, plan: Plan, draft: list[Section]) -> Review:
     snapshots = {locate(id)[0] for section in draft for id in cited(section.text)}
+    last = desk.dossier.stop_reason or BUDGET_SPENT in desk.dossier.caveats
     step = ReviewStep(
         **desk.basis,
         plan=plan,
@@ -51,7 +52,7 @@ async def _scored(desk: Desk, plan: Plan, draft: list[Section]) -> Review:
         accuracy=accuracy(draft),
         tried=desk.dossier.queries,
         # With no threshold to reach, a model's opinion is not worth the wait.
-        without_model=bool(desk.dossier.stop_reason) or not desk.job.quality_threshold,
+        without_model=bool(last) or not desk.job.quality_threshold,
     )
     return await desk.ledger.ask_or_do_without(Reasoning.review, step, "Review the draft")
 
