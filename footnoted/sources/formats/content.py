@@ -11,7 +11,7 @@ from footnoted.models.evidence import Document, Source
 
 _CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 _DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?|$)")
-_RETRACTED = re.compile(r"\[?(?:retracted|withdrawn)(?: article| chapter)?[:\]]", re.IGNORECASE)
+_RETRACTED = re.compile(r"^\[?(?:retracted|withdrawn)(?: article| chapter)?[:\]]", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _MAX_TITLE_CHARACTERS = 300
 _MAX_AUTHORS = 30  # sources travel in histories, and a paper can have thousands
@@ -37,7 +37,7 @@ class Content:
         """Not yet rated, since the ratings are the run's."""
         source = Source(
             url=url,
-            title=one_line(self.title)[:_MAX_TITLE_CHARACTERS],
+            title=one_line(_RETRACTED.sub("", self.title))[:_MAX_TITLE_CHARACTERS],
             domain=domain_of(url),
             doi=self.doi or doi_of(url),
             published=self.published,

@@ -18,7 +18,7 @@ from footnoted.sources.formats.content import (
     within_limit,
 )
 
-_JSON_LINES = re.compile(r'\s*\{\s*".*\}[ \t,]*(?:\n\s*\{|\s*\Z)')
+_JSON_LINES = re.compile(r'\s*+\{\s*+".*\}[ \t,]*+(?:\n\s*+\{|\s*+\Z)')
 # Numbers stay as they were written, so that a quote can be found in the file.
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
 _SEPARATOR_LINE = re.compile(r"\s*sep=.\n")  # Excel's
