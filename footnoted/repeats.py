@@ -4,6 +4,7 @@ So a deleted run can't be served, and no report or question is ever sent to Redi
 """
 
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 from pydantic import SecretStr
@@ -112,7 +113,8 @@ def _setup(settings: Settings) -> str:
         for name, value in settings
         if name not in _SETTINGS_ASIDE and value is not None and not isinstance(value, SecretStr)
     }
-    return _digest([__version__, chosen])
+    local_models = find_spec("sentence_transformers") is not None  # the default judge and ranker
+    return _digest([__version__, chosen, local_models])
 
 
 def _digest(value: object) -> str:

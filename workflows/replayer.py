@@ -71,7 +71,7 @@ async def first_bad_event(replay: Replay, history: WorkflowHistory) -> int:
 async def divergences(files: list[Path]) -> list[dict[str, object]]:
     found: list[dict[str, object]] = []
     async with replaying() as replay:
-        for history in (history for file in files for history in load(file)):
+        for number, history in enumerate(history for file in files for history in load(file)):
             # No code has run yet for a workflow that no worker has taken up.
             begun = any(
                 e.HasField("workflow_task_started_event_attributes") for e in history.events
@@ -80,7 +80,7 @@ async def divergences(files: list[Path]) -> list[dict[str, object]]:
                 inner = _MESSAGE.search(str(failure))
                 reason = re.sub(r"\\(['\"\\])", r"\1", inner[1]) if inner else str(failure)
                 event_id = await first_bad_event(replay, history)
-                found.append({"run_id": history.run_id, "event_id": event_id, "reason": reason})
+                found.append({"history": number, "event_id": event_id, "reason": reason})
     return found
 
 

@@ -46,8 +46,7 @@ def replay(histories: Sequence[WorkflowHistory], code: Path = paths.APP) -> list
         if not found.exists():
             raise FootnotedError("The replayer stopped before it had a verdict.")
         failures = json.loads(found.read_bytes())
-    by_run = {history.run_id: history for history in histories}
-    return [_placed(by_run[f["run_id"]], f["event_id"], f["reason"]) for f in failures]
+    return [_placed(histories[f["history"]], f["event_id"], f["reason"]) for f in failures]
 
 
 def _placed(history: WorkflowHistory, event_id: int, reason: str) -> Divergence:
