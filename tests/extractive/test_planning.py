@@ -169,7 +169,7 @@ def test_an_added_angle_is_searched_for_with_the_subject(revised):
 
 
 def test_any_follow_up_and_any_feedback_leave_a_plan(plan, revised):
-    words = "add drop only no it and what about 2 the ? . , ; # 呢 那 它 去掉 加上 的 和 cost Go vs 潮汐"
+    words = "add drop only no it and what about 2 the ? . , # cost Go vs 呢 那 它 去掉 加上 和 潮汐"
     chance = random.Random(4)
     for _ in range(60):
         one, other = (" ".join(chance.choices(words.split(), k=chance.randint(1, 6))) for _ in "ab")

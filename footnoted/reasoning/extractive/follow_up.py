@@ -32,7 +32,7 @@ def standalone(question: str, earlier: Sequence[Exchange]) -> str:
     *rest, last = earlier
     before, asked = topic(standalone(last.question, rest)), topic(question)
     # The question that named the subject may be too far back to be remembered.
-    subject = subject_in(last.answer if _leans(before) else before)
+    subject = subject_in(last.answer if _leans(before) and last.answer else before)
     if other := _WHAT_ABOUT.fullmatch(" ".join(question.split())):
         asked = other["en"] or other["zh"]
         if not is_aspect(asked) and not _PRONOUN.search(asked):
