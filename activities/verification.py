@@ -19,7 +19,7 @@ from footnoted.verification.casework import Casework
 from footnoted.verification.claims import find_claims
 from footnoted.verification.mending import rewrite
 
-WEAKER = Caveat(text="Some claims were checked without the language model.", kind="weaker_check")
+WEAKER = Caveat(text="Some claims were checked by a weaker judge.", kind="weaker_check")
 
 
 class Checking(Activities):
@@ -38,7 +38,7 @@ class Checking(Activities):
             casework = await self._casework(step, _ids(step.claims))
             if turn:
                 return await casework.judge_by_model(turn, step.claims)
-            return [*await casework.judge_locally(step.claims)]
+            return [*await casework.stand_in(step.claims)]
 
         judged = await answer(self._services, step, work)
         if judged.value and not judged.call:

@@ -101,13 +101,12 @@ def _grounds(claim: Statement, passages: Mapping[str, Passage]) -> list[str]:
         )
         for quote in quotes
     ]
-    linked, backing = ({locate(id)[0] for id in ids} for ids in (claim.cited, claim.backing))
+    linked = {locate(id)[0] for id in claim.cited or claim.nearby}
     if not claim.supported:
         lines.append(f"- {escape(claim.judgement.reason or 'No source was found to say this.')}")
-    if not linked:
-        lines.append("- It has no link of its own that could be read.")
-    elif claim.supported and linked.isdisjoint(backing):
-        lines.append("- It was not found in the source that it links.")
+        lines += ["- It has no link of its own that could be read."] * (not claim.cited)
+    elif linked.isdisjoint(locate(id)[0] for id in claim.backing):
+        lines.append("- It was found in another source, not in one that it links.")
     return lines
 
 

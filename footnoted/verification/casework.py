@@ -3,19 +3,20 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 
+from footnoted.errors import FootnotedError, UsageError
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Judgement, Statement
 from footnoted.settings import Settings
 from footnoted.verification import llm
-from footnoted.verification.figures import figures
 from footnoted.verification.judge import Case, Judge
 from footnoted.verification.local import local_judge
 from footnoted.verification.phrasing import may_be_opinion, stated_as_fact
-from footnoted.verification.quoting import Quotable
-from footnoted.verification.rules import by_rules
+from footnoted.verification.quoting import verbatim
+from footnoted.verification.rules import RulesJudge, by_rules
 from footnoted.verification.shortlist import Shortlist
-from footnoted.verification.weighing import together, weighed
+from footnoted.verification.veto import unheld_figures
+from footnoted.verification.weighing import weighed
 
 MAX_LEADS = 4
 _VERBATIM = "It stands word for word in its source."
@@ -23,7 +24,7 @@ _VERBATIM = "It stands word for word in its source."
 
 class Casework:
     def __init__(self, passages: Iterable[Passage], settings: Settings) -> None:
-        self._settings, self._quotable = settings, Quotable()
+        self._settings = settings
         self._retracted: set[str] = set()
         self._passages: dict[str, Passage] = {}
         for passage in passages:
@@ -41,20 +42,40 @@ class Casework:
         judge = self._settings.judge
         if judge == "llm" or (judge == "auto" and self._settings.llm_model):
             return opened
-        judged = iter(await self.judge_locally([c for c in opened if not c.judgement]))
+        try:
+            judged = iter(await self._judge_locally([c for c in opened if not c.judgement]))
+        except UsageError as error:
+            if judge == "auto":
+                return opened  # for `stand_in`, whose caller says that the check was weaker
+            # As a `UsageError` it would end the run, whose text has been paid for.
+            raise FootnotedError(str(error)) from None
         return [claim if claim.judgement else next(judged) for claim in opened]
 
-    async def judge_locally(self, claims: Sequence[Statement]) -> list[Statement]:
+    async def stand_in(self, claims: Sequence[Statement]) -> list[Statement]:
+        """Judge with the best that works, in place of a model that doesn't."""
+        try:
+            return await self._judge_locally(claims)
+        except UsageError:
+            return await self._judge_locally(claims, RulesJudge())
+
+    async def _judge_locally(
+        self, claims: Sequence[Statement], judge: Judge | None = None
+    ) -> list[Statement]:
         if not claims:
             return []
-        judge: Judge = await asyncio.to_thread(local_judge, self._settings)
-        cases = [
-            Case(_to_judge(claim), self.find(ids))
-            for claim in claims
-            for ids in (claim.cited, [*claim.nearby, *claim.leads])
-        ]
-        judged = await judge.judge(cases)
-        return await asyncio.to_thread(list, map(self._joined, claims, judged[::2], judged[1::2]))
+        judge = judge or await asyncio.to_thread(local_judge, self._settings)
+        first = await judge.judge([self._case(claim, claim.cited) for claim in claims])
+        failed = [c for c, j in zip(claims, first, strict=True) if j.verdict != "supported"]
+        second = iter(await judge.judge([self._case(c, c.passage_ids) for c in failed]))
+
+        def closed(claim: Statement, by_cited: Judgement) -> Statement:
+            if by_cited.verdict == "supported":
+                return self._closed(claim, by_cited, widen=True)
+            by_all = next(second)
+            says_more = by_all.verdict != "unconfirmed" or not self.find(claim.cited)
+            return self._closed(claim, by_all if says_more else by_cited)
+
+        return await asyncio.to_thread(list, map(closed, claims, first))
 
     async def judge_by_model(
         self, turn: Turn, claims: Sequence[Statement]
@@ -63,7 +84,7 @@ class Casework:
         questions = await asyncio.to_thread(list, map(self._question, claims))
         judged = await llm.ask(turn, questions)
         return [
-            self._closed(claim, judgement, judgement) if judgement else None
+            self._closed(claim, judgement) if judgement else None
             for claim, judgement in zip(claims, judged, strict=False)
         ]
 
@@ -83,8 +104,8 @@ class Casework:
     def _settled(self, claim: Statement) -> Statement | None:
         """With its judgement, if that takes no judge. None if there is nothing to judge."""
         cited = self.find(claim.cited)
-        if verbatim := [p for p in cited if self._quotable.says_verbatim(claim.text, p)]:
-            quotes = [self._quotable.nearest(claim.text, [p])[0].quote for p in verbatim]
+        close = cited or self.find(claim.nearby)
+        if quotes := [quote for passage in close if (quote := verbatim(claim.text, passage))]:
             found = Judgement(
                 verdict="supported",
                 confidence=1,
@@ -92,8 +113,7 @@ class Casework:
                 supporting=quotes,
                 reason=_VERBATIM,
             )
-            others = Case(claim.text, self.find([*claim.nearby, *claim.leads]))
-            return self._joined(claim, found, by_rules(others))
+            return self._closed(claim, found, widen=True)
         fact = stated_as_fact(claim.text)
         if fact == claim.text or not cited:
             return claim
@@ -105,7 +125,7 @@ class Casework:
 
     def _question(self, claim: Statement) -> llm.Question:
         cited, others = self.find(claim.cited), self.find([*claim.nearby, *claim.leads])
-        passages = cited or others[:3]
+        passages = cited or self.find(claim.nearby) or others[:2]
         return llm.Question(
             _to_judge(claim),
             passages,
@@ -115,15 +135,17 @@ class Casework:
             and not unheld_figures(claim.text, passages),
         )
 
-    def _joined(self, claim: Statement, cited: Judgement, elsewhere: Judgement) -> Statement:
-        decisive = cited if cited.verdict == "supported" else elsewhere
-        return self._closed(claim, together(claim, cited, elsewhere, self._passages), decisive)
+    def _case(self, claim: Statement, ids: Iterable[str]) -> Case:
+        return Case(_to_judge(claim), self.find(ids))
 
-    def _closed(self, claim: Statement, judgement: Judgement, decisive: Judgement) -> Statement:
-        backing = []
-        if judgement.verdict == "supported":
-            backing = list(dict.fromkeys(quote.passage_id for quote in decisive.supporting))
-        elif self._retracted.intersection(claim.cited):
+    def _closed(self, claim: Statement, judgement: Judgement, *, widen: bool = False) -> Statement:
+        """With `widen`, the rules add what the rest of the evidence says for and against it."""
+        backing = list(dict.fromkeys(quote.passage_id for quote in judgement.supporting))
+        if widen and (wider := by_rules(self._case(claim, claim.passage_ids))).supporting:
+            more = [quote for quote in wider.supporting if quote.passage_id not in backing]
+            sides = {"supporting": judgement.supporting + more, "conflicting": wider.conflicting}
+            judgement = judgement.model_copy(update=sides)
+        if not backing and self._retracted.intersection(claim.cited):
             reason = f"It cites a retracted paper. {judgement.reason}"
             judgement = judgement.model_copy(update={"reason": reason})
         closed = {"judgement": weighed(judgement, self._passages), "backing": backing}
@@ -133,8 +155,3 @@ class Casework:
 def _to_judge(claim: Statement) -> str:
     """Of a fact that runs on into an inference from cited premises, only the fact."""
     return (stated_as_fact(claim.text) if claim.cited else "") or claim.text
-
-
-def unheld_figures(claim: str, passages: Sequence[Passage]) -> list[str]:
-    held = figures(" ".join(passage.text for passage in passages))
-    return [str(figure) for figure in figures(claim) if figure not in held]

@@ -14,7 +14,8 @@ from footnoted.verification.phrasing import is_aside, leans_back
 
 CONTEXT_CHARACTERS = 300
 
-_MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
+_INLINE = MarkdownIt("commonmark").enable("strikethrough").disable(["link", "image"])
 _CITATION = re.compile(r"\[@([\w?-]+)\]")
 CITATIONS = re.compile(r"\[@[\w?-]+\](?:[ ,]{0,2}\[@[\w?-]+\])*")
 _LABEL = re.compile(r"\*\*[^\n]{1,160}?(?:[:：]\*\*|\*\*[:：]) *")
@@ -23,6 +24,8 @@ _CODE = re.compile(r"`[^`\n]+`")
 _UNSPOKEN = re.compile(rf" ?{CITATIONS.pattern}|[*\\]|(?<=\n)[ >]+")
 _STOP = re.compile(r"[.!?。！？][\"'”’」』）)*_]* ?$")
 _ABBREVIATION = re.compile(r"\b(?:al|etc|[A-Za-z])\. ?$")
+# Where the splitter is wrong: after an initial or a title, and in "Yahoo! is".
+_RUNS_ON = re.compile(r"\b(?:[A-Z]|Mr?s?|Dr|Prof|St|vs)\.\0|[!?]\0[a-z]")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _SILENT_CELL = re.compile(r"[-–—?？\s]*|n/?a", re.IGNORECASE)
 
@@ -30,7 +33,7 @@ _SILENT_CELL = re.compile(r"[-–—?？\s]*|n/?a", re.IGNORECASE)
 def find_claims(text: str) -> list[Statement]:
     """In the order of the text. Headings, code, questions and asides are no claims."""
     lines = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
-    tokens = _MARKDOWN.parse(text.replace("\r", " "))
+    tokens = _BLOCKS.parse(text.replace("\r", " "))
     found: list[Statement] = []
     lead_in, header = "", [""]
     for before, token in pairwise(tokens):
@@ -56,8 +59,8 @@ def find_claims(text: str) -> list[Statement]:
 def plain(markdown: str) -> str:
     """The words that a reader sees, on one line, without citations."""
     bare = re.sub(rf" ?{CITATIONS.pattern}", "", re.sub(r"\n[ >]*", " ", markdown))
-    tokens = _MARKDOWN.parseInline(bare)[0].children or []
-    shown = (" " if t.type == "html_inline" else t.content for t in tokens if t.type != "image")
+    tokens = _INLINE.parseInline(bare)[0].children or []
+    shown = (" " if t.type == "html_inline" else t.content for t in tokens)
     return " ".join("".join(shown).replace("**", "").split())
 
 
@@ -137,7 +140,7 @@ def _sentences(paragraph: str) -> list[tuple[int, int]]:
     for (_, end), (start, _) in pairwise(spans):
         # Between two sentences, all up to the last space or citation belongs to the first.
         gap = re.match(r"(?s).*[\s\]]|", masked[kept[end - 1] + 1 : kept[start]])
-        if not re.search(r"\b[A-Z]\.$", spoken[max(end - 3, 0) : end]):  # an initial
+        if not _RUNS_ON.search(spoken[max(end - 8, 0) : end] + "\0" + spoken[start]):
             cuts.add(kept[end - 1] + 1 + (gap.end() if gap else 0))
     cuts.update(found.end() for found in CITATIONS.finditer(masked) if _ends_sentence(found))
     pieces = ((start, paragraph[start:end]) for start, end in pairwise(sorted(cuts)))

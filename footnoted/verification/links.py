@@ -11,7 +11,8 @@ from footnoted.evidence.identity import find_doi
 from footnoted.evidence.markers import UNSOURCED, mark
 from footnoted.evidence.text import CJK
 
-_MARKDOWN = MarkdownIt("commonmark")
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
+_RANGE = 20  # the most sources that one "[1-9]" is taken to cite
 _CODE = re.compile(r"(`[^`\n]+`)")
 _TITLE = r"""(?: +["'][^\n]{0,300}?["'])?"""
 _TARGET = rf"\( *(?P<target><[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*+){_TITLE} *\)"
@@ -150,7 +151,7 @@ class LinkedText:
     def _numbered(self, found: re.Match[str]) -> str:
         labels = []
         for low, high in re.findall(r"(\d+)(?: *[–-] *(\d+))?", found[0]):
-            labels += [str(number) for number in range(int(low), int(high or low) + 1)]
+            labels += [str(number) for number in range(int(low), int(high or low) + 1)[:_RANGE]]
         return self._cite(labels)
 
     def _cite(self, labels: list[str]) -> str:
@@ -164,7 +165,7 @@ class LinkedText:
 
 def _without_code(markdown: str) -> list[str]:
     lines = markdown.split("\n")
-    for token in _MARKDOWN.parse(markdown):
+    for token in _BLOCKS.parse(markdown):
         if token.type == "fence" and token.map:
             lines[token.map[0] : token.map[1]] = [""] * (token.map[1] - token.map[0])
     return lines

@@ -10,24 +10,26 @@ from itertools import groupby
 from typing import Literal
 
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.evidence.tokens import tokens
 from footnoted.llm.client import ChatClient
 from footnoted.llm.faults import ModelFault, Unusable
 from footnoted.llm.replies import Reply
+from footnoted.llm.screen import Screen
 from footnoted.llm.size import estimate_tokens
 from footnoted.llm.turn import Turn
 from footnoted.models.asking import Asking
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Judgement, Quote
-from footnoted.reasoning.prompting import _TEMPLATES, Labels, system_prompt
+from footnoted.reasoning.prompting import Labels, system_prompt, template
 from footnoted.verification.batching import batches
+from footnoted.verification.excerpts import Excerpt, lines
 from footnoted.verification.judge import Case
-from footnoted.verification.quoting import Quotable, Sentence
+from footnoted.verification.quoting import nearest, pointed_at, share
 from footnoted.verification.veto import checked
 
 MAX_EVIDENCE_TOKENS = 12_000  # in one call, however large the context
 LEADS_SHOWN = 2
 LEAD_SHARE = 0.5  # of a claim's words; a sentence with fewer neither backs nor disputes it
+_REPLY_TOKENS = 50  # for each claim
 _TAG_TOKENS = 70  # the most that a passage's tag takes
 _CONFIDENCE = {"supported": 0.9, "unconfirmed": 0.25, "contradicted": 0.05}
 _REASONS = {
@@ -35,6 +37,7 @@ _REASONS = {
     "unconfirmed": "The model found no text that states all of it.",
     "contradicted": "The model found that the quoted text says otherwise.",
 }
+_Chosen = dict[tuple[str, int], Excerpt]  # by passage and offset
 
 
 class Ruling(Reply):
@@ -59,8 +62,9 @@ class Question(Case):
 
 async def ask(turn: Turn, questions: Sequence[Question]) -> list[Judgement | None]:
     """One call, about as many questions from the start as fit. None stands for an opinion."""
-    hearing = await asyncio.to_thread(_Hearing, questions)
-    reply = await turn.structured(system_prompt(), hearing.prompt, Rulings)
+    hearing = await asyncio.to_thread(_Hearing, questions, turn.screen)
+    expect = _REPLY_TOKENS * (len(questions) + 1)
+    reply = await turn.structured(system_prompt(), hearing.prompt, Rulings, expect=expect)
     return await asyncio.to_thread(hearing.judgements, reply)
 
 
@@ -98,22 +102,20 @@ class LlmJudge:
 class _Hearing:
     """One prompt, and the reading of its reply."""
 
-    def __init__(self, questions: Sequence[Question]) -> None:
-        self._questions, self._quotable = questions, Quotable()
-        self._wanted = [self._evidence_for(question) for question in questions]
+    def __init__(self, questions: Sequence[Question], screen: Screen) -> None:
+        self._questions, self._screen = questions, screen
+        self._wanted = [_evidence_for(question) for question in questions]
         self._asked, self._shown = 0, list[Passage]()
 
     def prompt(self, room: int) -> str:
-        chosen, self._asked = self._fitting(min(room, MAX_EVIDENCE_TOKENS))
-        self._shown = list({s.passage.id: s.passage for s in chosen}.values())
-        excerpts = [self._excerpt(passage, set(chosen)) for passage in self._shown]
-        labels = Labels(excerpts)
-        passages = labels.show(excerpts, room)
-        claims = [
-            _tag(number, question, labels)
-            for number, question in enumerate(self._questions[: self._asked], 1)
-        ]
-        return _TEMPLATES.get_template("judge.j2").render(passages=passages, claims=claims).strip()
+        room = min(room, MAX_EVIDENCE_TOKENS)
+        chosen, self._asked = self._fitting(room)
+        self._shown = list({e.passage.id: e.passage for e in chosen.values()}.values())
+        abridged = [_abridged(passage, chosen) for passage in self._shown]
+        labels = Labels(abridged, self._screen)
+        passages = labels.show(abridged, room)
+        claims = [_tag(self._questions, at, labels) for at in range(self._asked)]
+        return template("judge").render(passages=passages, claims=claims).strip()
 
     def judgements(self, reply: Rulings) -> list[Judgement | None]:
         rulings = {re.sub(r"\D", "", ruling.id): ruling for ruling in reply.verdicts}
@@ -122,38 +124,27 @@ class _Hearing:
             for number, question in enumerate(self._questions[: self._asked], 1)
         ]
 
-    def _evidence_for(self, question: Question) -> list[Sentence]:
-        """The most needed first."""
-        terms = frozenset(tokens(question.claim))
-        leads = self._quotable.nearest(question.claim, question.leads)[:LEADS_SHOWN]
-        own = self._quotable.nearest(question.claim, question.passages)
-        return own + [lead for lead in leads if lead.share_of(terms) >= LEAD_SHARE]
-
-    def _fitting(self, room: int) -> tuple[list[Sentence], int]:
+    def _fitting(self, room: int) -> tuple[_Chosen, int]:
         """The sentences to show, and for how many claims. Only the first may get less than all."""
-        chosen: dict[Sentence, None] = {}
+        chosen: _Chosen = {}
         opened: set[str] = set()
-        for number, wanted in enumerate(self._wanted):
-            question, added = self._questions[number], []
+        for number, (question, wanted) in enumerate(
+            zip(self._questions, self._wanted, strict=True)
+        ):
             room -= (estimate_tokens(question.claim + question.context) + 25) * bool(number)
-            for sentence in (s for s in wanted if s not in chosen):
-                size = estimate_tokens(escape(sentence.text, quote=False)) + 2
-                size += _TAG_TOKENS * (sentence.passage.id not in opened)
-                if size <= room or number:
+            added: _Chosen = {}
+            for excerpt in wanted:
+                place = excerpt.passage.id, excerpt.line.start
+                size = estimate_tokens(escape(excerpt.quote.text, quote=False)) + 2
+                size += _TAG_TOKENS * (excerpt.passage.id not in opened)
+                if place not in chosen and (size <= room or number):
                     room -= size
-                    added.append(sentence)
-                    opened.add(sentence.passage.id)
+                    added[place] = excerpt
+                    opened.add(excerpt.passage.id)
             if number and room < 0:
-                return list(chosen), number
-            chosen |= dict.fromkeys(added)
-        return list(chosen), len(self._questions)
-
-    def _excerpt(self, passage: Passage, chosen: set[Sentence]) -> Passage:
-        parts = []
-        for shown, run in groupby(self._quotable.sentences([passage]), chosen.__contains__):
-            together = list(run)
-            parts.append(passage.text[together[0].start : together[-1].end] if shown else "…")
-        return passage.model_copy(update={"text": " ".join(parts)})
+                return chosen, number
+            chosen |= added
+        return chosen, len(self._questions)
 
     def _judgement(self, question: Question, ruling: Ruling | None) -> Judgement | None:
         if ruling is None:
@@ -181,17 +172,36 @@ class _Hearing:
 
     def _quotes(self, copied: Iterable[str], question: Question) -> list[Quote]:
         found = (
-            self._quotable.holding(words, question.claim, question.passages)
-            or self._quotable.holding(words, question.claim, self._shown)
+            pointed_at(words, question.claim, question.passages)
+            or pointed_at(words, question.claim, self._shown)
             for words in copied
         )
-        return list(dict.fromkeys(sentence.quote for group in found for sentence in group))
+        return list(dict.fromkeys(quote for group in found for quote in group))
 
 
-def _tag(number: int, question: Question, labels: Labels) -> str:
+def _evidence_for(question: Question) -> list[Excerpt]:
+    """The most needed first."""
+    claim, leads = question.claim, nearest(question.claim, question.leads)[:LEADS_SHOWN]
+    return nearest(claim, question.passages) + [e for e in leads if share(claim, e) >= LEAD_SHARE]
+
+
+def _abridged(passage: Passage, chosen: _Chosen) -> Passage:
+    """With "…" for the sentences that were not chosen. A table's header is none, and stays."""
+    text, done = "", 0
+    for shown, run in groupby(lines(passage.text), lambda line: (passage.id, line.start) in chosen):
+        if not shown:
+            left_out = list(run)
+            text += passage.text[done : left_out[0].start] + "…"
+            done = left_out[-1].end
+    return passage.model_copy(update={"text": text + passage.text[done:]})
+
+
+def _tag(questions: Sequence[Question], at: int, labels: Labels) -> str:
+    question = questions[at]
+    follows = at and question.context == questions[at - 1].claim
     shown = {
         "see": labels.cite(passage.id for passage in question.passages),
-        "context": question.context,
+        "context": f"c{at}" if follows else question.context,
     }
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in shown.items() if value)
-    return f'<claim id="c{number}"{attributes}>{escape(question.claim, quote=False)}</claim>'
+    return f'<claim id="c{at + 1}"{attributes}>{escape(question.claim, quote=False)}</claim>'

@@ -6,7 +6,7 @@ from html import escape
 from itertools import chain, zip_longest
 
 from footnoted.evidence.citing import clean
-from footnoted.evidence.markers import unmarked
+from footnoted.evidence.markers import cited, unmarked
 from footnoted.evidence.tokens import tokens
 from footnoted.llm.replies import Reply
 from footnoted.llm.turn import Turn
@@ -18,7 +18,7 @@ from footnoted.verification.claims import cells, find_claims, plain
 
 TOKENS_PER_CLAIM = 1000  # of evidence
 _AROUND = 500  # characters of its paragraph, on each side of a claim
-_KEPT = 0.25  # of a rewrite's words, the least that must be the claim's
+_KEPT = 0.25  # of a rewrite's words, the least that must be the claim's, if it cites other passages
 
 
 class Rewritten(Reply):
@@ -34,7 +34,7 @@ async def rewrite(
     turn: Turn, step: Step, text: str, claims: Sequence[Statement], passages: Sequence[Passage]
 ) -> list[Rewrite]:
     """One call. A claim for which it gives nothing usable has no rewrite."""
-    labels = Labels(passages)
+    labels = Labels(passages, turn.screen)
     # Every claim's first passage before any claim's second.
     in_turn = chain.from_iterable(zip_longest(*(claim.passage_ids for claim in claims)))
     evidence = labels.find(filter(None, in_turn))
@@ -42,6 +42,7 @@ async def rewrite(
     paragraphs = dict.fromkeys(_shown(_paragraph(text, claim)) for claim in claims)
 
     def prompt(room: int) -> str:
+        labels.clear()
         return render(
             "mend",
             step,
@@ -50,7 +51,7 @@ async def rewrite(
             claims=shown,
         )
 
-    reply = await turn.structured(system_prompt(), prompt, Rewrites)
+    reply = await turn.structured(system_prompt(), prompt, Rewrites, expect=120 * len(claims))
     given = {re.sub(r"\D", "", item.id): item.text for item in reply.rewrites}
     rewrites = (
         _in_place(text, claim, " ".join(clean(given.get(str(n), ""), labels.issued).text.split()))
@@ -79,7 +80,8 @@ def _in_place(text: str, claim: Statement, new: str) -> Rewrite | None:
     """The rewrite with the claims that it makes, unless it would spoil the text around it."""
     old, words = text[claim.start : claim.end], plain(new)
     terms = set(tokens(words))
-    strays = len(terms.intersection(tokens(claim.text))) < _KEPT * len(terms)
+    kept = len(terms.intersection(tokens(claim.text))) >= _KEPT * len(terms)
+    strays = not kept and set(cited(new)).isdisjoint(claim.cited)
     repeats = words in plain(text[: claim.start]) or words in plain(text[claim.end :])
     reshaped = len(cells(new)) != len(cells(old)) or re.match(r"[#>`~]|[-+*] |\d+[.)] ", new)
     if not terms or strays or repeats or reshaped:

@@ -6,7 +6,7 @@ from footnoted.evidence.language import detect
 from footnoted.evidence.text import count_words
 
 _EVIDENCE = (
-    r"(?:the |these |this |our |available |cited |reviewed |current )+"
+    r"(?:the |these |this |our |available |cited |reviewed |current ){1,3}"
     r"(?:evidence|sources?|material|documents|passages)(?: \w+){0,2}?"
 )
 _LIMIT = re.compile(
@@ -56,8 +56,8 @@ _HEDGE = re.compile(
     re.IGNORECASE,
 )
 _LEANS_BACK = re.compile(
-    r"(?:[^,]{1,30}, )?(?:he|she|it|they|his|her|its|their|this|these|those|that|such|both"
-    r"|the (?:latter|former|same|company|firm|study|authors?|project|model))\b"
+    r"(?:[^,]{1,30}, |\w+ )?(?:he|she|it|they|them|his|her|its|their|this|these|those|that"
+    r"|such|both|the (?:latter|former|same|company|firm|study|authors?|project|model))\b"
     r"|(?:[^，]{1,10}，)?(?:[他她它其该此这]|两者|二者|前者|后者)",
     re.IGNORECASE,
 )

@@ -1,4 +1,4 @@
-"""What several sources add up to: a conflict, and a confidence."""
+"""The confidence that several sources add up to."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,31 +6,11 @@ from collections.abc import Mapping, Sequence
 from footnoted.evidence.identity import work_key
 from footnoted.evidence.tokens import tokens
 from footnoted.models.evidence import Passage
-from footnoted.models.verification import Judgement, Quote, Statement
-from footnoted.reasoning.extractive.names import capitalised
-from footnoted.verification.phrasing import leans_back
+from footnoted.models.verification import Judgement, Quote
 
 MAX_QUOTES = 4  # on each side
 _COPIED = 0.9  # of two quotes' words in common
 _UNRATED = 0.5  # how far even the least credible source is believed
-
-
-def together(
-    claim: Statement, cited: Judgement, elsewhere: Judgement, passages: Mapping[str, Passage]
-) -> Judgement:
-    """One judgement from that on the cited passages and that on the rest of the evidence."""
-    backed = [found for found in (cited, elsewhere) if found.verdict == "supported"]
-    if not backed:
-        only_elsewhere = elsewhere.verdict == "contradicted" and cited.verdict != "contradicted"
-        return elsewhere if only_elsewhere or not claim.cited else cited
-    supporting = [quote for found in backed for quote in found.supporting]
-    home = passages[supporting[0].passage_id]
-    conflicting = [
-        quote
-        for quote in (*cited.conflicting, *elsewhere.conflicting)
-        if _same_subject(claim.text, home, quote, passages[quote.passage_id])
-    ]
-    return backed[0].model_copy(update={"supporting": supporting, "conflicting": conflicting})
 
 
 def weighed(judgement: Judgement, passages: Mapping[str, Passage]) -> Judgement:
@@ -67,12 +47,3 @@ def _belief(quotes: Sequence[Quote], passages: Mapping[str, Passage]) -> float:
         works.add(work_key(source))
         texts.append(terms)
     return 1 - math.prod(doubts)
-
-
-def _same_subject(claim: str, home: Passage, rival: Quote, other: Passage) -> bool:
-    """Two pages that each say "The population was…" are about two towns, and don't disagree."""
-    if leans_back(claim) or leans_back(rival.text):
-        return False
-    title = set(tokens(home.source.title))
-    names = set(tokens(" ".join(capitalised(claim)))) or title.intersection(tokens(claim)) or title
-    return names <= set(tokens(f"{other.source.title} {other.text}"))

@@ -44,6 +44,14 @@ async def test_dead_links_and_a_verdict_for_each_claim(worker, world, cli, repor
     assert b"once a gigawatt has been built" not in recorded
 
 
+def test_rules_finish_an_audit_whose_budget_is_spent(worker, world, cli, report):
+    done = cli("audit", report, "--max-tokens", 100)
+    assert done.returncode == 0, done.stderr
+    assert "Claims: 1 supported" in done.stdout
+    assert "> Some claims were checked by a weaker judge." in done.stdout
+    assert not world.requests
+
+
 def test_a_killed_audit_goes_on_and_fetches_nothing_twice(temporal, world, cli, start, report):
     world.reply(when=step_is("judge"), hang=True)
     running = start("audit", report, "--id", "audit-2", "--worker", env=world.env)

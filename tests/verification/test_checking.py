@@ -57,6 +57,16 @@ async def test_only_a_reworded_claim_costs_a_call(checked_answer, rule, world):
     assert "⚠" not in report.result
 
 
+async def test_a_hedged_opinion_is_not_marked_but_a_figure_is_no_opinion(
+    checked_answer, rule, rewrite
+):
+    rule({"may": {"verdict": "opinion"}})
+    rewrite("")
+    risky = "Tidal power may cost 12.5 euros soon."
+    report = await checked_answer(f"Tidal power may be worth its price. {{178}} {risky} {{178}}")
+    assert [(claim.claim, claim.verdict) for claim in details(report)] == [(risky, "unconfirmed")]
+
+
 async def test_a_wrong_citation_is_moved(checked_answer, rule, world):
     rule({"In 2023": BACKED})
     report = await checked_answer(f"{REWORDED} {{twelve seabed}}")

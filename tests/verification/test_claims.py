@@ -22,6 +22,7 @@ def spans(text):
             "Norway buys it. [@a]",
             "pgvector stores it. [@b]",
         ],
+        ["Ms. Lee reads Pick Me Up! at work. [@a]", "So does her son."],
         ["Lee et al. [@a] showed that it works.", "Nobody has repeated the test."],
         ["**Tides are regular.** [@a]", "**Wind** is not, says J. R. Smith. [@b]"],
         ['She said "it works." [@a]', "Call `a.b(). C` to start it [@b]."],
