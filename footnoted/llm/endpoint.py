@@ -19,7 +19,7 @@ OnText = Callable[[str], Awaitable[None]]
 TELL_EVERY = 0.4  # seconds
 MAX_REPLY_CHARACTERS = 2_000_000
 # A shorter key is a stand-in such as "ollama", and may well be a word of the reply.
-_REAL_KEY_LENGTH = 11
+_REAL_KEY_LENGTH = 7
 
 
 class Refused(Exception):

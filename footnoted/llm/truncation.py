@@ -5,7 +5,7 @@ from footnoted.llm.request import ChatRequest, Traits
 from footnoted.llm.size import estimate_tokens, fewest_tokens
 
 SMALLEST_CONTEXT = 2048
-_USUAL_CONTEXTS = [SMALLEST_CONTEXT * 2**n for n in range(8)]
+_USUAL_CONTEXTS = [SMALLEST_CONTEXT << n for n in range(8)]
 
 
 def context_if_truncated(request: ChatRequest, reply: Completion, traits: Traits) -> int | None:
