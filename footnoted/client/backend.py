@@ -5,6 +5,7 @@ Only the store is opened at once, so reading finished runs never starts a server
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Self
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("footnoted.client")
 
 CLOSING_SECONDS = 5  # for a workflow to close after it has stored its result
+ALIVE_SECONDS = 2  # for which Temporal's word of a worker serves every stream and status poll
 
 
 class Backend:
@@ -36,6 +38,7 @@ class Backend:
         self._connecting = asyncio.Lock()
         self._workers: dict[str, asyncio.Task[str]] = {}
         self._served: dict[str, RunRecord] = {}
+        self._alive_until: dict[str, float] = {}
 
     @classmethod
     @asynccontextmanager
@@ -92,7 +95,11 @@ class Backend:
             return False
         if queues.is_private(queue) and not self.settings.database_url:
             return True  # with a store in this folder, its client could only have run here
-        return self.connected is not None and not await self.connected.has_worker(queue)
+        if self.connected is None or time.monotonic() < self._alive_until.get(queue, 0):
+            return False
+        if alive := await self.connected.has_worker(queue):
+            self._alive_until[queue] = time.monotonic() + ALIVE_SECONDS
+        return not alive
 
     async def _work(self, queue: str, show_log: bool) -> str:
         from footnoted.connection import worker_process

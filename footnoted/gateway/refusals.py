@@ -59,7 +59,7 @@ def _worded(fault: ErrorDetails) -> str:
     if field in _RANGES and kind in ("greater_than_equal", "less_than_equal"):
         return f"{field} out of range ({_RANGES[field]})"
     if kind == "literal_error":
-        allowed = fault["ctx"]["expected"].replace("'", "").replace(" or ", ", ")
+        allowed = fault["ctx"]["expected"].replace("'", "").replace(" or ", ", ").lstrip(", ")
         return f"Invalid {field} (allowed: {allowed})"
     detail = f"{field}: {message}" if field else message
     return f"Invalid request body: {detail}" if place == "body" else f"Invalid {detail}"

@@ -10,7 +10,7 @@ def test_questions_are_searched_by_their_words_in_any_case_and_script(api):
     tasks = [submit(api, f"{words} {mark}") for words in ("ÉNERGIE des marées", "潮汐发电 100%")]
 
     def found(words):
-        answer = api.get("/tasks", params={"q": f"{words} {mark}"}).json()
+        answer = api.get("/tasks", params={"q": f"{words} {mark}", "status": ""}).json()
         assert answer["total_count"] == len(answer["tasks"])
         return [task["task_id"] for task in answer["tasks"]]
 
@@ -37,7 +37,10 @@ def test_a_report_leads_to_its_stored_text_its_steps_and_its_exports(api):
     ]
     assert api.get(f"{task}/passages/{snapshot}-0-{shown['length'] + 1}").status_code == 404
 
-    (run,) = api.get(f"{task}/timeline").json()["spans"]
+    timeline = api.get(f"{task}/timeline").json()
+    first, *_, last = (event["type"] for event in timeline["events"])
+    assert (first, last) == ("WORKFLOW_STARTED", "WORKFLOW_COMPLETED")
+    (run,) = timeline["spans"]
     assert run["input_tokens"] == report["usage"]["input_tokens"]
 
     exported = api.get(f"{task}/export?format=docx")

@@ -40,15 +40,17 @@ async def get_timeline(run: Task, mode: Literal["summary", "full"] = "summary") 
     """The steps in Temporal's history. `spans` has them as a tree, with attempts and cost."""
     spans = await run.timeline()
     steps = (step for span in spans for _, step in span.walk())
-    shown = sorted((s for s in steps if mode == "full" or s.kind != "local"), key=lambda s: s.start)
+    shown = [step for step in steps if mode == "full" or step.kind != "local"]
+    moments = [(step.start, "started", step) for step in shown]
+    moments += [(step.end, step.status, step) for step in shown if step.end]
     events = [
         {
             "seq": seq,
-            "type": f"{step.kind}_{step.status}".upper(),
+            "type": f"{step.kind}_{what}".upper(),
             "message": step.summary or step.name,
-            "timestamp": step.start,
+            "timestamp": moment,
         }
-        for seq, step in enumerate(shown, 1)
+        for seq, (moment, what, step) in enumerate(sorted(moments, key=lambda m: m[0]), 1)
     ]
     stats = {"total": len(events), "mode": mode}
     return {"workflow_id": run.id, "events": events, "stats": stats, "spans": spans}

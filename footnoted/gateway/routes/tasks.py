@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from footnoted.client import Run
 from footnoted.gateway import frames
-from footnoted.gateway.caller import API, ID_PATTERN, Client, Limit, Offset, Task
+from footnoted.gateway.caller import API, Client, Limit, Offset, Task
 from footnoted.gateway.frames import Json
 from footnoted.gateway.submission import Submission
 from footnoted.models.report import Report, Status
@@ -17,7 +17,7 @@ from footnoted.store import RunRecord
 router = APIRouter(prefix="/tasks", tags=["tasks"])
 
 StatusName = Annotated[
-    Literal["QUEUED", "RUNNING", "PAUSED", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT"],
+    Literal["", "QUEUED", "RUNNING", "PAUSED", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT"],
     BeforeValidator(lambda name: name.strip().upper().removeprefix("TASK_STATUS_")),
 ]
 
@@ -68,12 +68,16 @@ async def list_tasks(
     client: Client,
     limit: Limit = 20,
     offset: Offset = 0,
-    session_id: Annotated[str | None, Query(pattern=ID_PATTERN)] = None,
-    status: StatusName | None = None,
+    session_id: str = "",
+    status: StatusName = "",
     q: Annotated[str, Query(max_length=200, description="Words that the question holds.")] = "",
 ) -> Json:
     """Newest first."""
-    wanted: Json = {"status": status and Status[status], "session": session_id, "search": q}
+    wanted: Json = {
+        "status": Status.__members__.get(status),
+        "session": session_id or None,
+        "search": q,
+    }
     records = await client.list(limit=limit, offset=offset, **wanted)
     return {"tasks": list(map(_listed, records)), "total_count": await client.count(**wanted)}
 
