@@ -1,5 +1,117 @@
 """`verify`: claims against their evidence."""
 
+import json
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from footnoted.cli import terminal
+from footnoted.errors import UsageError
+
+if TYPE_CHECKING:
+    from footnoted.settings import Settings
+    from footnoted.verification.judge import Judge
+
 commands = typer.Typer()
+Record = dict[str, Any]
+
+MAX_CLAIM = 5000  # characters
+_AT_ONCE = 100  # lines; each lot is printed before the next is judged, so a failure loses little
+
+
+class JudgeName(StrEnum):
+    rules = "rules"
+    nli = "nli"
+    llm = "llm"
+
+
+@commands.command()
+def verify(
+    file: Annotated[
+        typer.FileBinaryRead,
+        typer.Argument(metavar="FILE.jsonl", help="Lines of {claim, evidence}; - is stdin."),
+    ] = "-",  # type: ignore[assignment]
+    judge: Annotated[
+        JudgeName | None,
+        typer.Option(help="Default: llm if a model is set, else nli if installed, else rules."),
+    ] = None,
+) -> None:
+    """Check each claim against its evidence, and print its line again with a verdict."""
+    from footnoted.settings import Settings
+
+    if file.isatty():
+        raise UsageError("Name a file of {claim, evidence} lines, or pipe them in.")
+    records = _records(file.read())
+    settings = Settings.load()
+    if judge:
+        settings = settings.model_copy(update={"judge": judge.value})
+    terminal.run(_verify(records, settings))
+
+
+def _records(data: bytes) -> list[Record]:
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"Line {line} is not valid UTF-8. Save the file as UTF-8.") from None
+    # Not splitlines(), since a JSON string may hold U+2028.
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    records = [_record(line, number) for number, line in enumerate(lines, 1) if line.strip()]
+    if not records:
+        raise UsageError("There is no line to check. Each needs a claim and its evidence.")
+    return records
+
+
+def _record(line: str, number: int) -> Record:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        fault = getattr(error, "msg", "too large or too deeply nested")
+        raise UsageError(f"Line {number} is not JSON ({fault}). Write one object a line.") from None
+    if not isinstance(record, dict):
+        raise UsageError(f"Line {number} is not an object. Write one object a line.")
+    claim, evidence = record.get("claim"), record.get("evidence")
+    if not isinstance(claim, str) or not claim.strip():
+        raise UsageError(f'Line {number} needs "claim", a sentence.')
+    if len(claim) > MAX_CLAIM:
+        raise UsageError(f"Line {number} has a claim of over {MAX_CLAIM:,} characters. Split it.")
+    if not all(isinstance(text, str) for text in _texts(evidence)):
+        raise UsageError(f'Line {number} needs "evidence", a text or a list of texts.')
+    return record
+
+
+def _texts(evidence: Any) -> list[Any]:
+    return evidence if isinstance(evidence, list) else [evidence]
+
+
+async def _verify(records: list[Record], settings: "Settings") -> None:
+    from contextlib import aclosing
+
+    from footnoted.verification.local import local_judge
+
+    if settings.judge != "llm" and not (settings.judge == "auto" and settings.llm_model):
+        return await _print_judged(records, local_judge(settings))
+
+    from footnoted.llm.client import ChatClient
+    from footnoted.verification.llm import LlmJudge
+
+    async with aclosing(ChatClient(settings)) as chat:
+        await _print_judged(records, LlmJudge(chat))
+
+
+async def _print_judged(records: list[Record], judge: "Judge") -> None:
+    from footnoted.verification.judge import Case
+
+    for start in range(0, len(records), _AT_ONCE):
+        lot = records[start : start + _AT_ONCE]
+        cases = [Case.of_texts(record["claim"], *_texts(record["evidence"])) for record in lot]
+        for record, judged in zip(lot, await judge.judge(cases), strict=True):
+            quotes = [quote.text for quote in judged.supporting or judged.conflicting]
+            found = judged.model_dump(include={"verdict", "confidence", "judge", "reason"})
+            found |= {"quote": quotes[0] if quotes else "", "quotes": quotes}
+            if judged.supporting and judged.conflicting:
+                found["conflicting"] = [quote.text for quote in judged.conflicting]
+            print(terminal.inert_json(json.dumps(record | found, ensure_ascii=False)))
+        sys.stdout.flush()

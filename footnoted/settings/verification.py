@@ -4,8 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+DEFAULT_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+
 
 class VerificationSettings(BaseModel):
-    # auto: `llm` in a run that has a model, else `nli` if `nli_model` is set, else `rules`.
+    # auto: `llm` if a model is set, else `nli` if the `models` extra is installed, else `rules`.
     judge: Literal["auto", "rules", "nli", "llm"] = "auto"
-    nli_model: str | None = None  # a name on the Hugging Face hub, or a folder
+    nli_model: str = DEFAULT_NLI_MODEL  # a name on the Hugging Face hub, or a folder
+    # bfloat16 is faster on a processor that has it, and far slower on one that hasn't.
+    nli_dtype: Literal["float32", "bfloat16"] = "float32"

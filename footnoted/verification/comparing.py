@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from os.path import commonprefix
+from typing import NamedTuple
 
 from footnoted.evidence.text import CJK
 from footnoted.verification.excerpts import (
@@ -17,8 +17,9 @@ from footnoted.verification.excerpts import (
     ranked,
     statement,
 )
+from footnoted.verification.naming import are_other_names, is_named
 from footnoted.verification.placing import Placing
-from footnoted.verification.wording import Denial, denials, directions, terms
+from footnoted.verification.wording import Denial, denials, directions, negated
 
 _HAN = re.compile(f"[{CJK}]")
 _COLUMN = re.compile(r"(?:^|(?<=; ))[^:;]{1,60}: ")
@@ -29,6 +30,18 @@ class Difference:
     reason: str
     rival: Excerpt | None = None  # the sentence that says otherwise, if one does
     unfounded: bool = False  # a denial that no sentence of the source makes
+
+
+class _Edit(NamedTuple):
+    old: list[str]
+    new: list[str]
+    same_before: int  # words
+    same_after: int
+
+    @property
+    def is_a_negation(self) -> bool:
+        alone = [] if self.old and self.new else self.old or self.new
+        return len(alone) == 1 and negated(alone[0]) and bool(self.same_before and self.same_after)
 
 
 class Comparison:
@@ -51,7 +64,7 @@ class Comparison:
 
     @cached_property
     def cover(self) -> list[Excerpt]:
-        """The closest sentence, those that add most of what it lacks, and those with the figures."""
+        """The closest sentence, those that add most of what it lacks, and those with figures."""
         holders = [place.excerpt for place in self.placing.held.values()]
         cover = holders[:1] if self.foreign and holders else [self.closest]
         missing = self.claim.wording - cover[0].said.terms
@@ -82,35 +95,51 @@ class Comparison:
 
     @cached_property
     def missing_name(self) -> Difference | None:
-        """A name of which the source has no word. "Dr Jane Doe" is met by "Doe"."""
+        """A name that no sentence gives along with anything else of the claim."""
         if self.foreign and _HAN.search(self.closest.said.text):
             return None  # it may well be there, in other characters
-        titles = {excerpt.passage.source.title for excerpt in self.candidates}
-        texts = [excerpt.said for excerpt in self.candidates] + [*map(statement, titles)]
+        titles = [*map(statement, {excerpt.passage.source.title for excerpt in self.candidates})]
         for name in self.claim.names:
-            if not any(_mentions(text, name) for text in texts):
-                return Difference(f"The source does not mention {' '.join(name)}.")
+            rest = self.claim.wording - statement(" ".join(name)).terms
+            related = [e for e in self.candidates if rest & e.terms or self.foreign or not rest]
+            texts = [*titles, *(text for e in related for text in (e.said, e.line.setting))]
+            if not is_named(name, texts):
+                return Difference(f"The source does not say this of {' '.join(name)}.")
         return None
 
     @cached_property
-    def swapped_name(self) -> Difference | None:
-        """Another name, where the closest sentence otherwise runs word for word."""
+    def _edits(self) -> list[_Edit]:
+        """What turns the closest sentence into the claim, word by word."""
         ours, theirs = self.claim.words, self.closest.said.words
         folded = [[word.casefold() for word in side] for side in (ours, theirs)]
         steps = SequenceMatcher(None, *folded, autojunk=False).get_opcodes()
         same = [end - start if tag == "equal" else 0 for tag, start, end, *_ in steps] + [0]
-        for at, (tag, start, end, first, last) in enumerate(steps):
-            new, old = ours[start:end], theirs[first:last]
-            if tag != "replace" or statement(" ".join(new)).figures:
+        return [
+            _Edit(theirs[first:last], ours[start:end], same[at - 1], same[at + 1])
+            for at, (tag, start, end, first, last) in enumerate(steps)
+            if tag != "equal"
+        ]
+
+    @cached_property
+    def is_copy(self) -> bool:
+        """Whether the claim is the closest sentence, or part of it, with a few words changed."""
+        length = len(self.claim.words)
+        return length - sum(len(edit.new) for edit in self._edits) >= max(6, 0.7 * length)
+
+    @cached_property
+    def swapped_name(self) -> Difference | None:
+        """Another name, where the closest sentence otherwise runs word for word."""
+        for old, new, before, after in self._edits:
+            if not (old and new) or statement(" ".join(new)).figures:
                 continue
             space = "" if _HAN.match(new[0]) else " "
             if space:
-                is_name = same[at - 1] + same[at + 1] >= 3 and _are_other_names(new, old)
+                is_name = before + after >= 3 and are_other_names(new, old)
             else:
                 # Nothing marks a Chinese name, so any new word in a copied sentence may be one.
-                is_name = len(new) > 1 and sum(same) >= max(8, 0.7 * len(ours))
-            titled = set(terms(space.join(new))) <= self.closest.terms - self.closest.said.terms
-            if is_name and not (titled and not any(word[0].isupper() for word in old)):
+                titled = "".join(new) in self.closest.passage.source.title
+                is_name = len(new) > 1 and self.is_copy and not titled
+            if is_name:
                 reason = f"The source has “{space.join(old)}”, not “{space.join(new)}”."
                 return Difference(reason, self.closest if space else None)
         return None
@@ -126,6 +155,8 @@ class Comparison:
         else:
             adds = not all(_is_denied(d, [e.said for e in self.cover]) for d in ours)
             drops = not all(_is_denied(d, [claim]) for d in theirs if d.head <= claim.terms)
+        if self.is_copy and (flips := [edit for edit in self._edits if edit.is_a_negation]):
+            adds, drops = adds or bool(flips[0].new), True
         if adds or drops:
             side = "claim denies what the source" if adds else "source denies what the claim"
             return Difference(f"The {side} says.", closest, unfounded=adds)
@@ -150,35 +181,9 @@ def _without_unknown_columns(claim: Statement, sources: Sequence[Excerpt]) -> St
 
 def _is_denied(denial: Denial, texts: Sequence[Statement]) -> bool:
     return any(
-        not denial.head or denial.head & other.clause or other.head & denial.clause
+        denial.head & (other.scope | other.subject | other.head)
+        or other.head & denial.scope
+        or not denial.head
         for text in texts
         for other in denials(text.text, implied=True)
-    )
-
-
-def _mentions(text: Statement, name: Sequence[str]) -> bool:
-    wanted = statement(" ".join(name))
-    if any(
-        _alike(one, other) for one in wanted.stems for other in text.stems if one[0] == other[0]
-    ):
-        return True
-    if len(name) > 1:
-        return "".join(word[0] for word in name) in text.text.replace(".", "")
-    initials = ("".join(re.findall(r"\b[A-Z]", part)) for part in text.text.split(","))
-    return name[0].isupper() and any(name[0] in letters for letters in initials)
-
-
-def _alike(one: str, other: str) -> bool:
-    """Canada and Canadian are, but Austria and Australia are not."""
-    alike = len(commonprefix([one, other]))
-    return one == other or alike >= max(4, len(one) - 3, len(other) - 3)
-
-
-def _are_other_names(new: list[str], old: list[str]) -> bool:
-    ours, theirs = (Statement(" ".join(words)) for words in (new, old))
-    return (
-        all(words[0][0].isupper() and words[-1][0].isupper() for words in (new, old))
-        and len(old) <= 4
-        and bool(ours.terms and theirs.terms)
-        and not (_mentions(theirs, new) or _mentions(ours, old))
     )

@@ -41,6 +41,11 @@ _FRACTION = re.compile(
     r"|(?<!first )(?<!second )\bhalf(?= of\b| the\b)|一半|半数|\b(?P<twice>twice)\b",
     re.I,
 )
+_CLOCK = re.compile(
+    r"(?<![\d:.])(?P<hour>[01]?\d|2[0-4])"
+    r"(?:[:时点](?P<minute>[0-5]\d)(?![\d:])分?|(?= ?[ap]\.?m\b)|[时点])(?: ?[ap]\.?m\b)?",
+    re.I,
+)
 # A Chinese numeral of a character or two is as often part of a word: 四川, 十分, 一样.
 _COUNTS = re.compile(
     "[个個名位人次家座条條项項种種件所台辆部本枚届屆场場层章节期批支只张份套颗艘架款类国省站冠]"
@@ -76,6 +81,7 @@ def figures(text: str) -> list[Figure]:
     """In order. "One" and "first" are left out, being more often words than counts."""
     text = plain(text)
     found: list[Figure] = [*dates(text), *map(_fraction, _FRACTION.finditer(text))]
+    found += map(_time_of_day, _CLOCK.finditer(text))
     rest = list(text)
     for figure in found:
         start, end = figure.span
@@ -91,6 +97,12 @@ def _fraction(found: re.Match[str]) -> Amount:
     bottom = read_number(found["bottom"] or found["under"] or "2")[0] or 4  # a quarter
     bound = _bound(found) or "about"
     return Amount(tidy(100 * top / bottom), "percent", step=5, bound=bound, span=found.span())
+
+
+def _time_of_day(found: re.Match[str]) -> Amount:
+    """On a dial of twelve hours, so that 18:00 is 6 p.m."""
+    minutes = int(found["hour"]) % 12 * 60 + int(found["minute"] or 0)
+    return Amount(minutes, "clock", span=found.span())
 
 
 def _amounts(text: str) -> list[Figure]:

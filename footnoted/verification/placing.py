@@ -1,18 +1,27 @@
 """Find a claim's figures in the source, each among the words that say what it counts."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from footnoted.verification.dates import Date
 from footnoted.verification.excerpts import MAX_COVER, Excerpt, Statement, statement
 from footnoted.verification.figures import Figure
 from footnoted.verification.grounding import comparable, follows, holds
+from footnoted.verification.wording import words
 
-RIVAL_FIT = 1.0  # words of the claim that stand nearer to a rival figure than to the claimed one
-RIVAL_ODDS = 4  # and how many times as many as stand nearer to the claimed one
-RIVAL_SHARE = 0.5  # of the claim's wording, that a rival's sentence must have
+# A rival is a figure that stands where the claimed one should. It needs this many of the claim's
+# words around it, and this share of them in its sentence; more if the source has both figures.
+RIVAL_FIT, RIVAL_SHARE = 0.5, 0.5
+OVERRULING_FIT, OVERRULING_SHARE = 1.2, 0.8
+OVERRULING_ODDS = 8  # against the words that stand nearer to the claimed figure
+_WORDS_FOR: dict[float, re.Pattern[str]] = {
+    1: re.compile(r"\b(?:one|first|single)\b|[一首]", re.I),
+    2: re.compile(r"\b(?:second|both|pair|couple|doubled?)\b|[两二双]", re.I),
+}
 
 
 @dataclass(frozen=True)
@@ -63,9 +72,9 @@ class Placing:
     @cached_property
     def wrong(self) -> list[WrongFigure]:
         """The figures that the source lacks, or gives for something else."""
-        found = []
-        for figure in self._places:
-            if figure not in self.held and self._is_derived(figure):
+        found = self._misplaced()
+        for figure in [] if found else self._places:
+            if figure not in self.held and (self._is_derived(figure) or self._is_a_word(figure)):
                 continue
             rival = self._rival(figure)
             if rival or not (figure in self.held or self._is_understood(figure)):
@@ -73,6 +82,22 @@ class Placing:
                     WrongFigure(self._claim.text[slice(*figure.span)], rival, figure in self.held)
                 )
         return found
+
+    def _misplaced(self) -> list[WrongFigure]:
+        """In a sentence that has the claim's very words, each figure has its counterpart."""
+        ours = self._claim
+        frame = [*map(words, ours.between)]
+        readings = [
+            [
+                WrongFigure(ours.text[slice(*own.span)], Place(twin, other, {}), own in self.held)
+                for own, other in zip(ours.figures, twin.said.figures, strict=True)
+                if not self._bears_out(other, own)
+            ]
+            for twin in self._near
+            if ours.wording and ours.wording == twin.said.wording
+            if frame == [*map(words, twin.said.between)]
+        ]
+        return min(readings, key=len, default=[])
 
     def _bears_out(self, source: Figure, claimed: Figure) -> bool:
         if isinstance(claimed, Date) and isinstance(source, Date) and not source.year:
@@ -96,13 +121,23 @@ class Placing:
     def _is_derived(self, figure: Figure) -> bool:
         """From the fewest premises first, since each one more lets more results pass by chance."""
         nearest = [excerpt.said.figures for excerpt in self._near[:MAX_COVER]]
-        choices = [list(self.held), *(sum(nearest[:count], []) for count in (1, 2, MAX_COVER))]
+        choices = [list(self.held), *([*chain(*nearest[:count])] for count in (1, 2, MAX_COVER))]
         return any(follows(figure, self._claim.text, premises) for premises in choices)
+
+    def _is_a_word(self, figure: Figure) -> bool:
+        """Such words are not read as figures, but they do bear one out."""
+        spelled = (
+            not isinstance(figure, Date) and not figure.dimension and _WORDS_FOR.get(figure.value)
+        )
+        return bool(
+            spelled and any(spelled.search(excerpt.said.text) for excerpt in self._near[:1])
+        )
 
     def _rival(self, figure: Figure) -> Place | None:
         held = self.held.get(figure)
+        share = OVERRULING_SHARE if held else RIVAL_SHARE
         for place in self._places[figure]:
-            needed = max(RIVAL_FIT, RIVAL_ODDS * held.lead(place)) if held else RIVAL_FIT / 2
+            needed = max(OVERRULING_FIT, OVERRULING_ODDS * held.lead(place)) if held else RIVAL_FIT
             # One that the claim uses too is a rival only if the two have changed places.
             used = any(holds(place.figure, other) for other in self._places)
             if (
@@ -110,7 +145,7 @@ class Placing:
                 and comparable(place.figure, figure)
                 and not holds(figure, place.figure)
                 and (not used or (held and held.excerpt is place.excerpt))
-                and self._claim.share_in(place.excerpt.terms) >= RIVAL_SHARE
+                and self._claim.share_in(place.excerpt.terms) >= share
             ):
                 return place
         return None

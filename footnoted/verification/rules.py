@@ -12,9 +12,10 @@ from footnoted.verification.judge import Case
 from footnoted.verification.verbatim import copied_from
 from footnoted.verification.wording import terms
 
-SUPPORT = 0.55  # the share of a claim's wording that its best three sentences must hold
+SUPPORT = 0.6  # the share of a claim's wording that its best three sentences must hold
 REVERSAL = 0.6  # and that one sentence must hold, for its negation to be about the claim
 CONTRADICTION = 0.8  # or for it to be called a contradiction
+LIKENESS = 0.3  # the share of that sentence's own wording that the claim must then have
 MAX_SOURCES = 8  # that are compared with one claim, the closest first
 _LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其该]")
 
@@ -68,7 +69,7 @@ def judge_one(comparison: Comparison) -> Judgement:
         return _judgement("unconfirmed", 0.8 * overlap, "The source says too little of this.")
     quotes = [excerpt.quote for excerpt in comparison.cover]
     reason = f"The source has {overlap:.0%} of its wording, and its figures and names."
-    return _judgement("supported", 0.5 + 0.9 * (overlap - SUPPORT), reason, quotes)
+    return _judgement("supported", 0.5 + overlap - SUPPORT, reason, quotes)
 
 
 def first_difference(comparison: Comparison) -> Difference | None:
@@ -85,7 +86,7 @@ def first_difference(comparison: Comparison) -> Difference | None:
 def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]:
     """The rival sentence, if it is about the same thing and differs in this one point."""
     rival, claim = difference.rival, comparison.claim
-    if not rival or len(comparison.placing.wrong) > 1:
+    if not rival or len(comparison.placing.wrong) > (2 if comparison.is_copy else 1):
         return []
     years = [
         {figure.year for figure in side.figures if isinstance(figure, Date) and figure.year}
@@ -96,7 +97,8 @@ def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]
     named = terms(" ".join(word for name in claim.names for word in name))
     same_thing = (
         claim.share_in(rival.terms) >= CONTRADICTION
-        and amount_of(claim.wording) >= 2
+        and amount_of(claim.wording) >= 1.5
+        and (comparison.is_copy or rival.said.share_in(claim.terms) >= LIKENESS)
         and rival.terms.issuperset(named)
         and (about_a_date or not years[0] or not years[1] or years[0] <= years[1])
         and not (wrong and (comparison.reversal or comparison.swapped_name))

@@ -23,13 +23,14 @@ _TABLE = {
     "mass": """1e-9 μg mcg microgram~ 微克 | 1e-6 mg milligram~ 毫克 | 1e-3 g gram~ 克
         | 1 kg kilogram~ 公斤 千克 | 1e3 tonne~ ton~ metric_ton~ 吨 噸 | 0.453592 lb~ 磅""",
     "speed": "1 km/h kph kilometers_per_hour kilometres_per_hour | 1.609344 mph miles_per_hour",
-    "time": """1e-3 ms millisecond~ 毫秒 | 1 second~ sec 秒 | 60 minute~ min 分钟 | 3600 hour~ 小时 个小时
-        | 86400 day~ 天 | 604800 week~ 周 | 2629800 month~ 个月 個月 | 31557600 year~ 年 岁 歲 周年
-        | 315576000 decade~""",
+    "time": """1e-3 ms millisecond~ 毫秒 | 1 second~ sec 秒 | 60 minute~ min 分钟
+        | 3600 hour~ 小时 个小时 | 86400 day~ 天 | 604800 week~ 周 | 2629800 month~ 个月 個月
+        | 31557600 year~ 年 岁 歲 周年 | 315576000 decade~""",
     "power": """1 W watt~ 瓦 | 1e3 kW kilowatt~ 千瓦 | 1e6 MW megawatt~ 兆瓦
         | 1e9 GW gigawatt~ 吉瓦 | 1e12 TW terawatt~""",
-    "energy": """1 Wh watt_hour~ 瓦时 | 1e3 kWh kilowatt_hour~ 千瓦时 | 1e6 MWh megawatt_hour~ 兆瓦时
-        | 1e9 GWh gigawatt_hour~ 吉瓦时 | 1e12 TWh terawatt_hour~ 太瓦时""",
+    "energy": """1 Wh watt_hour~ 瓦时 | 1e3 kWh kilowatt_hour~ 千瓦时
+        | 1e6 MWh megawatt_hour~ 兆瓦时 | 1e9 GWh gigawatt_hour~ 吉瓦时
+        | 1e12 TWh terawatt_hour~ 太瓦时""",
     "data": "1e3 kB KB kilobyte~ | 1e6 MB megabyte~ | 1e9 GB gigabyte~ | 1e12 TB terabyte~",
     "frequency": "1 Hz hertz 赫兹 | 1e3 kHz | 1e6 MHz | 1e9 GHz",
     "celsius": "1 °C degrees_celsius 摄氏度",

@@ -18,7 +18,7 @@ _OMISSION = re.compile(r"\[?(?:\.\.\.+|…+)\]?")
 
 
 def checked(case: Case, judgement: Judgement) -> Judgement:
-    """The judgement with exact quotes, or overruled if they or the claim's figures are not found."""
+    """The judgement with exact quotes, or overruled if they or its figures are not found."""
     supporting = _confirmed(judgement.supporting, case)
     conflicting = _confirmed(judgement.conflicting, case)
     if judgement.verdict == "unconfirmed":

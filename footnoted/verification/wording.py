@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from footnoted.evidence.text import CJK
 from footnoted.evidence.tokens import UNSPACED, tokens
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -13,12 +12,12 @@ _NEGATION = re.compile(
     r"\b(?:not(?! only| just| least| until)|no(?!\.| (?:more|less|fewer) than| doubt)|never|none"
     r"|neither|nowhere|non(?=-)|nobody|nothing|cannot|without|nicht|kein\w{0,2}|niemals|pas|jamais|nunca|não|не)\b"
     r"|n['’]t\b|并非|絕非|绝非|没有?|沒有?|未(?!来|來|成年)|(?<!毫)[无無](?![线線锡论論数數疑人])"
-    r"|不(?![仅僅但断斷过過管论論少久同错得到足超]|.不)|ない|ません",
+    r"|(?<!差)不(?![仅僅但断斷过過管论論少久同错到足超然]|得不)|ない|ません",
     re.I,
 )
 _IMPLIED_NEGATION = re.compile(
     r"\b(?:fail|lack|refus|den[iy]|reject|absen|prevent|avoid|ban|prohibit|forb|exclu|stop|ceas"
-    r"|declin|un(?!der|i|til)|non|im(?:poss|prob)|in(?:ab|suff|eff|comp|corr|val)|illeg|nor\b"
+    r"|declin|un(?!der|i|til)|non|dis(?=ab|all|agr|app|cont)|against|turned down|im(?:poss|prob)|in(?:ab|suff|eff|comp|corr|val)|illeg|nor\b"
     r"|rarely|hardly|\w+less\b|free\b|instead|rather|yet to)|[非否禁拒缺难免止停]",
     re.I,
 )
@@ -121,23 +120,23 @@ def names(text: str) -> list[list[str]]:
 
 @dataclass(frozen=True)
 class Denial:
-    head: frozenset[str]  # the terms right after the negation
-    clause: frozenset[str]  # and all that are around it
+    head: frozenset[str]  # the word right after the negation, or before it if none follows
+    scope: frozenset[str]  # the few that follow it in its clause
+    subject: frozenset[str]  # and those before it
 
 
 def denials(text: str, *, implied: bool = False) -> list[Denial]:
     """`implied` adds words such as "fails" and "unknown", which can stand for a negation."""
+    marks = [(found.span(), True) for found in _NEGATION.finditer(text)]
+    if implied:
+        marks += [(found.span(), False) for found in _IMPLIED_NEGATION.finditer(text)]
     found = []
-    for negation in [
-        *_NEGATION.finditer(text),
-        *(_IMPLIED_NEGATION.finditer(text) if implied else []),
-    ]:
-        after = terms(_CLAUSE_END.split(text[negation.end() : negation.end() + 120])[0])
-        before = terms(
-            _CLAUSE_END.split(text[max(0, negation.start() - 60) : negation.start()])[-1]
-        )
-        head = after[:3] if after and re.match(f"[{CJK}]", after[0]) else after[:1]
-        found.append(Denial(frozenset(head or before[-1:]), frozenset(before + after)))
+    for (start, end), explicit in marks:
+        after = terms(_CLAUSE_END.split(text[end : end + 120])[0])
+        before = terms(_CLAUSE_END.split(text[max(0, start - 60) : start])[-1])
+        word = 3 if after and _UNSPACED.match(after[0]) else 1
+        head, scope = after[:word] or before[-1:], after[: word * (6 if explicit else 3)]
+        found.append(Denial(frozenset(head), frozenset(scope), frozenset(before[-3 * word :])))
     return found
 
 

@@ -1,0 +1,145 @@
+"""A local entailment model as a judge, with the rules beside it."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from footnoted.models.verification import Judgement, Quote
+from footnoted.verification.comparing import Comparison
+from footnoted.verification.entailment import Odds, Scorer
+from footnoted.verification.excerpts import Excerpt, excerpts, statement
+from footnoted.verification.judge import Case
+from footnoted.verification.rules import by_rules, by_source, first_difference
+from footnoted.verification.verbatim import copied_from
+from footnoted.verification.veto import checked
+
+# Of a logistic regression on `signals`, which bench/verification.py fits and cross-validates.
+WEIGHTS, BIAS = (0.3, 3.0, -1.0), -1.0
+CONTRADICTION = 0.98
+SAME_SUBJECT = 0.5  # the share of a claim's wording in a sentence that contradicts it
+MIN_OVERLAP = 0.1  # these models find entailment in junk, so a premise must share something
+MAX_SOURCES = 3
+WINDOW = 400  # characters
+MAX_WINDOWS = 12
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the model made of one premise."""
+
+    comparison: Comparison
+    premise: list[Excerpt]
+    odds: Odds
+
+    @property
+    def signals(self) -> tuple[float, ...]:
+        entailment = min(max(self.odds.entailment, 1e-4), 1 - 1e-4)
+        return (
+            math.log(entailment / (1 - entailment)),
+            self.comparison.overlap,
+            bool(first_difference(self.comparison)),
+        )
+
+    @property
+    def support(self) -> float:
+        if self.comparison.foreign:
+            return self.odds.entailment
+        logit = BIAS + sum(w * signal for w, signal in zip(WEIGHTS, self.signals, strict=True))
+        return 1 / (1 + math.exp(-logit))
+
+    @property
+    def contradicts(self) -> bool:
+        """The model calls any unrelated text a contradiction, so the subject must be the same."""
+        comparison = self.comparison
+        return (
+            self.odds.contradiction >= CONTRADICTION
+            and comparison.share([comparison.closest]) >= SAME_SUBJECT
+            and not (comparison.foreign or comparison.missing_name)
+        )
+
+    @property
+    def quotes(self) -> list[Quote]:
+        """The closest sentence first."""
+        order = sorted(self.premise, key=lambda excerpt: excerpt is not self.comparison.cover[0])
+        return [excerpt.quote for excerpt in order]
+
+
+class NliJudge:
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
+    async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
+        return await asyncio.to_thread(lambda: list(map(decide, cases, self.read(cases))))
+
+    def read(self, cases: Sequence[Case]) -> list[list[Reading]]:
+        asked = [
+            [(c, premise, _pair(c, premise)) for c in _comparisons(case) for premise in premises(c)]
+            for case in cases
+        ]
+        pairs = list(dict.fromkeys(pair for of_case in asked for *_, pair in of_case))
+        odds = dict(zip(pairs, self._scorer(pairs), strict=True))
+        return [[Reading(c, premise, odds[pair]) for c, premise, pair in own] for own in asked]
+
+
+def _comparisons(case: Case) -> list[Comparison]:
+    """The closest sources, and all of them as one. None if the model has nothing to add."""
+    pool = excerpts(case.passages)
+    sources = by_source(case.claim, pool) if statement(case.claim).words else []
+    if any(map(copied_from, sources)):
+        return []
+    chosen = sorted(sources, key=lambda source: -source.overlap)[:MAX_SOURCES]
+    if len(sources) > 1 and (together := Comparison(case.claim, pool)).overlap > chosen[0].overlap:
+        chosen.append(together)
+    return [source for source in chosen if source.foreign or source.overlap >= MIN_OVERLAP]
+
+
+def premises(comparison: Comparison) -> list[list[Excerpt]]:
+    """The sentences that cover the claim, in the order of the source."""
+    cover = sorted(comparison.cover, key=comparison.pool.index)
+    return [cover, *_windows(comparison)] if comparison.foreign else [cover]
+
+
+def _windows(comparison: Comparison) -> list[list[Excerpt]]:
+    """Words can't point to the place in another language, so the model reads on through it."""
+    windows: list[list[Excerpt]] = []
+    for excerpt in comparison.pool:
+        if not windows or sum(len(e.said.text) for e in [*windows[-1], excerpt]) > WINDOW:
+            windows.append([])
+        windows[-1].append(excerpt)
+    return sorted(windows, key=set(comparison.cover).isdisjoint)[:MAX_WINDOWS]
+
+
+def _pair(comparison: Comparison, premise: list[Excerpt]) -> tuple[str, str]:
+    title = premise[0].passage.source.title
+    text = " ".join(excerpt.said.text for excerpt in premise)
+    return text if title in text else f"{title}. {text}", comparison.claim.text
+
+
+def decide(case: Case, readings: Sequence[Reading]) -> Judgement:
+    if not readings:
+        return by_rules(case)
+    readings = sorted(readings, key=lambda reading: -reading.support)
+    best = readings[0]
+    judgement = Judgement(
+        verdict="unconfirmed",
+        confidence=round(best.support, 3),
+        judge="nli",
+        reason="The model does not find that it follows from the source.",
+    )
+    if best.support >= 0.5:
+        backing = [reading for reading in readings if reading.support >= 0.5]
+        quotes = [quote for reading in backing for quote in reading.quotes]
+        reason = "The model finds that it follows from the source."
+        found = {"verdict": "supported", "supporting": quotes, "reason": reason}
+        return checked(case, judgement.model_copy(update=found))
+    worst = max(readings, key=lambda reading: reading.odds.contradiction)
+    ruled = by_rules(case)
+    if ruled.verdict == "contradicted" and worst.odds.contradiction >= 0.5:
+        return ruled
+    if worst.contradicts:
+        reason = "The model finds that the source says otherwise."
+        found = {"verdict": "contradicted", "conflicting": worst.quotes, "reason": reason}
+        return checked(case, judgement.model_copy(update=found))
+    difference = None if best.comparison.foreign else first_difference(best.comparison)
+    return judgement.model_copy(update={"reason": difference.reason}) if difference else judgement
