@@ -18,6 +18,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from string import ascii_lowercase
 
+import psutil
 from harness import FOOTNOTED, ROOT, Cost, family, installation, measured
 
 from footnoted.sources.index import FolderIndex, Progress
@@ -42,7 +43,7 @@ def write(folder: Path, numbers: range) -> None:
 
 
 def update(home: Path, folder: Path) -> tuple[int, Cost]:
-    with measured(family) as cost:
+    with measured(lambda: [psutil.Process()]) as cost:
         FolderIndex(home, [str(folder)]).update(progress := Progress())
     return progress.done, cost
 
@@ -64,7 +65,7 @@ def folder_holds(scratch: Path, files: int) -> bool:
     write(folder, range(10))
     changed, _ = indexed("Ten changed", scratch / "large", folder)
     print(f"Four times the files took {whole.cpu / quarter.cpu:.1f} times as long")
-    return whole.cpu < 6 * quarter.cpu and whole.peak_mb < 500 and (unchanged, changed) == (0, 10)
+    return whole.cpu < 5 * quarter.cpu and whole.peak_mb < 500 and (unchanged, changed) == (0, 10)
 
 
 async def longest_stall(home: Path, book: Path) -> float:
