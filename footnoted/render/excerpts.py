@@ -26,6 +26,8 @@ class Excerpt:
     quote: str = ""
     after: str = ""
     page: int | None = None
+    passage: str = ""  # its id, by which the web page fetches more of the source
+    span: tuple[int, int] = (0, 0)  # what to highlight in that passage
 
 
 class Excerpts:
@@ -38,11 +40,10 @@ class Excerpts:
         shown = []
         for place, quote in enumerate(claim.quotes):
             passages = self._citations[quote.citation - 1].passages
-            text = next((p.text for p in passages if p.id == quote.passage_id), quote.text)
-            text = text if quote.text in text else quote.text
-            start = text.index(quote.text)
-            parts = _in_context(text, start, start + len(quote.text))
-            shown.append(Excerpt(quote.citation, _stance(claim, place), *parts, quote.page))
+            held = (p for p in passages if p.id == quote.passage_id and quote.text in p.text)
+            passage = next(held, CitedPassage(id="", text=quote.text, page=quote.page))
+            start, stance = passage.text.index(quote.text), _stance(claim, place)
+            shown.append(_excerpt(quote.citation, stance, passage, start, start + len(quote.text)))
         return shown
 
     def closest(self, number: int, sentence: str) -> list[Excerpt]:
@@ -52,11 +53,16 @@ class Excerpts:
         if not candidates:
             return self.passages(number)
         _, passage, start, end = max(candidates, key=lambda e: (len(wanted & e[0]), -len(e[0])))
-        return [Excerpt(number, "closest", *_in_context(passage.text, start, end), passage.page)]
+        return [_excerpt(number, "closest", passage, start, end)]
 
     def passages(self, number: int) -> list[Excerpt]:
         held = self._citations[number - 1].passages
-        return [Excerpt(number, "passage", _WRAP.sub(" ", p.text), page=p.page) for p in held]
+        return [
+            Excerpt(
+                number, "passage", _WRAP.sub(" ", p.text), "", "", p.page, p.id, (0, len(p.text))
+            )
+            for p in held
+        ]
 
     def _sentences_of(self, number: int) -> list[tuple[set[str], CitedPassage, int, int]]:
         return [
@@ -64,6 +70,11 @@ class Excerpts:
             for passage in self._citations[number - 1].passages
             for start, end in sentence_spans(passage.text)
         ]
+
+
+def _excerpt(number: int, stance: Stance, passage: CitedPassage, start: int, end: int) -> Excerpt:
+    parts = _in_context(passage.text, start, end)
+    return Excerpt(number, stance, *parts, passage.page, passage.id, (start, end))
 
 
 def _in_context(passage: str, start: int, end: int) -> tuple[str, str, str]:

@@ -16,6 +16,8 @@
     for (const opener of report.querySelectorAll("[data-opens]")) {
       opener.classList.toggle("is-open", opener.dataset.opens === name);
     }
+    const news = new CustomEvent("evidence", { bubbles: true, detail: name }); // for the web page
+    report.querySelector(".evidence").dispatchEvent(news);
   }
 
   function show(opener, source) {

@@ -1,0 +1,90 @@
+// Fields, forms that outlive a reload, and actions that say why they failed.
+import { button, h, say } from "./dom.js";
+import { languageName, t } from "./words.js";
+
+const LANGUAGES = "ar de en es fr hi it ja ko pt ru zh".split(" ");
+export const STYLES = ["brief", "analytical", "academic"];
+
+export const field = (label, control, hint) =>
+  h("label.field", h("span", label), control, hint && h("small", hint));
+
+export const check = (name, label, attributes) =>
+  h("label.check", h("input", { type: "checkbox", name, ...attributes }), label);
+
+/** `options` are pairs of a value and its label. */
+export const select = (name, options, chosen = "") =>
+  h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+
+export const named = (kind, values) => values.map((value) => [value, t(`${kind}.${value}`)]);
+
+export const languages = (also) =>
+  [...new Set([...LANGUAGES, also ?? "en"])].map((code) => [code, languageName(code)]);
+
+/** A box that Enter sends, unless it ends an input method's word or comes with Shift. */
+export function box(attributes) {
+  function onkeydown(event) {
+    const composing = event.isComposing || event.keyCode === 229; // Safari gives only the code
+    if (event.key !== "Enter" || event.shiftKey || composing) return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  }
+  return h("textarea", { dir: "auto", required: true, rows: 2, enterkeyhint: "send", onkeydown, ...attributes });
+}
+
+/** A place for errors, and `act`, which runs one action at a time and puts its error there. */
+export function actions() {
+  const problem = h("p.problem", { role: "alert" });
+  let busy = false;
+  const act = (action) => async (event) => {
+    event.preventDefault();
+    if (busy) return;
+    const control = event.submitter ?? event.currentTarget.querySelector("[type=submit]") ?? event.currentTarget;
+    busy = control.ariaDisabled = true; // `disabled` would drop the focus
+    say(problem, "");
+    try {
+      await action();
+    } catch (error) {
+      if (error.name !== "AbortError") say(problem, error.message);
+    }
+    busy = control.ariaDisabled = false;
+  };
+  return { problem, act };
+}
+
+/** Keeps the fields that have been changed, in this tab, until the form is reset. */
+export function keep(form, name) {
+  const place = `draft:${name}`;
+  const draft = () => JSON.parse(sessionStorage[place] ?? "{}");
+  const kept = draft();
+  for (const control of form.elements) {
+    const values = kept[control.name];
+    if (!values) continue;
+    if (["checkbox", "radio"].includes(control.type)) control.checked = values.includes(control.value);
+    else control.value = values[0] ?? "";
+    control.closest("details")?.setAttribute("open", "");
+  }
+  form.addEventListener("input", ({ target }) => {
+    const values = new FormData(form).getAll(target.name);
+    sessionStorage[place] = JSON.stringify({ ...draft(), [target.name]: values });
+  });
+  form.addEventListener("reset", () => delete sessionStorage[place]);
+  return form;
+}
+
+/** Asks before something that can't be undone. */
+export function confirmed(question, yes) {
+  const dialog = h(
+    "dialog.confirm",
+    { "aria-label": question },
+    h("p", question),
+    h("div.buttons", button(t("go_back"), () => dialog.close()), button(yes, () => dialog.close("yes"), "danger")),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((answer) => {
+    dialog.onclose = () => {
+      dialog.remove();
+      answer(dialog.returnValue === "yes");
+    };
+  });
+}

@@ -1,0 +1,65 @@
+// Read: the server's reading view, with a follow-up question. The open claim is in the address.
+import { get } from "./api.js";
+import { askAgain, start } from "./ask.js";
+import { offerContext } from "./context.js";
+import { h, notice, section } from "./dom.js";
+import { actions, box, field, keep } from "./forms.js";
+import { t } from "./words.js";
+
+// The page's only markup from a string. The server has escaped every text in it.
+const rules = { createHTML: (markup) => markup };
+const policy = window.trustedTypes?.createPolicy("report", rules) ?? rules;
+
+export async function readView(report, signal) {
+  const { task_id: id, session_id: session } = report;
+  const [{ html, follow_up: options }, { tasks }] = await Promise.all([
+    get(`/tasks/${id}/article`, signal),
+    session ? get(`/tasks?limit=100&session_id=${session}`, signal) : { tasks: [] },
+  ]);
+  const holder = h("div.reading");
+  holder.innerHTML = policy.createHTML(html);
+  unlinkFiles(holder);
+  holder.addEventListener("evidence", ({ detail: name, target }) => {
+    history.replaceState(null, "", name ? `#${name}` : location.pathname);
+    unlinkFiles(target);
+    if (name) offerContext(target, id, signal);
+  });
+  function shown() {
+    const openers = [...holder.querySelectorAll("[data-opens]")];
+    openers.find((opener) => `#${opener.dataset.opens}` === location.hash)?.click();
+  }
+  const after = [tasks.length > 1 && thread(id, tasks), options ? followUp(id, options) : h("p.quiet.follow", t("follow.none"))];
+  return { content: [h("div.column.before", remark(report)), holder, h("div.column.after", after)], shown };
+}
+
+/** A page on the web may not open a file. */
+function unlinkFiles(within) {
+  for (const link of within.querySelectorAll("a[href^='file:' i]")) link.replaceWith(h("span.name", link.textContent));
+}
+
+function remark(report) {
+  const { outcome, cached_from: cached } = report.metadata;
+  const why = h("a", { href: `/runs/${report.task_id}/understand` }, t("outcome.why"));
+  return [
+    cached && notice("calm", t("cached.title"), [h("a", { href: `/runs/${cached}` }, t("cached.see")), " · ", askAgain(report)]),
+    outcome && outcome !== "complete" && notice("doubt", t(`outcome.${outcome}`), [why, " · ", askAgain(report)]),
+  ];
+}
+
+function thread(id, tasks) {
+  const item = ({ task_id: other, query }) =>
+    h("li", { dir: "auto" }, other === id ? h("b", query) : h("a", { href: `/runs/${other}` }, query));
+  return section(t("thread"), h("ol.thread", tasks.toReversed().map(item)));
+}
+
+function followUp(id, options) {
+  const { problem, act } = actions();
+  const form = h(
+    "form.stack.follow",
+    { onsubmit: act(() => start(form, { ...options, query: form.query.value })) },
+    field(t("follow.title"), box({ name: "query" })),
+    h("div.send", h("p.uses", t("follow.text")), h("button.primary", { type: "submit" }, t("follow.go"))),
+    problem,
+  );
+  return keep(form, `follow:${id}`);
+}

@@ -1,0 +1,17 @@
+// Moving between views without loading the page again. main.js draws the view of the address.
+
+export function go(address, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", address);
+  redraw();
+}
+
+export const redraw = () => dispatchEvent(new Event("moved"));
+
+addEventListener("popstate", redraw);
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='/']");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  go(link.href);
+});

@@ -1,0 +1,51 @@
+// The plan as a tree. It only grows, so that nothing is taken from under a reader's focus.
+import { h, outside, say, section } from "./dom.js";
+import { t } from "./words.js";
+
+export function tree() {
+  const [tasks, read, items] = [new Map(), new Set(), h("ol.tree")];
+
+  function add({ type, agent_id: id, payload }) {
+    for (const planned of payload.plan?.subtasks ?? []) {
+      if (tasks.has(planned.id)) continue;
+      tasks.set(planned.id, branch(planned));
+      items.append(tasks.get(planned.id).node);
+    }
+    for (const source of payload.sources ?? []) read.add(source.url);
+    tasks.get(id)?.add(type, payload);
+  }
+
+  return { add, node: section(t("plan"), items), sourceCount: () => read.size };
+}
+
+function branch({ name, round }) {
+  const [state, count] = [h("p.quiet"), h("summary")];
+  const [queries, sources] = [h("ul.queries", { "aria-label": t("queries") }), h("ul")];
+  const folded = h("details", { hidden: true }, count, sources);
+  const node = h("li", h("h3", { dir: "auto" }, name), state, queries, folded);
+  const seen = new Set();
+  const isNew = (key) => !seen.has(key) && seen.add(key);
+
+  function become(kind, values) {
+    node.className = kind;
+    say(state, t(`task.${kind}`, values) + (round > 1 ? ` · ${t("round", { n: round })}` : ""));
+  }
+
+  function add(type, payload) {
+    if (type === "AGENT_STARTED" || type === "TOOL_INVOKED") become("searching");
+    if (type === "TOOL_OBSERVATION") become("reading");
+    if (type === "AGENT_COMPLETED") become(payload.failed ? "failed" : payload.findings ? "done" : "empty", { n: payload.findings });
+    for (const query of payload.queries?.filter(isNew) ?? []) queries.append(h("li", { dir: "auto" }, query));
+    for (const { url, title, reason } of [...(payload.sources ?? []), ...(payload.skipped ?? [])]) {
+      if (isNew(url)) sources.append(reason ? skipped({ url, reason }) : h("li", outside(url, title || url)));
+    }
+    const [all, unread] = [sources.children.length, sources.querySelectorAll(".skipped").length];
+    say(count, t("sources", { n: all - unread }) + (unread ? ` · ${t("sources.skipped", { n: unread })}` : ""));
+    folded.hidden = !all;
+  }
+
+  become("waiting");
+  return { add, node };
+}
+
+export const skipped = ({ url, reason }) => h("li.skipped", outside(url, url), " ", h("small", reason));

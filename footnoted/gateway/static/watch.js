@@ -1,0 +1,84 @@
+// Watch: everything here is drawn from the run's events, so a reload draws it again.
+import { get } from "./api.js";
+import { draft } from "./draft.js";
+import { h, section, sleep } from "./dom.js";
+import { planReview } from "./review.js";
+import { go } from "./router.js";
+import { hasEnded, standingOf } from "./standing.js";
+import { status } from "./status.js";
+import { follow } from "./stream.js";
+import { tree } from "./tree.js";
+import { known, t } from "./words.js";
+
+const POLL_SECONDS = 5; // a pause with no worker to confirm it is in no event
+const TURNS = ["WORKFLOW_STARTED", "workflow.paused", "workflow.resumed"];
+
+export async function watchView(first, signal) {
+  const id = first.task_id;
+  const now = { report: first, step: "", progress: 0, calls: [], planned: false };
+  const [plan, writing, review] = [tree(), draft(), planReview(id)];
+  const [head, warnings] = [status(now, refresh), h("ul.remarks")];
+  const warned = section(t("warnings"), warnings);
+  const work = h("div.desk", plan.node, writing.node);
+
+  function draw() {
+    const ended = hasEnded(now.report);
+    review.node.hidden = ended || !now.reviewing;
+    work.hidden = !now.planned;
+    work.classList.toggle("still", standingOf(now.report) !== "running");
+    writing.node.hidden = ended && writing.isEmpty();
+    warned.hidden = !warnings.children.length;
+    head.draw(plan.sourceCount());
+  }
+
+  async function refresh() {
+    const report = await get(`/tasks/${id}`, signal);
+    if (!hasEnded(now.report)) now.report = report;
+    draw();
+  }
+
+  function onEvent(event) {
+    for (const part of [plan, writing, review]) part.add(event);
+    note(now, event);
+    if (event.type === "WARNING" && !event.payload.passing) warnings.append(h("li", event.message));
+    if (TURNS.includes(event.type) && !hasEnded(now.report)) refresh();
+    draw();
+  }
+
+  async function watch() {
+    await follow(id, onEvent, signal);
+    if (hasEnded(first)) return;
+    await refresh();
+    if (hasEnded(now.report)) go(`/runs/${id}`, { replace: !now.report.result });
+  }
+
+  async function tick() {
+    for (let second = 1; !hasEnded(now.report); second++) {
+      await sleep(1);
+      signal.throwIfAborted();
+      if (second % POLL_SECONDS || document.hidden) draw();
+      else await refresh();
+    }
+  }
+
+  draw();
+  watch();
+  tick();
+  return { content: h("div.wide", head.node, review.node, work, warned) };
+}
+
+/** Takes from an event what the head of the view says. */
+function note(now, { type, message, payload }) {
+  now.waiting = payload.passing ? message : "";
+  if (payload.call) now.calls.push(payload.call);
+  if (payload.plan) now.planned = true;
+  if (payload.review) now.reviewing = payload.review.status === "reviewing";
+  if (type === "workflow.paused") now.fault = payload.fault;
+  if (type === "workflow.resumed") now.fault = false;
+  if (type === "ERROR_OCCURRED") now.error = message;
+  if (type !== "PROGRESS" || payload.iteration) return;
+  now.progress = payload.progress ?? now.progress;
+  const step = "total" in payload ? t("step.index", payload) : known(`step.${payload.step}`, message);
+  if (payload.step) now.stage = payload.round > 1 ? t("step.round", { step, n: payload.round }) : step;
+  now.step = payload.step || payload.done >= payload.total ? now.stage : step;
+}

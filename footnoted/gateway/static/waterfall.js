@@ -1,0 +1,44 @@
+// A run's steps on one time axis, from Temporal's history.
+import { bar, h, row, table } from "./dom.js";
+import { dollars, duration, known, t } from "./words.js";
+
+const WELL = ["completed", "continued"];
+
+export function waterfall(links) {
+  const ending = (span) => (span.end ? Date.parse(span.end) : Date.now());
+  const begin = Date.parse(links[0].start);
+  const whole = Math.max(ending(links.at(-1)) - begin, 1);
+
+  function line(span, depth) {
+    const [start, end] = [Date.parse(span.start), Math.min(ending(span), begin + whole)];
+    const tokens = span.input_tokens + span.output_tokens;
+    const remarks = [
+      span.attempts > 1 && t("attempts", { n: span.attempts }),
+      !WELL.includes(span.status) && t(`span.${span.status}`),
+    ].filter(Boolean);
+    const node = row(
+      [h("span", { dir: "auto" }, label(span)), remarks.map((remark) => h("b", remark)), span.error && h("small", span.error)],
+      [[bar((start - begin) / whole, (end - begin) / whole)]],
+      duration(end - start),
+      tokens ? tokens.toLocaleString("en") : "",
+      tokens ? (span.cost == null ? "?" : dollars(span.cost)) : "",
+    );
+    node.classList.add(span.kind, `depth-${Math.min(depth, 2)}`);
+    node.classList.toggle("troubled", span.attempts > 1 || Boolean(span.error));
+    return node;
+  }
+
+  // Local activities only keep the books, and are shown when something went wrong with one.
+  const shown = (span) => span.kind !== "local" || span.attempts > 1 || span.error;
+  const lines = (spans, depth) => spans.filter(shown).flatMap((span) => [line(span, depth), ...lines(span.children, depth + 1)]);
+  const axis = h("span.axis", h("span", "0"), h("span", duration(whole)));
+  const heads = [t("step"), axis, t("figure.time"), t("figure.tokens"), t("figure.cost")];
+  return h("div.waterfall", table(heads, lines(links.flatMap((link) => link.children), 0)));
+}
+
+/** A summary is in English. After a colon it has words of the run's own, which are kept. */
+function label({ kind, name, summary }) {
+  const step = kind !== "workflow" && known(`activity.${name}`);
+  const subject = summary.match(/: (.*)/)?.[1];
+  return step && subject ? t("step.of", { step, subject }) : step || summary || name;
+}
