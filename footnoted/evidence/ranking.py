@@ -48,7 +48,7 @@ def rank(step: ObserveStep, documents: Sequence[Document], rerank: Rerank | None
     later = _LATER ** (step.cycle - 1 + (step.subtask.round > 1))
     matches = _matches(step, documents)
     scored = []
-    for passage, score, _ in _reranked(matches, rerank) if rerank else matches:
+    for passage, score, _ in _reranked(matches, rerank, set(step.seen)) if rerank else matches:
         source = passage.source
         score += _NAMED * (1 - score) * (source.url in named)
         score *= EXCERPT_WEIGHT if source.form == "excerpt" else 1
@@ -82,11 +82,12 @@ def _evened(scores: list[float]) -> list[float]:
     return [score / best for score in scores]
 
 
-def _reranked(matches: list[_Match], rerank: Rerank) -> list[_Match]:
+def _reranked(matches: list[_Match], rerank: Rerank, seen: set[str]) -> list[_Match]:
     """The mean of the two scores. What the model isn't shown counts as of no use to it."""
     shown: list[_Match] = []
     taken: Counter[str] = Counter()
-    for match in sorted(matches, key=lambda match: -match.score):
+    fresh = (match for match in matches if match.passage.id not in seen)
+    for match in sorted(fresh, key=lambda match: -match.score):
         taken[url := match.passage.source.url] += 1
         if taken[url] <= _RERANKED_PER_SOURCE and len(shown) < MAX_RERANKED:
             shown.append(match)

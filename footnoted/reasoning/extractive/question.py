@@ -24,7 +24,7 @@ _FACT = re.compile(
     r"|what|quién|cuándo|dónde|cuánt\w+|cuál|qué|qui|quand|où|combien|quel\w*|wer|wann|wo|was"
     r"|wie viele?|welche\w?|quem|quando|onde|кто|когда|где|сколько|что)\b"
     r"|^(?:is|are|were|did|does|do|has|have)\b|[谁誰哪几幾吗]|多[少大长高久远]|什么|什麼|何[时地处年人]"
-    r"|时间|日期|地点|(?:价格|名单|结果|冠军|得主|[量额率数])[？?]?$"
+    r"|时间|日期|地点|(?:价格|成本|名单|结果|冠军|得主|[量额率数])[？?]?$"
     r"|是否|いつ|どこ|とは|누구|언제|어디|무엇",
     re.IGNORECASE,
 )
@@ -99,10 +99,10 @@ _ANSWERS = [
         r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
     ),
     (
-        r"^why\b|^how do.* work\b|为什么|为何|原因|原理",
-        r"\b(?:because|due to|since|so that|reason|works? by|by \w+ing)\b"
-        r"|通过|利用|因|由于|为了|以致|所以",
+        r"^why\b|为什么|为何|原因",
+        r"\b(?:because|due to|since|so that|reason)\b|因|由于|为了|以致|所以",
     ),
+    (r"^how do.* work\b|原理", r"\b(?:works?|by \w+ing|converts?|generates?)\b|原理|通过|利用"),
     (
         r"^where\b|哪里|何处|地点|哪儿|什么地方|哪些地[方区]|籍贯",
         r"\b(?:in|at|near) [A-Z]|位于|分布|[省市县州]|坐落|地区|在.{2,12}举[行办]",
