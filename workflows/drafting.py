@@ -46,6 +46,8 @@ class Drafter:
             body = self._in_order(written)
             if not (touched and len(self._failures) == len(touched)):
                 written.append(await self._write(opening, body))
+            elif not self._last and {*map(kind, self._failures.values())} == {OVER_BUDGET}:
+                written = [await self._short_answer(opening)]
         if self._failures and not self._last:
             written = self._stand_ins(written)
         if self._desk.job.enable_verification:
@@ -95,6 +97,13 @@ class Drafter:
             return Section(id=part.id, heading=part.heading, text="")
         desk.dossier.extractive = not ledger.calls
         return self._to_check(Section(id=part.id, heading=part.heading, text=text))
+
+    async def _short_answer(self, opening: SectionPlan) -> Section:
+        """A budget that is too small to share among sections may still pay for one text."""
+        weights = [_WRITING, _CHECKING * self._desk.job.enable_verification]
+        self._writers[OPENING], self._checkers[OPENING] = self._desk.ledger.shares(weights)
+        self._outline, self._failures = [], {}
+        return await self._write(opening, [])
 
     def _stand_ins(self, written: Sequence[Section]) -> list[Section]:
         """Points from the evidence for what no model wrote, or for all if it wrote nothing."""
