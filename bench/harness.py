@@ -46,6 +46,7 @@ class World:
             "FOOTNOTED_SEARXNG_URL": self.url,
             "FOOTNOTED_CROSSREF_URL": self.url,
             "FOOTNOTED_OPENALEX_URL": self.url,
+            "FOOTNOTED_NLI_MODEL": "off",
             "FOOTNOTED_RERANKER": "off",
             "FOOTNOTED_EMBEDDER": "off",
             "FOOTNOTED_ALLOW_PRIVATE_URLS": "true",

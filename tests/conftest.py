@@ -65,6 +65,7 @@ def isolate(tmp_path_factory, dead_url):
             # Workers are shared, so one test's hits would hide the next test's faults.
             "FOOTNOTED_CACHE_SECONDS": "0",
             # The same results whether or not the `models` extra is installed.
+            "FOOTNOTED_NLI_MODEL": "off",
             "FOOTNOTED_RERANKER": "off",
             "FOOTNOTED_EMBEDDER": "off",
         }
