@@ -3,7 +3,6 @@
 import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import pytest
 
@@ -14,12 +13,21 @@ from tests.support.services import running_postgres
 from tests.support.waiting import wait_until
 
 
+@pytest.fixture(scope="module")
+def postgres():
+    with running_postgres() as server:
+        yield server.url
+
+
 @pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.full)])
 def stores(request):
     """Two workers' connections to one store."""
-    with ExitStack() as stack:
-        url = stack.enter_context(running_postgres()).url if request.param == "postgres" else None
-        yield [stack.enter_context(Store.open(Settings(database_url=url))) for _ in range(2)]
+    url = request.getfixturevalue("postgres") if request.param == "postgres" else None
+    with (
+        Store.open(Settings(database_url=url)) as one,
+        Store.open(Settings(database_url=url)) as two,
+    ):
+        yield [one, two]
 
 
 async def until(condition):
