@@ -12,12 +12,10 @@ from footnoted.errors import UsageError
 
 if TYPE_CHECKING:
     from footnoted.settings import Settings
-    from footnoted.verification.judge import Judge
 
 commands = typer.Typer()
 Record = dict[str, Any]
 
-MAX_CLAIM = 5000  # characters
 _AT_ONCE = 100  # lines; each lot is printed before the next is judged, so a failure loses little
 
 
@@ -65,6 +63,8 @@ def _records(data: bytes) -> list[Record]:
 
 
 def _record(line: str, number: int) -> Record:
+    from footnoted.verification.standalone import MAX_CLAIM
+
     try:
         record = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -87,31 +87,15 @@ def _texts(evidence: Any) -> list[Any]:
 
 
 async def _verify(records: list[Record], settings: "Settings") -> None:
-    from contextlib import aclosing
-
-    from footnoted.verification.local import local_judge
-
-    if settings.judge != "llm" and not (settings.judge == "auto" and settings.llm_model):
-        return await _print_judged(records, local_judge(settings))
-
-    from footnoted.llm.client import ChatClient
-    from footnoted.verification.llm import LlmJudge
-
-    async with aclosing(ChatClient(settings)) as chat:
-        await _print_judged(records, LlmJudge(chat))
-
-
-async def _print_judged(records: list[Record], judge: "Judge") -> None:
     from footnoted.verification.judge import Case
+    from footnoted.verification.standalone import as_record, chosen_judge
 
-    for start in range(0, len(records), _AT_ONCE):
-        lot = records[start : start + _AT_ONCE]
-        cases = [Case.of_texts(record["claim"], *_texts(record["evidence"])) for record in lot]
-        for record, judged in zip(lot, await judge.judge(cases), strict=True):
-            quotes = [quote.text for quote in judged.supporting or judged.conflicting]
-            found = judged.model_dump(include={"verdict", "confidence", "judge", "reason"})
-            found |= {"quote": quotes[0] if quotes else "", "quotes": quotes}
-            if judged.supporting and judged.conflicting:
-                found["conflicting"] = [quote.text for quote in judged.conflicting]
-            print(terminal.inert_json(json.dumps(record | found, ensure_ascii=False)))
-        sys.stdout.flush()
+    async with chosen_judge(settings) as judge:
+        for start in range(0, len(records), _AT_ONCE):
+            lot = records[start : start + _AT_ONCE]
+            cases = [Case.of_texts(record["claim"], *_texts(record["evidence"])) for record in lot]
+            for record, judged in zip(lot, await judge.judge(cases), strict=True):
+                print(
+                    terminal.inert_json(json.dumps(record | as_record(judged), ensure_ascii=False))
+                )
+            sys.stdout.flush()

@@ -58,6 +58,11 @@ class Statement:
         return names(" , ".join(self.between))
 
     @cached_property
+    def named(self) -> frozenset[str]:
+        """The terms of the names."""
+        return frozenset(terms(" ".join(word for name in self.names for word in name)))
+
+    @cached_property
     def words(self) -> list[str]:
         return words(self.text)
 
@@ -123,6 +128,10 @@ class Excerpt:
         return self.said.terms | self.line.setting.terms | title.terms
 
     @property
+    def is_row(self) -> bool:
+        return self.passage.text.startswith("|", self.line.start)
+
+    @property
     def quote(self) -> Quote:
         text = self.passage.text[self.line.start : self.line.end]
         return Quote(passage_id=self.passage.id, text=text)
@@ -176,12 +185,12 @@ def amount_of(some_terms: Iterable[str]) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _language(text: str) -> str:
+def language_of(text: str) -> str:
     return detect(text[:600])
 
 
 def is_foreign(claim: Statement, passage: Passage) -> bool:
-    return _language(claim.text) != _language(passage.text)
+    return language_of(claim.text) != language_of(passage.text)
 
 
 def ranked(claim: Statement, pool: Sequence[Excerpt]) -> list[Excerpt]:

@@ -30,6 +30,7 @@ _MARKUP = re.compile(
 )
 _WRAPPED = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
 _AMOUNT = re.compile(
+    r"(?:(?<![a-z])|(?![a-z ]))"  # none starts inside a word, and to try there is slow
     rf"(?P<minus>(?<![^ (:])[-−]|零下|\bminus )?(?:(?P<currency>{CURRENCY}) ?|(?P<share>百分之))?"
     rf"(?P<number>{NUMBER})(?(currency)(?P<letter> ?[mb]\b)?)(?P<ordinal>(?:st|nd|rd|th)\b)?"
     rf"(?P<more>[多余+])?(?:[- ]?(?P<unit>{UNIT}))?",

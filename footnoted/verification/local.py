@@ -13,10 +13,14 @@ from footnoted.verification.rules import RulesJudge
 
 
 def local_judge(settings: Settings) -> Judge:
-    if settings.judge == "rules":
+    if settings.nli_model.lower() == "off" and settings.judge == "nli":
+        raise UsageError("The nli judge needs a model, but FOOTNOTED_NLI_MODEL is off.")
+    if settings.judge == "rules" or settings.nli_model.lower() == "off":
         return RulesJudge()
     if find_spec("sentence_transformers"):
         return NliJudge(partial(score, settings.nli_model, settings.nli_dtype))
     if settings.judge == "nli" or settings.nli_model != DEFAULT_NLI_MODEL:
-        raise UsageError("The nli judge needs the `models` extra: pip install 'footnoted[models]'")
+        raise UsageError(
+            'The nli judge needs the `models` extra. In the checkout: pip install ".[models]"'
+        )
     return RulesJudge()

@@ -15,9 +15,9 @@ from footnoted.verification.verbatim import copied_from
 from footnoted.verification.veto import checked
 
 # Of a logistic regression on `signals`, which bench/verification.py fits and cross-validates.
-WEIGHTS, BIAS = (0.3, 3.0, -1.0), -1.0
+WEIGHTS, BIAS = (0.26, -0.14, 1.95, -0.59), -0.8
 CONTRADICTION = 0.98
-SAME_SUBJECT = 0.5  # the share of a claim's wording in a sentence that contradicts it
+SAME_SUBJECT = 0.3  # the share of a claim's wording in a sentence that contradicts it
 MIN_OVERLAP = 0.1  # these models find entailment in junk, so a premise must share something
 MAX_SOURCES = 3
 WINDOW = 400  # characters
@@ -37,6 +37,7 @@ class Reading:
         entailment = min(max(self.odds.entailment, 1e-4), 1 - 1e-4)
         return (
             math.log(entailment / (1 - entailment)),
+            math.log(max(self.odds.contradiction, 1e-4)),
             self.comparison.overlap,
             bool(first_difference(self.comparison)),
         )

@@ -44,7 +44,7 @@ _SPELLED = rf"(?:{_SMALL}|{'|'.join(_WORDS)})\b"
 _HAN_DIGIT = "[零〇一二两兩三四五六七八九]"
 _HAN_SCALE = "(?:[十万萬亿億만억]|百(?!分)|千(?![米克瓦卡]))"
 # "5m" is a length, but "$5m" and "5m users" are millions.
-_LETTER = r"(?-i:[kKMB])\b|m(?= people| [a-z]{3,}s\b)"
+_LETTER = r"(?-i:[kKMBb])\b|m(?= people| [a-z]{3,}s\b)"
 NUMBER = (
     rf"(?:{_DIGITS})(?:(?:[- ]?(?:{_SCALE})\b){{1,2}}|{_LETTER}"
     rf"|(?: ?[多余]?{_HAN_SCALE}{{1,3}}(?:\d{{1,4}}(?={_HAN_SCALE}))?){{1,4}})?"

@@ -55,11 +55,20 @@ class Placing:
 
     def _places_for(self, wanted: dict[str, float]) -> list[Place]:
         places = [
-            Place(excerpt, figure, {term: near[term] for term in wanted.keys() & near})
+            Place(excerpt, figure, self._shared(wanted, near, excerpt))
             for excerpt in self._near
             for figure, near in zip(excerpt.said.figures, excerpt.said.surroundings, strict=True)
         ]
         return sorted(places, key=lambda place: -place.lead())
+
+    def _shared(
+        self, wanted: dict[str, float], near: dict[str, float], excerpt: Excerpt
+    ) -> dict[str, float]:
+        """A name counts double, and in a table it is next to every figure of its row."""
+        shared = {term: near[term] for term in wanted.keys() & near}
+        for term in self._claim.named & excerpt.said.terms:
+            shared[term] = 2 * (1 if excerpt.is_row else near.get(term, 0))
+        return shared
 
     @cached_property
     def held(self) -> dict[Figure, Place]:
@@ -94,7 +103,7 @@ class Placing:
                 if not self._bears_out(other, own)
             ]
             for twin in self._near
-            if ours.wording and ours.wording == twin.said.wording
+            if ours.figures and ours.wording and ours.wording <= twin.said.terms
             if frame == [*map(words, twin.said.between)]
         ]
         return min(readings, key=len, default=[])

@@ -10,13 +10,13 @@ from footnoted.verification.dates import Date
 from footnoted.verification.excerpts import Excerpt, amount_of, excerpts, ranked, statement
 from footnoted.verification.judge import Case
 from footnoted.verification.verbatim import copied_from
-from footnoted.verification.wording import terms
 
 SUPPORT = 0.6  # the share of a claim's wording that its best three sentences must hold
 REVERSAL = 0.6  # and that one sentence must hold, for its negation to be about the claim
 CONTRADICTION = 0.8  # or for it to be called a contradiction
 LIKENESS = 0.3  # the share of that sentence's own wording that the claim must then have
 MAX_SOURCES = 8  # that are compared with one claim, the closest first
+_TOO_LITTLE = "The source says too little of this."
 _LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其该]")
 
 
@@ -58,6 +58,8 @@ def by_source(claim: str, pool: Sequence[Excerpt]) -> list[Comparison]:
 def judge_one(comparison: Comparison) -> Judgement:
     if copied := copied_from(comparison):
         return _judgement("supported", 0.99, "The source says it in the same words.", copied)
+    if not comparison.foreign and (most := comparison.share(comparison.candidates)) < SUPPORT:
+        return _judgement("unconfirmed", 0.5 * most, _TOO_LITTLE)
     if comparison.foreign and comparison.overlap < SUPPORT:
         return _across_languages(comparison)
     overlap = comparison.overlap
@@ -66,7 +68,7 @@ def judge_one(comparison: Comparison) -> Judgement:
             return _judgement("contradicted", 0.05, difference.reason, quotes)
         return _judgement("unconfirmed", 0.3 * overlap, difference.reason)
     if overlap < SUPPORT:
-        return _judgement("unconfirmed", 0.8 * overlap, "The source says too little of this.")
+        return _judgement("unconfirmed", 0.8 * overlap, _TOO_LITTLE)
     quotes = [excerpt.quote for excerpt in comparison.cover]
     reason = f"The source has {overlap:.0%} of its wording, and its figures and names."
     return _judgement("supported", 0.5 + overlap - SUPPORT, reason, quotes)
@@ -94,12 +96,11 @@ def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]
     ]
     wrong = comparison.placing.wrong
     about_a_date = wrong and wrong[0].rival and isinstance(wrong[0].rival.figure, Date)
-    named = terms(" ".join(word for name in claim.names for word in name))
     same_thing = (
         claim.share_in(rival.terms) >= CONTRADICTION
         and amount_of(claim.wording) >= 1.5
         and (comparison.is_copy or rival.said.share_in(claim.terms) >= LIKENESS)
-        and rival.terms.issuperset(named)
+        and claim.named <= rival.terms
         and (about_a_date or not years[0] or not years[1] or years[0] <= years[1])
         and not (wrong and (comparison.reversal or comparison.swapped_name))
     )

@@ -4,10 +4,9 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
 
 from footnoted.models.evidence import Passage
-from footnoted.verification.excerpts import is_foreign, statement
+from footnoted.verification.excerpts import language_of, statement
 from footnoted.verification.figures import figures
 from footnoted.verification.wording import terms, weight
 
@@ -20,10 +19,15 @@ class Shortlist:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self._passages = passages
         self._by_term = _index(terms(passage.text) + _digits(passage.text) for passage in passages)
+        self._by_figure: dict[str, dict[Hashable, list[int]]] = {}
 
-    @cached_property
-    def _by_figure(self) -> dict[Hashable, list[int]]:
-        return _index(figures(passage.text) for passage in self._passages)
+    def _figures_abroad(self, language: str) -> dict[Hashable, list[int]]:
+        """Reading figures is slow, and adds little unless the words are of another language."""
+        if language not in self._by_figure:
+            self._by_figure[language] = _index(
+                figures(p.text) if language_of(p.text) != language else [] for p in self._passages
+            )
+        return self._by_figure[language]
 
     def bearing_on(self, claim: str, limit: int = 6) -> list[Passage]:
         """Those that hold the most of its rarer terms, best first."""
@@ -32,9 +36,8 @@ class Shortlist:
             (weight(term), self._by_term.get(term, []))
             for term in sorted({*text.terms, *_digits(claim)})
         ]
-        # Reading every figure is slow, and adds little unless the words are of another language.
-        if text.figures and any(is_foreign(text, passage) for passage in self._passages):
-            shared += [(2, self._by_figure.get(figure, [])) for figure in text.figures]
+        for figure in text.figures:
+            shared.append((2, self._figures_abroad(language_of(text.text)).get(figure, [])))
         scores: dict[int, float] = defaultdict(float)
         for worth, holders in shared:
             for at in holders:

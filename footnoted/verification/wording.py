@@ -17,7 +17,8 @@ _NEGATION = re.compile(
 )
 _IMPLIED_NEGATION = re.compile(
     r"\b(?:fail|lack|refus|den[iy]|reject|absen|prevent|avoid|ban|prohibit|forb|exclu|stop|ceas"
-    r"|declin|un(?!der|i|til)|non|dis(?=ab|all|agr|app|cont)|against|turned down|im(?:poss|prob)|in(?:ab|suff|eff|comp|corr|val)|illeg|nor\b"
+    r"|declin|un(?!der|i|til)|non|against|turned down"
+    r"|dis(?=ab|all|agr|app|cont)|im(?:poss|prob)|in(?:ab|suff|eff|comp|corr|val)|illeg|nor\b"
     r"|rarely|hardly|\w+less\b|free\b|instead|rather|yet to)|[非否禁拒缺难免止停]",
     re.I,
 )
