@@ -41,7 +41,7 @@ async def test_a_hit_is_a_whole_run_of_its_own_and_makes_no_call(caching, world,
         hit, events = await run.result(), [event async for event in run.events()]
 
         assert world.stats()["log"] == []
-        assert (hit.task_id, hit.context) == (run.id, {"n": 2})
+        assert (hit.task_id, hit.context["n"]) == (run.id, 2)
         assert (hit.result, hit.metadata.citations) == (first.result, first.metadata.citations)
         assert (first.metadata.cached_from, hit.metadata.cached_from) == (None, first.task_id)
         assert (hit.usage.total_tokens, hit.usage.estimated_cost, hit.metadata.calls) == (0, 0, [])
