@@ -51,6 +51,7 @@ class Turn:
         self._tariff: Tariff | None = None
         self.screen = Screen(asking)
         self.reply_tokens = 0  # what the prompt that is being made may ask for
+        self.defers = False  # what does not fit the context goes into a further call
         self.sent: ChatRequest | None = None
         self.received: str | None = None
         self.call: Call | None = None
@@ -207,7 +208,7 @@ class Turn:
         if packed.short_of == "budget":
             said = f"The budget allowed less evidence and fewer words at the step {self._step}."
             self.caveats.append(Caveat(text=said, kind="budget"))
-        elif packed.short_of:
+        elif packed.short_of and not self.defers:
             said = f"The lowest-ranked evidence was left out of the step {self._step}"
             self.caveats.append(Caveat(text=f"{said}, to fit the model's context."))
         self.caveats += [

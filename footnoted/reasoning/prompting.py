@@ -120,11 +120,11 @@ def rating(source: Source) -> str:
 def _attributes(passage: Passage) -> str:
     source = passage.source
     shown = {
-        "title": source.title[:80],
+        "title": "" if passage.text.lstrip("# ").startswith(source.title) else source.title[:80],
         "site": "" if source.form == "file" else source.domain,
         "by": source.authors[0] + " et al." * (len(source.authors) > 1) if source.authors else "",
         "date": str(source.published or ""),
         "rating": rating(source),
-        "form": "search excerpt" if source.form == "excerpt" else "",
+        "form": "excerpt" if source.form == "excerpt" else "",
     }
     return "".join(f' {name}="{escape(value)}"' for name, value in shown.items() if value)

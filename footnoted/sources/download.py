@@ -26,6 +26,7 @@ _HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.8,*/*;q=0.5",
     "Accept-Encoding": "gzip",
 }
+_CONNECT_SECONDS, _SILENCE_SECONDS = 5, 10  # within the deadline of the whole download
 _MAX_REDIRECTS = 8
 _ROBOT = "footnoted"
 _ROBOTS_BYTES = 512_000  # as much as RFC 9309 asks a reader to heed
@@ -89,14 +90,17 @@ class Downloader:
         """Raises `Unreadable`."""
         seconds = self._settings.page_timeout
         # A client to a page: cookies last through its redirects, and reach no other run.
-        client = httpx.AsyncClient(headers=_HEADERS, verify=tls_context(), timeout=None)
+        waits = httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
+        client = httpx.AsyncClient(headers=_HEADERS, verify=tls_context(), timeout=waits)
         try:
             async with self._slots, client, asyncio.timeout(seconds) as deadline:
                 turn = partial(self._turn, client, deadline)
                 return await self._follow(client, url, excluded, turn)
         except TimeoutError:
             raise Unreadable(f"not loaded within {seconds:g} s") from None
-        except httpx.ConnectError as error:
+        except httpx.ReadTimeout:
+            raise Unreadable(f"silent for {_SILENCE_SECONDS} s") from None
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
             reason = "its certificate is not trusted" if untrusted else "could not connect"
             raise Unreadable(reason) from None

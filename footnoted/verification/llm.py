@@ -64,6 +64,7 @@ async def ask(turn: Turn, questions: Sequence[Question]) -> list[Judgement | Non
     """One call, about as many questions from the start as fit. None stands for an opinion."""
     hearing = await asyncio.to_thread(_Hearing, questions, turn.screen)
     expect = _REPLY_TOKENS * (len(questions) + 1)
+    turn.defers = True
     reply = await turn.structured(system_prompt(), hearing.prompt, Rulings, expect=expect)
     return await asyncio.to_thread(hearing.judgements, reply)
 

@@ -77,8 +77,9 @@ class Model:  # makes the reply to one chat request
         usual = args.report_words if self.writer else args.reply_words
         while size < (int(self.length[1].replace(",", "")) if self.length else usual):
             sentence, url = self.facts[len(lines) % len(self.facts)]
-            lines.append(f"{sentence} {self.marker(sentence, url)}".strip())
-            size += max(1, len(WORD.findall(sentence)))
+            said = f"It is reported that {sentence}" if args.reword and self.ids else sentence
+            lines.append(f"{said} {self.marker(sentence, url)}".strip())
+            size += max(1, len(WORD.findall(said)))
         if self.writer and self.world.faults.invent:
             lines[1:1] = [
                 f"A later study confirmed this. ([source]({self.world.url(INVENTED_PAGE)}))",
@@ -146,7 +147,14 @@ class Model:  # makes the reply to one chat request
         """Point a verdict at its claim and the nearest sentence. This judge never disagrees."""
         words = set(WORD.findall(html.unescape(claim)))
         quote = max(self.ids, key=lambda sentence: len(words.intersection(WORD.findall(sentence))))
-        wanted = {"quote": quote, "passage": self.ids[quote], "claim|^id$": name, "confidence": 0.9}
+        if most := re.search(r"to (\d+) telling words", self.prompt):
+            few = " ".join(quote.split()[: int(most[1])])
+        wanted = {
+            "quote": few if most else quote,
+            "passage": self.ids[quote],
+            "claim|^id$": name,
+            "confidence": 0.9,
+        }
         for key, value in made.items():
             if re.search("conflict|contradict", key) and isinstance(value, list):
                 made[key] = []
