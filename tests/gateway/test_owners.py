@@ -18,6 +18,7 @@ NAMING = {
     "GET /tasks/{task_id}": None,
     "GET /tasks/{task_id}/events": None,
     "GET /tasks/{task_id}/timeline": None,
+    "GET /tasks/{task_id}/article": None,
     "GET /tasks/{task_id}/export": None,
     "GET /tasks/{task_id}/passages/{passage_id}": None,
     "GET /tasks/{task_id}/stream": None,

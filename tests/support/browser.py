@@ -8,6 +8,7 @@ from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import async_playwright
 
 DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 390, "height": 800}
+PATIENCE = 60_000  # milliseconds; a step may wait for a whole run
 
 
 @pytest.fixture
@@ -24,6 +25,7 @@ async def browser():
 async def page(browser):
     """The test fails on a script error, an alert, a breach of the CSP or a request to elsewhere."""
     context = await browser.new_context(viewport=DESKTOP)
+    context.set_default_timeout(PATIENCE)
     opened, faults = await context.new_page(), []
 
     async def refuse(route):
@@ -49,3 +51,9 @@ async def serious_violations(page):
     found = (await Axe().run(page, options=options)).response["violations"]
     serious = (fault for fault in found if fault["impact"] in ("serious", "critical"))
     return [(fault["id"], fault["nodes"][0]["html"]) for fault in serious]
+
+
+async def assert_usable(page):
+    """Nothing serious for axe-core, and nothing wider than the screen."""
+    assert await serious_violations(page) == []
+    assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")

@@ -5,10 +5,14 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path, Query, Response
 
+from footnoted.errors import Conflict
 from footnoted.gateway.caller import Task
 from footnoted.gateway.frames import Json
 from footnoted.models.evidence import locate
+from footnoted.models.request import Job
 from footnoted.render.export import export
+from footnoted.render.html import fragment
+from footnoted.sources.choice import DOCS
 
 router = APIRouter(prefix="/tasks/{task_id}", tags=["reading"])
 
@@ -63,3 +67,21 @@ async def export_report(
     made = await asyncio.to_thread(export, await run.report(), format)
     headers = {"Content-Disposition": f'attachment; filename="{made.filename}"'}
     return Response(made.content, media_type=made.media_type, headers=headers)
+
+
+@router.get("/article")
+async def get_article(run: Task) -> Json:
+    """The reading view as HTML, and the options that a follow-up question is to be sent with."""
+    report = await run.report()
+    if report.result is None:
+        raise Conflict(f"The run {run.id} has no report: it is {report.status.name.lower()}.")
+    return {"html": await asyncio.to_thread(fragment, report), "follow_up": _follow_up(run.job)}
+
+
+def _follow_up(job: Job) -> Json | None:
+    """No request may name a folder, and a question about private files must not go to the web."""
+    if not job.session_id or (job.scope.docs and DOCS not in job.scope.search):
+        return None
+    same = {"session_id", "research_strategy", "style", "enable_verification", "model", "max_cost"}
+    scope = job.scope.model_dump(mode="json", exclude={"docs"}, exclude_defaults=True)
+    return job.model_dump(include=same) | scope

@@ -109,7 +109,7 @@ def _listed(run: RunRecord) -> Json:
         "task_id": run.job.id,
         "query": run.job.query,
         "status": run.status,
-        "mode": run.job.research_strategy,
+        "mode": "audit" if run.job.audit else run.job.research_strategy,
         "session_id": run.job.session_id,
         "outcome": run.outcome,
         "step": run.step,

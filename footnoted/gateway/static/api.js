@@ -31,6 +31,7 @@ export async function call(path, { body, headers, ...options } = {}) {
   });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
+  options.signal?.throwIfAborted();
   if (response.status === 401) dispatchEvent(new Event("locked"));
   throw new Refused(response.status, error ?? t("gateway.silent"));
 }
@@ -46,12 +47,15 @@ export async function patiently(attempt, signal) {
     } catch (error) {
       signal.throwIfAborted();
       if (error.status && !PASSING.includes(error.status)) throw error;
-      showTrouble(t("gateway.retrying", { cause: error.status ? error.message : t("gateway.silent") }));
+      showTrouble(
+        t("gateway.retrying", { cause: error.status ? error.message : t("gateway.silent") }),
+      );
       await sleep(RETRY_SECONDS);
     }
   }
 }
 
-export const get = (path, signal) => patiently(async () => (await call(path, { signal })).json(), signal);
+export const get = (path, signal) =>
+  patiently(async () => (await call(path, { signal })).json(), signal);
 
 export const send = (method, path, body, headers) => call(path, { method, body, headers });

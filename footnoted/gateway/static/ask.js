@@ -11,7 +11,11 @@ const NUMBERS = ["max_cost", "max_iterations"];
 const DOMAINS = ["preferred_domains", "excluded_domains"];
 
 export async function askView(signal) {
-  const [setup, profile, past] = await Promise.all([get("/setup", signal), get("/profile", signal), pastRuns(signal)]);
+  const [setup, profile, past] = await Promise.all([
+    get("/setup", signal),
+    get("/profile", signal),
+    pastRuns(signal),
+  ]);
   const { problem, act } = actions();
   const uses = h("p.uses");
   const form = h(
@@ -27,7 +31,11 @@ export async function askView(signal) {
   const tell = () => say(uses, whatIsUsed(setup, new FormData(form)));
   keep(form, "ask").addEventListener("input", tell);
   // The browser can't point at a wrong field that is folded away.
-  form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
+  form.addEventListener(
+    "invalid",
+    ({ target }) => target.closest("details")?.setAttribute("open", ""),
+    true,
+  );
   tell();
   const idle = !setup.worker_alive && notice("doubt", t("no_worker.title"), t("no_worker.text"));
   return { title: t("nav.ask"), content: h("div.column", form, idle, past) };
@@ -36,7 +44,9 @@ export async function askView(signal) {
 /** A request that is sent again, because its answer was lost, starts no second run. */
 export async function start(form, request) {
   sessionStorage.submission ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const response = await send("POST", "/tasks", request, { "Idempotency-Key": sessionStorage.submission });
+  const response = await send("POST", "/tasks", request, {
+    "Idempotency-Key": sessionStorage.submission,
+  });
   const { task_id: id } = await response.json();
   delete sessionStorage.submission;
   form.reset();
@@ -58,16 +68,27 @@ function presets(setup, chosen) {
       "label",
       h("input", { type: "radio", name: "research_strategy", value, checked: value === chosen }),
       h("b", t(`depth.${value}`)),
-      h("small", long ? t(`preset.${value === "academic" ? "papers" : "report"}`, { n }) : t("preset.answer")),
+      h(
+        "small",
+        long
+          ? t(`preset.${value === "academic" ? "papers" : "report"}`, { n })
+          : t("preset.answer"),
+      ),
       h("small", t(checks ? "preset.checked" : "preset.unchecked")),
     );
-  return h("fieldset.presets", { "aria-label": t("depth") }, Object.entries(setup.strategies).map(preset));
+  return h(
+    "fieldset.presets",
+    { "aria-label": t("depth") },
+    Object.entries(setup.strategies).map(preset),
+  );
 }
 
 function options(setup, profile) {
   const usual = (set, otherwise = "option.usual") => ["", t(set ? "option.profile" : otherwise)];
-  const domains = (name) => field(t(name), h("input", { name, placeholder: "example.org", autocapitalize: "off" }));
-  const source = (value) => check("search", sourceName(value), { value, checked: setup.search.includes(value) });
+  const domains = (name) =>
+    field(t(name), h("input", { name, placeholder: "example.org", autocapitalize: "off" }));
+  const source = (value) =>
+    check("search", sourceName(value), { value, checked: setup.search.includes(value) });
   const models = setup.allowed_models.map((model) => [model, model]);
   return h(
     "details.options",
@@ -81,13 +102,24 @@ function options(setup, profile) {
         check("fresh", t("option.fresh")),
       ),
       field(t("style"), select("style", [usual(profile.style), ...named("style", STYLES)])),
-      field(t("language"), select("language", [usual(profile.language, "language.unset"), ...languages()])),
+      field(
+        t("language"),
+        select("language", [usual(profile.language, "language.unset"), ...languages()]),
+      ),
       DOMAINS.map(domains),
       field(t("option.since"), h("input", { name: "since", type: "date" })),
-      field(t("option.rounds"), h("input", { name: "max_iterations", type: "number", min: 1, max: 50 })),
-      setup.model && field(t("option.cost"), h("input", { name: "max_cost", type: "number", min: 0.001, step: "any" })),
+      field(
+        t("option.rounds"),
+        h("input", { name: "max_iterations", type: "number", min: 1, max: 50 }),
+      ),
+      setup.model &&
+        field(
+          t("option.cost"),
+          h("input", { name: "max_cost", type: "number", min: 0.001, step: "any" }),
+        ),
       models.length > 1 && field(t("model"), select("model", [usual(), ...models])),
-      setup.allowed_search.length > 1 && h("fieldset.sources", h("legend", t("option.search")), setup.allowed_search.map(source)),
+      setup.allowed_search.length > 1 &&
+        h("fieldset.sources", h("legend", t("option.search")), setup.allowed_search.map(source)),
     ),
   );
 }
@@ -116,6 +148,7 @@ function requestOf(setup, data) {
   }
   request.search = ownSources(setup, data);
   if (request.enable_verification) request.enable_verification = true;
-  if (request.review_plan) Object.assign(request, { review_plan: true, review_timeout: REVIEW_SECONDS });
+  if (request.review_plan)
+    Object.assign(request, { review_plan: true, review_timeout: REVIEW_SECONDS });
   return fresh ? { ...request, use_cache: false } : request;
 }

@@ -27,18 +27,42 @@ export const button = (label, onclick, kind = "plain") =>
   h(`button.${kind}`, { type: "button", onclick }, label);
 
 export const facts = (...items) =>
-  h("p.facts", items.flat().filter(Boolean).map((item) => [h("span", item), " "]));
+  h(
+    "p.facts",
+    items
+      .flat()
+      .filter(Boolean)
+      .map((item) => [h("span", item), " "]),
+  );
 
 export const section = (heading, ...content) => h("section", h("h2", heading), content);
 
 export const notice = (kind, heading, ...content) =>
-  h(`div.notice.${kind}`, h("strong", heading), content.map((part) => part && h("p", part)));
+  h(
+    `div.notice.${kind}`,
+    h("strong", heading),
+    content.map((part) => part && h("p", part)),
+  );
 
 export const table = (heads, rows) =>
-  h("table", h("thead", h("tr", heads.map((head) => h("th", { scope: "col" }, head)))), h("tbody", rows));
+  h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        heads.map((head) => h("th", { scope: "col" }, head)),
+      ),
+    ),
+    h("tbody", rows),
+  );
 
 export const row = (head, ...cells) =>
-  h("tr", h("th", { scope: "row" }, head), cells.flat().map((cell) => h("td", cell)));
+  h(
+    "tr",
+    h("th", { scope: "row" }, head),
+    cells.flat().map((cell) => h("td", cell)),
+  );
 
 /** A bar over part of its track, with both ends from 0 to 1. */
 export function bar(from, to) {

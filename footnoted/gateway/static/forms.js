@@ -13,7 +13,11 @@ export const check = (name, label, attributes) =>
 
 /** `options` are pairs of a value and its label. */
 export const select = (name, options, chosen = "") =>
-  h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    { name },
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 export const named = (kind, values) => values.map((value) => [value, t(`${kind}.${value}`)]);
 
@@ -28,7 +32,14 @@ export function box(attributes) {
     event.preventDefault();
     event.target.form.requestSubmit();
   }
-  return h("textarea", { dir: "auto", required: true, rows: 2, enterkeyhint: "send", onkeydown, ...attributes });
+  return h("textarea", {
+    dir: "auto",
+    required: true,
+    rows: 2,
+    enterkeyhint: "send",
+    onkeydown,
+    ...attributes,
+  });
 }
 
 /** A place for errors, and `act`, which runs one action at a time and puts its error there. */
@@ -38,7 +49,8 @@ export function actions() {
   const act = (action) => async (event) => {
     event.preventDefault();
     if (busy) return;
-    const control = event.submitter ?? event.currentTarget.querySelector("[type=submit]") ?? event.currentTarget;
+    const control =
+      event.submitter ?? event.currentTarget.querySelector("[type=submit]") ?? event.currentTarget;
     busy = control.ariaDisabled = true; // `disabled` would drop the focus
     say(problem, "");
     try {
@@ -59,7 +71,8 @@ export function keep(form, name) {
   for (const control of form.elements) {
     const values = kept[control.name];
     if (!values) continue;
-    if (["checkbox", "radio"].includes(control.type)) control.checked = values.includes(control.value);
+    if (["checkbox", "radio"].includes(control.type))
+      control.checked = values.includes(control.value);
     else control.value = values[0] ?? "";
     control.closest("details")?.setAttribute("open", "");
   }
@@ -77,7 +90,11 @@ export function confirmed(question, yes) {
     "dialog.confirm",
     { "aria-label": question },
     h("p", question),
-    h("div.buttons", button(t("go_back"), () => dialog.close()), button(yes, () => dialog.close("yes"), "danger")),
+    h(
+      "div.buttons",
+      button(t("go_back"), () => dialog.close()),
+      button(yes, () => dialog.close("yes"), "danger"),
+    ),
   );
   document.body.append(dialog);
   dialog.showModal();

@@ -30,7 +30,10 @@ export async function keyView() {
     h("div.buttons", h("button.primary", t("key.go"))),
   );
   const title = t("key.title");
-  return { title, content: h("div.column.narrow", h("h1", title), h("p.lede", t("key.text")), form) };
+  return {
+    title,
+    content: h("div.column.narrow", h("h1", title), h("p.lede", t("key.text")), form),
+  };
 }
 
 export function forgetKey() {

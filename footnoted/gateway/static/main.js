@@ -30,7 +30,7 @@ async function show(view) {
   if (signal.aborted) return;
   document.title = `${title} · footnoted`;
   fill(main, content).ariaBusy = false;
-  scrollTo(0, 0);
+  if (!first) scrollTo(0, 0); // after a reload, the browser restores the place
   const start = main.querySelector("[autofocus]") ?? (first ? null : main.querySelector("h1"));
   if (start?.matches("h1")) start.tabIndex = -1;
   start?.focus({ preventScroll: true });
@@ -38,12 +38,19 @@ async function show(view) {
 }
 
 function masthead() {
-  const link = (href, text) => h("a", { href, "aria-current": location.pathname === href && "page" }, text);
+  const link = (href, text) =>
+    h("a", { href, "aria-current": location.pathname === href && "page" }, text);
   const other = button(t("other_language"), () => redraw(switchLanguage()), "link");
   other.lang = otherLanguage();
   return [
     h("a.wordmark", { href: "/", "aria-label": "footnoted" }, "footnoted", h("sup", "[1]")),
-    h("nav", { "aria-label": t("nav.site") }, link("/", t("nav.ask")), link("/profile", t("nav.profile")), other),
+    h(
+      "nav",
+      { "aria-label": t("nav.site") },
+      link("/", t("nav.ask")),
+      link("/profile", t("nav.profile")),
+      other,
+    ),
   ];
 }
 

@@ -10,13 +10,23 @@ const REFRESH_SECONDS = 5;
 export async function pastRuns(signal) {
   const value = new URLSearchParams(location.search).get("q");
   const label = t("past.search");
-  const search = h("input", { type: "search", maxlength: 200, value, placeholder: label, "aria-label": label, oninput });
+  const search = h("input", {
+    type: "search",
+    maxlength: 200,
+    value,
+    placeholder: label,
+    "aria-label": label,
+    oninput,
+  });
   const [items, count] = [h("ol.runs"), h("p.quiet", { role: "status" })];
   const more = button(t("past.more"), () => load(items.children.length));
 
   async function load(offset) {
     const q = search.value;
-    const { tasks, total_count: n } = await get(`/tasks?${new URLSearchParams({ q, limit: PAGE, offset })}`, signal);
+    const { tasks, total_count: n } = await get(
+      `/tasks?${new URLSearchParams({ q, limit: PAGE, offset })}`,
+      signal,
+    );
     if (q !== search.value) return;
     fill(items, [...items.children].slice(0, offset), tasks.map(item));
     if (offset) items.children[offset]?.querySelector("a").focus();
@@ -46,7 +56,8 @@ export async function pastRuns(signal) {
 }
 
 function item(run) {
-  const state = standing(run.status, run.outcome);
+  const awaited = !run.completed_at && run.step?.endsWith("approval");
+  const state = awaited ? "approval" : standing(run.status, run.outcome);
   const cost = run.total_token_usage.cost_usd;
   return h(
     run.completed_at ? "li" : "li.live",

@@ -16,9 +16,14 @@ export async function profileView(signal) {
 
 function preferences(setup, profile) {
   const { problem, act } = actions();
-  const [fields, saved] = [h("div.grid", controls(setup, profile)), h("p.uses", { role: "status" })];
+  const [fields, saved] = [
+    h("div.grid", controls(setup, profile)),
+    h("p.uses", { role: "status" }),
+  ];
   async function save() {
-    const stored = await (await send("PATCH", "/profile", Object.fromEntries(new FormData(form)))).json();
+    const stored = await (
+      await send("PATCH", "/profile", Object.fromEntries(new FormData(form)))
+    ).json();
     form.reset();
     fill(fields, controls(setup, stored)); // as the server has read them
     say(saved, t("profile.saved"));
@@ -34,14 +39,28 @@ function preferences(setup, profile) {
 }
 
 function controls(setup, profile) {
-  const choice = (label, name, unset, options) => field(t(label), select(name, [["", t(unset)], ...options], profile[name] ?? ""));
+  const choice = (label, name, unset, options) =>
+    field(t(label), select(name, [["", t(unset)], ...options], profile[name] ?? ""));
   const domains = (name) =>
-    field(t(name), h("textarea", { name, rows: 3, spellcheck: "false", autocapitalize: "off" }, profile[name].join("\n")), t(`${name}.hint`));
+    field(
+      t(name),
+      h(
+        "textarea",
+        { name, rows: 3, spellcheck: "false", autocapitalize: "off" },
+        profile[name].join("\n"),
+      ),
+      t(`${name}.hint`),
+    );
   return [
     h(
       "div.thirds",
       choice("style", "style", "option.usual", named("style", STYLES)),
-      choice("depth", "research_strategy", "option.usual", named("depth", Object.keys(setup.strategies))),
+      choice(
+        "depth",
+        "research_strategy",
+        "option.usual",
+        named("depth", Object.keys(setup.strategies)),
+      ),
       choice("language", "language", "language.unset", languages(profile.language)),
     ),
     domains("preferred_domains"),
@@ -51,9 +70,14 @@ function controls(setup, profile) {
 
 function history(questions) {
   const { problem, act } = actions();
-  const item = ({ task_id: id, query, asked_at: at }) => h("li", h("a", { href: `/runs/${id}`, dir: "auto" }, query), facts(moment(at)));
+  const item = ({ task_id: id, query, asked_at: at }) =>
+    h("li", h("a", { href: `/runs/${id}`, dir: "auto" }, query), facts(moment(at)));
   const items = h("ol.runs", questions.map(item));
-  const note = h("p.quiet", { role: "status", tabindex: -1 }, !questions.length && t("history.none"));
+  const note = h(
+    "p.quiet",
+    { role: "status", tabindex: -1 },
+    !questions.length && t("history.none"),
+  );
   const clear = button(
     t("history.clear"),
     act(async () => {
@@ -66,7 +90,13 @@ function history(questions) {
     }),
     "link",
   );
-  return h("section.past", h("header", h("h2", t("history")), questions.length > 0 && clear), problem, note, items);
+  return h(
+    "section.past",
+    h("header", h("h2", t("history")), questions.length > 0 && clear),
+    problem,
+    note,
+    items,
+  );
 }
 
 function key(owner) {
@@ -75,5 +105,8 @@ function key(owner) {
     sessionStorage.clear(); // drafts are that owner's too
     go("/");
   }
-  return h("section.past", h("header", h("h2", t("key.owner", { owner })), button(t("key.forget"), leave, "link")));
+  return h(
+    "section.past",
+    h("header", h("h2", t("key.owner", { owner })), button(t("key.forget"), leave, "link")),
+  );
 }

@@ -16,7 +16,7 @@ export async function readView(report, signal) {
     get(`/tasks/${id}/article`, signal),
     session ? get(`/tasks?limit=100&session_id=${session}`, signal) : { tasks: [] },
   ]);
-  const holder = h("div.reading");
+  const holder = h("div.article");
   holder.innerHTML = policy.createHTML(html);
   unlinkFiles(holder);
   holder.addEventListener("evidence", ({ detail: name, target }) => {
@@ -28,27 +28,45 @@ export async function readView(report, signal) {
     const openers = [...holder.querySelectorAll("[data-opens]")];
     openers.find((opener) => `#${opener.dataset.opens}` === location.hash)?.click();
   }
-  const after = [tasks.length > 1 && thread(id, tasks), options ? followUp(id, options) : h("p.quiet.follow", t("follow.none"))];
-  return { content: [h("div.column.before", remark(report)), holder, h("div.column.after", after)], shown };
+  const after = [
+    tasks.length > 1 && thread(id, tasks),
+    options ? followUp(id, options) : h("p.quiet.follow", t("follow.none")),
+  ];
+  return {
+    content: [h("div.column.before", remark(report)), holder, h("div.column.after", after)],
+    shown,
+  };
 }
 
 /** A page on the web may not open a file. */
 function unlinkFiles(within) {
-  for (const link of within.querySelectorAll("a[href^='file:' i]")) link.replaceWith(h("span.name", link.textContent));
+  for (const link of within.querySelectorAll("a[href^='file:' i]"))
+    link.replaceWith(h("span.name", link.textContent));
 }
 
 function remark(report) {
   const { outcome, cached_from: cached } = report.metadata;
   const why = h("a", { href: `/runs/${report.task_id}/understand` }, t("outcome.why"));
   return [
-    cached && notice("calm", t("cached.title"), [h("a", { href: `/runs/${cached}` }, t("cached.see")), " · ", askAgain(report)]),
-    outcome && outcome !== "complete" && notice("doubt", t(`outcome.${outcome}`), [why, " · ", askAgain(report)]),
+    cached &&
+      notice("calm", t("cached.title"), [
+        h("a", { href: `/runs/${cached}` }, t("cached.see")),
+        " · ",
+        askAgain(report),
+      ]),
+    outcome &&
+      outcome !== "complete" &&
+      notice("doubt", t(`outcome.${outcome}`), [why, " · ", askAgain(report)]),
   ];
 }
 
 function thread(id, tasks) {
   const item = ({ task_id: other, query }) =>
-    h("li", { dir: "auto" }, other === id ? h("b", query) : h("a", { href: `/runs/${other}` }, query));
+    h(
+      "li",
+      { dir: "auto" },
+      other === id ? h("b", query) : h("a", { href: `/runs/${other}` }, query),
+    );
   return section(t("thread"), h("ol.thread", tasks.toReversed().map(item)));
 }
 
@@ -58,7 +76,11 @@ function followUp(id, options) {
     "form.stack.follow",
     { onsubmit: act(() => start(form, { ...options, query: form.query.value })) },
     field(t("follow.title"), box({ name: "query" })),
-    h("div.send", h("p.uses", t("follow.text")), h("button.primary", { type: "submit" }, t("follow.go"))),
+    h(
+      "div.send",
+      h("p.uses", t("follow.text")),
+      h("button.primary", { type: "submit" }, t("follow.go")),
+    ),
     problem,
   );
   return keep(form, `follow:${id}`);

@@ -7,7 +7,10 @@ import { t } from "./words.js";
 export function planReview(id) {
   let version;
   const { problem, act } = actions();
-  const [heading, news] = [h("h2", { tabindex: -1 }, t("review.title")), h("p.quiet", { role: "status" })];
+  const [heading, news] = [
+    h("h2", { tabindex: -1 }, t("review.title")),
+    h("p.quiet", { role: "status" }),
+  ];
   const [tasks, said] = [h("ol.proposed"), h("ul.said")];
   const decide = (body) => send("POST", `/tasks/${id}/review`, body, { "If-Match": version });
 
@@ -32,7 +35,11 @@ export function planReview(id) {
     { onsubmit: act(amend) },
     said,
     field(t("review.ask"), box({ name: "feedback", rows: 3, placeholder: t("review.example") })),
-    h("div.buttons", h("button.plain", { type: "submit" }, t("review.amend")), button(t("review.approve"), act(approve), "primary")),
+    h(
+      "div.buttons",
+      h("button.plain", { type: "submit" }, t("review.amend")),
+      button(t("review.approve"), act(approve), "primary"),
+    ),
     problem,
   );
 
@@ -41,10 +48,18 @@ export function planReview(id) {
     version = review.version;
     tellVersion();
     fill(tasks, review.plan.subtasks.map(proposed));
-    fill(said, review.rounds.map(({ role, message }) => role === "user" && h("li", { dir: "auto" }, message)));
+    fill(
+      said,
+      review.rounds.map(
+        ({ role, message }) => role === "user" && h("li", { dir: "auto" }, message),
+      ),
+    );
   }
 
-  return { add, node: h("section.review", heading, news, h("div.desk", tasks, keep(form, `review:${id}`))) };
+  return {
+    add,
+    node: h("section.review", heading, news, h("div.desk", tasks, keep(form, `review:${id}`))),
+  };
 }
 
 function proposed({ name, research_objective: aim, search_queries: queries }) {
@@ -52,6 +67,10 @@ function proposed({ name, research_objective: aim, search_queries: queries }) {
     "li",
     h("h3", { dir: "auto" }, name),
     aim !== name && h("p", { dir: "auto" }, aim),
-    h("ul.queries", { "aria-label": t("queries") }, queries.map((query) => h("li", { dir: "auto" }, query))),
+    h(
+      "ul.queries",
+      { "aria-label": t("queries") },
+      queries.map((query) => h("li", { dir: "auto" }, query)),
+    ),
   );
 }

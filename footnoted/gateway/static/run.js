@@ -20,7 +20,11 @@ export async function runView(id, asked, signal) {
   const { content, shown } = await VIEWS[name](report, signal);
   const tab = (view) =>
     offered.includes(view)
-      ? h("a", { href: `/runs/${id}/${view}`, "aria-current": view === name && "page" }, t(`view.${view}`))
+      ? h(
+          "a",
+          { href: `/runs/${id}/${view}`, "aria-current": view === name && "page" },
+          t(`view.${view}`),
+        )
       : h("span", { "aria-disabled": "true" }, t(`view.${view}`));
   const { problem, act } = actions();
   const bar = h(
@@ -45,7 +49,11 @@ function menu({ task_id: id, result }, act) {
   };
   const item = (format) => {
     const label = [t(`export.${format}`), h("small", `.${format}`)];
-    return button(label, act(() => download(id, format).finally(close)), "link");
+    return button(
+      label,
+      act(() => download(id, format).finally(close)),
+      "link",
+    );
   };
   const print = () => {
     close();
@@ -55,14 +63,20 @@ function menu({ task_id: id, result }, act) {
     "details.menu",
     { onkeydown: (event) => event.key === "Escape" && close() },
     h("summary", t("export")),
-    h("div", FORMATS.map(item), location.pathname.endsWith("/read") && button(t("export.print"), print, "link")),
+    h(
+      "div",
+      FORMATS.map(item),
+      location.pathname.endsWith("/read") && button(t("export.print"), print, "link"),
+    ),
   );
   return h("div.tools", button(t("delete"), erase, "link"), details);
 }
 
 /** A plain link could not send the key. */
 async function download(id, format) {
-  const href = URL.createObjectURL(await (await call(`/tasks/${id}/export?format=${format}`)).blob());
+  const href = URL.createObjectURL(
+    await (await call(`/tasks/${id}/export?format=${format}`)).blob(),
+  );
   h("a", { href, download: `${id}.${format}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -11,38 +11,74 @@ export function status(now, refresh) {
   const { problem, act } = actions();
   const steer = (how) => send("POST", `/tasks/${id}/${how}`).then(refresh);
   const paused = () => standingOf(now.report) === "paused";
-  const hold = button("", act(() => steer(paused() ? "resume" : "pause")));
-  const cancel = button(t("cancel"), act(async () => (await confirmed(t("cancel.sure"), t("cancel.yes"))) && steer("cancel")));
-  const [step, totals, news] = [h("p.step", { role: "status" }), h("div"), h("div", { role: "status" })];
+  const hold = button(
+    "",
+    act(() => steer(paused() ? "resume" : "pause")),
+  );
+  const cancel = button(
+    t("cancel"),
+    act(async () => (await confirmed(t("cancel.sure"), t("cancel.yes"))) && steer("cancel")),
+  );
+  const [step, totals, news] = [
+    h("p.step", { role: "status" }),
+    h("div"),
+    h("div", { role: "status" }),
+  ];
   const meter = h("progress", { "aria-label": t("progress") });
 
   function draw(sources) {
     const { report, calls } = now;
     const [state, ended] = [standingOf(report), hasEnded(report)];
-    say(step, state !== "running" ? t(`state.${state}`) : now.reviewing ? t("step.approval") : now.step || t("state.running"));
+    say(
+      step,
+      state !== "running"
+        ? t(`state.${state}`)
+        : now.reviewing
+          ? t("state.approval")
+          : now.step || t("state.running"),
+    );
     say(hold, t(paused() ? "resume" : "pause"));
     hold.hidden = ended || !(now.planned || paused());
     cancel.hidden = ended;
     meter.value = report.result ? 1 : now.progress;
-    const elapsed = (ended ? Date.parse(report.updated_at) : Date.now()) - Date.parse(report.created_at);
+    const elapsed =
+      (ended ? Date.parse(report.updated_at) : Date.now()) - Date.parse(report.created_at);
     const tokens = calls.reduce((sum, call) => sum + call.input_tokens + call.output_tokens, 0);
-    const cost = calls.some((call) => call.cost == null) ? null : calls.reduce((sum, call) => sum + call.cost, 0);
-    fill(totals, facts(duration(elapsed), sources > 0 && t("sources.read", { n: sources }), calls.length > 0 && [t("tokens", { n: tokens }), dollars(cost)]));
+    const cost = calls.some((call) => call.cost == null)
+      ? null
+      : calls.reduce((sum, call) => sum + call.cost, 0);
+    fill(
+      totals,
+      facts(
+        duration(elapsed),
+        sources > 0 && t("sources.read", { n: sources }),
+        calls.length > 0 && [t("tokens", { n: tokens }), dollars(cost)],
+      ),
+    );
     const latest = trouble(now);
     if (news.textContent !== (latest?.textContent ?? "")) fill(news, latest);
   }
 
   const line = h("div.status", h("div", step, totals), h("div.buttons", hold, cancel));
-  return { draw, node: h("header", h("h1.asked", { dir: "auto" }, now.report.query), meter, line, problem, news) };
+  return {
+    draw,
+    node: h("header", h("h1.asked", { dir: "auto" }, now.report.query), meter, line, problem, news),
+  };
 }
 
 function trouble({ report, fault, waiting, error }) {
   const { step, cached_from: cached } = report.metadata;
   const state = standingOf(report);
-  if (["failed", "timeout"].includes(state)) return notice("bad", t(`${state}.title`), report.error, askAgain(report));
+  if (["failed", "timeout"].includes(state))
+    return notice("bad", t(`${state}.title`), report.error, askAgain(report));
   if (state === "cancelled") return notice("calm", t("cancelled.title"), askAgain(report));
   if (state === "paused" && fault) return notice("bad", t("fault.title"), step, t("fault.text"));
-  if (cached) return notice("calm", t("cached.title"), h("a", { href: `/runs/${cached}/watch` }, t("cached.see")));
+  if (cached)
+    return notice(
+      "calm",
+      t("cached.title"),
+      h("a", { href: `/runs/${cached}/watch` }, t("cached.see")),
+    );
   if (hasEnded(report)) return null;
   if (error) return notice("bad", t("problem.title"), error);
   return waiting && state !== "paused" ? notice("doubt", t("waiting.title"), waiting) : null;

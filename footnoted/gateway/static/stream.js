@@ -7,7 +7,7 @@ const SILENT_SECONDS = 35; // the gateway pings every 10
 /** Gives `onEvent` every event once and in order, through any break, until the run's last. */
 export async function follow(id, onEvent, signal) {
   let after = 0;
-  for (;;) {
+  while (!signal.aborted) {
     while (document.hidden) await new Promise((shown) => onVisibility(shown, signal));
     const line = new AbortController();
     const open = AbortSignal.any([signal, line.signal]);
@@ -22,12 +22,13 @@ export async function follow(id, onEvent, signal) {
         onEvent({ type: frame.event, payload: {}, ...event });
       }
     } catch (error) {
-      if (signal.aborted || error.status) throw error;
+      if (signal.aborted || !line.signal.aborted) throw error;
     } finally {
       line.abort();
     }
     await sleep(1);
   }
+  throw signal.reason;
 }
 
 function onVisibility(listener, signal) {
@@ -39,8 +40,9 @@ async function* frames(response, line) {
   let rest = "";
   for (;;) {
     const patience = setTimeout(() => line.abort(), SILENT_SECONDS * 1000);
-    const { value, done } = await reader.read().finally(() => clearTimeout(patience));
-    if (done) return;
+    const { value } = await reader.read().catch(() => ({})); // a break is an end like any other
+    clearTimeout(patience);
+    if (value === undefined) return;
     const blocks = (rest + value).split("\n\n");
     rest = blocks.pop();
     for (const block of blocks) {

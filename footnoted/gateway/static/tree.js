@@ -2,6 +2,8 @@
 import { h, outside, say, section } from "./dom.js";
 import { t } from "./words.js";
 
+const ENDINGS = ["workflow.cancelled", "ERROR_OCCURRED"];
+
 export function tree() {
   const [tasks, read, items] = [new Map(), new Set(), h("ol.tree")];
 
@@ -13,6 +15,7 @@ export function tree() {
     }
     for (const source of payload.sources ?? []) read.add(source.url);
     tasks.get(id)?.add(type, payload);
+    if (ENDINGS.includes(type)) for (const task of tasks.values()) task.stop();
   }
 
   return { add, node: section(t("plan"), items), sourceCount: () => read.size };
@@ -34,18 +37,29 @@ function branch({ name, round }) {
   function add(type, payload) {
     if (type === "AGENT_STARTED" || type === "TOOL_INVOKED") become("searching");
     if (type === "TOOL_OBSERVATION") become("reading");
-    if (type === "AGENT_COMPLETED") become(payload.failed ? "failed" : payload.findings ? "done" : "empty", { n: payload.findings });
-    for (const query of payload.queries?.filter(isNew) ?? []) queries.append(h("li", { dir: "auto" }, query));
+    if (type === "AGENT_COMPLETED")
+      become(payload.failed ? "failed" : payload.findings ? "done" : "empty", {
+        n: payload.findings,
+      });
+    for (const query of payload.queries?.filter(isNew) ?? [])
+      queries.append(h("li", { dir: "auto" }, query));
     for (const { url, title, reason } of [...(payload.sources ?? []), ...(payload.skipped ?? [])]) {
-      if (isNew(url)) sources.append(reason ? skipped({ url, reason }) : h("li", outside(url, title || url)));
+      if (isNew(url))
+        sources.append(reason ? skipped({ url, reason }) : h("li", outside(url, title || url)));
     }
     const [all, unread] = [sources.children.length, sources.querySelectorAll(".skipped").length];
-    say(count, t("sources", { n: all - unread }) + (unread ? ` · ${t("sources.skipped", { n: unread })}` : ""));
+    say(
+      count,
+      t("sources", { n: all - unread }) +
+        (unread ? ` · ${t("sources.skipped", { n: unread })}` : ""),
+    );
     folded.hidden = !all;
   }
 
+  const stop = () => node.matches(".waiting, .searching, .reading") && become("stopped");
   become("waiting");
-  return { add, node };
+  return { add, stop, node };
 }
 
-export const skipped = ({ url, reason }) => h("li.skipped", outside(url, url), " ", h("small", reason));
+export const skipped = ({ url, reason }) =>
+  h("li.skipped", outside(url, url), " ", h("small", reason));

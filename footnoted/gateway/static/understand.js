@@ -14,7 +14,11 @@ const REFRESH_SECONDS = 5;
 export async function understandView(report, signal) {
   const { task_id: id, metadata } = report;
   const setup = await get("/setup", signal);
-  const [totals, rounds, steps] = [h("div", figures(report)), h("div", scores(metadata)), h("div", h("p.quiet", t("loading")))];
+  const [totals, rounds, steps] = [
+    h("div", figures(report)),
+    h("div", scores(metadata)),
+    h("div", h("p.quiet", t("loading"))),
+  ];
 
   async function drawSteps() {
     try {
@@ -26,7 +30,8 @@ export async function understandView(report, signal) {
 
   async function keepUp() {
     const iterations = [];
-    const onEvent = ({ payload: { iteration } }) => iteration && iterations.push(iteration) && fill(rounds, scores({ iterations }));
+    const onEvent = ({ payload: { iteration } }) =>
+      iteration && iterations.push(iteration) && fill(rounds, scores({ iterations }));
     follow(id, onEvent, signal);
     for (;;) {
       await sleep(REFRESH_SECONDS);
@@ -39,16 +44,26 @@ export async function understandView(report, signal) {
 
   drawSteps();
   if (!hasEnded(report)) keepUp();
-  const temporal = setup.temporal_ui ? outside(`${setup.temporal_ui}/${id}`, t("temporal.open")) : t("temporal.none");
+  const temporal = setup.temporal_ui
+    ? outside(`${setup.temporal_ui}/${id}`, t("temporal.open"))
+    : t("temporal.none");
   const content = h(
     "div.wide",
     h("h1.asked", { dir: "auto" }, report.query),
     totals,
-    metadata.warnings.length > 0 && section(t("warnings"), h("ul.remarks", metadata.warnings.map((text) => h("li", text)))),
+    metadata.warnings.length > 0 &&
+      section(
+        t("warnings"),
+        h(
+          "ul.remarks",
+          metadata.warnings.map((text) => h("li", text)),
+        ),
+      ),
     section(t("scores"), rounds),
     h("section", h("header", h("h2", t("steps")), h("p.quiet", temporal)), steps),
     metadata.model_breakdown.length > 1 && section(t("models"), models(metadata.model_breakdown)),
-    metadata.skipped.length > 0 && section(t("skipped"), h("ul.remarks", metadata.skipped.map(skipped))),
+    metadata.skipped.length > 0 &&
+      section(t("skipped"), h("ul.remarks", metadata.skipped.map(skipped))),
   );
   return { content };
 }
@@ -62,7 +77,8 @@ function figures(report) {
     cost: dollars(usage.estimated_cost),
     tokens: usage.total_tokens.toLocaleString("en"),
     calls: String(metadata.calls.length),
-    cited: report.result && String(metadata.citations.filter((source) => source.used_inline).length),
+    cited:
+      report.result && String(metadata.citations.filter((source) => source.used_inline).length),
     supported: checked && `${checked.supported_claims} / ${checked.total_claims}`,
   };
   const figure = ([name, value]) => value && h("div", h("dt", t(`figure.${name}`)), h("dd", value));
@@ -71,21 +87,52 @@ function figures(report) {
 
 function scores({ iterations, stop_reason: stop }) {
   if (!iterations.length) return h("p.quiet", t("scores.none"));
-  const cell = (score) => (score == null ? h("span.quiet", t("score.unchecked")) : h("span.score", h("span", Math.round(score)), bar(0, score / 100)));
+  const cell = (score) =>
+    score == null
+      ? h("span.quiet", t("score.unchecked"))
+      : h("span.score", h("span", Math.round(score)), bar(0, score / 100));
   const grid = table(
     [t("score"), ...iterations.map(({ iteration: n }) => t("round", { n }))],
     [
-      ...SCORES.map((name) => row(t(`score.${name}`), iterations.map((round) => cell(round.scores[name])))),
-      row(t("score.overall"), iterations.map((round) => cell(round.overall))),
+      ...SCORES.map((name) =>
+        row(
+          t(`score.${name}`),
+          iterations.map((round) => cell(round.scores[name])),
+        ),
+      ),
+      row(
+        t("score.overall"),
+        iterations.map((round) => cell(round.overall)),
+      ),
     ],
   );
   const gaps = ({ iteration: n, gaps }) =>
-    gaps.length > 0 && [h("h3", t("gaps", { n })), h("ul.remarks", gaps.map((gap) => h("li", { dir: "auto" }, gap)))];
+    gaps.length > 0 && [
+      h("h3", t("gaps", { n })),
+      h(
+        "ul.remarks",
+        gaps.map((gap) => h("li", { dir: "auto" }, gap)),
+      ),
+    ];
   const scroller = h("div.scores", { tabindex: 0, role: "group", "aria-label": t("scores") }, grid);
-  return h("div.desk.even", scroller, h("div.verdicts", stop && h("p", t(`stop.${stop}`)), iterations.map(gaps)));
+  return h(
+    "div.desk.even",
+    scroller,
+    h("div.verdicts", stop && h("p", t(`stop.${stop}`)), iterations.map(gaps)),
+  );
 }
 
 function models(shares) {
   const heads = ["model", "figure.calls", "figure.tokens", "figure.cost"].map((name) => t(name));
-  return table(heads, shares.map((share) => row(share.model, share.executions, share.tokens.toLocaleString("en"), dollars(share.cost_usd))));
+  return table(
+    heads,
+    shares.map((share) =>
+      row(
+        share.model,
+        share.executions,
+        share.tokens.toLocaleString("en"),
+        dollars(share.cost_usd),
+      ),
+    ),
+  );
 }

@@ -78,7 +78,9 @@ function note(now, { type, message, payload }) {
   if (type === "ERROR_OCCURRED") now.error = message;
   if (type !== "PROGRESS" || payload.iteration) return;
   now.progress = payload.progress ?? now.progress;
-  const step = "total" in payload ? t("step.index", payload) : known(`step.${payload.step}`, message);
-  if (payload.step) now.stage = payload.round > 1 ? t("step.round", { step, n: payload.round }) : step;
+  const step =
+    "total" in payload ? t("step.index", payload) : known(`step.${payload.step}`, message);
+  if (payload.step)
+    now.stage = payload.round > 1 ? t("step.round", { step, n: payload.round }) : step;
   now.step = payload.step || payload.done >= payload.total ? now.stage : step;
 }

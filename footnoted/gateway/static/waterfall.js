@@ -17,7 +17,11 @@ export function waterfall(links) {
       !WELL.includes(span.status) && t(`span.${span.status}`),
     ].filter(Boolean);
     const node = row(
-      [h("span", { dir: "auto" }, label(span)), remarks.map((remark) => h("b", remark)), span.error && h("small", span.error)],
+      [
+        h("span", { title: span.summary }, label(span)),
+        remarks.map((remark) => h("b", remark)),
+        span.error && h("small", span.error),
+      ],
       [[bar((start - begin) / whole, (end - begin) / whole)]],
       duration(end - start),
       tokens ? tokens.toLocaleString("en") : "",
@@ -30,10 +34,20 @@ export function waterfall(links) {
 
   // Local activities only keep the books, and are shown when something went wrong with one.
   const shown = (span) => span.kind !== "local" || span.attempts > 1 || span.error;
-  const lines = (spans, depth) => spans.filter(shown).flatMap((span) => [line(span, depth), ...lines(span.children, depth + 1)]);
+  const lines = (spans, depth) =>
+    spans.filter(shown).flatMap((span) => [line(span, depth), ...lines(span.children, depth + 1)]);
   const axis = h("span.axis", h("span", "0"), h("span", duration(whole)));
   const heads = [t("step"), axis, t("figure.time"), t("figure.tokens"), t("figure.cost")];
-  return h("div.waterfall", table(heads, lines(links.flatMap((link) => link.children), 0)));
+  return h(
+    "div.waterfall",
+    table(
+      heads,
+      lines(
+        links.flatMap((link) => link.children),
+        0,
+      ),
+    ),
+  );
 }
 
 /** A summary is in English. After a colon it has words of the run's own, which are kept. */

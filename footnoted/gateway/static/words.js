@@ -26,7 +26,8 @@ export const known = (name, otherwise) => BOOKS[language][name] ?? otherwise;
 
 export const list = (items) => new Intl.ListFormat(language).format(items);
 
-export const languageName = (code) => new Intl.DisplayNames(language, { type: "language" }).of(code);
+export const languageName = (code) =>
+  new Intl.DisplayNames(language, { type: "language" }).of(code);
 
 export const moment = (time) =>
   new Date(time).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
