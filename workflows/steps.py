@@ -1,8 +1,10 @@
 """Running one activity, and telling the event log."""
 
 import json
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from temporalio import workflow
 from temporalio.exceptions import (
@@ -22,6 +24,7 @@ T = TypeVar("T")
 # A lost worker is no fault of the step, so attempts that crashes used up are given again.
 _FRESH_STARTS = 5
 WAITED_TOO_LONG = "WaitedTooLong"  # the type of the failure when no person came
+_EVENTS_MADE: WeakKeyDictionary[object, Counter[EventType]] = WeakKeyDictionary()  # by workflow
 
 
 async def execute(
@@ -50,7 +53,10 @@ async def announce(key: str, *events: NewEvent, **state: Any) -> None:
 
 
 def event(type: EventType, message: str, agent_id: str | None = None, **payload: Any) -> NewEvent:
-    key = str(workflow.uuid4())
+    """Keyed by its place among its type, which a signal that arrives before a retry can't shift."""
+    made = _EVENTS_MADE.setdefault(workflow.instance(), Counter())
+    made[type] += 1
+    key = f"{workflow.info().run_id}/{type}/{made[type]}"
     return NewEvent(key=key, type=type, message=message, agent_id=agent_id, payload=payload)
 
 

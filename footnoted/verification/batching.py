@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # The reply's length is the wait, while each further call repeats the instructions.
-CLAIMS_PER_CALL = 10
+CLAIMS_PER_CALL = 16
 REWRITES_PER_CALL = 4
 
 
