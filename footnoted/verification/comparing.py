@@ -17,7 +17,7 @@ from footnoted.verification.excerpts import (
     ranked,
     statement,
 )
-from footnoted.verification.naming import are_other_names, is_named
+from footnoted.verification.naming import are_other_names, have_changed_places, is_named
 from footnoted.verification.placing import Placing
 from footnoted.verification.wording import Denial, denials, directions, negated
 
@@ -129,6 +129,8 @@ class Comparison:
     @cached_property
     def swapped_name(self) -> Difference | None:
         """Another name, where the closest sentence otherwise runs word for word."""
+        if have_changed_places(self.claim, self.closest.said):
+            return Difference("The source has these names the other way round.")
         for old, new, before, after in self._edits:
             if not (old and new) or statement(" ".join(new)).figures:
                 continue

@@ -37,6 +37,15 @@ def are_other_names(new: Sequence[str], old: Sequence[str]) -> bool:
     )
 
 
+def have_changed_places(claim: Statement, source: Statement) -> bool:
+    """In "A bought B" and "B bought A" they have, but in "A and B" the order says nothing."""
+    if claim.names == source.names or sorted(claim.names) != sorted(source.names):
+        return False
+    moved = [" ".join(a) for a, b in zip(claim.names, source.names, strict=True) if a != b]
+    ours, theirs = (re.split("|".join(map(re.escape, moved)), s.text) for s in (claim, source))
+    return ours[1:-1] == theirs[1:-1] and any(statement(gap).terms for gap in ours[1:-1])
+
+
 def _has(text: Statement, word: Statement) -> bool:
     return not word.stems.isdisjoint(text.stems) or any(
         _alike(one, other) for one in word.stems for other in text.stems if one[:4] == other[:4]

@@ -9,7 +9,7 @@ from itertools import chain
 
 from footnoted.verification.dates import Date
 from footnoted.verification.excerpts import MAX_COVER, Excerpt, Statement, statement
-from footnoted.verification.figures import Figure
+from footnoted.verification.figures import Amount, Figure
 from footnoted.verification.grounding import comparable, follows, holds
 from footnoted.verification.wording import words
 
@@ -18,6 +18,7 @@ from footnoted.verification.wording import words
 RIVAL_FIT, RIVAL_SHARE = 0.5, 0.5
 OVERRULING_FIT, OVERRULING_SHARE = 1.2, 0.8
 OVERRULING_ODDS = 8  # against the words that stand nearer to the claimed figure
+_PERCENT = re.compile("%|per ?cent|百分")
 _WORDS_FOR: dict[float, re.Pattern[str]] = {
     1: re.compile(r"\b(?:one|first|single)\b|[一首]", re.I),
     2: re.compile(r"\b(?:second|both|pair|couple|doubled?)\b|[两二双]", re.I),
@@ -64,9 +65,11 @@ class Placing:
     def _shared(
         self, wanted: dict[str, float], near: dict[str, float], excerpt: Excerpt
     ) -> dict[str, float]:
-        """A name counts double, and in a table it is next to every figure of its row."""
-        shared = {term: near[term] for term in wanted.keys() & near}
-        for term in self._claim.named & excerpt.said.terms:
+        """The nearest name counts double, and in a table it is next to every figure of its row."""
+        named = self._claim.named
+        shared = {term: near[term] for term in wanted.keys() & near if term not in named}
+        subject = max(sorted(named), key=lambda term: wanted.get(term, 0), default="")
+        for term in excerpt.said.terms & (named if excerpt.is_row else {subject}):
             shared[term] = 2 * (1 if excerpt.is_row else near.get(term, 0))
         return shared
 
@@ -74,7 +77,7 @@ class Placing:
     def held(self) -> dict[Figure, Place]:
         found = {}
         for figure, places in self._places.items():
-            if place := next((p for p in places if self._bears_out(p.figure, figure)), None):
+            if place := next((p for p in places if self._fills(p, figure)), None):
                 found[figure] = place
         return found
 
@@ -108,6 +111,16 @@ class Placing:
         ]
         return min(readings, key=len, default=[])
 
+    def _fills(self, place: Place, claimed: Figure) -> bool:
+        """A bare number is a percentage only in a table, or in a passage that speaks of some."""
+        if (
+            getattr(claimed, "dimension", "") == "percent"
+            and not getattr(place.figure, "dimension", "")
+            and not (place.excerpt.is_row or _PERCENT.search(place.excerpt.passage.text))
+        ):
+            return False
+        return self._bears_out(place.figure, claimed)
+
     def _bears_out(self, source: Figure, claimed: Figure) -> bool:
         if isinstance(claimed, Date) and isinstance(source, Date) and not source.year:
             dated = Date(claimed.year, source.month, source.day)
@@ -125,7 +138,7 @@ class Placing:
         if isinstance(figure, Date) and figure.year:
             year = str(figure.year)
             known += [f for e in self._pool if year in e.said.text for f in e.said.figures]
-        return any(holds(source, figure) for source in known)
+        return any(comparable(source, figure) and holds(source, figure) for source in known)
 
     def _is_derived(self, figure: Figure) -> bool:
         """From the fewest premises first, since each one more lets more results pass by chance."""
@@ -134,7 +147,9 @@ class Placing:
         return any(follows(figure, self._claim.text, premises) for premises in choices)
 
     def _is_a_word(self, figure: Figure) -> bool:
-        """Such words are not read as figures, but they do bear one out."""
+        """Such words are not read as figures, but they do bear one out. So does a sum of two."""
+        if figure == Amount(2) and any(map(self._is_derived, self._places.keys() - self.held)):
+            return True
         spelled = (
             not isinstance(figure, Date) and not figure.dimension and _WORDS_FOR.get(figure.value)
         )
@@ -147,14 +162,22 @@ class Placing:
         share = OVERRULING_SHARE if held else RIVAL_SHARE
         for place in self._places[figure]:
             needed = max(OVERRULING_FIT, OVERRULING_ODDS * held.lead(place)) if held else RIVAL_FIT
-            # One that the claim uses too is a rival only if the two have changed places.
-            used = any(holds(place.figure, other) for other in self._places)
             if (
                 place.lead(held) >= needed
                 and comparable(place.figure, figure)
                 and not holds(figure, place.figure)
-                and (not used or (held and held.excerpt is place.excerpt))
+                and self._is_free(place, held)
                 and self._claim.share_in(place.excerpt.terms) >= share
             ):
                 return place
         return None
+
+    def _is_free(self, place: Place, held: Place | None) -> bool:
+        """A figure that the claim uses too is a rival only if the two have changed places."""
+        return all(
+            held is not None
+            and other in self.held
+            and any(p.figure is held.figure and p.lead() > self.held[other].lead() for p in places)
+            for other, places in self._places.items()
+            if holds(place.figure, other)
+        )

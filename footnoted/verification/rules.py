@@ -17,7 +17,7 @@ CONTRADICTION = 0.8  # or for it to be called a contradiction
 LIKENESS = 0.3  # the share of that sentence's own wording that the claim must then have
 MAX_SOURCES = 8  # that are compared with one claim, the closest first
 _TOO_LITTLE = "The source says too little of this."
-_LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其该]")
+_LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其]")
 
 
 class RulesJudge:
@@ -98,7 +98,7 @@ def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]
     about_a_date = wrong and wrong[0].rival and isinstance(wrong[0].rival.figure, Date)
     same_thing = (
         claim.share_in(rival.terms) >= CONTRADICTION
-        and amount_of(claim.wording) >= 1.5
+        and amount_of(claim.wording) >= 1
         and (comparison.is_copy or rival.said.share_in(claim.terms) >= LIKENESS)
         and claim.named <= rival.terms
         and (about_a_date or not years[0] or not years[1] or years[0] <= years[1])

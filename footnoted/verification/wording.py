@@ -105,7 +105,7 @@ def words(text: str) -> list[str]:
 
 def names(text: str) -> list[list[str]]:
     """The runs of capitalised words. The first word counts unless its form shows it to be none."""
-    runs = []
+    runs: list[list[str]] = []
     for found in re.finditer(rf"(?:[^\W\d_{UNSPACED}]+[-'’]?)+|\S", text):
         word = found[0]
         opens = not text[max(0, found.start() - 2) : found.start()].strip(" .:;\"'“‘(")
