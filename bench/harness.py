@@ -20,6 +20,8 @@ import psutil
 
 ROOT = Path(__file__).resolve().parent.parent
 FOOTNOTED = (sys.executable, "-m", "footnoted")
+# A verbatim claim needs no judge. A real model rewords, so here the mock does too.
+REALISTIC = {"ttft": 0.5, "rate": 200, "search_latency": 0.5, "page_latency": 0.3, "reword": 1}
 Record = dict[str, Any]
 
 

@@ -24,6 +24,7 @@ from statistics import median
 from critical_path import critical_path, outside_wait
 from harness import (
     FOOTNOTED,
+    REALISTIC,
     Cost,
     Record,
     World,
@@ -38,8 +39,6 @@ from footnoted import ResearchClient
 from footnoted.evidence.text import count_words
 
 PEER = "gpt-researcher==0.16.1"
-# A verbatim claim needs no judge. A real model rewords, so here the mock does too.
-REALISTIC = {"ttft": 0.5, "rate": 200, "search_latency": 0.5, "page_latency": 0.3, "reword": 1}
 OURS: dict[str, Record] = {
     "quick --report-mode": {"strategy": "quick", "report_mode": True},
     "standard --max-iterations 1": {"strategy": "standard", "max_iterations": 1},

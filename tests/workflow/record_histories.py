@@ -30,10 +30,12 @@ async def save(client, report, name):
         (HISTORIES / f"{name}{suffix}.json").write_text(nameless + "\n")
 
 
-@pytest.mark.parametrize("strategy", ["quick"])
-async def test_record_a_preset(worker, temporal_client, strategy):
+@pytest.mark.parametrize("strategy", ["quick", "standard", "deep", "academic"])
+async def test_record_a_preset(worker, world, temporal_client, strategy):
     if (HISTORIES / f"{strategy}.json").exists():
         pytest.skip("saved already")
+    world.options(reword=1)  # so that the judge is asked
+    world.faults(invent=True)  # and a claim is rewritten
     report = await research(strategy=strategy, id=strategy, search="searxng")
     assert report.metadata.outcome == "complete"
     await temporal_client.get_workflow_handle(report.task_id).result()
