@@ -14,7 +14,7 @@ export function waterfall(links) {
     const tokens = span.input_tokens + span.output_tokens;
     const remarks = [
       span.attempts > 1 && t("attempts", { n: span.attempts }),
-      !WELL.includes(span.status) && t(`span.${span.status}`),
+      span.kind !== "timer" && !WELL.includes(span.status) && t(`span.${span.status}`),
     ].filter(Boolean);
     const node = row(
       [
