@@ -8,9 +8,11 @@ import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, closing
+from contextlib import aclosing, suppress
 from datetime import timedelta
+from pathlib import Path
 
+from sqlalchemy.exc import SQLAlchemyError
 from temporalio.worker import Worker
 
 from activities.archive import Archive
@@ -18,10 +20,11 @@ from activities.audit import Auditing
 from activities.cache import Caching
 from activities.citations import Citations
 from activities.llm import Reasoning
+from activities.metering import Metering
 from activities.search import Searching
 from activities.services import Services, members
 from activities.verification import Checking
-from footnoted import __version__
+from footnoted import __version__, logs, tracing
 from footnoted.connection import connect
 from footnoted.errors import FootnotedError
 from footnoted.llm.client import ChatClient
@@ -33,13 +36,15 @@ from workflows.sandbox import WORKFLOWS, runner
 GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Checking, Auditing)
 MAX_ACTIVITIES = 200
 DRAIN = timedelta(minutes=2)  # how long calls in flight may take to finish after SIGTERM
+REPORT_SECONDS = 5
+LAST_WORDS_SECONDS = 0.5  # for metrics and traces, once the command has gone
+
+log = logging.getLogger("footnoted.worker")
 
 
-async def work(settings: Settings, task_queue: str) -> None:
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-    with closing(Store.open(settings)) as store, ThreadPoolExecutor(MAX_ACTIVITIES) as threads:
+async def work(settings: Settings, store: Store, queue: str, alive_file: Path | None) -> None:
+    stop = stop_on_signal()
+    with ThreadPoolExecutor(MAX_ACTIVITIES) as threads:
         async with (
             aclosing(ChatClient(settings, store.limits)) as chat,
             aclosing(Gatherer(settings, store)) as gatherer,
@@ -48,11 +53,12 @@ async def work(settings: Settings, task_queue: str) -> None:
             services = Services(settings, store, chat, gatherer)
             async with Worker(
                 service.client,
-                task_queue=task_queue,
+                task_queue=queue,
                 workflows=WORKFLOWS,
                 workflow_runner=runner(),
                 activities=[member for group in GROUPS for member in members(group(services))],
                 activity_executor=threads,
+                interceptors=[Metering(store.counters)],
                 max_concurrent_activities=MAX_ACTIVITIES,
                 build_id=__version__,  # the default hashes every imported module
                 # After a crash, another worker takes the run over this soon.
@@ -60,26 +66,59 @@ async def work(settings: Settings, task_queue: str) -> None:
                 max_heartbeat_throttle_interval=timedelta(seconds=2),
                 graceful_shutdown_timeout=DRAIN,
             ):
-                await stop.wait()
+                log.info("Serving %s at %s, with %s", queue, service.address, store.database)
+                while not stop.is_set():
+                    if alive_file:
+                        await asyncio.to_thread(alive_file.touch)
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(stop.wait(), REPORT_SECONDS)
+                    await asyncio.to_thread(flush_counts, store)
+                log.info("Finishing the steps in hand, for up to %d s", DRAIN.total_seconds())
 
 
-def exit_with_stdin() -> None:
+def stop_on_signal() -> asyncio.Event:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def drain(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # another Ctrl-C doesn't wait
+        loop.call_soon_threadsafe(stop.set)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, drain)
+    return stop
+
+
+def flush_counts(store: Store) -> None:
+    try:
+        store.counters.flush()
+    except SQLAlchemyError as error:
+        log.warning("The metrics were not stored: %s", error)
+
+
+def exit_with_stdin(store: Store) -> None:
     """The command that started this worker holds its stdin, so the spending stops with it."""
     os.read(0, 1)  # nothing is ever written; `sys.stdin` would hold a lock that aborts an exit
+    threading.Timer(LAST_WORDS_SECONDS, os._exit, [0]).start()
+    flush_counts(store)
+    tracing.flush()
     os._exit(0)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--task-queue", help="default: FOOTNOTED_TASK_QUEUE, or footnoted")
+    parser.add_argument("--alive-file", type=Path, help="touched every 5 s, for a health check")
     parser.add_argument("--exit-with-stdin", action="store_true", help=exit_with_stdin.__doc__)
     options = parser.parse_args()
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    if options.exit_with_stdin:
-        threading.Thread(target=exit_with_stdin, daemon=True).start()
     try:
         settings = Settings.load()
-        asyncio.run(work(settings, options.task_queue or settings.task_queue))
+        logs.set_up(settings, verbose=not options.exit_with_stdin)
+        with Store.open(settings) as store:
+            if options.exit_with_stdin:
+                threading.Thread(target=exit_with_stdin, args=[store], daemon=True).start()
+            queue = options.task_queue or settings.task_queue
+            asyncio.run(work(settings, store, queue, options.alive_file))
+            flush_counts(store)
     except FootnotedError as error:
         sys.exit(str(error))
 

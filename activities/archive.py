@@ -1,6 +1,7 @@
 """A run's record in the store, from its opening to its result."""
 
 import asyncio
+import os
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
@@ -14,6 +15,7 @@ from footnoted.models.report import Metadata, Report
 from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.presets import resolve
 from footnoted.render.result import assemble, evidence_ids
+from footnoted.sources import choose
 
 MAX_RESULT_BYTES = 400_000  # Temporal warns about a payload of 512 KiB, and refuses 2 MiB
 
@@ -21,18 +23,27 @@ MAX_RESULT_BYTES = 400_000  # Temporal warns about a payload of 512 KiB, and ref
 class Archive(Activities):
     @activity.defn(name="resolve")
     def resolve(self, typed: Unresolved) -> Job:
+        """Record a run from Temporal's own CLI or UI, as a client would have."""
         profile = self._store.profiles.get(LOCAL_OWNER).model_dump()
         try:
-            return resolve(
+            job = resolve(
                 typed.request, self._settings, id=typed.id, key=typed.key, profile=profile
             )
         except UsageError as error:
             raise ApplicationError(str(error), type="InvalidInput", non_retryable=True) from None
+        self._store.runs.create(job, activity.info().task_queue)
+        return job
 
     @activity.defn(name="open")
     def open(self, job: Job) -> Memory:
-        """A client has made the record already, but Temporal's CLI and UI have not."""
-        self._store.runs.create(job, activity.info().task_queue)
+        """Before anything is spent, see that this worker has the client's store and folders."""
+        self._store.runs.expect(job.key)
+        for path in [] if job.fork or job.audit else choose(job.scope, self._settings).docs:
+            if not os.access(os.path.expanduser(path), os.R_OK):  # noqa: PTH111 (it never raises)
+                raise UsageError(
+                    f"The worker can't read {path}. A folder in --docs or FOOTNOTED_DOCS must be "
+                    "at the same path on every worker."
+                )
         return memory.recollect(self._store, job)
 
     @activity.defn(name="inherit")

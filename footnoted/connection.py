@@ -9,15 +9,17 @@ import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
 
 from dotenv import dotenv_values
 from pydantic import SecretStr
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfigProfile
+from temporalio.service import RPCError, RPCStatusCode
 
-from footnoted import paths
+from footnoted import paths, tracing
 from footnoted.embedded.server import HOST, detach
 from footnoted.embedded.session import NAMESPACE, attach
 from footnoted.errors import FootnotedError, UsageError
@@ -48,9 +50,7 @@ async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[Serv
         return
     async with attach(settings.home, usual_ports=ui) as ports:
         address = f"{HOST}:{ports.grpc}"
-        client = await Client.connect(
-            address, namespace=NAMESPACE, data_converter=pydantic_data_converter, runtime=runtime()
-        )
+        client = await Client.connect(address, namespace=NAMESPACE, **_client_options())
         yield Service(client, address, f"http://{HOST}:{ports.ui}", embedded=True)
 
 
@@ -69,16 +69,37 @@ async def _connect_to_service(variables: dict[str, str]) -> Client:
         config = profile.to_client_connect_config()
     except (OSError, RuntimeError, ValueError) as error:
         raise UsageError(f"The TEMPORAL_ settings can't be used: {error}") from error
+    options = _client_options()
     try:
         async with asyncio.timeout(CONNECT_SECONDS):
-            return await Client.connect(
-                **config, data_converter=pydantic_data_converter, runtime=runtime()
-            )
+            client = await Client.connect(**config, **options)
+            await _check_namespace(client)
+            return client
     except (RuntimeError, TimeoutError, ValueError) as error:
         raise FootnotedError(
             f"Temporal can't be reached at {profile.address}. Start it, or unset TEMPORAL_ADDRESS "
             f"to use the embedded server. ({str(error) or 'No answer.'})"
         ) from error
+
+
+async def _check_namespace(client: Client) -> None:
+    """The service is somebody else's, so a missing namespace is never created."""
+    try:
+        request = DescribeNamespaceRequest(namespace=client.namespace)
+        await client.workflow_service.describe_namespace(request)
+    except RPCError as error:  # a role may be allowed to run workflows, and not to ask this
+        if error.status is RPCStatusCode.NOT_FOUND:
+            raise UsageError(
+                f"Temporal has no namespace {client.namespace}. Check TEMPORAL_NAMESPACE."
+            ) from None
+
+
+def _client_options() -> dict[str, Any]:
+    return {
+        "data_converter": pydantic_data_converter,
+        "runtime": runtime(),
+        "interceptors": tracing.interceptors(),
+    }
 
 
 class WorkerProcess:

@@ -49,21 +49,42 @@ def worker(
     task_queue: Annotated[
         str | None, typer.Option(metavar="NAME", help="By default FOOTNOTED_TASK_QUEUE.")
     ] = None,
+    alive_file: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Touched every 5 s, for a health check.")
+    ] = None,
 ) -> None:
-    """Run one worker, until Ctrl-C."""
+    """Run one worker. On Ctrl-C or SIGTERM it finishes the steps that it has begun."""
     from footnoted.paths import APP
 
     # It takes this process's place, so that a supervisor's signals reach it.
-    chosen = [f"--task-queue={task_queue}"] if task_queue else []
+    given = {"task-queue": task_queue, "alive-file": alive_file}
+    chosen = [f"--{name}={value}" for name, value in given.items() if value]
     os.execv(sys.executable, [sys.executable, str(APP / "worker.py"), *chosen])
 
 
+@commands.command()
+def prune(
+    older_than: Annotated[int, typer.Option(min=0, max=36_500, metavar="DAYS")],
+) -> None:
+    """Delete every owner's runs that ended more than DAYS ago, with their evidence."""
+    from datetime import timedelta
+
+    from footnoted.settings import Settings
+    from footnoted.store import Store
+
+    with Store.open(Settings.load()) as store:
+        number = store.runs.prune(timedelta(days=older_than))
+    terminal.say(f"Deleted {terminal.counted(number, 'run')}.")
+
+
 async def _gateway(host: str, port: int) -> None:
+    from footnoted import logs
     from footnoted.client.backend import Backend
     from footnoted.gateway.server import Gateway
     from footnoted.settings import Settings
 
     settings = Settings.load()
+    logs.set_up(settings)
     http = Gateway(settings, host, port)
     async with Backend.open(settings, worker=False) as backend:
         await backend.temporal()
@@ -74,12 +95,14 @@ async def _gateway(host: str, port: int) -> None:
 async def _serve(host: str, port: int) -> None:
     import asyncio
 
+    from footnoted import logs
     from footnoted.client.backend import Backend
     from footnoted.embedded.program import find_program
     from footnoted.gateway.server import Gateway
     from footnoted.settings import Settings
 
     settings = Settings.load()
+    logs.set_up(settings)
     http = Gateway(settings, host, port)
     async with Backend.open(settings, worker=False, ui=True) as backend:
         # The server first: started by the worker, it would not get its usual ports.

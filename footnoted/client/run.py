@@ -296,7 +296,7 @@ class Run:
         before = await self._head()
         await asyncio.to_thread(self._backend.store.events.append, self.job.key, [event])
         if await self._head() != before:
-            log.warning("%s: %s", self.id, message)
+            log.warning("%s: %s", self.id, message, extra={"run": self.id})
 
     async def _head(self) -> Head:
         heads = await asyncio.to_thread(self._runs.heads, [self.job.key])

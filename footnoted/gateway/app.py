@@ -6,11 +6,20 @@ from starlette.middleware.cors import CORSMiddleware
 from footnoted import __version__
 from footnoted.client import ResearchClient
 from footnoted.client.backend import Backend
-from footnoted.gateway import refusals
+from footnoted.gateway import page, refusals
 from footnoted.gateway.caller import API
 from footnoted.gateway.guard import Guard, origins_of
 from footnoted.gateway.keys import Keys
-from footnoted.gateway.routes import control, health, profile, reading, sessions, streams, tasks
+from footnoted.gateway.routes import (
+    control,
+    health,
+    metrics,
+    profile,
+    reading,
+    sessions,
+    streams,
+    tasks,
+)
 
 _OWNED = (tasks, streams, control, reading, sessions, profile)
 _SCHEMES = {
@@ -26,6 +35,8 @@ def create_app(backend: Backend, keys: Keys) -> FastAPI:
     app.state.client = ResearchClient(backend, max_runs=settings.runs_per_key)
     app.state.keys = keys
     app.include_router(health.router)
+    app.include_router(metrics.router)
+    app.include_router(page.router)
     for module in _OWNED:
         app.include_router(
             module.router, prefix=API, responses={"4XX": {"model": refusals.Problem}}

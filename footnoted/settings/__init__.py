@@ -50,5 +50,9 @@ class Settings(
             raise UsageError(f"A FOOTNOTED_ setting is not valid JSON: {error}") from None
 
 
+def needs_cluster(setting: str) -> str:
+    return f'{setting} needs the cluster extra. In a checkout, run: pip install ".[cluster]"'
+
+
 def _variable(field: str) -> str:
     return field if field.isupper() else f"FOOTNOTED_{field.upper()}"

@@ -7,6 +7,7 @@ from footnoted.settings.names import Names
 
 class GatewaySettings(BaseModel):
     api_keys: SecretStr | None = None  # separated by commas, each `key` or `name:key`
+    metrics_key: SecretStr | None = None  # opens /metrics, and nothing else
     allow_unauthenticated: bool = False  # to listen beyond loopback with no keys
     allowed_hosts: Names = []  # names in the Host header, besides loopback's
     allowed_origins: Names = []  # other sites whose pages may call the API

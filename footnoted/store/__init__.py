@@ -10,6 +10,7 @@ from pydantic import SecretStr
 
 from footnoted.settings import Settings
 from footnoted.store.cache import open_cache
+from footnoted.store.counters import Counters
 from footnoted.store.database import Database
 from footnoted.store.events import Events
 from footnoted.store.evidence import Evidence
@@ -32,7 +33,9 @@ class Store:
         self.sessions = Sessions(database)
         self.profiles = Profiles(database)
         self.limits = Limits(database)
+        self.counters = Counters(database)
         self.cache = open_cache(database, redis_url)
+        self.cache.counters = self.counters
 
     @classmethod
     def open(cls, settings: Settings) -> Self:

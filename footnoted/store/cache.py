@@ -8,6 +8,8 @@ from sqlalchemy import select
 
 from footnoted.errors import UsageError
 from footnoted.models.request import LOCAL_OWNER
+from footnoted.settings import needs_cluster
+from footnoted.store.counters import Count, Counters
 from footnoted.store.database import Database
 from footnoted.store.schema import cache, digest, now
 
@@ -17,9 +19,13 @@ MAX_VALUE_BYTES = 1_000_000
 
 class Cache(ABC):
     trouble: str | None = None  # why it gives no hits at present
+    counters: Counters | None = None
 
     def get(self, kind: str, name: str, owner: str = LOCAL_OWNER) -> str | None:
         value = self._get(owner, kind, digest(name))
+        if self.counters:
+            result = "miss" if value is None else "hit"
+            self.counters.note(Count("cache_lookups", {"kind": kind, "result": result}))
         return None if value is None else value.decode()
 
     def put(
@@ -89,5 +95,5 @@ def redis_cache(url: SecretStr) -> Cache:
     try:
         from footnoted.store.redis_cache import RedisCache
     except ImportError:
-        raise UsageError("FOOTNOTED_REDIS_URL needs the extra: footnoted[cluster].") from None
+        raise UsageError(needs_cluster("FOOTNOTED_REDIS_URL")) from None
     return RedisCache(url.get_secret_value())

@@ -12,12 +12,14 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, ins
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from footnoted.errors import UsageError
-from footnoted.settings import Settings
+from footnoted.settings import Settings, needs_cluster
 from footnoted.store.schema import REVISION
 
 FILE_NAME = "store.db"
 _BUSY_SECONDS = 60
 _MIGRATION_LOCK = 0x666F6F74  # PostgreSQL's advisory locks are named by a number
+_CONNECTIONS = 10  # to PostgreSQL from one process; by default it takes 100 in all
+_CONNECT_SECONDS = 10
 
 
 class Database:
@@ -28,8 +30,7 @@ class Database:
         self._turn: AbstractContextManager[object] = (
             threading.Lock() if self._sqlite else nullcontext()
         )
-        if self._sqlite:
-            event.listen(engine, "connect", _configure_sqlite)
+        event.listen(engine, "connect", _configure_sqlite if self._sqlite else _configure_postgres)
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
@@ -42,7 +43,8 @@ class Database:
             database.close()
             setting = "FOOTNOTED_DATABASE_URL" if settings.database_url else "FOOTNOTED_HOME"
             cause = error.orig if isinstance(error, DBAPIError) else error
-            raise UsageError(f"Can't open {database}: {cause}. Check {setting}.") from None
+            said = str(cause).partition("\n")[0].rstrip(".")
+            raise UsageError(f"Can't open {database}: {said}. Check {setting}.") from None
         except UsageError:
             database.close()
             raise
@@ -68,8 +70,7 @@ class Database:
             yield connection
 
     def insert(self, table: Table) -> Any:
-        """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
-        return import_module(f"sqlalchemy.dialects.{self.engine.dialect.name}").insert(table)
+        return insert(self.engine, table)
 
     def _migrate(self) -> None:
         with self.read() as connection:
@@ -105,39 +106,58 @@ class Database:
         if found and found > REVISION:
             raise UsageError(
                 f"A newer release of footnoted wrote {self} (schema {found}; this release knows "
-                f"{REVISION}). Upgrade footnoted, or choose another FOOTNOTED_HOME."
+                f"{REVISION}). Upgrade footnoted, or use another store."
             )
         return bool(found == REVISION)
+
+
+def insert(into: Connection | Engine, table: Table) -> Any:
+    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return import_module(f"sqlalchemy.dialects.{into.dialect.name}").insert(table)
 
 
 def _engine(settings: Settings) -> Engine:
     try:
         url = _url(settings)
         if url.get_backend_name() == "sqlite":
-            options: dict[str, Any] = {"connect_args": {"timeout": _BUSY_SECONDS}}
+            options: dict[str, Any] = {
+                "connect_args": {"timeout": _BUSY_SECONDS},
+                "max_overflow": 30,
+            }
         else:
-            options = {"pool_pre_ping": True}
+            url = url.set(query={"connect_timeout": str(_CONNECT_SECONDS), **url.query})
+            options = {"pool_pre_ping": True, "pool_size": _CONNECTIONS, "max_overflow": 0}
         # Parameters hold users' questions and documents, which have no place in a log.
-        return create_engine(url, hide_parameters=True, max_overflow=30, **options)
+        return create_engine(url, hide_parameters=True, **options)
     except (ArgumentError, ValueError):
         raise UsageError(
-            "FOOTNOTED_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
+            "FOOTNOTED_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or "
+            "sqlite:///FILE. Write an @ in the user or the password as %40."
         ) from None
-    except ImportError as error:
-        raise UsageError(f"FOOTNOTED_DATABASE_URL needs the package {error.name}.") from None
+    except ImportError:
+        raise UsageError(needs_cluster("FOOTNOTED_DATABASE_URL")) from None
 
 
 def _url(settings: Settings) -> URL:
     if not settings.database_url:
         return URL.create("sqlite", database=str(Path(settings.home, FILE_NAME).absolute()))
-    url = make_url(settings.database_url.get_secret_value())
-    if url.drivername in ("postgres", "postgresql"):
+    written = settings.database_url.get_secret_value().strip()
+    url = make_url(written)
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        if written.count("@") > 1:
+            raise ValueError("the rest of a password would be taken for the host, and shown")
         return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() not in ("sqlite", "postgresql"):
+    if url.drivername != "sqlite":
         raise ValueError("unsupported database")
-    if url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:"):
+    if url.database in (None, "", ":memory:"):
         raise ValueError("the client and the worker can't share a database in memory")
     return url
+
+
+def _configure_postgres(connection: Any, record: object) -> None:
+    # A machine that vanishes within a transaction would hold its locks for hours.
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{_BUSY_SECONDS}s'")
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, record: object) -> None:

@@ -1,6 +1,6 @@
 """Each run's event log, numbered from 1 with no gap."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Row, select
@@ -9,6 +9,7 @@ from footnoted.errors import NotFound
 from footnoted.models.event import Event, EventType, NewEvent
 from footnoted.models.report import Status
 from footnoted.models.usage import Call
+from footnoted.store.counters import add_counts, spent_on
 from footnoted.store.database import Database
 from footnoted.store.schema import digest, events, now, runs
 
@@ -47,10 +48,14 @@ class Events:
 
 def lock_run(connection: Connection, key: str) -> Row[*tuple[Any, ...]]:
     """Hold the run until the transaction ends, so that its events commit in their order."""
-    columns = select(runs.c.key, runs.c.id, runs.c.status, runs.c.last_seq)
+    columns = select(runs.c.key, runs.c.id, runs.c.status, runs.c.last_seq, runs.c.created_at)
     run = connection.execute(columns.where(runs.c.key == key).with_for_update()).first()
     if run is None:
-        raise NotFound(f"The store has no run with the key {key}. It may have been deleted.")
+        raise NotFound(
+            f"The store has no run with the key {key}. Unless it was deleted, the client and a "
+            "worker use different stores: give them all the same FOOTNOTED_DATABASE_URL, or on "
+            "one machine the same FOOTNOTED_HOME."
+        )
     return run
 
 
@@ -73,6 +78,7 @@ def add_events(connection: Connection, run: Row[*tuple[Any, ...]], new: Sequence
     connection.execute(events.insert().values(run_key=run.key), rows)
     moved = {"last_seq": run.last_seq + len(rows), "updated_at": moment}
     connection.execute(runs.update().where(runs.c.key == run.key).values(moved))
+    add_counts(connection, (n for call in calls_in(fresh.values()) for n in spent_on(call)))
 
 
 def events_of(
@@ -89,7 +95,7 @@ def events_of(
     return [Event.model_validate_json(body) for body in bodies]
 
 
-def calls_in(log: Sequence[Event]) -> list[Call]:
+def calls_in(log: Iterable[Event | NewEvent]) -> list[Call]:
     return [
         Call.model_validate(event.payload["call"])
         for event in log

@@ -7,6 +7,7 @@ from collections import Counter
 
 from sqlalchemy import Connection, select, update
 
+from footnoted.store.counters import Count, add_counts
 from footnoted.store.database import Database
 from footnoted.store.schema import limits
 
@@ -27,6 +28,7 @@ class Limits:
         with self._database.write() as connection:
             closed_until, _ = self._locked(connection, provider)
             _set(connection, provider, closed_until=max(until, closed_until))
+            add_counts(connection, [Count("provider_throttles", {})])
 
     def take(self, provider: str, rpm: int) -> float:
         """Count a call that starts now and give 0, or give the time at which to ask again."""

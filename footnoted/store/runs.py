@@ -14,6 +14,7 @@ from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Metadata, Outcome, Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.models.usage import Usage
+from footnoted.store.counters import Count, add_counts, timed
 from footnoted.store.database import Database
 from footnoted.store.events import add_events, calls_in, events_of, lock_run
 from footnoted.store.schema import now, runs, sessions, snapshots, sources
@@ -54,6 +55,11 @@ class Runs:
         """Record a queued run, unless its key is known already."""
         with self._database.write() as connection:
             self._insert(connection, job, task_queue)
+
+    def expect(self, key: str) -> None:
+        """Raise `NotFound` unless this is the store in which the run was recorded."""
+        with self._database.read() as connection:
+            lock_run(connection, key)
 
     def admit(self, job: Job, task_queue: str, *, once: bool, limit: int | None) -> RunRecord:
         """Record a queued run, if the owner has fewer than `limit` unfinished ones.
@@ -202,6 +208,13 @@ class Runs:
         with self._database.read() as connection:
             return [_record(connection, row) for row in connection.execute(query).all()]
 
+    def unfinished(self) -> dict[Status, int]:
+        """How many runs of all owners are in each state short of the end."""
+        query = select(runs.c.status, func.count()).where(runs.c.status.in_(_UNFINISHED))
+        with self._database.read() as connection:
+            found = dict(connection.execute(query.group_by(runs.c.status)).all())
+        return {Status(name): found.get(name, 0) for name in _UNFINISHED}
+
     def heads(self, keys: Collection[str]) -> dict[str, tuple[Status, int]]:
         """The status and last event of many runs: one query serves every open stream."""
         query = select(runs.c.key, runs.c.status, runs.c.last_seq).where(runs.c.key.in_(keys))
@@ -218,6 +231,21 @@ class Runs:
             connection.execute(runs.delete().where(runs.c.key == key))
             unused = ~exists().where(sources.c.snapshot == snapshots.c.name)
             connection.execute(snapshots.delete().where(snapshots.c.name.in_(names), unused))
+
+    def prune(self, age: timedelta) -> int:
+        """Delete every owner's runs that ended so long ago, and the sessions left empty."""
+        before = now() - age
+        old = select(runs.c.key).where(
+            runs.c.status.not_in(_UNFINISHED), runs.c.updated_at < before
+        )
+        with self._database.read() as connection:
+            keys = connection.scalars(old).all()
+        for key in keys:  # one by one, so that no lock is held for long
+            self.delete(key)
+        used = exists().where(runs.c.owner == sessions.c.owner, runs.c.session_id == sessions.c.id)
+        with self._database.write() as connection:
+            connection.execute(sessions.delete().where(sessions.c.updated_at < before, ~used))
+        return len(keys)
 
 
 def _matching(
@@ -296,6 +324,10 @@ def _close(connection: Connection, run: Row[Any], report: Report) -> None:
         report=report.model_dump_json(),
     )
     connection.execute(result.where(runs.c.key == run.key))
+    status = {"status": report.status.name.lower()}
+    ended = Count("runs", status | {"outcome": report.metadata.outcome or "none"})
+    seconds = max((now() - run.created_at).total_seconds(), 0)
+    add_counts(connection, [ended, *timed("run_seconds", status, seconds)])
 
 
 def _closing_events(report: Report) -> list[NewEvent]:

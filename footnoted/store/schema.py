@@ -25,7 +25,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"  # the newest migration
+REVISION = "0002"  # the newest migration
 
 
 class Moment(TypeDecorator[datetime]):
@@ -74,6 +74,7 @@ runs = Table(
     Index("runs_by_id", "id", "owner", "number"),
     Index("runs_by_owner", "owner", "number"),
     Index("runs_by_status", "owner", "status", "number"),
+    Index("runs_of_all_by_status", "status"),
     Index("runs_by_session", "owner", "session_id", "number"),
 )
 
@@ -158,4 +159,12 @@ limits = Table(
     Column("provider", Text, primary_key=True),
     Column("closed_until", Double, nullable=False),
     Column("starts", Text, nullable=False),  # JSON: [second, calls begun in it], for a minute
+)
+
+counters = Table(
+    "counters",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("labels", Text, primary_key=True),  # JSON, with sorted keys
+    Column("value", Double, nullable=False),
 )

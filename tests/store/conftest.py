@@ -1,13 +1,36 @@
+import uuid
+
 import pytest
 
 from footnoted.models.request import ResearchRequest
 from footnoted.presets import resolve
 from footnoted.settings import Settings
 from footnoted.store import Store
+from tests.support.services import running_postgres
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server.url
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.full)])
+def database(request, monkeypatch):
+    """The kind of the empty database that the settings now name."""
+    if request.param == "postgres":
+        import psycopg
+
+        url, name = request.getfixturevalue("postgres"), f"test_{uuid.uuid4().hex}"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        plain = url.replace("postgresql://", "postgres://").removesuffix("postgres") + name
+        monkeypatch.setenv("FOOTNOTED_DATABASE_URL", plain)
+    return request.param
 
 
 @pytest.fixture
-def store():
+def store(database):
     with Store.open(Settings()) as store:
         yield store
 

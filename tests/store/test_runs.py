@@ -127,6 +127,7 @@ def test_a_deleted_run_takes_no_more_events(store, create):
         store.events.append("a", [note("2")])
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_no_query_reads_a_whole_table(store, create):
     create("a", session_id="s")
     plans = []

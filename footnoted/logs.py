@@ -1,0 +1,58 @@
+"""The log of a worker or a gateway: each line names its run, and none holds a key."""
+
+import logging
+import os
+import re
+from urllib.parse import unquote
+
+from pydantic import SecretStr
+from temporalio import activity
+
+from footnoted.settings import Settings
+
+_SHORTEST_SECRET = 6  # hiding a stand-in such as "x" would garble every line
+_PASSWORD = re.compile(r"://[^:/@]*:([^@]+)@")
+
+
+def set_up(settings: Settings, *, verbose: bool = False) -> None:
+    """Other libraries stay at WARNING: below it they log addresses, which may hold a key."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(Lines(settings))
+    logging.basicConfig(handlers=[handler], force=True)
+    logging.getLogger("footnoted").setLevel(logging.INFO if verbose else logging.WARNING)
+
+
+class Lines(logging.Formatter):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s run=%(run)s %(message)s")
+        long_enough = (text for text in _secrets(settings) if len(text) >= _SHORTEST_SECRET)
+        self._secrets = sorted(long_enough, key=len, reverse=True)
+
+    def format(self, record: logging.LogRecord) -> str:
+        record.run = _run_of(record) or "-"
+        text = super().format(record)
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        # Indented, so that no text from outside can pass for a line of the log.
+        return "\n  ".join(text.splitlines())
+
+
+def _run_of(record: logging.LogRecord) -> str | None:
+    """A workflow's id. That of a sub-task is its run's, a slash and its own."""
+    if activity.in_activity():
+        return activity.info().workflow_id
+    told = getattr(record, "temporal_workflow", None) or getattr(record, "temporal_activity", {})
+    return told.get("workflow_id") or getattr(record, "run", None)
+
+
+def _secrets(settings: Settings) -> set[str]:
+    found = {value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)}
+    passwords = [password for text in found for password in _PASSWORD.findall(text)]
+    entries = re.split(r"[,\n]", settings.api_keys.get_secret_value()) if settings.api_keys else []
+    return {
+        *found,
+        *passwords,
+        *map(unquote, passwords),
+        *(entry.split(":", 1)[-1].strip() for entry in entries),
+        *(os.environ.get(name, "") for name in ("PGPASSWORD", "TEMPORAL_API_KEY")),
+    }
