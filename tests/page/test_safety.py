@@ -16,7 +16,7 @@ MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 
 @pytest.mark.full
 async def test_markup_from_people_sources_and_models_shows_as_text(
-    page, own_gateway, world, worker_with, tmp_path
+    page, own_gateway, world, tmp_path
 ):
     sentence = f"Tidal power costs 178 euros, says {MARKUP} today"
     (tmp_path / "tides.md").write_text(f"# Title {MARKUP}\n\n{sentence}.\n")
@@ -43,7 +43,8 @@ async def test_markup_from_people_sources_and_models_shows_as_text(
         await page.get_by_role("link", name="Watch").click()
         await assert_text(".tree h3", ".tree .queries", ".tree details li", ".draft")
         await page.get_by_role("link", name="Understand").click()
-        await assert_text(".waterfall")
+        await expect(page.locator(".waterfall")).to_contain_text("onerror")
+        await assert_text("h1")
         for view in ("Ask", "Profile"):
             await page.get_by_role("link", name=view, exact=True).click()
             await assert_text(".runs a")

@@ -75,6 +75,15 @@ async def test_no_evidence_is_told_and_the_question_can_be_asked_again(page, gat
     await expect(page.locator("#question")).to_have_value("Do unicorns migrate?")
 
 
+async def test_a_degraded_report_says_so_and_leads_to_the_cause(page, gateway, api, world):
+    world.reply("No plan today.", when=step_is("plan"), times=None)
+    report = finished(api, submit(api))
+    await page.goto(f"{gateway.url}/runs/{report['task_id']}")
+    await expect(page.locator(".notice")).to_contain_text("weaker means")
+    await page.get_by_role("link", name="See what happened").click()
+    await expect(page.locator(".remarks").first).to_contain_text(report["metadata"]["warnings"][0])
+
+
 async def test_a_run_that_ends_with_no_report_gives_the_cause(page, gateway, api):
     task = submit(api, review_plan=True, review_timeout=1)
     await page.goto(f"{gateway.url}/runs/{task}/read")
@@ -90,7 +99,20 @@ async def test_a_follow_up_keeps_the_conversation_and_its_limits(page, gateway, 
         await page.keyboard.press("Enter")
     assert (await sent.value).post_data_json["excluded_domains"] == ["example.org"]
     await expect(page.locator(".thread li")).to_have_text([first["query"], "And offshore wind?"])
-    assert any(map(step_is("plan", "(?s)tidal power cost.*And offshore wind"), world.requests))
+    (planning,) = filter(step_is("plan", "And offshore wind"), world.requests)
+    assert first["query"] in planning.prompt
+
+
+async def test_an_audit_is_listed_and_read_like_any_run(page, gateway, world, cli, tmp_path):
+    claim = "The Brannock Bank offshore wind farm has 94 turbines"
+    (tmp_path / "theirs.md").write_text(f"{claim} ([a]({world.page_url('wind-overview')})).")
+    cli("audit", tmp_path / "theirs.md", env={"FOOTNOTED_LLM_MODEL": ""})
+    await page.goto(gateway.url)
+    await expect(page.locator(".runs .facts").first).to_contain_text("Audit")
+    await page.locator(".runs a").first.click()
+    await page.get_by_role("button", name=claim).click()
+    await expect(page.get_by_role("dialog").locator("mark")).to_contain_text(["64 turbines"])
+    await expect(page.get_by_text("can’t be followed up")).to_be_visible()
 
 
 async def test_a_key_is_asked_for_and_the_profile_is_its_owners(page, keyed):
