@@ -95,7 +95,8 @@ def mock_world(corpus: Path | None = None, **options: float) -> Iterator[World]:
 @contextlib.contextmanager
 def installation(**variables: str) -> Iterator[Path]:
     """A new home with only these settings, whatever this shell or a .env file sets."""
-    theirs = ("FOOTNOTED_", "OPENAI_", "TEMPORAL_")
+    # An installed package has its bytecode, so a checkout is allowed to keep its own.
+    theirs = ("FOOTNOTED_", "OPENAI_", "TEMPORAL_", "PYTHONDONTWRITEBYTECODE")
     env = {name: value for name, value in os.environ.items() if not name.startswith(theirs)}
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,

@@ -36,7 +36,9 @@ def is_checked(dossier: Dossier) -> bool:
 def disagreements(dossier: Dossier) -> list[str]:
     """A section that quotes both sides of each conflict between sources."""
     claims = (claim for section in dossier.sections for claim in section.claims or ())
-    pairs = dict.fromkeys(filter(None, map(disagreement, claims)))
+    # Two claims may each take one side of the same conflict.
+    sides = filter(None, map(disagreement, claims))
+    pairs = {frozenset(side.text for side in pair): pair for pair in sides}.values()
     lines = [
         "- " + " ⟷ ".join(f"“{escape(side.text)}” {mark([side.passage_id])}" for side in pair)
         for pair in pairs
