@@ -1,4 +1,4 @@
-"""Saves the histories that `test_replay.py` replays: `pytest tests/workflow/record_histories.py`.
+"""Saves a release's histories and store file: `pytest tests/workflow/record_histories.py`.
 
 Only cases with no saved file are recorded. A released history is never recorded again: gate the
 change that breaks it with `workflow.patched`.
@@ -6,13 +6,17 @@ change that breaks it with `workflow.patched`.
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from tests.support.research import research
+from footnoted import ResearchClient, __version__
+from tests.support.research import TIDAL, research
 
 HISTORIES = Path(__file__).parent / "histories"
+STORE = Path(__file__).parent.parent / "store" / "released" / f"{__version__}.db"
 
 
 async def save(client, report, name):
@@ -40,3 +44,18 @@ async def test_record_a_preset(worker, world, temporal_client, strategy):
     assert report.metadata.outcome == "complete"
     await temporal_client.get_workflow_handle(report.task_id).result()
     await save(temporal_client, report, strategy)
+
+
+@pytest.mark.skipif(STORE.exists(), reason="saved already")
+async def test_record_the_store(worker_with, world):
+    worker = worker_with(world.env | {"FOOTNOTED_CACHE_SECONDS": "60"})
+    async with ResearchClient.connect() as client:
+        await client.profile.update({"excluded_domains": ["example.org"]})
+        for id, question in {"en": TIDAL, "zh": "潮汐发电的成本是多少？"}.items():
+            await research(question, id=id, session=id, enable_verification=True)
+        await client.sessions.rename("en", "Tides")
+        reports = [await (await client.get(id)).report() for id in ("en", "zh")]
+    with closing(sqlite3.connect(worker.settings.home / "store.db")) as database:
+        database.execute("VACUUM INTO ?", [str(STORE)])
+    saved = ",\n".join(report.model_dump_json() for report in reports)
+    STORE.with_suffix(".json").write_text(f"[{saved}]\n", "utf-8")
