@@ -17,7 +17,13 @@ from footnoted.verification.excerpts import (
     ranked,
     statement,
 )
-from footnoted.verification.naming import are_other_names, have_changed_places, is_named
+from footnoted.verification.naming import (
+    are_other_names,
+    have_changed_places,
+    is_in_place,
+    is_named,
+    stand_in,
+)
 from footnoted.verification.placing import Placing
 from footnoted.verification.wording import Denial, denials, directions, negated
 
@@ -144,6 +150,19 @@ class Comparison:
             if is_name:
                 reason = f"The source has “{space.join(old)}”, not “{space.join(new)}”."
                 return Difference(reason, self.closest if space else None)
+        return None if self.foreign else self._displaced_name()
+
+    def _displaced_name(self) -> Difference | None:
+        """In a paraphrase: a name from elsewhere on the page, where this sentence has another."""
+        claim, closest = self.claim, self.closest
+        known = [closest.said, closest.line.setting, statement(closest.passage.source.title)]
+        for name in claim.names:
+            if (
+                not is_named(name, known)
+                and (other := stand_in(claim, name, closest.said))
+                and not any(is_in_place(claim, name, e.said) for e in self.candidates)
+            ):
+                return Difference(f"The source has “{' '.join(other)}”, not “{' '.join(name)}”.")
         return None
 
     @cached_property

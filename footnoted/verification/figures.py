@@ -52,6 +52,7 @@ _COUNTS = re.compile(
     "[个個名位人次家座条條项項种種件所台辆部本枚届屆场場层章节期批支只张份套颗艘架款类国省站冠]"
 )
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|and|or) ?")
+_NAME_BEFORE = re.compile(r"[A-Za-z]-?$")
 _BEFORE: dict[Bound, re.Pattern[str]] = {
     "about": re.compile(
         r"(?:\b(?:about|around|roughly|approximately|approx\.|nearly|almost|some|close to|circa"
@@ -117,7 +118,7 @@ def _amounts(text: str) -> list[Figure]:
             found.append(Date(int(amount.value), span=match.span()))
         elif before and isinstance(last, Date) and (year := _end_of_span(before, match)):
             found.append(Date(year, span=match.span()))
-        elif after and _RANGE.fullmatch(text, match.end(), after[0].start()):
+        elif after and _is_a_range(match, after[0]):
             found.append(_opening(amount, match, after[0]))
         elif _is_count(match):
             found.append(amount)
@@ -143,6 +144,14 @@ def _end_of_span(first: re.Match[str], last: re.Match[str]) -> int | None:
     """The 2020 of "2019–20"."""
     span = re.fullmatch(r"(\d\d)(\d\d)[-–/](\d\d)", first.string[first.start() : last.end()])
     return int(span[1] + span[3]) if span and span[3] > span[2] else None
+
+
+def _is_a_range(first: re.Match[str], last: re.Match[str]) -> bool:
+    """Qwen2.5-7B and Llama-3-8B are names, each with a version and a size."""
+    text = first.string
+    start = first.start("number")
+    in_a_name = not first["currency"] and _NAME_BEFORE.search(text, max(0, start - 2), start)
+    return not in_a_name and bool(_RANGE.fullmatch(text, first.end(), last.start()))
 
 
 def _opening(amount: Amount, first: re.Match[str], last: re.Match[str]) -> Amount:

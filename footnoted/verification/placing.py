@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 
 from footnoted.verification.dates import Date
 from footnoted.verification.excerpts import MAX_COVER, Excerpt, Statement, statement
 from footnoted.verification.figures import Amount, Figure
 from footnoted.verification.grounding import comparable, follows, holds
-from footnoted.verification.wording import words
+from footnoted.verification.wording import terms, words
 
 # A rival is a figure that stands where the claimed one should. It needs this many of the claim's
 # words around it, and this share of them in its sentence; more if the source has both figures.
@@ -33,6 +33,12 @@ class Place:
     figure: Figure
     shared: dict[str, float]
 
+    @property
+    def neighbours(self) -> set[str]:
+        said = self.excerpt.said
+        at = next(at for at, figure in enumerate(said.figures) if figure is self.figure)
+        return _next_to(said.surroundings[at])
+
     def lead(self, other: "Place | None" = None) -> float:
         theirs = other.shared if other else {}
         return math.fsum(max(0, near - theirs.get(term, 0)) for term, near in self.shared.items())
@@ -49,6 +55,7 @@ class Placing:
     def __init__(self, claim: Statement, near: Sequence[Excerpt], pool: Sequence[Excerpt]) -> None:
         """`near` are the sentences of the `pool` that bear on the claim, the closest first."""
         self._claim, self._near, self._pool = claim, near, pool
+        self._neighbours = dict(zip(claim.figures, map(_next_to, claim.surroundings), strict=True))
         self._places = {
             figure: self._places_for(wanted)
             for figure, wanted in zip(claim.figures, claim.surroundings, strict=True)
@@ -86,9 +93,12 @@ class Placing:
         """The figures that the source lacks, or gives for something else."""
         found = self._misplaced()
         for figure in [] if found else self._places:
-            if figure not in self.held and (self._is_derived(figure) or self._is_a_word(figure)):
+            if figure not in self.held and self._is_derived(figure):
                 continue
-            rival = self._rival(figure)
+            rival = self._namesake(figure)
+            if figure not in self.held and not rival and self._is_a_word(figure):
+                continue
+            rival = self._rival(figure) or rival
             if rival or not (figure in self.held or self._is_understood(figure)):
                 found.append(
                     WrongFigure(self._claim.text[slice(*figure.span)], rival, figure in self.held)
@@ -150,12 +160,35 @@ class Placing:
         """Such words are not read as figures, but they do bear one out. So does a sum of two."""
         if figure == Amount(2) and any(map(self._is_derived, self._places.keys() - self.held)):
             return True
-        spelled = (
-            not isinstance(figure, Date) and not figure.dimension and _WORDS_FOR.get(figure.value)
+        spelled = _spelled(figure)
+        in_closest = spelled and any(spelled.search(e.said.text) for e in self._near[:1])
+        return bool(in_closest) or self._is_spelled_alongside(figure)
+
+    def _is_spelled_alongside(self, figure: Figure) -> bool:
+        """As "Stage: 1" is in "the first-stage training"."""
+        spelled = _spelled(figure)
+        return spelled is not None and any(
+            self._neighbours[figure] & {*terms(before)[-1:], *terms(after)[:1]}
+            for excerpt in self._near
+            for before, after in pairwise(spelled.split(excerpt.said.text))
         )
-        return bool(
-            spelled and any(spelled.search(excerpt.said.text) for excerpt in self._near[:1])
+
+    def _namesake(self, figure: Figure) -> Place | None:
+        """The "Part 2" that a claim's "Part 7" stands for, if the source's 7 is something else."""
+        if isinstance(figure, Date) or self._is_spelled_alongside(figure):
+            return None
+        alongside = [p for p in self._places[figure] if self._neighbours[figure] & p.neighbours]
+        if any(holds(p.figure, figure) or holds(figure, p.figure) for p in alongside):
+            return None
+        rivals = (
+            place
+            for place in alongside
+            if comparable(place.figure, figure)
+            and self._is_free(place, None)
+            and place.lead() > (self.held[figure].lead() if figure in self.held else 0)
+            and place.excerpt in self._near[:MAX_COVER]
         )
+        return next(rivals, None)
 
     def _rival(self, figure: Figure) -> Place | None:
         held = self.held.get(figure)
@@ -181,3 +214,12 @@ class Placing:
             for other, places in self._places.items()
             if holds(place.figure, other)
         )
+
+
+def _next_to(surroundings: dict[str, float]) -> set[str]:
+    """The words on either side of a figure, unless they are light ones."""
+    return {term for term, near in surroundings.items() if near == 1}
+
+
+def _spelled(figure: Figure) -> re.Pattern[str] | None:
+    return None if isinstance(figure, Date) or figure.dimension else _WORDS_FOR.get(figure.value)
