@@ -33,11 +33,12 @@ def audit_job(path: Path, request: ResearchRequest, settings: Settings, id: str)
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is larger than {MAX_BYTES // 1000} kB. {too_long}")
-        report = Audited(url=path.resolve().as_uri(), text=read_file(path).text)
+        document = read_file(path.resolve())
     except OSError as error:
         raise UsageError(f"Can't read {path}: {error.strerror}.") from None
     except Unreadable as error:
         raise UsageError(f"Can't read {path}: {error}.") from None
+    report = Audited(url=document.source.url, text=document.text)
     linked = LinkedText(report.text, report.url)
     if not linked.urls:
         raise UsageError(f"{path} links no source, so there is nothing to check it against.")

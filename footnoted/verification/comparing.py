@@ -117,8 +117,8 @@ class Comparison:
     def _edits(self) -> list[_Edit]:
         """What turns the closest sentence into the claim, word by word."""
         ours, theirs = self.claim.words, self.closest.said.words
-        folded = [[word.casefold() for word in side] for side in (ours, theirs)]
-        steps = SequenceMatcher(None, *folded, autojunk=False).get_opcodes()
+        new, old = ([word.casefold() for word in side] for side in (ours, theirs))
+        steps = SequenceMatcher(None, new, old, autojunk=False).get_opcodes()
         same = [end - start if tag == "equal" else 0 for tag, start, end, *_ in steps] + [0]
         return [
             _Edit(theirs[first:last], ours[start:end], same[at - 1], same[at + 1])

@@ -23,7 +23,7 @@ def report(world, tmp_path):
 
 
 async def test_dead_links_and_a_verdict_for_each_claim(worker, world, cli, report, temporal_client):
-    done = cli("audit", report, "--json", "--strict", "--id", "audit-1")
+    done = cli("audit", report.name, "--json", "--strict", "--id", "audit-1", cwd=report.parent)
     assert done.returncode == 4, done.stderr
     result = json.loads(done.stdout)
     assert result["metadata"]["skipped"] == [{"url": world.page_url("gone"), "reason": "HTTP 404"}]

@@ -4,7 +4,7 @@ import pytest
 
 from footnoted import ResearchClient
 from tests.support.mock_world.model import INVENTED_NUMBER
-from tests.support.research import TIDAL, research, step_is
+from tests.support.research import TIDAL, body_of, research, step_is
 
 COST = "Electricity from tidal power at Orrin Sound cost 178 euros per megawatt-hour in 2023."
 REWORDED = "In 2023 a megawatt-hour of tidal electricity from Orrin Sound cost 178 euros."
@@ -126,3 +126,15 @@ async def test_a_run_completes_when_its_check_fails(worker_with, world, tmp_path
     assert "verification" not in report.model_dump()["metadata"]
     assert any("could not be checked" in warning for warning in report.metadata.warnings)
     assert report.result.startswith("> The claims in this report have not been checked")
+
+
+async def test_a_conflict_is_shown_once_with_both_sides_cited(keyless_worker, tmp_path):
+    said = "The Orrin Sound tidal array has {} seabed turbines in operation."
+    for name, count in {"council": 12, "gazette": 20}.items():
+        (tmp_path / f"{name}.md").write_text(said.format(count))
+    question = "How many seabed turbines does the Orrin Sound tidal array have?"
+    report = await research(question, docs=tmp_path, enable_verification=True)
+
+    [line] = body_of(report).split("## Where sources disagree")[1].strip().splitlines()
+    assert all(part in line for part in (said.format(12), said.format(20), "[1]", "[2]"))
+    assert report.metadata.verification.conflicts
