@@ -29,6 +29,8 @@ strategies:
     report_mode: false
     # In a broad plan, a sub-task that has the evidence to fill its part does not search again.
     chase_gaps: false
+    # A report's opening is written from the evidence, beside the sections and not after them.
+    opening_last: false
   standard:
     max_concurrent_agents: 4
     max_subtasks: 5

@@ -42,6 +42,7 @@ class Preset(Model):
     enable_verification: bool
     report_mode: bool
     chase_gaps: bool = True
+    opening_last: bool = True
     search_type: SearchType = "auto"
     style: Style = "analytical"
 

@@ -42,12 +42,13 @@ class Drafter:
         """The opening and the sections. None if a later round's writing failed."""
         async with self._desk.step("write"):
             *touched, opening = self._parts
-            written = await asyncio.gather(*(self._write(part, []) for part in touched))
-            body = self._in_order(written)
-            if not (touched and len(self._failures) == len(touched)):
-                written.append(await self._write(opening, body))
-            elif not self._last and {*map(kind, self._failures.values())} == {OVER_BUDGET}:
-                written = [await self._short_answer(opening)]
+            first = touched if self._desk.job.opening_last else self._parts
+            written = await asyncio.gather(*(self._write(part, []) for part in first))
+            if touched and len(self._failures) == len(first):
+                if not self._last and {*map(kind, self._failures.values())} == {OVER_BUDGET}:
+                    written = [await self._short_answer(opening)]
+            elif opening not in first:
+                written.append(await self._write(opening, self._in_order(written)))
         if self._failures and not self._last:
             written = self._stand_ins(written)
         if self._desk.job.enable_verification:

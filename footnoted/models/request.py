@@ -117,6 +117,7 @@ class Job(Model):
     enable_verification: bool
     report_mode: bool
     chase_gaps: bool = True
+    opening_last: bool = True
     session_id: str | None = None
     review_plan: bool = False
     review_timeout: float = MAX_WAIT_SECONDS

@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime
 
+import pytest
+
 from tests.support.research import angle, body_of, plan_of, research, step_is
 
 
@@ -112,3 +114,15 @@ async def test_keyless_reports_quote_their_files(keyless_worker, world, docs):
     files = {path.as_uri(): path.read_text(encoding="utf-8") for path in docs.iterdir()}
     for citation in report.metadata.citations:
         assert all(passage.text in files[citation.url] for passage in citation.passages)
+
+
+@pytest.mark.parametrize(("strategy", "sees_the_body"), [("quick", False), ("standard", True)])
+async def test_only_a_quick_opening_does_not_wait_for_the_body(
+    worker, world, strategy, sees_the_body
+):
+    report = await research(strategy=strategy, report_mode=True, max_iterations=1)
+
+    [opening] = filter(step_is("write", "Write the report's opening"), world.requests)
+    assert ("<section heading=" in opening.prompt) == sees_the_body
+    assert "<passage " in opening.prompt
+    assert "[1]" in report.result.split("\n## ")[0]

@@ -10,7 +10,7 @@ export function draft() {
     if (type !== "thread.message.delta") return;
     if (!sections.has(id)) {
       sections.set(id, { node: h("div", { dir: "auto" }) });
-      text[heading ? "append" : "prepend"](sections.get(id).node); // the opening is written last
+      text[heading ? "append" : "prepend"](sections.get(id).node); // the opening may be written last
     }
     const part = sections.get(id);
     part.text = (part.attempt === attempt ? part.text : "") + message;
