@@ -80,6 +80,7 @@ async def _frames(run: Run, selection: Selection) -> AsyncIterator[ServerSentEve
     try:
         async for event in selection.of(run):
             yield frames.frame(event)
+            await asyncio.sleep(0)  # or a backlog is all sent before a reader is seen to have left
             if event.type is EventType.STREAM_END:
                 return
     except FootnotedError as error:
