@@ -26,7 +26,7 @@ def has_cited_text(report):
 
 
 async def test_reported_tokens_and_cost_equal_the_providers_count(priced, world):
-    world.faults(rate_429=0.2, retry_after=0.05, wrap="think")
+    world.faults(rate_429=0.5, retry_after=0.05, wrap="think")
     world.reply("No JSON here.", when=step_is("plan"))
     world.reply(status=500, when=step_is("orient"))
     world.reply("Tides are", finish_reason="length", when=step_is("write"))
@@ -46,7 +46,7 @@ async def test_reported_tokens_and_cost_equal_the_providers_count(priced, world)
 
 
 @pytest.mark.parametrize(
-    "limit", [{"max_tokens": 500}, {"max_tokens": 6000}, {"max_tokens": 20000}, {"max_cost": 0.03}]
+    "limit", [{"max_tokens": 500}, {"max_tokens": 6000}, {"max_tokens": 15000}, {"max_cost": 0.03}]
 )
 async def test_a_budget_is_a_hard_limit_and_ends_in_a_partial_report(priced, world, limit):
     report = await research(strategy="standard", **limit)

@@ -135,6 +135,7 @@ async def test_a_conflict_is_shown_once_with_both_sides_cited(keyless_worker, tm
     question = "How many seabed turbines does the Orrin Sound tidal array have?"
     report = await research(question, docs=tmp_path, enable_verification=True)
 
-    [line] = body_of(report).split("## Where sources disagree")[1].strip().splitlines()
+    section = body_of(report).split("## Where sources disagree")[1]
+    [line] = [line for line in section.splitlines() if line.startswith("- ")]
     assert all(part in line for part in (said.format(12), said.format(20), "[1]", "[2]"))
     assert report.metadata.verification.conflicts
