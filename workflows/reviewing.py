@@ -59,5 +59,7 @@ async def _scored(desk: Desk, plan: Plan, draft: list[Section]) -> Review:
 
 def _affords_a_round(desk: Desk) -> bool:
     """A later round rewrites only some sections, and costs about half of an average one."""
+    if BUDGET_SPENT in desk.dossier.caveats:
+        return False
     rounds = len(desk.dossier.iterations)
     return not desk.ledger.left.times(2 * rounds).less(desk.dossier.calls).overdrawn

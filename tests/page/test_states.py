@@ -76,7 +76,7 @@ async def test_no_evidence_is_told_and_the_question_can_be_asked_again(page, gat
 
 
 async def test_a_degraded_report_says_so_and_leads_to_the_cause(page, gateway, api, world):
-    world.reply("No plan today.", when=step_is("plan"), times=None)
+    world.reply(status=503, when=step_is("write"), times=None)
     report = finished(api, submit(api))
     await page.goto(f"{gateway.url}/runs/{report['task_id']}")
     await expect(page.locator(".notice")).to_contain_text("weaker means")
