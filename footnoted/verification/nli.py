@@ -10,6 +10,7 @@ from footnoted.verification.comparing import Comparison
 from footnoted.verification.entailment import Odds, Scorer
 from footnoted.verification.excerpts import Excerpt, excerpts, statement
 from footnoted.verification.judge import Case
+from footnoted.verification.phrasing import leans_back
 from footnoted.verification.rules import by_rules, by_source, first_difference
 from footnoted.verification.verbatim import copied_from
 from footnoted.verification.veto import checked
@@ -97,8 +98,16 @@ def _comparisons(case: Case) -> list[Comparison]:
 
 def premises(comparison: Comparison) -> list[list[Excerpt]]:
     """The sentences that cover the claim, in the order of the source."""
-    cover = sorted(comparison.cover, key=comparison.pool.index)
+    pool = comparison.pool
+    places = set(map(pool.index, comparison.cover))
+    places |= {at - 1 for at in places if at and _refers_to(pool[at], pool[at - 1])}
+    cover = [pool[at] for at in sorted(places)]
     return [cover, *_windows(comparison)] if comparison.foreign else [cover]
+
+
+def _refers_to(excerpt: Excerpt, before: Excerpt) -> bool:
+    """Alone, "It was sold in 2020" entails nothing about what was sold."""
+    return excerpt.passage is before.passage and leans_back(excerpt.said.text)
 
 
 def _windows(comparison: Comparison) -> list[list[Excerpt]]:
