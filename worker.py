@@ -13,12 +13,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from sqlalchemy.exc import SQLAlchemyError
-from temporalio.worker import Worker
+from temporalio.worker import FixedSizeSlotSupplier, Worker, WorkerTuner
 
 from activities.archive import Archive
 from activities.audit import Auditing
 from activities.cache import Caching
 from activities.citations import Citations
+from activities.intake import Intake
 from activities.llm import Reasoning
 from activities.metering import Metering
 from activities.search import Searching
@@ -35,6 +36,8 @@ from workflows.sandbox import WORKFLOWS, runner
 
 GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Checking, Auditing)
 MAX_ACTIVITIES = 200
+# More at once would share one interpreter lock until all of them timed out.
+MAX_WORKFLOW_TASKS = 8
 DRAIN = timedelta(minutes=2)  # how long calls in flight may take to finish after SIGTERM
 REPORT_SECONDS = 5
 LAST_WORDS_SECONDS = 0.5  # for metrics and traces, once the command has gone
@@ -59,7 +62,12 @@ async def work(settings: Settings, store: Store, queue: str, alive_file: Path | 
                 activities=[member for group in GROUPS for member in members(group(services))],
                 activity_executor=threads,
                 interceptors=[Metering(store.counters)],
-                max_concurrent_activities=MAX_ACTIVITIES,
+                tuner=WorkerTuner.create_composite(
+                    workflow_supplier=FixedSizeSlotSupplier(MAX_WORKFLOW_TASKS),
+                    activity_supplier=Intake(MAX_ACTIVITIES),
+                    local_activity_supplier=FixedSizeSlotSupplier(MAX_ACTIVITIES),
+                    nexus_supplier=FixedSizeSlotSupplier(1),
+                ),
                 build_id=__version__,  # the default hashes every imported module
                 # After a crash, another worker takes the run over this soon.
                 sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
