@@ -9,7 +9,6 @@ from footnoted.evidence.works import sort_works
 from footnoted.models.checking import Audit
 from footnoted.models.evidence import Passage, Source, locate
 from footnoted.models.report import Consulted, Metadata, Report, Status
-from footnoted.models.usage import Usage
 from footnoted.models.verification import Claim, Statement
 from footnoted.render.escape import escape
 from footnoted.render.markdown import source_line as source_line
@@ -43,7 +42,7 @@ def assemble(
         citations=citations,
         consulted=[Consulted(url=work.source.url, title=work.source.title) for work in unused],
         skipped=audit.dead,
-        calls=audit.calls,
+        calls=running.metadata.calls,
     )
     return running.model_copy(
         update={
@@ -52,7 +51,6 @@ def assemble(
             "progress": 1.0,
             "model_used": audit.calls[0].model if audit.calls else None,
             "provider": audit.calls[0].provider if audit.calls else None,
-            "usage": Usage.of(audit.calls),
             "metadata": metadata,
         }
     )
