@@ -37,14 +37,20 @@ async def heartbeating() -> AsyncIterator[None]:
 
 
 class EventLog:
-    """Adds an activity's events to its run's log. A retry adds none of them twice."""
+    """Adds an activity's events to its run's log. A retry adds none of them twice.
 
-    def __init__(self, store: Store, key: str, agent_id: str | None = None) -> None:
+    Nor does a new activity of the same workflow, if both give the same `subject`.
+    """
+
+    def __init__(
+        self, store: Store, key: str, agent_id: str | None = None, subject: str | None = None
+    ) -> None:
         self._store, self._key, self._agent_id = store, key, agent_id
+        self._scope = f"{activity.info().workflow_run_id}/{subject}" if subject else identity()
 
     async def add(self, name: str, type: EventType, message: str, **payload: Any) -> None:
         event = NewEvent(
-            key=f"{identity()}/{name}",
+            key=f"{self._scope}/{name}",
             type=type,
             message=message,
             agent_id=self._agent_id,

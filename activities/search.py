@@ -18,15 +18,17 @@ from footnoted.semantic import Reranker, embedder_warnings
 class Searching(Activities):
     @activity.defn(name="observe")
     async def observe(self, step: ObserveStep) -> Observation:
+        searching = "Searching: " + "; ".join(step.queries)
         log = EventLog(self._store, step.job.key, step.subtask.id)
+        # Crashes can use up every attempt, and the same search is then a new activity.
+        once = EventLog(self._store, step.job.key, step.subtask.id, subject=searching)
 
         async def on_index(done: int, total: int) -> None:
             message = f"Indexed {done} of {total} files"
-            await log.add(f"index/{done}", EventType.PROGRESS, message, done=done, total=total)
+            await once.add(f"index/{done}", EventType.PROGRESS, message, done=done, total=total)
 
         async with heartbeating():
-            searching = "Searching: " + "; ".join(step.queries)
-            await log.add("search", EventType.TOOL_INVOKED, searching, queries=step.queries)
+            await once.add("search", EventType.TOOL_INVOKED, searching, queries=step.queries)
             gathered = await self._services.gatherer.gather(
                 step.job, step.queries, on_index=on_index
             )

@@ -25,6 +25,7 @@ class SectionStream:
                 section=self._section.id,
                 heading=self._section.heading,
                 attempt=self._attempt,
+                offset=len(self._sent),
             )
             self._sent = text
 

@@ -9,6 +9,7 @@ from footnoted.evidence.works import sort_works
 from footnoted.models.checking import Audit
 from footnoted.models.evidence import Passage, Source, locate
 from footnoted.models.report import Consulted, Metadata, Report, Status
+from footnoted.models.usage import Usage
 from footnoted.models.verification import Claim, Statement
 from footnoted.render.escape import escape
 from footnoted.render.markdown import source_line as source_line
@@ -42,7 +43,7 @@ def assemble(
         citations=citations,
         consulted=[Consulted(url=work.source.url, title=work.source.title) for work in unused],
         skipped=audit.dead,
-        calls=running.metadata.calls,
+        calls=audit.calls,
     )
     return running.model_copy(
         update={
@@ -51,6 +52,7 @@ def assemble(
             "progress": 1.0,
             "model_used": audit.calls[0].model if audit.calls else None,
             "provider": audit.calls[0].provider if audit.calls else None,
+            "usage": Usage.of(audit.calls),
             "metadata": metadata,
         }
     )

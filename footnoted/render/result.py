@@ -7,6 +7,7 @@ from footnoted.evidence.works import sort_works
 from footnoted.models.dossier import Dossier
 from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
+from footnoted.models.usage import Usage
 from footnoted.render.markdown import ReportText, citing_text, no_evidence_text
 from footnoted.render.notes import is_checked
 from footnoted.render.numbering import Numbering
@@ -58,7 +59,7 @@ def assemble(
         consulted=[Consulted(url=work.source.url, title=work.source.title) for work in consulted],
         skipped=list(dict.fromkeys(dossier.skipped)),
         files=dossier.files and dossier.files.model_copy(update={"used": files_used}),
-        calls=running.metadata.calls,  # also those whose result came too late to be used
+        calls=dossier.calls,
         agent_count=len(dossier.plan.subtasks) if dossier.plan else 0,
     )
     writer = next((call for call in reversed(dossier.calls) if call.step == "write"), None)
@@ -69,6 +70,7 @@ def assemble(
             "progress": 1.0,
             "model_used": writer.model if writer else "extractive",
             "provider": writer.provider if writer else "footnoted",
+            "usage": Usage.of(dossier.calls),
             "metadata": metadata,
         }
     )

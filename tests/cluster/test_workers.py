@@ -12,11 +12,7 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, Register
 
 from footnoted import ResearchClient
 from footnoted.errors import RunFailed, UsageError
-from footnoted.models.event import EventType, NewEvent
-from footnoted.models.usage import Call, Usage
 from footnoted.paths import APP
-from footnoted.settings import Settings
-from footnoted.store import Store
 from tests.support.research import TIDAL, research
 from tests.support.services import running_postgres
 from tests.support.waiting import wait_until
@@ -43,23 +39,6 @@ async def test_a_worker_that_is_told_to_stop_finishes_its_call_and_takes_no_othe
     callers = [request.caller for request in world.requests]
     assert callers.count(calls[0]["caller"]) == 1
     assert re.search(rf"Finishing the steps in hand.*\n.* run={run.id} \w+ took", log)
-
-
-async def test_a_call_whose_result_temporal_refused_is_counted_in_the_report(workers, world):
-    lost = Call(step="plan", model="mock", provider="mock", input_tokens=700, output_tokens=300)
-    paid = NewEvent(
-        key="late", type=EventType.DATA_PROCESSING, message="", payload={"call": lost.model_dump()}
-    )
-    async with ResearchClient.connect() as client:
-        run = await client.submit(TIDAL, strategy="quick")
-        with Store.open(Settings()) as store:
-            (record,) = store.runs.named(run.id)
-            store.events.append(record.job.key, [paid])
-        workers()
-        report = await run.result()
-    used = [call for call in report.metadata.calls if call != lost]
-    assert len(used) == len(world.requests)
-    assert report.usage.total_tokens == Usage.of(used).total_tokens + 1000
 
 
 async def test_a_worker_with_another_store_is_named_before_anything_is_spent(
