@@ -33,7 +33,7 @@ def violations(run: Witnessed, log: list[Record], began: datetime) -> Iterator[s
     paid = sum(call["tokens"] for call in finished_calls(run, log))
     if run.report.usage.total_tokens != paid:
         yield f"{name} reports {run.report.usage.total_tokens} tokens, but finished {paid}"
-    for text in (*_repeats(run, log, began), *_flaws_in_the_events(run)):
+    for text in (*_repeats(run, log, began), *_flaws_in_the_events(run, log)):
         yield f"{name}: {text}"
 
 
@@ -67,15 +67,22 @@ def _repeats(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str
     yield from (f"{name} was paid for twice" for (_, name, _), n in asked.items() if n > 1)
 
 
-def _flaws_in_the_events(run: Witnessed) -> Iterator[str]:
+def _flaws_in_the_events(run: Witnessed, log: list[Record]) -> Iterator[str]:
     if [event.seq for event in run.stored] != list(range(1, len(run.stored) + 1)):
         yield "its events are not numbered from 1 without a gap"
     if run.followed != run.stored:
         yield "a client that followed it saw other events than are stored"
     if run.stored[-1].type is not EventType.STREAM_END:
         yield "its events have no end"
+    usage, steps = EventType.DATA_PROCESSING, {span.identity for span in run.spans}
+    answered = steps & {
+        call["caller"] for call in log if call["kind"] == "chat" and call["answered"]
+    }
+    counted = sum(event.type is usage for event in run.stored)
+    if not len(finished_calls(run, log)) <= counted <= len(answered):
+        yield f"{counted} events of usage for {len(answered)} steps that the model answered"
     # A notice of a wait can rightly come again, and two calls or searches can come out alike.
-    may_recur = (EventType.WARNING, EventType.TOOL_OBSERVATION, EventType.AGENT_THINKING)
+    may_recur = (EventType.WARNING, EventType.TOOL_OBSERVATION, EventType.AGENT_THINKING, usage)
     said = Counter(
         (event.type, event.agent_id, event.message, repr(event.payload))
         for event in run.stored
