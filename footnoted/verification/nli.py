@@ -48,7 +48,9 @@ class Reading:
         if self.comparison.foreign:
             return self.odds.entailment
         logit = BIAS + sum(w * signal for w, signal in zip(WEIGHTS, self.signals, strict=True))
-        return 1 / (1 + math.exp(-logit))
+        joint = 1 / (1 + math.exp(-logit))
+        # A copy with one name changed overlaps almost wholly, which must not outvote the model.
+        return min(joint, self.odds.entailment) if first_difference(self.comparison) else joint
 
     @property
     def contradicts(self) -> bool:
