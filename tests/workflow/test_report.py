@@ -9,7 +9,9 @@ from tests.support.research import angle, body_of, plan_of, research, step_is
 
 
 async def test_a_report_has_sections_and_at_least_six_cited_sources(worker, world):
-    angles = [angle("Tidal cost"), angle("Offshore wind cost"), angle("Solar cost")]
+    # The first to search reads the fewest pages. One query could leave only five sources.
+    tidal = angle("Tidal cost", "Tidal cost", "tidal turbines")
+    angles = [tidal, angle("Offshore wind cost"), angle("Solar cost")]
     world.reply(plan_of(*angles, closing="Side by side"), when=step_is("plan"))
     report = await research(report_mode=True)
 
