@@ -1,53 +1,371 @@
-"""Saves a release's histories and store file: `pytest tests/workflow/record_histories.py`.
+"""Saves a release's histories and stores: `scripts/test tests/workflow/record_histories.py`.
 
 Only cases with no saved file are recorded. A released history is never recorded again: gate the
-change that breaks it with `workflow.patched`.
+change that breaks it with `workflow.patched`. Each case asserts that its run took the path that it
+is named after. None reads a folder, since the folder's path would end up in the history.
 """
 
+import asyncio
+import itertools
 import json
 import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
-from footnoted import ResearchClient, __version__
-from tests.support.research import TIDAL, research
+from footnoted import ResearchClient, ResearchRequest, RunFailed, Settings, __version__
+from footnoted.connection import connect
+from footnoted.replay.histories import fetch_workflow
+from footnoted.verification.auditing import audit_job
+from tests.support import CORPUS
+from tests.support.mock_world.index import read_corpus
+from tests.support.processes import keepers, kill, servers, wait_until_nothing_runs
+from tests.support.research import TIDAL, angle, plan_of, research, step_is
+from tests.support.waiting import wait_until
+from tests.workflow.test_steering import until
 
 HISTORIES = Path(__file__).parent / "histories"
+UNFINISHED = Path(__file__).parent / "unfinished" / __version__
 STORE = Path(__file__).parent.parent / "store" / "released" / f"{__version__}.db"
 
+TWO = plan_of(angle("Tidal cost"), angle("Wind cost"), query_type="simple")
+THREE = plan_of(
+    angle("Tidal cost"), angle("Wind cost"), angle("Solar cost"), closing="Side by side"
+)
+UNCHECKED = {"strategy": "standard", "enable_verification": False}
 
-async def save(client, report, name):
-    """One file for the run, and one for each child."""
-    pending = [client.get_workflow_handle(report.task_id)]
-    while pending:
-        history = await (handle := pending.pop()).fetch_history()
-        for event in history.events:
-            if event.HasField("child_workflow_execution_started_event_attributes"):
-                child = event.child_workflow_execution_started_event_attributes.workflow_execution
-                pending.append(client.get_workflow_handle(child.workflow_id, run_id=child.run_id))
+
+@pytest.fixture
+def name(request):
+    """The case's name, which is the run's id and the stem of its files."""
+    chosen = request.node.name.removeprefix("test_").replace("[", "_").rstrip("]")
+    chosen = chosen.removeprefix("preset_")
+    if (HISTORIES / f"{chosen}.json").exists():
+        pytest.skip("saved already")
+    return chosen
+
+
+async def save(name):
+    """Write one file for the run, and one for each child.
+
+    If the run continued as new, the links before its last are NAME~1.json, NAME~2.json and so on.
+    """
+    async with connect(Settings()) as service:
+        histories = await fetch_workflow(service.client, name)
+    links = [history for history in histories if history.workflow_id == name]
+    for history in histories:
+        stem = history.workflow_id.replace("/", ".")
+        if history in links[:-1]:
+            stem += f"~{links.index(history) + 1}"
         text = json.dumps(history.to_json_dict(), separators=(",", ":"))
-        nameless = re.sub(r'"\d+@[^"]+"', '"worker"', text)
-        suffix = handle.id.removeprefix(report.task_id).replace("/", ".")
-        (HISTORIES / f"{name}{suffix}.json").write_text(nameless + "\n")
+        text = re.sub(r'"\d+@[^"]+"', '"worker"', text)
+        text = re.sub(r'"stackTrace":"(?:[^"\\]|\\.)*"', '"stackTrace":""', text)
+        (HISTORIES / f"{stem}.json").write_text(text + "\n")
+
+
+async def save_when_closed(name):
+    async with connect(Settings()) as service:
+        handle = service.client.get_workflow_handle(name)
+        await asyncio.gather(handle.result(), return_exceptions=True)
+    await save(name)
+
+
+def copy_database(source, target):
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with closing(sqlite3.connect(source)) as database:
+        database.execute("VACUUM INTO ?", [str(target)])
+
+
+def review(world, score, *gaps):
+    scores = dict.fromkeys(["completeness", "depth", "source_quality", "coherence", "relevance"])
+    world.reply(dict.fromkeys(scores, score) | {"gaps": list(gaps)}, when=step_is("review"))
+
+
+def gap(missing, heading=""):
+    return {"missing": missing, "heading": heading, "queries": [missing]}
+
+
+def note_one_passage(world):
+    """Each reading notes a single passage, which leaves the others for later rounds."""
+    reading = {"findings": [{"text": "A point.", "passages": ["p1"]}]}
+    world.reply(reading, when=step_is("orient"), times=None)
+
+
+def asked(world, step, pattern=""):
+    return sum(bool(step_is(step, pattern)(request)) for request in world.requests)
 
 
 @pytest.mark.parametrize("strategy", ["quick", "standard", "deep", "academic"])
-async def test_record_a_preset(worker, world, temporal_client, strategy):
-    if (HISTORIES / f"{strategy}.json").exists():
-        pytest.skip("saved already")
+async def test_preset(name, worker, world, strategy):
     world.options(reword=1)  # so that the judge is asked
     world.faults(invent=True)  # and a claim is rewritten
-    report = await research(strategy=strategy, id=strategy, search="searxng")
+    report = await research(strategy=strategy, id=name, search="searxng")
     assert report.metadata.outcome == "complete"
-    await temporal_client.get_workflow_handle(report.task_id).result()
-    await save(temporal_client, report, strategy)
+    await save_when_closed(name)
+
+
+async def test_keyless(name, keyless_worker):
+    report = await research(strategy="standard", id=name)
+    assert report.model_used == "extractive"
+    await save_when_closed(name)
+
+
+async def test_paused_by_hand(name, worker, world):
+    world.reply(TWO, when=step_is("plan"))
+    world.options(search_latency=1)
+    async with ResearchClient.connect() as client:
+        run = await client.submit(TIDAL, strategy="quick", id=name)
+        await until(run, "TOOL_INVOKED")
+        await run.pause("Lunch")
+        await until(run, "TOOL_OBSERVATION")
+        await asyncio.sleep(1)
+        assert not asked(world, "orient")
+        await run.resume()
+        assert (await run.result()).metadata.outcome == "complete"
+    await save_when_closed(name)
+
+
+@pytest.mark.parametrize("step", ["orient", "write"])
+async def test_paused_by_fault(name, worker, world, step):
+    """A reading is a child's step, so its fault reaches the run as a signal."""
+    world.reply(TWO, when=step_is("plan"))
+    world.reply(status=401, body="Incorrect API key", when=step_is(step))
+    async with ResearchClient.connect() as client:
+        run = await client.submit(TIDAL, strategy="quick", id=name)
+        assert (await until(run, "WORKFLOW_PAUSED")).payload["fault"]
+        await run.resume()
+        assert (await run.result()).metadata.outcome == "complete"
+    await save_when_closed(name)
+
+
+async def test_plan_review(name, worker, world):
+    world.reply(plan_of(angle("Tidal cost")), when=step_is("plan"))
+    world.reply(plan_of(angle("Wind cost")), when=step_is("plan", "Wind instead"))
+    options = {"strategy": "quick", "review_plan": True, "max_tokens": 50_000}
+    async with ResearchClient.connect() as client:
+        run = await client.submit(TIDAL, id=name, **options)
+        await until(run, "RESEARCH_PLAN_READY")
+        await run.give_feedback("Wind instead")
+        await run.approve()
+        assert (await run.result()).metadata.queries == ["Wind cost"]
+    await save_when_closed(name)
+
+
+async def test_plan_review_timed_out(name, worker):
+    with pytest.raises(RunFailed, match="review timed out"):
+        await research(id=name, review_plan=True, review_timeout=0.2)
+    await save_when_closed(name)
+
+
+async def test_cancelled(name, worker, world):
+    world.reply(TWO, when=step_is("plan"))
+    world.reply(hang=True, when=step_is("orient"), times=None)
+    async with ResearchClient.connect() as client:
+        run = await client.submit(TIDAL, strategy="quick", id=name)
+        await asyncio.to_thread(wait_until, lambda: asked(world, "orient") == 2, "both readings")
+        await run.cancel()
+        assert (await run.report()).status.name == "CANCELLED"
+    await save_when_closed(name)
+
+
+@pytest.mark.parametrize("step", ["write", "verify"])
+async def test_fork(name, worker, world, step):
+    world.reply(TWO, when=step_is("plan"))
+    world.reply("It is dear [p1].", when=step_is("write"), times=None)
+    first = await research(report_mode=True)
+    world.reply({"texts": ["潮汐", "潮汐成本", "风电成本"]}, when=step_is("translate"))
+    options = {"language": "zh"} if step == "write" else {}
+    async with ResearchClient.connect() as client:
+        run = await client.fork(first.task_id, step, new_id=name, max_tokens=60_000, **options)
+        report = await run.result()
+    assert "## 其他证据" in report.result if step == "write" else report.metadata.verification
+    await save_when_closed(name)
+
+
+async def test_audit(name, worker, world, tmp_path):
+    """It has 17 claims, which take two calls, and the first call is refused."""
+    link = f"([source]({world.page_url('tidal-cost')}))"
+    claims = [f"Tidal power cost {100 + n} euros at the site. {link}" for n in range(16)]
+    claims += [f"Wave farms employ thousands of people. ([source]({world.page_url('gone')})) [7]"]
+    (file := tmp_path / "report.md").write_text("\n\n".join(claims))
+    request = ResearchRequest(query="Audit of report.md", max_tokens=50_000)
+    job = audit_job(file, request, Settings(), name)
+    nowhere = job.audit.model_copy(update={"url": "file:///report.md"})
+    world.reply(status=401, body="Incorrect API key", when=step_is("judge"))
+    async with ResearchClient.connect() as client:
+        run = await client.launch(job.model_copy(update={"audit": nowhere}))
+        await until(run, "WORKFLOW_PAUSED")
+        await run.resume()
+        report = await run.result()
+    assert report.metadata.verification.total_claims == 17
+    assert len(report.metadata.calls) == 2
+    await save_when_closed(name)
+
+
+async def test_cache_hit(name, worker_with, world):
+    worker_with(world.env | {"FOOTNOTED_CACHE_SECONDS": "600"})
+    first = await research()
+    assert (await research(id=name)).metadata.cached_from == first.task_id
+    await save_when_closed(name)
+
+
+async def test_follow_up(name, worker, world):
+    world.reply(plan_of(angle("Cost", "tidal cost")), when=step_is("plan"))
+    await research(session=name)
+    again, new = angle("Trend", "tidal cost"), angle("Wind", "offshore wind cost")
+    world.reply(plan_of(again, new, query_type="simple"), when=step_is("plan"))
+    report = await research("Is that falling, and is wind cheaper?", session=name, id=name)
+    assert report.metadata.queries == ["offshore wind cost"]
+    await save_when_closed(name)
+
+
+async def test_bare_request(name, worker, world, temporal_client):
+    """It is started as Temporal's own CLI would, and continues as new once it is resolved."""
+    world.reply(plan_of(angle("Tidal cost")), when=step_is("plan"))
+    typed = {"query": TIDAL, "research_strategy": "quick"}
+    await temporal_client.execute_workflow(
+        "ResearchWorkflow", typed, id=name, task_queue=worker.task_queue
+    )
+    await save(name)
+    assert (HISTORIES / f"{name}~1.json").exists()
+
+
+async def test_continued_as_new(name, worker, world):
+    world.reply(plan_of(angle("Tidal cost")), when=step_is("plan"))
+    note_one_passage(world)
+    titles = (document["title"] for document in reversed(read_corpus(CORPUS)))
+    for score, title in zip(itertools.cycle([40, 50]), titles):
+        review(world, score, gap(title, "Tidal cost"))
+    world.reply("It is dear [p1].", when=step_is("write"), times=None)
+    report = await research(id=name, **UNCHECKED, report_mode=False, max_iterations=9)
+    assert len(report.metadata.iterations) == 9
+    await save_when_closed(name)
+    assert (HISTORIES / f"{name}~1.json").exists()
+
+
+async def test_diminishing_returns(name, worker, world):
+    world.reply(plan_of(angle("Tidal cost")), when=step_is("plan"))
+    note_one_passage(world)
+    for score, document in zip([60, 62, 63, 64], read_corpus(CORPUS), strict=False):
+        review(world, score, gap(document["title"], "Tidal cost"))
+    world.reply("It is dear [p1].", when=step_is("write"), times=None)
+    report = await research(id=name, **UNCHECKED, report_mode=False)
+    assert report.metadata.stop_reason == "diminishing_returns"
+    await save_when_closed(name)
+
+
+@pytest.mark.parametrize("tokens", [1_500, 6_000, 14_000])
+async def test_spent_budget(name, worker, world, tokens):
+    world.reply(THREE, when=step_is("plan"))
+    world.options(reword=1)
+    report = await research(id=name, strategy="standard", max_tokens=tokens)
+    assert (report.metadata.outcome, report.metadata.stop_reason) == ("partial", "budget")
+    await save_when_closed(name)
+
+
+async def test_failed_child(name, worker, world, temporal_client):
+    """One child's model refuses it, and another child is terminated."""
+    world.reply(THREE, when=step_is("plan"))
+    world.reply(status=400, body="no", when=step_is("orient", "What about Solar"), times=None)
+    hang = world.reply(hang=True, when=step_is("orient", "What about Wind"))
+    async with ResearchClient.connect() as client:
+        run = await client.submit(TIDAL, strategy="quick", report_mode=True, id=name)
+        await asyncio.to_thread(wait_until, lambda: hang.times == 0, "the reading that hangs")
+        await temporal_client.get_workflow_handle(f"{name}/t2").terminate(reason="Terminated.")
+        assert "Research failed for: Wind cost; Solar cost." in (await run.result()).result
+    await save_when_closed(name)
+
+
+async def test_failed_section(name, worker, world):
+    world.reply(TWO, when=step_is("plan"))
+    world.reply(status=400, body="no", when=step_is("write", 'section "Wind cost"'), times=None)
+    report = await research(id=name, report_mode=True, enable_verification=True)
+    assert any("could not be written" in warning for warning in report.metadata.warnings)
+    await save_when_closed(name)
+
+
+async def test_model_down(name, worker, world):
+    world.reply(status=400, body="no", times=None)
+    report = await research(id=name, strategy="standard")
+    assert report.metadata.outcome == "degraded"
+    await save_when_closed(name)
+
+
+async def test_no_evidence(name, worker, world):
+    world.reply(plan_of(angle("Cost", complexity="complex")), when=step_is("plan"))
+    world.faults(empty_search=True)
+    assert (await research(id=name)).metadata.outcome == "no_evidence"
+    await save_when_closed(name)
+
+
+async def test_rewritten_claim(name, worker, world):
+    """Five claims fail, and take two calls to rewrite. Only one rewrite passes its own check."""
+    true = "The cost of tidal power at Orrin Sound was 178 euros per megawatt-hour in 2023."
+    false = [true.replace("178", "871"), *(f"It employs {n} divers." for n in range(901, 905))]
+
+    def citing(text, request):
+        label = re.search(r'<passage id="(\w+)"[^>]*>[^<]*178 euros', request.prompt)[1]
+        return f"{text} [{label}]"
+
+    world.reply(plan_of(angle("tidal power cost")), when=step_is("plan"))
+    world.reply(
+        lambda request: " ".join(citing(text, request) for text in false), when=step_is("write")
+    )
+    world.reply(
+        lambda request: {"rewrites": [{"id": "c1", "text": citing(true, request)}]},
+        when=step_is("mend", "871 euros[^<]*</claim>"),
+    )
+    report = await research(id=name, enable_verification=True, max_tokens=60_000)
+    assert true in report.result
+    assert "871" not in report.result
+    assert asked(world, "mend") == 2
+    await save_when_closed(name)
+
+
+async def test_second_round(name, worker, world):
+    """Of three gaps, one gets a new section, one is placed by its words, and one is left out."""
+    world.reply(TWO, when=step_is("plan"))
+    note_one_passage(world)
+    review(world, 60, gap("Solar park", "Solar"), gap("Offshore winds"), gap("Flow battery"))
+    review(world, 90)
+    world.reply("It is dear [p1].", when=step_is("write"), times=None)
+    report = await research(id=name, strategy="standard", max_iterations=2, max_tokens=200_000)
+    written = [
+        asked(world, "write", f'section "{s}"') for s in ("Tidal cost", "Wind cost", "Solar")
+    ]
+    assert written == [1, 2, 1]
+    assert [task.round for task in report.metadata.plan.subtasks] == [1, 1, 2, 2]
+    await save_when_closed(name)
+
+
+def test_unfinished(name, start, world, embedded_home):
+    """A command is killed when one child has ended and the other waits for the model."""
+    world.reply(TWO, when=step_is("plan"))
+    world.reply(hang=True, when=step_is("orient", "What about Wind"))
+    command = start("ask", TIDAL, "--id", name, env=world.env)
+    assert any("Tidal cost" in line and "findings" in line for line in command.stderr)
+    wait_until(lambda: asked(world, "orient") == 2, "the reading that hangs")
+
+    async def child_is_closed():
+        async with connect(Settings()) as service:
+            await service.client.get_workflow_handle(f"{name}/t1").result()
+            await asyncio.sleep(1)  # for the parent to take its result in
+
+    asyncio.run(child_is_closed())
+    process = psutil.Process(command.pid)
+    kill([process, *process.children(recursive=True), *servers(embedded_home)])
+    kill(keepers(embedded_home))
+    for database in ("store.db", "temporal/temporal.db"):
+        copy_database(embedded_home / database, UNFINISHED / database)
+    asyncio.run(save(name))
+    wait_until_nothing_runs(embedded_home)
 
 
 @pytest.mark.skipif(STORE.exists(), reason="saved already")
-async def test_record_the_store(worker_with, world):
+async def test_store(worker_with, world):
     worker = worker_with(world.env | {"FOOTNOTED_CACHE_SECONDS": "60"})
     async with ResearchClient.connect() as client:
         await client.profile.update({"excluded_domains": ["example.org"]})
@@ -55,7 +373,6 @@ async def test_record_the_store(worker_with, world):
             await research(question, id=id, session=id, enable_verification=True)
         await client.sessions.rename("en", "Tides")
         reports = [await (await client.get(id)).report() for id in ("en", "zh")]
-    with closing(sqlite3.connect(worker.settings.home / "store.db")) as database:
-        database.execute("VACUUM INTO ?", [str(STORE)])
+    copy_database(worker.settings.home / "store.db", STORE)
     saved = ",\n".join(report.model_dump_json() for report in reports)
     STORE.with_suffix(".json").write_text(f"[{saved}]\n", "utf-8")
