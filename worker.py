@@ -19,19 +19,20 @@ from activities.archive import Archive
 from activities.audit import Auditing
 from activities.cache import Caching
 from activities.citations import Citations
-from activities.intake import Intake
 from activities.llm import Reasoning
-from activities.metering import Metering
+from activities.runtime.metering import Metering
+from activities.runtime.services import Services, members
+from activities.runtime.slots import Intake
 from activities.search import Searching
-from activities.services import Services, members
 from activities.verification import Checking
-from footnoted import __version__, logs, tracing
-from footnoted.connection import connect
+from footnoted import __version__
 from footnoted.errors import FootnotedError
 from footnoted.llm.client import ChatClient
 from footnoted.settings import Settings
 from footnoted.sources.gather import Gatherer
 from footnoted.store import Store
+from footnoted.telemetry import logs, tracing
+from footnoted.temporal.connection import connect
 from workflows.sandbox import WORKFLOWS, runner
 
 GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Checking, Auditing)

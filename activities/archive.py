@@ -6,14 +6,14 @@ import os
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from activities.context import heartbeating
-from activities.services import Activities
-from footnoted import memory, repeats
+from activities.runtime.context import heartbeating
+from activities.runtime.services import Activities
 from footnoted.errors import UsageError
-from footnoted.models.dossier import Announcement, Dossier, Ending, Memory, Unresolved
+from footnoted.jobs import forks, report_cache, session_context
+from footnoted.jobs.presets import resolve
 from footnoted.models.report import Metadata, Report
 from footnoted.models.request import LOCAL_OWNER, Job
-from footnoted.presets import resolve
+from footnoted.models.state import Announcement, Dossier, Ending, Memory, Unresolved
 from footnoted.render.result import assemble, evidence_ids
 from footnoted.sources import choose
 
@@ -44,12 +44,12 @@ class Archive(Activities):
                     f"The worker can't read {path}. A folder in --docs or FOOTNOTED_DOCS must be "
                     "at the same path on every worker."
                 )
-        return memory.recollect(self._store, job)
+        return session_context.recollect(self._store, job)
 
     @activity.defn(name="inherit")
     def inherit(self, job: Job) -> Dossier:
         assert job.fork
-        return memory.inherit(self._store, job, job.fork)
+        return forks.inherit(self._store, job, job.fork)
 
     @activity.defn(name="announce")
     def announce(self, news: Announcement) -> None:
@@ -73,7 +73,7 @@ class Archive(Activities):
         passages = evidence.passages(key, evidence_ids(dossier))
         report = assemble(self._store.runs.report(key), dossier, evidence.sources(key), passages)
         # First, so that whoever sees the run end can repeat it. Until then the entry is a miss.
-        repeats.remember(self._store, self._settings, dossier, report)
+        report_cache.remember(self._store, self._settings, dossier, report)
         self._store.runs.finish(key, report, dossier)
         return within_payload(report)
 

@@ -6,20 +6,20 @@ from contextlib import closing
 from temporalio import activity
 
 from activities.archive import within_payload
-from activities.context import EventLog, heartbeating
-from activities.services import Activities
-from footnoted.models.checking import Audit, Fetched
+from activities.runtime.context import EventLog, heartbeating
+from activities.runtime.services import Activities
+from footnoted.documents.content import Unreadable
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Skipped
 from footnoted.models.report import Report
 from footnoted.models.request import Job
+from footnoted.models.steps import Audit, Fetched
 from footnoted.models.verification import Statement
 from footnoted.render.audit import assemble, quoted_ids
-from footnoted.sources.formats.content import Unreadable
-from footnoted.sources.reader import Reader
-from footnoted.verification.auditing import claims_and_passages, read_linked_file
-from footnoted.verification.casework import Casework
-from footnoted.verification.links import LinkedText
+from footnoted.sources.web.reader import Reader
+from footnoted.verification.audit.job import claims_and_passages, read_linked_file
+from footnoted.verification.audit.links import LinkedText
+from footnoted.verification.verifier import Casework
 
 
 class Auditing(Activities):

@@ -6,11 +6,11 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from activities.archive import within_payload
-from activities.context import heartbeating
-from activities.services import Activities
-from footnoted import repeats
-from footnoted.models.dossier import Recalled
+from activities.runtime.context import heartbeating
+from activities.runtime.services import Activities
+from footnoted.jobs import report_cache
 from footnoted.models.request import Job
+from footnoted.models.state import Recalled
 
 
 class Caching(Activities):
@@ -22,8 +22,8 @@ class Caching(Activities):
             return await asyncio.to_thread(self._look_up, job)
 
     def _look_up(self, job: Job) -> Recalled:
-        name = repeats.name_of(job, self._settings)
-        if report := repeats.answer(self._store, self._settings, job, name):
+        name = report_cache.name_of(job, self._settings)
+        if report := report_cache.answer(self._store, self._settings, job, name):
             return Recalled(report=within_payload(report))
         if trouble := self._store.cache.trouble:
             raise ApplicationError(trouble, type="CacheDown", non_retryable=True)

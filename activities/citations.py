@@ -4,8 +4,8 @@ import asyncio
 
 from temporalio import activity
 
-from activities.context import heartbeating
-from activities.services import Activities
+from activities.runtime.context import heartbeating
+from activities.runtime.services import Activities
 from footnoted.evidence.works import sort_works
 from footnoted.models.evidence import Work
 from footnoted.models.steps import DedupStep

@@ -1,20 +1,21 @@
 """The steps that need judgement. Each activity makes at most one paid call."""
 
 import asyncio
+import uuid
 from collections.abc import Iterable
 
 from temporalio import activity
 
-from activities.asking import answer
-from activities.context import EventLog
-from activities.services import Activities
-from activities.streaming import SectionStream
+from activities.runtime.context import EventLog
+from activities.runtime.model_calls import answer
+from activities.runtime.services import Activities
+from footnoted.evidence.local_models import fold_twins
 from footnoted.llm.client import OnText
 from footnoted.llm.turn import Turn
+from footnoted.models.draft import Review
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Passage
-from footnoted.models.plan import Plan
-from footnoted.models.review import Review
+from footnoted.models.plan import Plan, SectionPlan
 from footnoted.models.steps import (
     Answer,
     Orientation,
@@ -25,12 +26,12 @@ from footnoted.models.steps import (
     TranslateStep,
     WriteStep,
 )
+from footnoted.reasoning import Reasoner
 from footnoted.reasoning.chat import Chat
-from footnoted.reasoning.coverage import weakest_point
 from footnoted.reasoning.extractive import Extractive
+from footnoted.reasoning.measured_review import weakest_point
 from footnoted.reasoning.planning import make_plan
-from footnoted.reasoning.reasoner import Reasoner
-from footnoted.semantic import fold_twins
+from footnoted.text.markdown import unmarked
 
 
 class Reasoning(Activities):
@@ -98,3 +99,34 @@ class Reasoning(Activities):
 
 def _reasoner(turn: Turn | None, on_text: OnText | None = None) -> Reasoner:
     return Chat(turn, on_text) if turn else Extractive()
+
+
+class SectionStream:
+    def __init__(self, log: EventLog, section: SectionPlan) -> None:
+        self._log, self._section = log, section
+        self._attempt = self._sent = ""
+        self._start_over()
+
+    async def grow(self, so_far: str) -> None:
+        """Send what `so_far` adds to the text sent before."""
+        text = unmarked(so_far)
+        if len(text) > len(self._sent) and text.startswith(self._sent):
+            await self._log.add(
+                f"{self._attempt}/{len(self._sent)}",
+                EventType.LLM_PARTIAL,
+                text.removeprefix(self._sent),
+                section=self._section.id,
+                heading=self._section.heading,
+                attempt=self._attempt,
+                offset=len(self._sent),
+            )
+            self._sent = text
+
+    async def finish(self, text: str) -> None:
+        if not unmarked(text).startswith(self._sent):
+            self._start_over()
+        await self.grow(text)
+
+    def _start_over(self) -> None:
+        """Readers drop a section's earlier text when `attempt` changes."""
+        self._attempt, self._sent = uuid.uuid4().hex[:8], ""

@@ -4,15 +4,15 @@ import asyncio
 
 from temporalio import activity
 
-from activities.context import EventLog, heartbeating
-from activities.services import Activities
+from activities.runtime.context import EventLog, heartbeating
+from activities.runtime.services import Activities
+from footnoted.evidence.local_models import Reranker, embedder_warnings
 from footnoted.evidence.ranking import rank
 from footnoted.evidence.scope import admits
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import Observation, ObserveStep
-from footnoted.semantic import Reranker, embedder_warnings
 
 
 class Searching(Activities):

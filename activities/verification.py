@@ -5,19 +5,18 @@ from collections.abc import Iterable, Sequence
 
 from temporalio import activity
 
-from activities.asking import answer
-from activities.context import heartbeating
-from activities.services import Activities
-from footnoted.evidence.markers import cited
+from activities.runtime.context import heartbeating
+from activities.runtime.model_calls import answer
+from activities.runtime.services import Activities
 from footnoted.llm.turn import Turn
 from footnoted.models.caveat import Caveat
-from footnoted.models.checking import FindStep, JudgeStep, MendStep
 from footnoted.models.evidence import Passage
-from footnoted.models.steps import Answer, Step
+from footnoted.models.steps import Answer, FindStep, JudgeStep, MendStep, Step
 from footnoted.models.verification import Rewrite, Statement
-from footnoted.verification.casework import Casework
+from footnoted.text.markdown import cited
 from footnoted.verification.claims import find_claims
-from footnoted.verification.mending import rewrite
+from footnoted.verification.rewriting import rewrite
+from footnoted.verification.verifier import Casework
 
 WEAKER = Caveat(text="Some claims were checked by a weaker judge.", kind="weaker_check")
 

@@ -23,14 +23,14 @@ from chaos_checks import Witnessed, finished_calls, violations
 from harness import ROOT, Record, World, family, installation, measured, mock_world, records
 
 from footnoted import ResearchClient
-from footnoted.client.executions import Unreachable
-from footnoted.connection import worker_process
-from footnoted.embedded.server import Server
 from footnoted.errors import FootnotedError
 from footnoted.models.event import Event
-from footnoted.replay.divergence import replay
-from footnoted.replay.histories import fetch, save
-from footnoted.replay.timeline import timeline
+from footnoted.temporal.connection import worker_process
+from footnoted.temporal.embedded.server import Server
+from footnoted.temporal.executions import Unreachable
+from footnoted.temporal.replay.divergence import replay
+from footnoted.temporal.replay.histories import fetch, save
+from footnoted.temporal.replay.timeline import timeline
 
 LAST_KILL = 0.9  # of all the work, so that the last one still has runs to hit
 

@@ -11,7 +11,7 @@ from temporalio.client import WorkflowHistory
 
 from footnoted.models.event import Event, EventType
 from footnoted.models.report import Report, Status
-from footnoted.replay.timeline import Span
+from footnoted.temporal.replay.timeline import Span
 
 
 @dataclass(frozen=True)

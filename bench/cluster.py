@@ -23,11 +23,11 @@ import psutil
 from harness import FOOTNOTED, ROOT, Record, family, installation, measured, mock_world, records
 from prometheus_client.parser import text_string_to_metric_families
 
-from footnoted.connection import connect
 from footnoted.gateway.frames import frame
 from footnoted.models.report import Status
 from footnoted.settings import Settings
 from footnoted.store import Store
+from footnoted.temporal.connection import connect
 
 sys.path.append(str(ROOT))
 from tests.support import CORPUS

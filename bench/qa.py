@@ -22,8 +22,8 @@ from urllib.request import url2pathname
 from harness import installation, records
 
 import footnoted
-from footnoted.evidence.text import count_words, sentences
 from footnoted.models.report import Report
+from footnoted.text.sentences import count_words, sentences
 
 STRATEGIES = {"cmrc_zh": "quick", "multihop_en": "standard", "rgb_zh": "standard"}
 Record = dict[str, Any]

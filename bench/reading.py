@@ -21,7 +21,7 @@ from footnoted.sources.backends.base import Query, SearchFailed
 from footnoted.sources.backends.crossref import Crossref
 from footnoted.sources.backends.openalex import OpenAlex
 from footnoted.sources.backends.tavily import Tavily
-from footnoted.sources.files import read_file
+from footnoted.sources.folders.files import read_file
 
 TARGETS = {
     "kept": 0.95,

@@ -21,7 +21,7 @@ from string import ascii_lowercase
 import psutil
 from harness import FOOTNOTED, ROOT, Cost, family, installation, measured
 
-from footnoted.sources.index import FolderIndex, Progress
+from footnoted.sources.folders.index import FolderIndex, Progress
 
 sys.path.append(str(ROOT))
 from tests.support.pdfs import make_pdf

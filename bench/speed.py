@@ -36,7 +36,7 @@ from harness import (
 )
 
 from footnoted import ResearchClient
-from footnoted.evidence.text import count_words
+from footnoted.text.sentences import count_words
 
 PEER = "gpt-researcher==0.16.1"
 OURS: dict[str, Record] = {

@@ -22,15 +22,14 @@ from statistics import mean
 from harness import Record, records
 from verification_errors import ERRORS
 
-from footnoted.evidence.text import count_words, sentences
 from footnoted.settings import Settings
-from footnoted.verification import entailment
-from footnoted.verification.comparing import Comparison
-from footnoted.verification.entailment import Odds, Scorer
-from footnoted.verification.excerpts import excerpts
-from footnoted.verification.judge import Case, Judge
-from footnoted.verification.nli import NliJudge, decide
-from footnoted.verification.rules import RulesJudge, by_rules, first_difference
+from footnoted.text.sentences import count_words, sentences
+from footnoted.verification.judges import nli
+from footnoted.verification.judges.base import Case, Judge
+from footnoted.verification.judges.comparison import Comparison
+from footnoted.verification.judges.nli import NliJudge, Odds, Scorer, decide
+from footnoted.verification.judges.rules import RulesJudge, by_rules, first_difference
+from footnoted.verification.judges.sentences import excerpts
 from footnoted.verification.shortlist import Shortlist
 
 SETS = ("wice", "factcheck", "ocnli")
@@ -131,7 +130,7 @@ def refit_nli(judge: NliJudge, rows: list[Record]) -> None:
             [len(rows) / 6 / sizes[row["set"], row["true"]] for row, _ in rest],
         )
         weights, bias = tuple(model.coef_[0]), model.intercept_[0]
-        with patch.multiple("footnoted.verification.nli", WEIGHTS=weights, BIAS=bias):
+        with patch.multiple("footnoted.verification.judges.nli", WEIGHTS=weights, BIAS=bias):
             for row, case, found in read:
                 if row["fold"] == fold:
                     row["accepted"] = decide(case, found).verdict == "supported"
@@ -222,7 +221,7 @@ def remembering(path: Path, settings: Settings) -> Scorer:
     def score(pairs: Sequence[Pair]) -> list[Odds]:
         new = sorted((p for p in pairs if key(p) not in known), key=lambda p: len("".join(p)))
         for lot in (new[start : start + 48] for start in range(0, len(new), 48)):
-            found = entailment.score(settings.nli_model, settings.nli_dtype, lot)
+            found = nli.score(settings.nli_model, settings.nli_dtype, lot)
             known.update(zip(map(key, lot), found, strict=True))
             with path.open("a") as file:
                 file.writelines(json.dumps([key(p), *known[key(p)]]) + "\n" for p in lot)

@@ -12,10 +12,10 @@ from unittest.mock import patch
 
 import pytest
 
-from footnoted.client.executions import Executions
-from footnoted.connection import connect, worker_process
-from footnoted.embedded.program import find_program
 from footnoted.settings import Settings
+from footnoted.temporal.connection import connect, worker_process
+from footnoted.temporal.embedded.program import find_program
+from footnoted.temporal.executions import Executions
 from tests.support import CORPUS
 from tests.support.background import in_background
 from tests.support.mock_world.index import read_corpus

@@ -5,13 +5,12 @@ from temporalio import workflow
 from activities.archive import Archive
 from activities.audit import Auditing
 from footnoted.models.caveat import Caveat
-from footnoted.models.checking import Audit
 from footnoted.models.control import Hold
-from footnoted.models.dossier import Dossier
 from footnoted.models.event import EventType
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job
-from footnoted.models.steps import Step
+from footnoted.models.state import Dossier
+from footnoted.models.steps import Audit, Step
 from workflows import policies
 from workflows.checking import judge
 from workflows.desk import Desk

@@ -7,9 +7,8 @@ from temporalio.exceptions import FailureError
 
 from activities.verification import WEAKER, Checking
 from footnoted.models.caveat import Caveat
-from footnoted.models.checking import FindStep, JudgeStep, MendStep
 from footnoted.models.draft import Section
-from footnoted.models.steps import Step
+from footnoted.models.steps import FindStep, JudgeStep, MendStep, Step
 from footnoted.models.verification import Rewrite, Statement
 from footnoted.verification.batching import REWRITES_PER_CALL, batches
 from footnoted.verification.revising import revised

@@ -9,9 +9,9 @@ from temporalio import workflow
 from temporalio.exceptions import FailureError, is_cancelled_exception
 
 from activities.archive import Archive
-from footnoted.models.dossier import Dossier, Ending
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Status
+from footnoted.models.state import Dossier, Ending
 from footnoted.models.usage import Allowance
 from workflows.gate import Gate
 from workflows.ledger import Ledger

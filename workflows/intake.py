@@ -10,8 +10,8 @@ from temporalio.exceptions import ActivityError, ApplicationError
 from activities.archive import Archive
 from footnoted.models.base import explain
 from footnoted.models.control import Hold
-from footnoted.models.dossier import Dossier, Unresolved
 from footnoted.models.request import Job, ResearchRequest
+from footnoted.models.state import Dossier, Unresolved
 from workflows import policies
 from workflows.gate import Gate
 from workflows.steps import reason, record

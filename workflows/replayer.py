@@ -19,8 +19,8 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
 from footnoted import __version__
-from footnoted.replay.histories import load
-from footnoted.runtime import runtime
+from footnoted.temporal.replay.histories import load
+from footnoted.temporal.sdk_runtime import runtime
 from workflows.sandbox import WORKFLOWS, runner
 
 Replay = Callable[[WorkflowHistory], Awaitable[Exception | None]]

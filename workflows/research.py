@@ -10,10 +10,10 @@ from activities.archive import Archive
 from activities.cache import Caching
 from footnoted.models.caveat import Caveat
 from footnoted.models.control import Hold, PlanDecision, PlanReview
-from footnoted.models.dossier import Dossier
 from footnoted.models.event import EventType
 from footnoted.models.plan import Plan
 from footnoted.models.report import Report, Status
+from footnoted.models.state import Dossier
 from workflows import policies
 from workflows.delegating import investigate
 from workflows.desk import Desk

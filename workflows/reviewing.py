@@ -1,15 +1,14 @@
 """Scoring a draft, keeping the best one, and deciding whether another round is worth it."""
 
 from activities.llm import Reasoning
-from footnoted.evidence.markers import cited
-from footnoted.models.draft import Section
+from footnoted.models.draft import Iteration, Review, Section
 from footnoted.models.event import EventType
 from footnoted.models.evidence import locate
 from footnoted.models.plan import Plan
-from footnoted.models.review import Iteration, Review
 from footnoted.models.steps import ReviewStep
 from footnoted.reasoning.planning import with_gaps
 from footnoted.reasoning.stopping import accuracy, stop_reason
+from footnoted.text.markdown import cited
 from workflows.desk import Desk
 from workflows.ledger import BUDGET_SPENT
 from workflows.steps import event

@@ -15,8 +15,8 @@ from temporalio.exceptions import (
 )
 
 from activities.archive import Archive
-from footnoted.models.dossier import Announcement
 from footnoted.models.event import EventType, NewEvent
+from footnoted.models.state import Announcement
 from workflows import policies
 
 T = TypeVar("T")

@@ -11,35 +11,10 @@ from typing import Annotated
 import typer
 
 from footnoted import __version__
-from footnoted.cli import (
-    ask,
-    auditing,
-    debugging,
-    doctor,
-    exporting,
-    mcp,
-    profile,
-    reading,
-    runs,
-    services,
-    terminal,
-    verifying,
-)
+from footnoted.cli import ask, doctor, profile, read, replay, runs, services, terminal, verify
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 
-GROUPS = (
-    ask,
-    runs,
-    exporting,
-    reading,
-    verifying,
-    auditing,
-    debugging,
-    profile,
-    services,
-    mcp,
-    doctor,
-)
+GROUPS = (ask, runs, read, verify, replay, profile, services, doctor)
 
 app = typer.Typer(
     help="Deep research in which every claim leads to the passage that backs it.",

@@ -108,7 +108,7 @@ def ask(
     from where the run stopped.
     """
     from footnoted.cli.output import Output
-    from footnoted.options import request_from, run_id
+    from footnoted.jobs.options import request_from, run_id
 
     options = {
         "strategy": strategy,

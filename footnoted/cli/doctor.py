@@ -17,7 +17,7 @@ def doctor(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] 
     It makes one tiny call to each model and one search on each back end. The exit status is 1 if
     anything failed.
     """
-    from footnoted.doctor import examine
+    from footnoted.cli.diagnostics import examine
     from footnoted.settings import Settings
 
     async def work() -> bool:

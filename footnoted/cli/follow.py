@@ -1,15 +1,23 @@
-"""Follow a run to its end, and hand over what it gave."""
+"""Follow a run to its end: have its plan reviewed, show its progress and deliver its report."""
 
+import asyncio
+import sys
+import threading
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 
 import typer
 
 from footnoted.cli import terminal
 from footnoted.cli.output import Output, exit_status
-from footnoted.cli.plan_review import review_plan
 from footnoted.cli.progress import display
+from footnoted.cli.terminal import say
 from footnoted.client import ResearchClient, Run
-from footnoted.errors import RunFailed, RunPaused
+from footnoted.errors import Conflict, FootnotedError, RunFailed, RunPaused, UsageError
+from footnoted.models.event import EventType
+
+_YES = {"", "y", "yes", "ok", "approve", "好", "是"}
+_NO = {"n", "no", "cancel"}
 
 
 def follow(
@@ -69,3 +77,37 @@ def _parting(run: Run, *, ours: bool) -> str:
         f"Follow it with: footnoted resume {run.id}\n"
         f"Stop it with:   footnoted cancel {run.id}"
     )
+
+
+async def review_plan(run: Run) -> None:
+    """Returns once the plan is approved, here or elsewhere, or the run has stopped."""
+    async for event in run.events():
+        if event.type is EventType.RESEARCH_PLAN_READY:
+            break
+    else:
+        return
+    while not (await run.report()).status.ended:
+        review = await run.plan_review()
+        if review.status == "approved":
+            return
+        say(f"\n{review.current_plan}\n\nPress Enter to approve, say what to change, or type no:")
+        if not (line := await _typed_line()):
+            raise FootnotedError(f"The plan waits for an answer: footnoted resume {run.id}")
+        try:
+            if (answer := line.strip()).lower() in _YES:
+                await run.approve(review.version)
+            elif answer.lower() in _NO:
+                await run.cancel("The plan was not approved.")
+            else:
+                say("Changing the plan")
+                await run.give_feedback(answer, review.version)
+        except (Conflict, UsageError) as error:
+            say(str(error))
+
+
+async def _typed_line() -> str:
+    """Read in a daemon thread: asyncio's own would keep the command alive after Ctrl-C."""
+    line: Future[str] = Future()
+    line.set_running_or_notify_cancel()
+    threading.Thread(target=lambda: line.set_result(sys.stdin.readline()), daemon=True).start()
+    return await asyncio.wrap_future(line)

@@ -68,7 +68,7 @@ def set_preferences(
         old = await client.profile.get()
         added = {name: [*getattr(old, name), *new] for name, new in lists.items() if new}
         if len(added) == len(lists):  # else the old exclusion of a site now preferred would win
-            from footnoted.profile import domains
+            from footnoted.jobs.profile import domains
 
             kept = [d for d in old.excluded_domains if d not in domains(prefer_domain or [])]
             added["excluded_domains"] = [*kept, *(exclude_domain or [])]
@@ -89,7 +89,7 @@ def unset(
     as_json: AsJson = False,
 ) -> None:
     """Unset preferences, or take domains off their lists."""
-    from footnoted.profile import DOMAIN_LISTS, domains
+    from footnoted.jobs.profile import DOMAIN_LISTS, domains
 
     async def change(client: "ResearchClient") -> "Profile":
         old = await client.profile.get()

@@ -1,6 +1,7 @@
-"""`list`, `show`, `cancel` and `delete`."""
+"""`list`, `show`, `cancel`, `delete` and `export`."""
 
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +10,7 @@ from typer import Option
 from footnoted.cli import terminal
 from footnoted.cli.ask import AsJson, OutputFile, RunId
 from footnoted.cli.terminal import T
-from footnoted.errors import FootnotedError, UsageError
+from footnoted.errors import Conflict, FootnotedError, UsageError
 
 if TYPE_CHECKING:
     from footnoted.client import ResearchClient
@@ -106,3 +107,35 @@ async def _look_up(client: "ResearchClient", id: str) -> "Report":
     except (FootnotedError, TimeoutError):
         terminal.say("Warning: Temporal does not answer, so this is the run as last stored.")
         return report
+
+
+@commands.command()
+def export(
+    id: RunId,
+    output: Annotated[
+        list[Path],
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help=".md, .html, .docx, .json, .bib or .ris. Repeatable.",
+        ),
+    ],
+) -> None:
+    """Save a run's report, in the format that the file's extension names.
+
+    The HTML is one file in which a click on a claim opens its source; print it for a PDF. BibTeX
+    and RIS hold the sources.
+    """
+    from footnoted.cli.output import Output
+
+    async def look_up(client: "ResearchClient") -> "Report":
+        return await (await client.get(id)).report()
+
+    destinations = [Output(False, file) for file in output]
+    report = with_client(look_up)
+    if report.result is None:
+        state = report.status.name.lower()
+        raise Conflict(f"The run {id} has no report to export: it is {state}.")
+    for destination in destinations:
+        destination.deliver(report)

@@ -1,4 +1,4 @@
-"""`serve`, `gateway` and `worker`: the commands that keep running."""
+"""`serve`, `gateway`, `worker` and `mcp`, which keep running, and `prune`."""
 
 import json
 import os
@@ -6,15 +6,16 @@ import shlex
 import shutil
 import sys
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from footnoted.cli import terminal
-from footnoted.errors import FootnotedError
+from footnoted.errors import FootnotedError, UsageError
 
 if TYPE_CHECKING:
-    from footnoted.connection import Service
+    from footnoted.temporal.connection import Service
 
 commands = typer.Typer()
 
@@ -78,10 +79,10 @@ def prune(
 
 
 async def _gateway(host: str, port: int) -> None:
-    from footnoted import logs
     from footnoted.client.backend import Backend
     from footnoted.gateway.server import Gateway
     from footnoted.settings import Settings
+    from footnoted.telemetry import logs
 
     settings = Settings.load()
     logs.set_up(settings)
@@ -95,11 +96,11 @@ async def _gateway(host: str, port: int) -> None:
 async def _serve(host: str, port: int) -> None:
     import asyncio
 
-    from footnoted import logs
     from footnoted.client.backend import Backend
-    from footnoted.embedded.program import find_program
     from footnoted.gateway.server import Gateway
     from footnoted.settings import Settings
+    from footnoted.telemetry import logs
+    from footnoted.temporal.embedded.program import find_program
 
     settings = Settings.load()
     logs.set_up(settings)
@@ -138,3 +139,14 @@ def _directions(service: "Service", queue: str, program: str) -> str:
         "Ctrl-C stops it all. Unfinished runs go on at the next start.",
     ]
     return "\n".join(lines)
+
+
+@commands.command()
+def mcp() -> None:
+    """Serve an assistant over MCP, on stdin and stdout."""
+    if not find_spec("mcp"):
+        raise UsageError('This needs the `mcp` extra. In a checkout: pip install ".[mcp]"')
+    from footnoted.gateway.mcp import serve
+
+    with suppress(KeyboardInterrupt):
+        terminal.run(serve())

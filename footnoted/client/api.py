@@ -7,13 +7,12 @@ from contextlib import asynccontextmanager, closing, suppress
 from typing import Any, Self
 
 from footnoted.client.backend import CLOSING_SECONDS, Backend
+from footnoted.client.owner import OwnersProfile, OwnersSessions
 from footnoted.client.run import Run
-from footnoted.client.sessions import OwnersSessions
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
+from footnoted.jobs.options import check_name, is_identifier, request_from, run_id, run_key
 from footnoted.models.report import Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job, ResearchRequest
-from footnoted.options import check_name, is_identifier, request_from, run_id, run_key
-from footnoted.profile import OwnersProfile
 from footnoted.settings import Settings
 from footnoted.store import RunRecord
 from footnoted.store.schema import digest
@@ -66,8 +65,8 @@ class ResearchClient:
 
         Submissions with one `idempotency_key` give one run, for as long as that run is kept.
         """
+        from footnoted.jobs.presets import resolve
         from footnoted.llm.choice import check_job
-        from footnoted.presets import resolve
         from footnoted.sources import choose
 
         if id and idempotency_key:
@@ -92,7 +91,7 @@ class ResearchClient:
         self, id: str, step: str = "write", *, new_id: str | None = None, **options: Any
     ) -> Run:
         """A new run that writes or verifies again from a finished run's evidence."""
-        from footnoted.forks import fork_job
+        from footnoted.jobs.forks import fork_job
 
         old, name = (await self._named(id))[0], run_id(new_id)
         job = await asyncio.to_thread(
@@ -105,7 +104,7 @@ class ResearchClient:
 
         The store is written first: a start that is lost after that can be made again.
         """
-        from footnoted.client.executions import Unreachable
+        from footnoted.temporal.executions import Unreachable
 
         if self.backend.brings_worker:
             await self.backend.serve(self.backend.task_queue)

@@ -17,7 +17,7 @@ from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
 
 if TYPE_CHECKING:
-    from footnoted.client.executions import Executions
+    from footnoted.temporal.executions import Executions
 
 log = logging.getLogger("footnoted.client")
 
@@ -54,8 +54,8 @@ class Backend:
                     await backend._close()
 
     async def temporal(self) -> "Executions":
-        from footnoted.client.executions import Executions
-        from footnoted.connection import connect
+        from footnoted.temporal.connection import connect
+        from footnoted.temporal.executions import Executions
 
         async with self._connecting:
             if self.connected is None:
@@ -65,7 +65,7 @@ class Backend:
 
     @property
     def brings_worker(self) -> bool:
-        from footnoted.connection import is_embedded
+        from footnoted.temporal.connection import is_embedded
 
         return is_embedded() if self._worker is None else self._worker
 
@@ -102,7 +102,7 @@ class Backend:
         return not alive
 
     async def _work(self, queue: str, show_log: bool) -> str:
-        from footnoted.connection import worker_process
+        from footnoted.temporal.connection import worker_process
 
         with queues.serving(self.settings.home, queue):
             async with worker_process(self.settings, queue, show_log=show_log) as worker:

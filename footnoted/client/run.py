@@ -24,7 +24,7 @@ from footnoted.models.report import Report, Status
 from footnoted.store import RunRecord
 
 if TYPE_CHECKING:
-    from footnoted.replay.timeline import Span
+    from footnoted.temporal.replay.timeline import Span
 
 # A quiet run is looked up in Temporal, at doubling intervals between these two.
 FIRST_CHECK_SECONDS = 2
@@ -126,8 +126,8 @@ class Run:
 
     async def timeline(self) -> list["Span"]:
         """The run's steps with their attempts, time and cost, while Temporal has its history."""
-        from footnoted.replay.histories import fetch
-        from footnoted.replay.timeline import timeline
+        from footnoted.temporal.replay.histories import fetch
+        from footnoted.temporal.replay.timeline import timeline
 
         histories = await fetch(await self._backend.temporal(), self._record)
         return await asyncio.to_thread(timeline, histories)
@@ -275,7 +275,7 @@ class Run:
 
     async def _check(self, status: Status) -> None:
         """Find out why the run is quiet, so that nobody waits without being told."""
-        from footnoted.client.executions import Unreachable
+        from footnoted.temporal.executions import Unreachable
 
         try:
             if not await self.reconcile():

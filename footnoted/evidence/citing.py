@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
-from footnoted.evidence.markers import MARKER, UNSOURCED, mark
-from footnoted.evidence.text import CJK
 from footnoted.models.evidence import Passage
+from footnoted.text.markdown import MARKER, UNSOURCED, mark
+from footnoted.text.sentences import CJK
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _CODE = re.compile(r"(^```[^`\n]*\n.*?^```$|`[^`\n]+`)", re.DOTALL | re.MULTILINE)

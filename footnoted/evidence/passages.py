@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from footnoted.evidence.layout import Block, blocks, sentences_in
-from footnoted.evidence.text import CJK
 from footnoted.models.evidence import Document, Passage
+from footnoted.text.layout import Block, blocks, sentences_in
+from footnoted.text.sentences import CJK
 
 # Sizes are in columns, where a Chinese character counts for what it says: about three letters.
 SIZE = 1200

@@ -1,18 +1,18 @@
-"""Choose the passages worth reading from what a search brought in."""
+"""Choose the passages worth reading, and fuse several rankings into one."""
 
 import math
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from footnoted.evidence.credibility import EXCERPT_WEIGHT
 from footnoted.evidence.passages import split
 from footnoted.evidence.scope import is_preferred
-from footnoted.evidence.tokens import tokens
 from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import ObserveStep
+from footnoted.text.tokens import tokens
 
 MAX_PASSAGES = 20
 MAX_RERANKED = 12  # passages of one search that a model scores
@@ -26,6 +26,10 @@ _HEADING = re.compile(r"#{1,6} (.*)")
 
 # Scores pairs of a query and a text from 0 to 1, or gives None if it can't.
 Rerank = Callable[[list[tuple[str, str]]], list[float] | None]
+Key = TypeVar("Key", bound=Hashable)
+# Far below the customary 60, at which two poor ranks beat a first: each query asks for something
+# else, and its best hit must be among the few that are read.
+_DAMPING = 1
 
 
 @dataclass(frozen=True)
@@ -152,3 +156,12 @@ class _Index:
                 count = self._bags[at][term]
                 scores[at] += rarity * count / (count + self._damping[at])
         return [score / most for score in scores] if most else scores
+
+
+def fuse(rankings: Iterable[Sequence[Key]]) -> list[Key]:
+    """Reciprocal rank fusion. Ties keep the order in which they were first seen."""
+    scores: dict[Key, float] = defaultdict(float)
+    for ranking in rankings:
+        for rank, key in enumerate(dict.fromkeys(ranking), start=1):
+            scores[key] += 1 / (_DAMPING + rank)
+    return sorted(scores, key=lambda key: -scores[key])

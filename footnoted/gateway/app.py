@@ -6,8 +6,8 @@ from starlette.middleware.cors import CORSMiddleware
 from footnoted import __version__
 from footnoted.client import ResearchClient
 from footnoted.client.backend import Backend
-from footnoted.gateway import page, refusals
-from footnoted.gateway.caller import API
+from footnoted.gateway import errors, page
+from footnoted.gateway.dependencies import API
 from footnoted.gateway.guard import Guard, origins_of
 from footnoted.gateway.keys import Keys
 from footnoted.gateway.routes import (
@@ -38,10 +38,8 @@ def create_app(backend: Backend, keys: Keys) -> FastAPI:
     app.include_router(metrics.router)
     app.include_router(page.router)
     for module in _OWNED:
-        app.include_router(
-            module.router, prefix=API, responses={"4XX": {"model": refusals.Problem}}
-        )
-    refusals.install(app)
+        app.include_router(module.router, prefix=API, responses={"4XX": {"model": errors.Problem}})
+    errors.install(app)
     app.add_middleware(Guard, settings=settings, keys=keys)
     if origins := origins_of(settings):
         every = ["*"]

@@ -11,8 +11,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from footnoted.gateway.errors import Refusal, response_to
 from footnoted.gateway.keys import Keys
-from footnoted.gateway.refusals import Refusal, response_to
 from footnoted.settings import Settings
 
 MAX_BODY_BYTES = 256 * 1024

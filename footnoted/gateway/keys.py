@@ -7,9 +7,9 @@ from pydantic import SecretStr
 from starlette.requests import HTTPConnection
 
 from footnoted.errors import UsageError
-from footnoted.gateway.refusals import Refusal
+from footnoted.gateway.errors import Refusal
+from footnoted.jobs.options import is_identifier
 from footnoted.models.request import LOCAL_OWNER
-from footnoted.options import is_identifier
 
 _KEY = re.compile(r"[!-~]+")  # what a header can carry
 

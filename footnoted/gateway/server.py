@@ -13,8 +13,8 @@ from footnoted.client import Run
 from footnoted.client.backend import Backend
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.gateway.app import create_app
+from footnoted.gateway.errors import log
 from footnoted.gateway.keys import Keys
-from footnoted.gateway.refusals import log
 from footnoted.settings import Settings
 
 DRAIN_SECONDS = 2  # for requests in flight at a shutdown

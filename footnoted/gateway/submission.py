@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, model_valid
 from pydantic.json_schema import SkipJsonSchema
 
 from footnoted.errors import UsageError
-from footnoted.gateway.offer import models_offered, search_offered
+from footnoted.gateway.capabilities import models_offered, search_offered
 from footnoted.models.request import ResearchRequest
 from footnoted.settings import Settings
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from footnoted.llm.replies import unwrapped
-from footnoted.llm.size import estimate_tokens
+from footnoted.llm.token_counts import estimate_tokens
 
 _CUT = {"length", "max_tokens", "error", "aborted", "insufficient_system_resource"}
 

@@ -1,8 +1,10 @@
 """One HTTP exchange with the provider. Whatever comes back has the key taken out."""
 
+import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import Any
 
 import httpx
@@ -12,14 +14,45 @@ from footnoted.llm.completion import Chunk, Completion
 from footnoted.llm.faults import ModelFault, NeedsMending
 from footnoted.llm.refusals import Refusal, error_in
 from footnoted.llm.request import ChatRequest
-from footnoted.llm.silence import Silence
 from footnoted.settings import Settings
 
+_TOGETHER = 2  # seconds within which requests may reach a server in any order
 OnText = Callable[[str], Awaitable[None]]
 TELL_EVERY = 0.4  # seconds
 MAX_REPLY_CHARACTERS = 2_000_000
 # A shorter key is a stand-in such as "ollama", and may well be a word of the reply.
 _REAL_KEY_LENGTH = 7
+
+
+class Silence:
+    """Ollama serves one call at a time, and says nothing to the others until it is their turn.
+
+    So a call that has heard nothing yet counts no silence while one ahead of it is being answered.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._queued: dict[asyncio.Timeout, float] = {}  # with the time at which each was sent
+
+    @asynccontextmanager
+    async def watch(self) -> AsyncIterator[Callable[[], None]]:
+        """Gives what to call at each sign of life. Raises TimeoutError."""
+        clock = asyncio.get_running_loop().time
+        sent = clock()
+
+        def heard() -> None:
+            self._queued.pop(own, None)
+            behind = (other for other, at in self._queued.items() if at > sent - _TOGETHER)
+            for timeout in (own, *behind):
+                if not timeout.expired():
+                    timeout.reschedule(clock() + self._seconds)
+
+        async with asyncio.timeout(self._seconds) as own:
+            self._queued[own] = sent
+            try:
+                yield heard
+            finally:
+                self._queued.pop(own, None)
 
 
 class Refused(Exception):

@@ -1,6 +1,6 @@
 """Why a model call gave nothing usable."""
 
-from footnoted.models.asking import Asking
+from footnoted.models.steps import Asking
 
 
 class ModelFault(Exception):

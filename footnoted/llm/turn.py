@@ -10,16 +10,15 @@ from pydantic import ValidationError
 from footnoted.llm.client import ChatClient, OnText
 from footnoted.llm.completion import Completion
 from footnoted.llm.faults import Moderated, Overflow, Unusable
-from footnoted.llm.packing import Packed, Packer, Purse
+from footnoted.llm.moderation import Screen
+from footnoted.llm.packing import SMALLEST_CONTEXT, Packed, Packer, Purse, context_if_truncated
 from footnoted.llm.prices import Tariff, tariff_of
 from footnoted.llm.replies import R, is_whole_json, parsed, unwrapped
 from footnoted.llm.request import ChatRequest
-from footnoted.llm.screen import Screen
-from footnoted.llm.size import estimate_tokens
-from footnoted.llm.truncation import SMALLEST_CONTEXT, context_if_truncated
-from footnoted.models.asking import Asking
+from footnoted.llm.token_counts import estimate_tokens
 from footnoted.models.base import explain
 from footnoted.models.caveat import Caveat
+from footnoted.models.steps import Asking
 from footnoted.models.usage import Allowance, Call
 
 USUAL_REPLY = 600  # tokens

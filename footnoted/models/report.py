@@ -7,9 +7,9 @@ from typing import Any, Literal
 from pydantic import Field, computed_field
 
 from footnoted.models.base import Model
+from footnoted.models.draft import Iteration, StopReason
 from footnoted.models.evidence import FileCounts, Skipped
 from footnoted.models.plan import Plan
-from footnoted.models.review import Iteration, StopReason
 from footnoted.models.usage import Call, Usage
 from footnoted.models.verification import Verification
 

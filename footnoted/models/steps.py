@@ -3,7 +3,6 @@
 from datetime import date
 from typing import Generic, TypeVar
 
-from footnoted.models.asking import Asking
 from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
 from footnoted.models.control import Hold
@@ -12,8 +11,18 @@ from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
 from footnoted.models.plan import Plan, SectionPlan, SubTask
 from footnoted.models.request import Job
 from footnoted.models.usage import Allowance, Call
+from footnoted.models.verification import Statement
 
 T = TypeVar("T")
+
+
+class Asking(Model):
+    calls: int = 0  # paid for so far
+    repair: str | None = None  # what was wrong with the last reply; a step gets one repair
+    cap: int | None = None  # a larger one, for a model that spent its output on reasoning
+    context: int | None = None  # a smaller one, after an overflow
+    offenders: list[str] = []  # URLs of sources that the provider's content filter refuses
+    suspects: list[str] = []  # withheld, to learn whether it is they
 
 
 class Exchange(Model):
@@ -128,3 +137,34 @@ class ReviewStep(Step):
     works: list[Work]  # those that the sections cite
     accuracy: float | None
     tried: list[str]  # queries
+
+
+class FindStep(Step):
+    text: str
+    evidence: list[str]  # the ids of the run's passages
+
+
+class JudgeStep(Step):
+    claims: list[Statement]
+
+
+class MendStep(FindStep):
+    claims: list[Statement]  # those of `text` that failed
+
+
+class Fetched(Model):
+    """What became of an audited report's links."""
+
+    unlinked: list[str]  # the labels of citations that lead to no address
+    dead: list[Skipped]
+
+
+class Audit(Model):
+    """All that an audit found. It holds ids and quotes, never a page's text."""
+
+    job: Job
+    dead: list[Skipped]
+    claims: list[Statement]
+    calls: list[Call]
+    caveats: list[Caveat]
+    timings: dict[str, float]

@@ -1,1 +1,23 @@
 """The steps that need judgement: by a chat model, or by extraction when no model is set."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from footnoted.models.draft import Review
+from footnoted.models.evidence import Passage
+from footnoted.models.plan import Sketch
+from footnoted.models.steps import Orientation, OrientStep, PlanStep, ReviewStep, WriteStep
+
+
+class Reasoner(Protocol):
+    async def plan(self, step: PlanStep) -> Sketch: ...
+
+    async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
+        """Draw findings from `passages`, which are those of `step.passage_ids`, in order."""
+        ...
+
+    async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
+        """Markdown that cites as `[@ID]`. `passages` are those of all the step's findings."""
+        ...
+
+    async def review(self, step: ReviewStep) -> Review: ...

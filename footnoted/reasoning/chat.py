@@ -8,18 +8,16 @@ from typing import Annotated
 from pydantic import Field
 
 from footnoted.evidence.citing import Cleaned, clean
-from footnoted.evidence.markers import unmarked
-from footnoted.evidence.text import sentence_spans
 from footnoted.llm.client import OnText
 from footnoted.llm.faults import Unusable
+from footnoted.llm.prompting import Labels, gist, rating, render, system_prompt, within
 from footnoted.llm.replies import Reply, unwrapped
 from footnoted.llm.turn import Turn
 from footnoted.models.caveat import Caveat
-from footnoted.models.draft import OPENING
+from footnoted.models.draft import OPENING, Gap, Review, Scores
 from footnoted.models.evidence import Finding, Passage
 from footnoted.models.plan import Angle, QueryType, Sketch
 from footnoted.models.request import Complexity
-from footnoted.models.review import Gap, Review, Scores
 from footnoted.models.steps import (
     Orientation,
     OrientStep,
@@ -30,7 +28,8 @@ from footnoted.models.steps import (
 )
 from footnoted.reasoning.outline import findings_of
 from footnoted.reasoning.planning import MAX_GAPS
-from footnoted.reasoning.prompting import Labels, gist, rating, render, system_prompt, within
+from footnoted.text.markdown import unmarked
+from footnoted.text.sentences import sentence_spans
 
 MAX_FINDINGS = 8  # from one reading
 # A larger context is no reason to pay for more: the passages come best first.

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from footnoted.evidence.markers import cited, mark
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import Finding, Work, locate
 from footnoted.models.plan import Plan, SectionPlan, SubTask
 from footnoted.models.request import Job
-from footnoted.render.escape import escape
 from footnoted.render.phrases import phrase
+from footnoted.text.markdown import cited, escape, mark
 
 FURTHER = "further"  # the id of the list that cites what the writers passed over
 MIN_CITED = 6

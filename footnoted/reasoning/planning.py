@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from footnoted.evidence.tokens import tokens
+from footnoted.models.draft import Gap
 from footnoted.models.plan import Angle, Plan, SectionPlan, Sketch, SubTask
 from footnoted.models.request import Job
-from footnoted.models.review import Gap
+from footnoted.text.tokens import tokens
 
 MAX_NAME, MAX_SENTENCE = 120, 400  # characters
 MAX_GAPS = 2  # researched in one round

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from footnoted.models.draft import Section
+from footnoted.models.draft import Section, StopReason
 from footnoted.models.request import Job
-from footnoted.models.review import StopReason
 
 SMALL_GAINS = 3  # in a row
 

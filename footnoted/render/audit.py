@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from footnoted.evidence.markers import mark
 from footnoted.evidence.works import sort_works
-from footnoted.models.checking import Audit
 from footnoted.models.evidence import Passage, Source, locate
 from footnoted.models.report import Consulted, Metadata, Report, Status
+from footnoted.models.steps import Audit
 from footnoted.models.usage import Usage
 from footnoted.models.verification import Claim, Statement
-from footnoted.render.escape import escape
-from footnoted.render.markdown import source_line as source_line
+from footnoted.render.markdown import source_line
 from footnoted.render.numbering import Numbering
 from footnoted.render.verdicts import Placed, verification
+from footnoted.text.markdown import escape, mark
 
 _WORST_FIRST = ("contradicted", "unconfirmed", "supported")
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from footnoted.evidence.text import sentence_spans
-from footnoted.evidence.tokens import tokens
 from footnoted.models.report import Citation, CitedPassage
 from footnoted.models.verification import ClaimDetail
+from footnoted.text.sentences import sentence_spans
+from footnoted.text.tokens import tokens
 
 # "closest" was chosen here by shared words. No judge has said that it backs anything.
 Stance = Literal["supports", "contradicts", "closest", "passage"]

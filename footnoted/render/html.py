@@ -16,12 +16,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from footnoted.evidence.text import sentences
 from footnoted.models.report import Report
 from footnoted.models.verification import ClaimDetail
 from footnoted.render.excerpts import Excerpt, Excerpts
 from footnoted.render.labels import RIGHT_TO_LEFT, Labels, safe_url
 from footnoted.render.parsed import Parsed, Span, claims_of, one_line, parse, printable
+from footnoted.text.sentences import sentences
 
 VIEW = Path(__file__).with_name("view")
 _CITING_CHARACTERS = 1000  # how far back from a citation its sentence is looked for

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from footnoted.evidence.markers import MARKER, cited
 from footnoted.models.evidence import Passage, Work, locate
 from footnoted.models.report import Citation, CitedPassage
+from footnoted.text.markdown import MARKER, cited
 
 _CLUSTER = re.compile(rf"(?:{MARKER.pattern})+")
 

@@ -1,7 +1,7 @@
 """A plan as a person reads it before approving it."""
 
 from footnoted.models.plan import Plan
-from footnoted.render.escape import escape
+from footnoted.text.markdown import escape
 
 
 def plan_text(plan: Plan) -> str:

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from footnoted.evidence.markers import cited
 from footnoted.evidence.works import sort_works
-from footnoted.models.dossier import Dossier
 from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
+from footnoted.models.state import Dossier
 from footnoted.models.usage import Usage
-from footnoted.render.markdown import ReportText, citing_text, no_evidence_text
-from footnoted.render.notes import is_checked
+from footnoted.render.markdown import ReportText, citing_text, is_checked, no_evidence_text
 from footnoted.render.numbering import Numbering
 from footnoted.render.verdicts import verification
+from footnoted.text.markdown import cited
 
 _INCOMPLETE = {"budget", "unanswered", "unwritten", "cut"}
 

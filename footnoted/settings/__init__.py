@@ -7,12 +7,14 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from footnoted.errors import UsageError
-from footnoted.settings.cache import CacheSettings
-from footnoted.settings.gateway import GatewaySettings
-from footnoted.settings.model import ModelSettings
-from footnoted.settings.ranking import RankingSettings
-from footnoted.settings.sources import SourceSettings
-from footnoted.settings.verification import VerificationSettings
+from footnoted.settings.groups import (
+    CacheSettings,
+    GatewaySettings,
+    ModelSettings,
+    RankingSettings,
+    SourceSettings,
+    VerificationSettings,
+)
 
 
 class Settings(

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
 
+from footnoted.documents.content import one_line
 from footnoted.evidence.identity import work_key
 from footnoted.models.evidence import Document, Gathered
 from footnoted.models.request import Job
 from footnoted.settings import Settings
 from footnoted.sources.choice import choose
-from footnoted.sources.folders import Folders, OnIndex
-from footnoted.sources.formats.content import one_line
-from footnoted.sources.index import FolderIndex
-from footnoted.sources.run import WebRun
-from footnoted.sources.web import Web
+from footnoted.sources.folders.gather import Folders, OnIndex
+from footnoted.sources.folders.index import FolderIndex
+from footnoted.sources.web.gather import Web
+from footnoted.sources.web.run import WebRun
 from footnoted.store import Store
 
 # Nothing says when a run has ended. Forgetting a live one costs a look at the store and the disk.

@@ -9,10 +9,10 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
 
 from footnoted.errors import NotFound, TooMany
 from footnoted.models.base import Model
-from footnoted.models.dossier import Dossier
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Metadata, Outcome, Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job
+from footnoted.models.state import Dossier
 from footnoted.models.usage import Usage
 from footnoted.store.counters import Count, add_counts, timed
 from footnoted.store.database import Database

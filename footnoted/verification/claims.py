@@ -7,10 +7,10 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from footnoted.evidence.layout import Block, sentences_in
-from footnoted.evidence.text import count_words
 from footnoted.models.verification import Statement
-from footnoted.verification.phrasing import is_aside, leans_back
+from footnoted.text.layout import Block, sentences_in
+from footnoted.text.sentences import count_words
+from footnoted.verification.kinds import is_aside, leans_back
 
 CONTEXT_CHARACTERS = 300
 

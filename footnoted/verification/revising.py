@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from footnoted.evidence.markers import UNSOURCED, cited, mark, unmarked
 from footnoted.models.draft import Section
 from footnoted.models.verification import Claim, Rewrite, Statement
+from footnoted.text.markdown import UNSOURCED, cited, mark, unmarked
 from footnoted.verification.claims import CITATIONS
 
 

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 
 from footnoted.models.evidence import Passage
-from footnoted.verification.excerpts import language_of, statement
-from footnoted.verification.figures import figures
-from footnoted.verification.wording import terms, weight
+from footnoted.text.figures.parsing import figures
+from footnoted.text.wording import terms, weight
+from footnoted.verification.judges.sentences import language_of, statement
 
 _digits = re.compile(r"\d+(?:[.,]\d+)*").findall
 

@@ -20,18 +20,18 @@ import footnoted
 import worker
 from footnoted.cli import app, terminal
 from footnoted.client.backend import Backend
-from footnoted.embedded.program import ProgramSettings
 from footnoted.gateway.app import create_app
 from footnoted.gateway.keys import Keys
-from footnoted.mcp import Tools
+from footnoted.gateway.mcp import Tools
 from footnoted.models.control import PlanDecision, PlanReview
 from footnoted.models.evidence import Passage
 from footnoted.models.profile import Asked, Profile
-from footnoted.replay.timeline import Span
 from footnoted.sources import backend_names
 from footnoted.sources.backends import base
 from footnoted.store import RunRecord
 from footnoted.store.sessions import SessionRecord
+from footnoted.temporal.embedded.program import ProgramSettings
+from footnoted.temporal.replay.timeline import Span
 from tests.support.research import job_for
 from workflows.sandbox import WORKFLOWS
 

@@ -6,10 +6,10 @@ import pytest
 
 from footnoted.cli.panel import panel
 from footnoted.cli.progress import Progress
+from footnoted.jobs.presets import resolve
 from footnoted.models.event import Event
 from footnoted.models.report import Status
 from footnoted.models.request import ResearchRequest
-from footnoted.presets import resolve
 from footnoted.settings import Settings
 from footnoted.store import Store
 

@@ -19,7 +19,7 @@ from footnoted import (
     Settings,
     Status,
 )
-from footnoted.presets import resolve
+from footnoted.jobs.presets import resolve
 
 QUESTION = "What does tidal power cost?"
 

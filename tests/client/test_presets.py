@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from footnoted import presets
 from footnoted.errors import UsageError
-from footnoted.options import request_from
+from footnoted.jobs import presets
+from footnoted.jobs.options import request_from
 from footnoted.settings import Settings
 
 

@@ -11,9 +11,9 @@ import pytest
 from aiohttp import web
 from prometheus_client.parser import text_string_to_metric_families
 
-from footnoted.logs import Lines
 from footnoted.paths import APP
 from footnoted.settings import Settings
+from footnoted.telemetry.logs import Lines
 from tests.support.gateway import Gateway, finished, running_gateway, submit
 from tests.support.research import TIDAL
 from tests.support.waiting import wait_until

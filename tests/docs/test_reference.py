@@ -10,8 +10,8 @@ from typer.main import get_command
 import footnoted
 from footnoted import EventType, Report, Settings
 from footnoted.cli import app
-from footnoted.embedded.program import ProgramSettings
 from footnoted.models.report import Metadata
+from footnoted.temporal.embedded.program import ProgramSettings
 from tests.docs.manual import DOCS, PAGES, ROOT, links, read, rows, sections
 
 SETTINGS = {

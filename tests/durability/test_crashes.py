@@ -11,8 +11,8 @@ from urllib.parse import parse_qs, urlsplit
 import psutil
 import pytest
 
-from footnoted.connection import connect
 from footnoted.settings import Settings
+from footnoted.temporal.connection import connect
 from tests.support.history import executions
 from tests.support.processes import keepers, kill, servers, wait_until_nothing_runs
 from tests.support.waiting import wait_until

@@ -6,9 +6,9 @@ import psutil
 import pytest
 
 from footnoted import paths
-from footnoted.connection import connect, worker_process
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.settings import Settings
+from footnoted.temporal.connection import connect, worker_process
 from tests.support.processes import servers
 
 

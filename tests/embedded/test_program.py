@@ -9,8 +9,8 @@ import tarfile
 
 import pytest
 
-from footnoted.embedded.program import find_program
 from footnoted.errors import FootnotedError, UsageError
+from footnoted.temporal.embedded.program import find_program
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in program is a shell script")
 PROGRAM = b"#!/bin/sh\n"

@@ -11,11 +11,11 @@ from filelock import FileLock
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.service import RPCError
 
-from footnoted.connection import connect
-from footnoted.embedded import keeper, session
-from footnoted.embedded.server import HOST, Ports, Server
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.settings import Settings
+from footnoted.temporal.connection import connect
+from footnoted.temporal.embedded import attach, keeper
+from footnoted.temporal.embedded.server import HOST, Ports, Server
 from tests.support.processes import kill, servers
 from tests.support.waiting import wait_until
 
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.usefixtures("embedded_home")
 @pytest.fixture
 def usual(monkeypatch):
     """Stand-ins for 7233 and 8233, which may be in use by the developer's own server."""
-    monkeypatch.setattr(session, "USUAL_PORTS", ports := Ports.unused())
+    monkeypatch.setattr(attach, "USUAL_PORTS", ports := Ports.unused())
     return ports
 
 
@@ -56,7 +56,7 @@ async def test_histories_are_kept_for_longer_than_a_day(temporal_client):
 
 
 async def test_a_server_that_is_in_use_outlasts_the_keepers_patience(embedded_home, monkeypatch):
-    monkeypatch.setattr(session, "ensure_keeper", lambda server: None)
+    monkeypatch.setattr(attach, "ensure_keeper", lambda server: None)
     monkeypatch.setattr(keeper, "LINGER_SECONDS", 0)
     monkeypatch.setattr(keeper, "POLL_SECONDS", 0.01)
     async with connect(Settings()):

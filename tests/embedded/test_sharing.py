@@ -17,7 +17,7 @@ COMMAND = """
 import asyncio, sys
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
-from footnoted.connection import connect
+from footnoted.temporal.connection import connect
 from footnoted.settings import Settings
 
 async def start(client, name):

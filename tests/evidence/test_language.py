@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from footnoted.evidence.language import code_of, detect, name_of
+from footnoted.text.language import code_of, detect, name_of
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
 from datetime import date
 
 from footnoted.evidence.ranking import MAX_PASSAGES, MAX_RERANKED, rank
+from footnoted.jobs.presets import resolve
 from footnoted.models.evidence import Document, Source
 from footnoted.models.plan import Angle
 from footnoted.models.request import ResearchRequest
 from footnoted.models.steps import ObserveStep
-from footnoted.presets import resolve
 from footnoted.reasoning.planning import make_subtask
 from footnoted.settings import Settings
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from footnoted.evidence.tokens import tokens
+from footnoted.text.tokens import tokens
 
 
 @pytest.mark.parametrize(

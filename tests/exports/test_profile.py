@@ -2,10 +2,10 @@ import pytest
 
 from footnoted import ResearchClient
 from footnoted.errors import UsageError
+from footnoted.jobs.options import request_from
+from footnoted.jobs.presets import resolve
+from footnoted.jobs.profile import changed, domains
 from footnoted.models.profile import Profile
-from footnoted.options import request_from
-from footnoted.presets import resolve
-from footnoted.profile import changed, domains
 from footnoted.settings import Settings
 from tests.support.research import job_for, research
 

@@ -4,16 +4,16 @@ from datetime import date
 
 import pytest
 
-from footnoted.evidence.markers import unmarked
 from footnoted.evidence.ranking import rank
+from footnoted.jobs.presets import resolve
 from footnoted.models.evidence import Document, Source
 from footnoted.models.request import ResearchRequest
 from footnoted.models.steps import ObserveStep, OrientStep, PlanStep, WriteStep
-from footnoted.presets import resolve
 from footnoted.reasoning import outline
 from footnoted.reasoning.extractive import Extractive
 from footnoted.reasoning.planning import make_plan
 from footnoted.settings import Settings
+from footnoted.text.markdown import unmarked
 
 
 @dataclass

@@ -1,7 +1,7 @@
 import pytest
 
-from footnoted.evidence.markers import cited
-from footnoted.evidence.text import sentences
+from footnoted.text.markdown import cited
+from footnoted.text.sentences import sentences
 
 PAGES = {
     "Orrin Sound array": "The Orrin Sound array is a tidal power station off the north coast. "

@@ -8,7 +8,7 @@ import pytest
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.plan import Angle, Sketch
 from footnoted.models.steps import ReviewStep
-from footnoted.reasoning.coverage import weakest_point
+from footnoted.reasoning.measured_review import weakest_point
 from footnoted.reasoning.planning import make_plan
 from tests.support.research import TIDAL, body_of, job_for, research
 

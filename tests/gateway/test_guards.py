@@ -13,9 +13,9 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from footnoted.errors import UsageError
+from footnoted.gateway.errors import Refusal
 from footnoted.gateway.guard import MAX_BODY_BYTES, Rate
 from footnoted.gateway.keys import Keys
-from footnoted.gateway.refusals import Refusal
 from footnoted.gateway.server import Gateway
 from footnoted.settings import Settings
 from tests.support.gateway import finished, running_gateway, submit

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from footnoted.verification.figures import figures
-from footnoted.verification.grounding import follows, holds
+from footnoted.text.figures.matching import follows, holds
+from footnoted.text.figures.parsing import figures
 
 
 def one(text):

@@ -1,8 +1,7 @@
 import pytest
 
-from footnoted.verification.entailment import Odds
-from footnoted.verification.judge import Case
-from footnoted.verification.nli import NliJudge
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.nli import NliJudge, Odds
 
 SOURCE = "The old car ferry was bought by the city of Turku after a long public debate."
 REWORDED = "After a long public debate, the city of {} bought the old car ferry."

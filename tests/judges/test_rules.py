@@ -1,11 +1,11 @@
 import pytest
 
-from footnoted.evidence.text import sentences
 from footnoted.models.verification import Judgement, Quote
-from footnoted.verification.judge import Case
-from footnoted.verification.rules import by_rules
+from footnoted.text.sentences import sentences
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.quote_check import checked, unheld_figures
+from footnoted.verification.judges.rules import by_rules
 from footnoted.verification.shortlist import Shortlist
-from footnoted.verification.veto import checked, unheld_figures
 
 PAGE = (
     "Norvolt opened its Tampere plant on 5 March 2021. The plant does not use cobalt. "

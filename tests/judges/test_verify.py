@@ -5,9 +5,9 @@ import pytest
 
 from footnoted.errors import UsageError
 from footnoted.settings import Settings
-from footnoted.verification.entailment import columns
-from footnoted.verification.judge import Case
-from footnoted.verification.local import local_judge
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.choice import local_judge
+from footnoted.verification.judges.nli import columns
 
 EVIDENCE = "The ferry carries 450 passengers. It was bought by the city of Turku."
 LINES = "".join(

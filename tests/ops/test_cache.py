@@ -10,8 +10,9 @@ from contextlib import closing, nullcontext
 import pytest
 from pydantic import SecretStr
 
-from footnoted import ResearchClient, repeats
+from footnoted import ResearchClient
 from footnoted.errors import UsageError
+from footnoted.jobs import report_cache
 from footnoted.models.event import EventType
 from footnoted.settings import Settings
 from footnoted.store import Store
@@ -78,7 +79,7 @@ async def test_only_a_complete_run_is_kept(caching, world, question):
 def test_the_name_changes_with_all_that_affects_the_answer(docs):
     def name(options=None, **settings):
         job = job_for(**{"docs": [str(docs)]} | (options or {}))
-        return repeats.name_of(job, Settings(**settings))
+        return report_cache.name_of(job, Settings(**settings))
 
     options = [
         {"question": "What does wind power cost?"},

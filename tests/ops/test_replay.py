@@ -16,8 +16,8 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from footnoted.errors import UsageError
 from footnoted.paths import APP
-from footnoted.replay.histories import WORKFLOW_TYPES, fetch_workflow, load, save
-from footnoted.replay.timeline import timeline
+from footnoted.temporal.replay.histories import WORKFLOW_TYPES, fetch_workflow, load, save
+from footnoted.temporal.replay.timeline import timeline
 from tests.support.research import TIDAL, research, step_is
 from workflows.sandbox import WORKFLOWS
 

@@ -6,10 +6,10 @@ import pytest
 
 from footnoted.llm.client import ChatClient
 from footnoted.llm.faults import Unusable
+from footnoted.llm.prompting import Labels
 from footnoted.llm.replies import Reply
 from footnoted.llm.turn import Turn
-from footnoted.models.asking import Asking
-from footnoted.reasoning.prompting import Labels
+from footnoted.models.steps import Asking
 from footnoted.settings import Settings
 
 

@@ -5,7 +5,7 @@ import pytest
 from footnoted.llm.faults import Overflow
 from footnoted.llm.replies import Reply
 from footnoted.llm.request import ChatRequest
-from footnoted.llm.size import estimate_tokens
+from footnoted.llm.token_counts import estimate_tokens
 from tests.support.llama import running_llama
 
 

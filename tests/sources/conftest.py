@@ -7,8 +7,8 @@ from contextlib import AsyncExitStack
 import pytest
 from aiohttp import web
 
+from footnoted.jobs.presets import resolve
 from footnoted.models.request import ResearchRequest
-from footnoted.presets import resolve
 from footnoted.settings import Settings
 from footnoted.sources.gather import Gatherer
 from footnoted.store import Store

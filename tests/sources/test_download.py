@@ -6,9 +6,9 @@ from itertools import cycle
 import pytest
 from aiohttp import web
 
+from footnoted.documents.content import Unreadable
 from footnoted.settings import Settings
-from footnoted.sources.download import Downloader, is_public
-from footnoted.sources.formats.content import Unreadable
+from footnoted.sources.web.download import Downloader, is_public
 
 
 def downloader(**settings):

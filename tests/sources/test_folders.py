@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from footnoted.errors import FootnotedError
-from footnoted.sources.index import FolderIndex, Progress, Stopped
+from footnoted.sources.folders.index import FolderIndex, Progress, Stopped
 
 
 def names(documents):
@@ -135,7 +135,7 @@ def test_a_long_file_is_found_by_its_best_part(folder, index):
 def test_processes_share_an_index(folder, index, tmp_path):
     fill(folder, 400)
     code = """import sys, pathlib
-from footnoted.sources.index import FolderIndex, Progress
+from footnoted.sources.folders.index import FolderIndex, Progress
 index = FolderIndex(pathlib.Path(sys.argv[1]), sys.argv[2:])
 index.update(progress := Progress())
 print(progress.done, len(index.search(["tides"])))"""

@@ -10,9 +10,9 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from footnoted.sources.formats.content import Unreadable
-from footnoted.sources.formats.parse import parse
-from footnoted.sources.formats.pdf import reflow
+from footnoted.documents.content import Unreadable
+from footnoted.documents.parse import parse
+from footnoted.documents.pdf import reflow
 
 CHINESE = "# 青屿潮汐电站\n\n电站的总装机容量是二十四兆瓦，每年可以为两万户居民供电。"
 WESTERN = "# Prices\n\nThe café’s price rose to £5 — “a lot”,\nsaid **Zoë**.  Twice."

@@ -8,12 +8,12 @@ from footnoted.errors import UsageError
 from footnoted.evidence.copies import copies, sketch
 from footnoted.evidence.credibility import load_ratings, quality_score
 from footnoted.evidence.identity import domain_of, work_key
+from footnoted.evidence.ranking import fuse
 from footnoted.evidence.scope import is_excluded
 from footnoted.models.evidence import Source
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
 from footnoted.sources import choose
-from footnoted.sources.fusion import fuse
 
 TODAY = date(2026, 1, 1)
 credibility_of = load_ratings().of

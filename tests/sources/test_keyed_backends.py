@@ -9,7 +9,7 @@ from footnoted.settings import Settings
 from footnoted.sources import backend_names
 from footnoted.sources.backends.base import SearchFailed, endpoint
 from footnoted.sources.choice import web_backends
-from footnoted.sources.search import probe
+from footnoted.sources.web.search import probe
 
 KEY = "k-3cret"
 PATHS = {

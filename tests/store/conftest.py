@@ -2,8 +2,8 @@ import uuid
 
 import pytest
 
+from footnoted.jobs.presets import resolve
 from footnoted.models.request import ResearchRequest
-from footnoted.presets import resolve
 from footnoted.settings import Settings
 from footnoted.store import Store
 from tests.support.services import running_postgres

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 from temporalio.testing import ActivityEnvironment
 
-from activities.context import EventLog
+from activities.runtime.context import EventLog
 from footnoted.models.event import EventType
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from footnoted.embedded.server import Server, is_alive
+from footnoted.temporal.embedded.server import Server, is_alive
 from tests.support.waiting import wait_until
 
 
@@ -14,7 +14,7 @@ def servers(home):
 
 
 def keepers(home):
-    ending = ["footnoted.embedded.keeper", str(Path(home).resolve() / "temporal")]
+    ending = ["footnoted.temporal.embedded.keeper", str(Path(home).resolve() / "temporal")]
     found = psutil.process_iter(["cmdline"])
     return [process for process in found if (process.info["cmdline"] or [])[-2:] == ending]
 

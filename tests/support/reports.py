@@ -3,16 +3,15 @@
 import re
 from datetime import UTC, date, datetime
 
-from footnoted.evidence.markers import mark
 from footnoted.models.caveat import Caveat
-from footnoted.models.dossier import Dossier
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import Document, Finding, Passage, Source
 from footnoted.models.plan import Plan
 from footnoted.models.report import Report, Status
+from footnoted.models.state import Dossier
 from footnoted.models.verification import Claim, Judgement, Quote
-from footnoted.render.escape import escape
 from footnoted.render.result import assemble
+from footnoted.text.markdown import escape, mark
 from tests.support.research import job_for
 
 NOW = datetime(2026, 3, 14, 9, tzinfo=UTC)

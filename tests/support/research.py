@@ -3,9 +3,9 @@
 import re
 
 from footnoted import ResearchClient
+from footnoted.jobs.presets import resolve
 from footnoted.models.evidence import Document, Passage, Source
 from footnoted.models.request import ResearchRequest
-from footnoted.presets import resolve
 from footnoted.settings import Settings
 
 TIDAL = "What does tidal power cost?"

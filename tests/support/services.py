@@ -15,7 +15,7 @@ from unittest.mock import patch
 
 from filelock import FileLock
 
-from footnoted.embedded.program import ProgramSettings
+from footnoted.temporal.embedded.program import ProgramSettings
 from tests.support.waiting import wait_until
 
 USER_ENVIRONMENT = dict(os.environ)

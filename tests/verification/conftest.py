@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from footnoted.evidence.text import sentences
+from footnoted.text.sentences import sentences
 from tests.support.research import angle, plan_of, research, step_is
 
 

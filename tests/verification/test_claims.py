@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footnoted.verification.claims import find_claims
-from footnoted.verification.phrasing import stated_as_fact
+from footnoted.verification.kinds import stated_as_fact
 
 
 def spans(text):

@@ -5,16 +5,16 @@ from contextlib import aclosing
 
 import pytest
 
-from footnoted.evidence.markers import mark
 from footnoted.llm.client import ChatClient
-from footnoted.llm.size import estimate_tokens
+from footnoted.llm.token_counts import estimate_tokens
 from footnoted.models.draft import Section
 from footnoted.settings import Settings
-from footnoted.verification.casework import Casework
+from footnoted.text.markdown import mark
 from footnoted.verification.claims import find_claims
-from footnoted.verification.judge import Case
-from footnoted.verification.llm import LlmJudge
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.llm import LlmJudge
 from footnoted.verification.revising import revised
+from footnoted.verification.verifier import Casework
 from tests.support.research import passage_of
 
 SAID = "The Orrin Sound array cost 178 million euros to build."

@@ -1,7 +1,7 @@
 import pytest
 
+from footnoted.verification.audit.links import LinkedText
 from footnoted.verification.claims import find_claims
-from footnoted.verification.links import LinkedText
 
 A, B = "https://a.example/x", "https://b.example/y_(z)"
 TIDES, WIND = "Tides cost 178 euros.", "Wind costs 62 euros."

@@ -17,9 +17,9 @@ import psutil
 import pytest
 
 from footnoted import ResearchClient, ResearchRequest, RunFailed, Settings, __version__
-from footnoted.connection import connect
-from footnoted.replay.histories import fetch_workflow
-from footnoted.verification.auditing import audit_job
+from footnoted.temporal.connection import connect
+from footnoted.temporal.replay.histories import fetch_workflow
+from footnoted.verification.audit.job import audit_job
 from tests.support import CORPUS
 from tests.support.mock_world.index import read_corpus
 from tests.support.processes import keepers, kill, servers, wait_until_nothing_runs

@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from footnoted.evidence.citing import clean
-from footnoted.evidence.markers import cited
-from footnoted.render.escape import escape
+from footnoted.text.markdown import cited, escape
 from tests.support.research import passage_of
 
 A, B = passage_of("It listens on http://localhost:8080 by default."), passage_of("Other text.")

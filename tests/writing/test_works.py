@@ -1,8 +1,8 @@
 from datetime import date
 
-from footnoted.evidence.markers import mark
 from footnoted.evidence.works import sort_works
 from footnoted.render.numbering import Numbering
+from footnoted.text.markdown import mark
 from tests.support.research import passage_of
 
 TODAY = date(2026, 1, 1)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Header, Response
 from pydantic import BaseModel, Field
 
 from footnoted.errors import Conflict
-from footnoted.gateway.caller import Task
+from footnoted.gateway.dependencies import Task
 from footnoted.gateway.frames import Json
 from footnoted.models.control import PlanReview
 from footnoted.models.event import EventType

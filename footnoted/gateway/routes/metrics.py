@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
-from footnoted.gateway.refusals import Refusal
+from footnoted.gateway.errors import Refusal
 from footnoted.settings import Settings
 from footnoted.store import Store
 from footnoted.store.counters import BUCKETS, Count

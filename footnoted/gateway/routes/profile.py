@@ -5,10 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
-from footnoted import __version__, presets
-from footnoted.gateway.caller import Client, Limit
+from footnoted import __version__
+from footnoted.gateway.capabilities import models_offered, search_offered
+from footnoted.gateway.dependencies import Client, Limit
 from footnoted.gateway.frames import Json
-from footnoted.gateway.offer import models_offered, search_offered
+from footnoted.jobs import presets
 from footnoted.models.profile import Profile
 from footnoted.models.request import MAX_QUERY_CHARACTERS, SearchScope
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Query, Response
 
 from footnoted.errors import Conflict
-from footnoted.gateway.caller import Task
+from footnoted.gateway.dependencies import Task
 from footnoted.gateway.frames import Json
 from footnoted.models.evidence import locate
 from footnoted.models.request import Job

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from footnoted.client import ResearchClient, Run
 from footnoted.gateway import frames
-from footnoted.gateway.caller import Client, Limit, Offset, PathId
+from footnoted.gateway.dependencies import Client, Limit, Offset, PathId
 from footnoted.gateway.frames import Json
 from footnoted.models.event import EventType
 from footnoted.models.report import Status

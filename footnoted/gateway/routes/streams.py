@@ -11,7 +11,7 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from footnoted.client import Run
 from footnoted.errors import FootnotedError
 from footnoted.gateway import frames
-from footnoted.gateway.caller import ID_PATTERN, Client, Task, find_task
+from footnoted.gateway.dependencies import ID_PATTERN, Client, Task, find_task
 from footnoted.models.event import Event, EventType
 
 router = APIRouter(tags=["streams"])

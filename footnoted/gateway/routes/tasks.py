@@ -8,7 +8,7 @@ from pydantic import BeforeValidator
 
 from footnoted.client import Run
 from footnoted.gateway import frames
-from footnoted.gateway.caller import API, Client, Limit, Offset, Task
+from footnoted.gateway.dependencies import API, Client, Limit, Offset, Task
 from footnoted.gateway.frames import Json
 from footnoted.gateway.submission import Submission
 from footnoted.models.report import Report, Status

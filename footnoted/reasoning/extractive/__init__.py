@@ -4,12 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from typing import TypeVar
 
-from footnoted.evidence.tokens import tokens
+from footnoted.models.draft import Review
 from footnoted.models.evidence import Finding, Passage
 from footnoted.models.plan import Sketch
-from footnoted.models.review import Review
 from footnoted.models.steps import Orientation, OrientStep, PlanStep, ReviewStep, Step, WriteStep
-from footnoted.reasoning.coverage import measure
 from footnoted.reasoning.extractive.compose import compose
 from footnoted.reasoning.extractive.findings import Pick, allowance, select, select_more
 from footnoted.reasoning.extractive.follow_up import standalone
@@ -17,6 +15,8 @@ from footnoted.reasoning.extractive.hops import Chain
 from footnoted.reasoning.extractive.matching import Reading, Terms
 from footnoted.reasoning.extractive.planning import aim_of, aims, sketch
 from footnoted.reasoning.extractive.revising import revise
+from footnoted.reasoning.measured_review import measure
+from footnoted.text.tokens import tokens
 
 AnyStep = TypeVar("AnyStep", bound=Step)
 

@@ -4,18 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from footnoted.evidence.markers import mark
-from footnoted.evidence.text import CJK
-from footnoted.evidence.tokens import tokens
+from footnoted.evidence.quotable import Quote, quotes
 from footnoted.models.draft import OPENING
 from footnoted.models.evidence import Passage
 from footnoted.models.steps import WriteStep
 from footnoted.reasoning.extractive.matching import repeats
-from footnoted.reasoning.extractive.names import capitalised, subject_of
-from footnoted.reasoning.extractive.phrases import phrases
-from footnoted.reasoning.extractive.planning import aims
-from footnoted.reasoning.extractive.quotes import Quote, quotes
-from footnoted.render.escape import escape
+from footnoted.reasoning.extractive.planning import aims, phrases
+from footnoted.text.markdown import escape, mark
+from footnoted.text.names import capitalised, subject_of
+from footnoted.text.sentences import CJK
+from footnoted.text.tokens import tokens
 
 _LEAD = 2  # sentences that answer before the rest
 _PARAGRAPH_WORDS = 110

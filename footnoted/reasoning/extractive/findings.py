@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, replace
 
-from footnoted.evidence.tokens import tokens
+from footnoted.evidence.quotable import Quote
 from footnoted.reasoning.extractive.matching import Reading, Terms, repeats
 from footnoted.reasoning.extractive.planning import Aim
 from footnoted.reasoning.extractive.question import answer_shape, halves, wants_definition
-from footnoted.reasoning.extractive.quotes import Quote
+from footnoted.text.tokens import tokens
 
 _FOR_A_FACT = 7  # sentences
 _WORDS_EACH = 25

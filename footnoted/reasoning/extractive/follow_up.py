@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from footnoted.evidence.text import CJK
-from footnoted.evidence.tokens import tokens
 from footnoted.models.steps import Exchange
-from footnoted.reasoning.extractive.names import capitalised, names
 from footnoted.reasoning.extractive.question import compared, is_aspect, topic
+from footnoted.text.names import capitalised, names
+from footnoted.text.sentences import CJK
+from footnoted.text.tokens import tokens
 
 _WHAT_ABOUT = re.compile(
     r"(?i)(?:(?:and |but )?(?:what|how) about|and(?: for| in)?(?! (?:wh|how|is|are|do|did|can)))"

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from footnoted.evidence.text import CJK
-from footnoted.evidence.tokens import tokens
+from footnoted.evidence.quotable import Quote
 from footnoted.models.evidence import Finding, locate
 from footnoted.reasoning.extractive.findings import Pick, scored
 from footnoted.reasoning.extractive.matching import FRAMING, Reading, Terms
-from footnoted.reasoning.extractive.names import names
-from footnoted.reasoning.extractive.quotes import Quote
+from footnoted.text.names import names
+from footnoted.text.sentences import CJK
+from footnoted.text.tokens import tokens
 
 _LINKS_PER_CYCLE = 3
 _QUERIES_PER_CYCLE = 4

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from footnoted.evidence.tokens import UNSPACED, tokens
+from footnoted.evidence.quotable import Quote, quotes
 from footnoted.models.evidence import Passage
-from footnoted.reasoning.extractive.names import capitalised, subject_of
-from footnoted.reasoning.extractive.quotes import Quote, quotes
 from footnoted.reasoning.extractive.synonyms import synonyms
+from footnoted.text.names import capitalised, subject_of
+from footnoted.text.tokens import UNSPACED, tokens
 
 _IS_PAIR = re.compile(f"[{UNSPACED}]")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t|[不没未无非]", re.IGNORECASE)

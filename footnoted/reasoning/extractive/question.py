@@ -2,9 +2,9 @@
 
 import re
 
-from footnoted.evidence.text import CJK, count_words
-from footnoted.evidence.tokens import tokens
-from footnoted.reasoning.extractive.names import capitalised
+from footnoted.text.names import capitalised
+from footnoted.text.sentences import CJK, count_words
+from footnoted.text.tokens import tokens
 
 _REQUEST = re.compile(
     r"^(?:(?:please|(?:can|could|would) you|help me|i (?:want|need|would like)(?: you)? to"

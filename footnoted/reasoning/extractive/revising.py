@@ -2,11 +2,11 @@
 
 import re
 
-from footnoted.evidence.tokens import tokens
 from footnoted.models.plan import Angle, Plan, Sketch, SubTask
 from footnoted.reasoning.extractive.follow_up import subject_in
 from footnoted.reasoning.extractive.planning import heading
 from footnoted.reasoning.extractive.question import compared, is_aspect, topic
+from footnoted.text.tokens import tokens
 
 _MAX_WISHES = 50  # far more than a plan has room for
 _VERBS = {

@@ -2,7 +2,7 @@
 
 import re
 
-from footnoted.evidence.tokens import tokens
+from footnoted.text.tokens import tokens
 
 _GROUPS = [
     group.split()

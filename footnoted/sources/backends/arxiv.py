@@ -3,8 +3,8 @@
 import re
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
+from footnoted.documents.content import one_line, read_date
 from footnoted.evidence.identity import find_doi
-from footnoted.evidence.tokens import tokens
 from footnoted.sources.backends.base import (
     HITS,
     Backend,
@@ -17,7 +17,7 @@ from footnoted.sources.backends.base import (
     endpoint,
     today,
 )
-from footnoted.sources.formats.content import one_line, read_date
+from footnoted.text.tokens import tokens
 
 _WORD = re.compile(r"[A-Za-zÀ-ž\d]+")  # it indexes English, and all else is query syntax
 _WITHDRAWN = re.compile(r"^withdrawn|\b(?:has been|is|was) withdrawn", re.IGNORECASE)

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, TypeVar
 import httpx
 from pydantic import BaseModel, SecretStr, ValidationError
 
+from footnoted.documents.content import Content, Unreadable
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
-from footnoted.sources.download import read_body
-from footnoted.sources.formats.content import Content, Unreadable
+from footnoted.sources.http import read_body
 
 Reply = TypeVar("Reply", bound=BaseModel)
 

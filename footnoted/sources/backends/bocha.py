@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from footnoted.documents.content import read_date
 from footnoted.sources.backends.base import (
     HITS,
     Backend,
@@ -13,7 +14,6 @@ from footnoted.sources.backends.base import (
     revealed,
     today,
 )
-from footnoted.sources.formats.content import read_date
 
 _MAX_DOMAINS = 20
 

@@ -4,6 +4,7 @@ import html
 
 from pydantic import BaseModel
 
+from footnoted.documents.content import read_date
 from footnoted.sources.backends.base import (
     HITS,
     Backend,
@@ -14,7 +15,6 @@ from footnoted.sources.backends.base import (
     revealed,
     today,
 )
-from footnoted.sources.formats.content import read_date
 
 
 class _Result(BaseModel):

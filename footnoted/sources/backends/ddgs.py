@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
+from footnoted.documents.content import read_date
 from footnoted.sources.backends.base import (
     HITS,
     Backend,
@@ -12,7 +13,6 @@ from footnoted.sources.backends.base import (
     Throttled,
     Unavailable,
 )
-from footnoted.sources.formats.content import read_date
 
 _ENGINE_SECONDS = 4
 _SURE_TO_BE_FOUND = "weather"

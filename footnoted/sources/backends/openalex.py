@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
+from footnoted.documents.content import read_date, untagged
 from footnoted.evidence.identity import find_doi
 from footnoted.sources.backends.base import (
     HITS,
@@ -16,7 +17,6 @@ from footnoted.sources.backends.base import (
     endpoint,
     revealed,
 )
-from footnoted.sources.formats.content import read_date, untagged
 
 _OPERATORS = re.compile(r'["*?~!|(),\\]')
 

@@ -5,9 +5,9 @@ from itertools import islice
 
 from pydantic import BaseModel
 
+from footnoted.documents.content import read_date
 from footnoted.evidence.scope import is_excluded
 from footnoted.sources.backends.base import HITS, Backend, Busy, Hit, Query, Results, endpoint
-from footnoted.sources.formats.content import read_date
 
 # At the start of a word these choose an engine, a language, a timeout or a redirect.
 _OPERATORS = re.compile(r"(?<!\S)[!:<]+")

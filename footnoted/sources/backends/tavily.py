@@ -6,8 +6,8 @@ from email.utils import parsedate_to_datetime
 
 from pydantic import BaseModel
 
+from footnoted.documents.content import read_date
 from footnoted.sources.backends.base import HITS, Backend, Hit, Query, Results, endpoint, revealed
-from footnoted.sources.formats.content import read_date
 
 
 class _Result(BaseModel):

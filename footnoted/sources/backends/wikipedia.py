@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
+from footnoted.documents.content import Content, Unreadable, paragraphs, untagged
 from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed, Throttled
-from footnoted.sources.formats.content import Content, Unreadable, paragraphs, untagged
 
 _HITS = 4  # past the first few, its hits merely mention the words
 _OPERATORS = re.compile(r'["*?~:!\\]|(?<!\S)-')

@@ -1,0 +1,96 @@
+"""One step's turn with the model, as an activity's result or its failure."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from activities.runtime.context import EventLog, heartbeating, identity
+from activities.runtime.services import Services
+from footnoted.errors import UsageError
+from footnoted.llm.choice import check_models, model_for
+from footnoted.llm.faults import ModelFault, NeedsMending, OverBudget, Unusable
+from footnoted.llm.turn import Turn
+from footnoted.models.caveat import Caveat
+from footnoted.models.event import EventType
+from footnoted.models.request import Job
+from footnoted.models.steps import Answer, Step
+from footnoted.store import Store
+from footnoted.store.transcripts import Transcript
+
+T = TypeVar("T")
+
+_MODEL_GONE = (
+    "The run began with a model, but FOOTNOTED_LLM_MODEL was not set when it went on, "
+    "so the rest was done by extraction."
+)
+
+
+async def answer(
+    services: Services,
+    step: Step,
+    work: Callable[[Turn | None], Awaitable[T]],
+    *,
+    writes: bool = False,
+) -> Answer[T]:
+    """`work` is given no turn when there is no model to ask. `writes` picks the large model."""
+    store, job = services.store, step.job
+    async with heartbeating():
+        if step.without_model:
+            return Answer(value=await work(None))
+        if not (model := model_for(job, services.settings, writes=writes)):
+            gone = await asyncio.to_thread(store.transcripts.exist, job.key)
+            caveat = Caveat(text=_MODEL_GONE, kind="degraded" if writes else "other")
+            return Answer(value=await work(None), caveats=[caveat] if gone else [])
+        if job.model or job.max_cost:
+            await asyncio.to_thread(_check, services, job)
+        turn = Turn(
+            services.chat,
+            step=activity.info().activity_type,
+            model=model,
+            request_id=identity(),
+            asking=step.asking,
+            allowance=step.allowance,
+        )
+        try:
+            result = await _outcome(work(turn))
+        finally:
+            await _record(store, job.key, turn)
+        return result.model_copy(update={"call": turn.call, "caveats": turn.caveats})
+
+
+def _check(services: Services, job: Job) -> None:
+    """A new run is refused. One that has paid for something waits for the settings to allow it."""
+    try:
+        check_models(job, services.settings)
+    except UsageError as error:
+        type = "NeedsMending" if services.store.transcripts.exist(job.key) else "UsageError"
+        raise ApplicationError(str(error), type=type, non_retryable=True) from None
+
+
+async def _outcome(work: Awaitable[T]) -> Answer[T]:
+    try:
+        return Answer(value=await work)
+    except Unusable as unusable:
+        return Answer(again=unusable.again, problem=str(unusable))
+    except OverBudget as spent:
+        return Answer(over_budget=True, problem=str(spent))
+    except ModelFault as fault:
+        type = "NeedsMending" if isinstance(fault, NeedsMending) else "ModelFault"
+        raise ApplicationError(str(fault), type=type, non_retryable=not fault.passing) from None
+
+
+async def _record(store: Store, key: str, turn: Turn) -> None:
+    if sent := turn.sent:
+        said = Transcript(system=sent.system, prompt=sent.prompt, reply=turn.received)
+        attempt = activity.info().attempt
+        await asyncio.to_thread(store.transcripts.add, key, identity(), attempt, said)
+    if call := turn.call:
+        await EventLog(store, key).add(
+            "usage",
+            EventType.DATA_PROCESSING,
+            f"{call.step}: {call.input_tokens + call.output_tokens} tokens",
+            call=call.model_dump(),
+        )

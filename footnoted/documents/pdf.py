@@ -1,0 +1,117 @@
+"""A PDF's text, with its printed lines joined into paragraphs."""
+
+import re
+import sys
+import threading
+from contextlib import closing
+from dataclasses import replace
+from itertools import accumulate, groupby
+from operator import itemgetter
+from statistics import median
+
+import pypdfium2  # type: ignore[import-untyped]
+
+from footnoted.documents.columns import Box, regions
+from footnoted.documents.content import Content, Unreadable, one_line, within_limit
+from footnoted.documents.paper import describe
+from footnoted.text.sentences import CJK
+
+_PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
+_BREAK = "\x02"  # pdfium's mark for a hyphen at the end of a line
+_COMPOUND = re.compile(rf"{_BREAK}(?=[A-Z\d])")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
+_SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)）]?$")
+_LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d])(?:- *\r?\n(?=[a-zß-ÿ])|[\xad\ufffe] *\r?\n|\ufffe)")
+_BROKEN = re.compile(rf"\b(\w+){_BREAK}(?=(\w+))")
+_HYPHENATED = re.compile(r"\b(\w+)-(?=(\w+))")
+_MOST_PIECES = 2000  # a page with more is a chart or a table
+_TITLE_SEARCH = 3000  # characters of the first page
+
+
+def read_pdf(data: bytes) -> Content:
+    try:
+        declared, largest, printed = _extract(data)
+    except pypdfium2.PdfiumError as error:
+        locked = "password" in str(error).lower()
+        raise Unreadable("the PDF needs a password" if locked else "the PDF is damaged") from None
+    pages = [f"{text}\n\n" if (text := reflow(page)) else "" for page in _keep_compounds(printed)]
+    text = "".join(pages).rstrip()
+    if not text:
+        raise Unreadable("scanned PDF with no text")
+    starts = [min(start, len(text)) for start in accumulate(map(len, pages[:-1]), initial=0)]
+    return replace(describe(declared, largest, printed[0]), text=text, page_starts=starts)
+
+
+def _extract(data: bytes) -> tuple[dict[str, str], str, list[str]]:
+    """The metadata, the first page's largest words, and each page's text."""
+    with _PDFIUM:
+        document = pypdfium2.PdfDocument(data)
+    try:
+        pages, largest, size = [], "", 0
+        for number in range(len(document)):
+            # Taken page by page, so that a short paper needn't wait for a book.
+            with _PDFIUM, closing(document[number]) as page, closing(page.get_textpage()) as text:
+                pages.append(_LINE_END_HYPHEN.sub(_BREAK, _in_order(text)))
+                largest = _largest(text) if number == 0 else largest
+            within_limit(size := size + len(pages[-1]))
+        with _PDFIUM:
+            return document.get_metadata_dict(), largest, pages
+    finally:
+        with _PDFIUM:
+            document.close()
+
+
+def _in_order(text: pypdfium2.PdfTextPage) -> str:
+    count = text.count_rects()
+    pieces = [Box(*text.get_rect(n)) for n in range(count)] if count <= _MOST_PIECES else []
+    in_turn = "\r\n".join(text.get_text_bounded(*area) for area in regions(pieces))
+    return in_turn or str(text.get_text_bounded())
+
+
+def _largest(text: pypdfium2.PdfTextPage) -> str:
+    """The first run of upright words in the page's largest type, if it stands out from the rest."""
+    sized, size, matrix = [], 0.0, pypdfium2.raw.FS_MATRIX()
+    for index in range(min(text.count_chars(), _TITLE_SEARCH)):
+        character = chr(min(pypdfium2.raw.FPDFText_GetUnicode(text, index), sys.maxunicode))
+        if character.isalnum():
+            pypdfium2.raw.FPDFText_GetMatrix(text, index, matrix)
+            size = round(pypdfium2.raw.FPDFText_GetFontSize(text, index) * abs(matrix.d), 1)
+        sized.append((size, character))
+    runs = [(size, "".join(c for _, c in run)) for size, run in groupby(sized, itemgetter(0))]
+    usual = median(size for size, _ in sized) if sized else 0
+    large = [(size, words) for size, words in runs if size > 1.1 * usual and len(words.strip()) > 4]
+    # A logo or a figure's label can be larger than the title, but is seldom as long.
+    return max(large, key=lambda run: (len(run[1].encode()) > 20, run[0]), default=(0, ""))[1]
+
+
+def _keep_compounds(pages: list[str]) -> list[str]:
+    """A hyphen at a line's end stays if the document also has it within a line."""
+    compounds = {pair for page in pages for pair in _HYPHENATED.findall(page.lower())}
+
+    def mend(found: re.Match[str]) -> str:
+        return f"{found[1]}-{_BREAK}" if (found[1].lower(), found[2]) in compounds else found[0]
+
+    return [_BROKEN.sub(mend, page) for page in pages]
+
+
+def reflow(page: str) -> str:
+    """Join a page's lines. One that falls short of its neighbours ends a paragraph."""
+    raw = [line for line in page.translate(_LIGATURES).splitlines() if one_line(line)]
+    lines = [one_line(_COMPOUND.sub("-", line)) for line in raw]
+    # pdfium has joined hyphenated lines already, so their widths are measured piece by piece.
+    widths = [[len(piece) + len(_WIDE.findall(piece)) for piece in r.split(_BREAK)] for r in raw]
+    pieces = lines[:1]
+    for n in range(1, len(lines)):
+        column = max(max(near) for near in widths[max(0, n - 3) : n + 2])
+        pieces += [_joint(lines[n - 1], lines[n], widths[n - 1][-1] / column), lines[n]]
+    return "".join(pieces)
+
+
+def _joint(line: str, following: str, fullness: float) -> str:
+    if following[0] in "•●▪":
+        return "\n\n"
+    if fullness < (0.85 if _SENTENCE_END.search(line) else 0.6) and not following[0].islower():
+        return "\n\n"
+    unspaced = _WIDE.match(line[-1]) and _WIDE.match(following[0])
+    return "" if unspaced or (line[-1] in "-–" and line[-2:-1].isalnum()) else " "

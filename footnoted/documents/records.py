@@ -1,0 +1,141 @@
+"""CSV and JSON Lines. Each record names its own fields, since it will be quoted on its own."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice, repeat
+
+from footnoted.documents.content import (
+    MAX_TEXT_CHARACTERS,
+    Content,
+    Unreadable,
+    one_line,
+    paragraphs,
+    within_limit,
+)
+
+_JSON_LINES = re.compile(r'\s*+\{\s*+".*\}[ \t,]*+(?:\n\s*+\{|\s*+\Z)')
+# Numbers stay as they were written, so that a quote can be found in the file.
+_JSON = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
+_SEPARATOR_LINE = re.compile(r"\s*sep=.\n")  # Excel's
+_DELIMITERS = "\t;,|"
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 200_000
+_NAME_CHARACTERS = 200  # a name is repeated for each of its values
+_PROSE_CHARACTERS = 200  # a longer value is a text of its own, not one field among others
+
+csv.field_size_limit(MAX_TEXT_CHARACTERS)
+
+
+def is_json_lines(text: str) -> bool:
+    return bool(_JSON_LINES.match(text))
+
+
+def is_table(text: str) -> bool:
+    """For text that nothing declares to be CSV, so prose with commas must not pass."""
+    delimiter, width = _shape(text)
+    rows = list(islice(_rows(text[:_SAMPLE_CHARACTERS], delimiter), _SAMPLE_ROWS))
+    regular = len(rows) > 2 and width > 2 and all(len(row) == width for row in rows)
+    spaced = f"{delimiter} " in text.lstrip().partition("\n")[0]
+    return regular and not spaced and all(0 < len(name) < 40 for name in rows[0])
+
+
+def read_json_lines(text: str) -> Content:
+    """One array of records does as well. A line that is not JSON stays as it is."""
+    with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith("["):
+            return _joined(_record(list(_fields("", value))) for value in _JSON.decode(text))
+
+    def records() -> Iterator[str]:
+        for line in filter(str.strip, text.split("\n")):
+            try:
+                yield _record(list(_fields("", _JSON.decode(line.rstrip(", \t")))))
+            except (ValueError, RecursionError):
+                yield one_line(line)
+
+    return _joined(records())
+
+
+def read_csv(text: str) -> Content:
+    """The header is the first row that is mostly filled. Lines above it stay."""
+    text = _SEPARATOR_LINE.sub("", text, count=1) if _SEPARATOR_LINE.match(text) else text
+    delimiter, width = _shape(text)
+    if width < 2:
+        return Content(paragraphs(text))
+
+    def records() -> Iterator[str]:
+        names: list[str] = []
+        for row in _rows(text, delimiter):
+            cells = [one_line(cell) for cell in row]
+            if not names and sum(map(bool, cells)) > width / 2 and row[0][:1] != "#":
+                # A row of numbers is data, in a file with no header.
+                names = cells if re.search(r"[^\W\d]", "".join(cells)) else [""]
+                if names is cells:
+                    continue
+            if cells != names:
+                yield _record(list(zip(chain(names, repeat("")), cells, strict=False)))
+
+    return _joined(records())
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter == ",")
+    return (row for row in rows if "".join(row).strip())
+
+
+def _shape(text: str) -> tuple[str, int]:
+    """The delimiter that cuts the most rows alike, and into how many cells.
+
+    `csv.Sniffer` is misled by a title above the header, and by decimal commas.
+    """
+    shapes = []
+    for delimiter in _DELIMITERS:
+        rows = islice(_rows(text[:_SAMPLE_CHARACTERS], delimiter), _SAMPLE_ROWS)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        shapes += [(count, width, delimiter) for width, count in widths.items()]
+    _, width, delimiter = max(shapes, key=lambda shape: shape[:2], default=(0, 1, ","))
+    return delimiter, width
+
+
+def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _fields(f"{name} {key}".strip()[-_NAME_CHARACTERS:], inner)
+    elif isinstance(value, list) and all(isinstance(inner, str) for inner in value):
+        yield name, ", ".join(value)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _fields(name, inner)
+    elif value is not None:
+        yield name, value if isinstance(value, str) else json.dumps(value)
+
+
+def _record(fields: list[tuple[str, str]]) -> str:
+    """A record with a title or with prose is a small document. Any other is one line."""
+    title = ""
+    short: list[str] = []
+    prose: list[str] = []
+    for name, value in ((one_line(name), value) for name, value in fields if value.strip()):
+        if name.lower() == "title" and not title:
+            title = one_line(value)
+        elif name.lower() in ("text", "content", "body"):
+            prose.append(paragraphs(value))
+        else:
+            field = f"{name}: {one_line(value)}" if name else one_line(value)
+            (prose if len(value) > _PROSE_CHARACTERS else short).append(field)
+    if title and not prose:  # quoted without its heading, the line would lose its subject
+        return "; ".join([f"title: {title}", *short])
+    return "\n\n".join(filter(None, [title and f"## {title}", "; ".join(short), *prose]))
+
+
+def _joined(records: Iterator[str]) -> Content:
+    kept, size = [], 0
+    for record in filter(None, records):
+        kept.append(record)
+        within_limit(size := size + len(record) + 2)
+    if not kept:
+        raise Unreadable("it has no records")
+    return Content("\n\n".join(kept))

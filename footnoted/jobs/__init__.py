@@ -1,0 +1,1 @@
+"""How a request becomes a job, and what a run takes over from earlier runs."""

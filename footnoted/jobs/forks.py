@@ -1,0 +1,57 @@
+"""The job of a run that writes or verifies again from a finished run's evidence."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from footnoted.errors import Conflict, NotFound, UsageError
+from footnoted.jobs.options import request_from
+from footnoted.jobs.presets import resolve
+from footnoted.models.report import Status
+from footnoted.models.request import Fork, Job
+from footnoted.models.state import Dossier
+from footnoted.settings import Settings
+from footnoted.store import RunRecord, Store
+
+_OF_THE_TEXT = ("style", "language", "report_mode", "enable_verification")
+_OF_THE_SPENDING = ("model", "model_tier", "max_cost", "max_tokens")
+_VERIFYING = ("enable_verification", True)
+
+
+def fork_job(
+    old: RunRecord, step: str, options: Mapping[str, Any], settings: Settings, *, id: str, key: str
+) -> Job:
+    """The text's options are the old run's unless given. The model and the budget start afresh."""
+    given = {name: value for name, value in options.items() if value is not None}
+    _check(step, given)
+    if old.job.audit:
+        raise Conflict(f"{old.job.id} is an audit. Only research can be forked.")
+    if old.status is not Status.COMPLETED or old.outcome == "no_evidence":
+        lack = "found no evidence" if old.outcome else "has no finished report"
+        raise Conflict(f"The run {old.job.id} {lack}, so it can't be forked.")
+    kept = old.job.model_dump(include={"research_strategy", *_OF_THE_TEXT})
+    fixed = {"max_iterations": 1} | ({"enable_verification": True} if step == "verify" else {})
+    request = request_from(old.job.query, kept | given | fixed)
+    nowhere = settings.model_copy(update={"search": [], "docs": []})
+    job = resolve(request, nowhere, id=id, key=key, owner=old.job.owner)
+    fork = Fork.model_validate({"key": old.job.key, "step": step})
+    return job.model_copy(update={"fork": fork, "scope": old.job.scope})
+
+
+def _check(step: str, given: Mapping[str, Any]) -> None:
+    if step not in ("write", "verify"):
+        raise UsageError(f"from: choose write or verify, not {step!r}.")
+    for name, value in given.items():
+        if name not in _OF_THE_TEXT + _OF_THE_SPENDING:
+            known = ", ".join(_OF_THE_TEXT + _OF_THE_SPENDING)
+            raise UsageError(f"{name}: a fork searches nothing, and takes only {known}.")
+        if step == "verify" and name in _OF_THE_TEXT and (name, value) != _VERIFYING:
+            raise UsageError(f"{name}: a fork from verify checks the same text. Fork from write.")
+
+
+def inherit(store: Store, job: Job, fork: Fork) -> Dossier:
+    """The forked run's dossier. All that it read is copied to this run."""
+    old = store.runs.dossier(fork.key)
+    if old is None or old.job.owner != job.owner:
+        raise NotFound("The run to fork has no stored evidence. It may have been deleted.")
+    store.evidence.copy(fork.key, job.key)
+    return old

@@ -1,0 +1,160 @@
+"""Turn a request into a job: an explicit option beats the profile, which beats the preset."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ConfigDict, PositiveFloat, ValidationError
+
+from footnoted.errors import UsageError
+from footnoted.jobs.profile import domains, language_code
+from footnoted.models.base import Model, explain
+from footnoted.models.request import (
+    LOCAL_OWNER,
+    Complexity,
+    Effort,
+    Job,
+    ResearchRequest,
+    SearchScope,
+    SearchType,
+    Strategy,
+    Style,
+)
+from footnoted.paths import CONFIG
+from footnoted.settings import Settings
+from footnoted.sources import backend_names, choose
+from footnoted.text.language import detect
+
+PRESETS_FILE = CONFIG / "research_strategies.yaml"
+
+
+class Preset(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    max_concurrent_agents: int
+    max_subtasks: int
+    min_iterations: int
+    max_iterations: int
+    quality_threshold: float
+    min_gain: float
+    report_words: int
+    enable_verification: bool
+    report_mode: bool
+    chase_gaps: bool = True
+    opening_last: bool = True
+    search_type: SearchType = "auto"
+    style: Style = "analytical"
+
+
+class Presets(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    default: Strategy
+    effort: dict[Complexity, Effort]
+    answer_words: int
+    style_length: dict[Style, PositiveFloat] = {}
+    strategies: dict[Strategy, Preset]
+
+
+def load() -> Presets:
+    try:
+        return Presets.model_validate(yaml.safe_load(PRESETS_FILE.read_bytes()))
+    except ValidationError as error:
+        raise UsageError(f"{PRESETS_FILE}: {explain(error)}") from None
+    except (OSError, yaml.YAMLError) as error:
+        raise UsageError(f"Can't read the presets in {PRESETS_FILE}: {error}") from None
+
+
+def resolve(
+    request: ResearchRequest,
+    settings: Settings,
+    *,
+    id: str,
+    key: str,
+    owner: str = LOCAL_OWNER,
+    profile: Mapping[str, Any] | None = None,
+) -> Job:
+    """The workflow's input. A profile holds options under the names that a request gives them."""
+    presets = load()
+    preferred = {name: value for name, value in (profile or {}).items() if value is not None}
+    chosen = preferred | request.model_dump(exclude_none=True)
+    strategy = chosen.setdefault("research_strategy", presets.default)
+    if strategy not in presets.strategies:
+        raise UsageError(f"research_strategy: {PRESETS_FILE} has no preset {strategy!r}")
+    options = presets.strategies[strategy].model_dump() | chosen
+    options |= _places(request, settings) | _domains(request, preferred)
+    try:
+        derived = {
+            "id": id,
+            "key": key,
+            "owner": owner,
+            "language": _language(options.get("language"), request.query),
+            "scope": SearchScope.model_validate(options),
+            "effort": presets.effort,
+            "min_iterations": min(options["min_iterations"], options["max_iterations"]),
+            "words": _words(presets, presets.strategies[strategy], options),
+        }
+        return Job.model_validate(options | derived)
+    except ValidationError as error:
+        raise UsageError(explain(error)) from None
+
+
+def _language(asked: str | None, query: str) -> str:
+    return language_code(asked) if asked and asked.strip() else detect(query)
+
+
+def _words(presets: Presets, preset: Preset, options: Mapping[str, Any]) -> int:
+    """A preset's length is that of its own style, and another style scales it."""
+    own, chosen = (presets.style_length.get(s, 1) for s in (preset.style, options["style"]))
+    if options["report_mode"]:
+        return round(preset.report_words * chosen / own)
+    return round(presets.answer_words * min(chosen, 1))
+
+
+def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, list[str]]:
+    """Excluding one more site must not let the profile's back in, so exclusions add up.
+
+    An explicit empty list lifts the profile's exclusions, and preferring a site by name lifts one.
+    """
+    wanted, unwanted = request.preferred_domains, request.excluded_domains
+    preferred = domains(profile.get("preferred_domains", []) if wanted is None else wanted)
+    standing = [] if unwanted == [] else domains(profile.get("excluded_domains", []))
+    kept = [name for name in standing if not (wanted and name in preferred)]
+    excluded = list(dict.fromkeys([*kept, *domains(unwanted or [])]))
+    return {
+        "preferred_domains": [name for name in preferred if name not in excluded],
+        "excluded_domains": excluded,
+    }
+
+
+def _places(request: ResearchRequest, settings: Settings) -> dict[str, list[str]]:
+    """The folders and back ends to search. With none named anywhere, the worker chooses."""
+    docs, search = request.docs, request.search
+    if not docs and not search:
+        search = settings.search
+        if not search and settings.docs:
+            search = [*choose(SearchScope(), settings).web, "docs"]
+    # Commas too, as in FOOTNOTED_SEARCH.
+    parts = (part.strip().lower() for entry in search for part in entry.split(","))
+    names = list(dict.fromkeys(filter(None, parts)))
+    known = backend_names()
+    if unknown := [name for name in names if name not in known]:
+        choices = ", ".join(sorted(known))
+        raise UsageError(f"search: there is no back end {unknown[0]!r}. Choose from {choices}.")
+    if "docs" in names and not docs:
+        docs = settings.docs
+        if not docs:
+            raise UsageError("search: 'docs' needs a folder. Give --docs, or set FOOTNOTED_DOCS.")
+    return {"docs": list(dict.fromkeys(map(_existing, docs))), "search": names}
+
+
+def _existing(path: str) -> str:
+    if not path.strip():  # as from an unset shell variable; it must not mean "this folder"
+        raise UsageError("docs: the path is empty.")
+    try:
+        return str(Path(path).expanduser().resolve(strict=True))
+    except FileNotFoundError:
+        raise UsageError(f"docs: {path} does not exist.") from None
+    except (OSError, RuntimeError, ValueError) as error:
+        raise UsageError(f"docs: can't open {path}: {error}") from None

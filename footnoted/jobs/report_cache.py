@@ -1,0 +1,120 @@
+"""Answering a repeated question. The cache holds only the key of the run that answered it first.
+
+So a deleted run can't be served, and no report or question is ever sent to Redis.
+"""
+
+import json
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import SecretStr
+
+from footnoted import __version__
+from footnoted.errors import NotFound
+from footnoted.models.event import EventType, NewEvent
+from footnoted.models.report import Report
+from footnoted.models.request import Job
+from footnoted.models.state import Dossier
+from footnoted.models.usage import Usage
+from footnoted.render.markdown import is_checked
+from footnoted.settings import Settings
+from footnoted.settings.groups import CacheSettings, GatewaySettings
+from footnoted.sources import choose
+from footnoted.sources.folders.files import list_files
+from footnoted.store import Store
+from footnoted.store.schema import digest, now
+
+_KIND = "report"
+# What leaves the answer as it is. An option or a setting that is not named here is in the key.
+_OPTIONS_ASIDE = {"id", "key", "session_id", "review_timeout", "warnings", "context"}
+_SETTINGS_ASIDE = {
+    *("home", "task_queue", "llm_rpm", "llm_concurrency", "llm_timeout", "llm_allowed_models"),
+    *("search_cache_seconds", "page_cache_seconds"),
+    *CacheSettings.model_fields,
+    *GatewaySettings.model_fields,
+}
+
+
+def name_of(job: Job, settings: Settings) -> str:
+    """The same for two jobs only if all that affects their answers is."""
+    choice = choose(job.scope, settings)
+    files = list_files([Path(root) for root in choice.docs]).files
+    asked = {
+        "job": job.model_dump(mode="json", exclude=_OPTIONS_ASIDE),
+        "back ends": choice.web,
+        "ratings": choice.ratings.model_dump(),
+        "documents": {url: file.stamp for url, file in files.items()},
+    }
+    return f"{_setup(settings)}:{_digest(asked)}"
+
+
+def remember(store: Store, settings: Settings, dossier: Dossier, report: Report) -> None:
+    """Keep a run only if asking again could not be expected to do better."""
+    job, name = dossier.job, dossier.cache_name
+    if (
+        name
+        and name.startswith(_setup(settings))  # else it was resumed with other settings
+        and report.metadata.outcome == "complete"
+        and all(caveat.kind != "search_failed" for caveat in dossier.caveats)
+        and (is_checked(dossier) or not job.enable_verification)
+    ):
+        seconds, keep = settings.cache_seconds, settings.cache_reports
+        store.cache.put(_KIND, name, job.key, seconds, job.owner, keep=keep)
+
+
+def answer(store: Store, settings: Settings, job: Job, name: str) -> Report | None:
+    """On a hit, finish the run with a report, evidence and a dossier of its own."""
+    if (running := store.runs.report(job.key)).metadata.cached_from:
+        return running  # an earlier attempt came this far
+    key = store.cache.get(_KIND, name, job.owner)
+    if key is None or (old := store.runs.dossier(key)) is None:
+        return None
+    try:
+        first = store.runs.report(key)
+    except NotFound:
+        return None
+    age = (now() - first.updated_at).total_seconds()
+    if age > settings.cache_seconds or not store.evidence.copy(key, job.key):
+        return None
+    note = (
+        f"Answered from the cache, with the report of {old.job.id} from {age / 60:.0f} min ago. "
+        "To research it anew, ask with --no-cache."
+    )
+    told = NewEvent(
+        key="cached", type=EventType.WARNING, message=note, payload={"cached_from": old.job.id}
+    )
+    store.events.append(job.key, [told])
+    inherited = [text for text in first.metadata.warnings if text not in old.job.warnings]
+    report = _as_own(first, running, [note, *job.warnings, *inherited])
+    store.runs.finish(job.key, report, old.model_copy(update={"job": job, "calls": []}))
+    return report
+
+
+def _as_own(first: Report, running: Report, warnings: list[str]) -> Report:
+    metadata = {
+        "cached_from": first.task_id,
+        "warnings": warnings,
+        "calls": [],
+        "timings": {"total": round((now() - running.created_at).total_seconds(), 3)},
+    }
+    own = ("task_id", "workflow_id", "created_at", "session_id", "context")
+    changes = {name: getattr(running, name) for name in own} | {
+        "updated_at": now(),
+        "usage": Usage(),
+        "metadata": first.metadata.model_copy(update=metadata),
+    }
+    return first.model_copy(update=changes)
+
+
+def _setup(settings: Settings) -> str:
+    chosen = {
+        name: value
+        for name, value in settings
+        if name not in _SETTINGS_ASIDE and value is not None and not isinstance(value, SecretStr)
+    }
+    local_models = find_spec("sentence_transformers") is not None  # the default judge and ranker
+    return _digest([__version__, chosen, local_models])
+
+
+def _digest(value: object) -> str:
+    return digest(json.dumps(value, sort_keys=True, default=str))

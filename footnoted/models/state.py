@@ -1,0 +1,82 @@
+"""Everything that a run has gathered so far, and the notices that it sends on the way."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from footnoted.models.base import Model
+from footnoted.models.caveat import Caveat
+from footnoted.models.control import Hold, PlanReview
+from footnoted.models.draft import Iteration, Section, StopReason
+from footnoted.models.event import NewEvent
+from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
+from footnoted.models.plan import Plan
+from footnoted.models.report import Report, Status
+from footnoted.models.request import Job, ResearchRequest
+from footnoted.models.steps import Exchange
+from footnoted.models.usage import Call
+
+
+class Memory(Model):
+    """What a follow-up knows of its session. The evidence is copied to it in the store."""
+
+    earlier: list[Exchange] = []
+    queries: list[str] = []
+    urls: list[str] = []
+
+
+class Dossier(BaseModel):
+    """The workflow's state. It holds ids, findings and drafts, never a page's text."""
+
+    job: Job
+    started: datetime
+    hold: Hold = Hold()
+    plan_review: PlanReview | None = None
+    memory: Memory = Memory()
+    cache_name: str | None = None  # under which a complete report is cached
+    plan: Plan | None = None
+    queries: list[str] = []
+    findings: list[Finding] = []
+    retracted: list[str] = []  # relevant passages of retracted papers
+    works: list[Work] = []
+    latest: list[Section] = []  # the last round's draft, the opening first
+    sections: list[Section] = []  # the best draft
+    iterations: list[Iteration] = []
+    stop_reason: StopReason | None = None
+    extractive: bool = False
+    skipped: list[Skipped] = []
+    files: FileCounts | None = None
+    calls: list[Call] = []
+    caveats: list[Caveat] = []
+    timings: dict[str, float] = {}
+
+
+class Unresolved(Model):
+    """A request as typed into Temporal's CLI or UI."""
+
+    request: ResearchRequest
+    id: str
+    key: str
+
+
+class Recalled(Model):
+    """A look-up in the cache. On a hit, the run has been finished with `report`."""
+
+    name: str | None = None
+    report: Report | None = None
+
+
+class Announcement(Model):
+    key: str
+    events: list[NewEvent] = []
+    status: Status | None = None
+    step: str | None = None
+    progress: float | None = None
+
+
+class Ending(Model):
+    """A run that stops without a report."""
+
+    key: str
+    status: Status
+    error: str

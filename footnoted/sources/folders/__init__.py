@@ -1,0 +1,1 @@
+"""Searching local folders. Start at `gather.Folders`."""

@@ -1,0 +1,34 @@
+"""What the search back ends and the page downloader share about HTTP."""
+
+import ssl
+from functools import cache
+
+import httpx
+
+from footnoted.documents.content import Unreadable
+
+USER_AGENT = "Mozilla/5.0 (compatible; footnoted/0.1; research assistant that cites its sources)"
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """Loading the certificates is most of what a client costs to make."""
+    return httpx.create_ssl_context()
+
+
+async def read_body(response: httpx.Response, limit: int) -> bytes:
+    """Raises `Unreadable` as soon as the body, once decompressed, is known to pass `limit`."""
+    # One layer can swell a chunk a thousandfold before it is counted; two, a millionfold.
+    encoding = response.headers.get("Content-Encoding", "").lower()
+    if "," in encoding or encoding in ("br", "zstd"):
+        raise Unreadable("compressed in a way that was not asked for")
+    too_large = Unreadable(f"larger than {limit / 1e6:g} MB")
+    declared = response.headers.get("Content-Length", "")
+    if declared.isdecimal() and int(declared) > limit:
+        raise too_large
+    data = bytearray()
+    async for chunk in response.aiter_bytes():
+        if len(data) + len(chunk) > limit:
+            raise too_large
+        data += chunk
+    return bytes(data)

@@ -1,0 +1,203 @@
+"""Fetch an address that a stranger chose: public hosts only, politely, within limits."""
+
+import asyncio
+import socket
+import ssl
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, aclosing, asynccontextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Any
+
+import httpx
+from protego import Protego
+
+from footnoted.documents.content import Unreadable
+from footnoted.settings import Settings
+from footnoted.sources.http import USER_AGENT, read_body, tls_context
+from footnoted.sources.web.rate_limit import Pace
+
+Address = IPv4Address | IPv6Address
+
+_HEADERS = {
+    "User-Agent": USER_AGENT,
+    "Accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.8,*/*;q=0.5",
+    "Accept-Encoding": "gzip",
+}
+_CONNECT_SECONDS, _SILENCE_SECONDS = 5, 10  # within the deadline of the whole download
+_MAX_REDIRECTS = 8
+_ROBOT = "footnoted"
+_ROBOTS_BYTES = 512_000  # as much as RFC 9309 asks a reader to heed
+_ROBOTS_SECONDS = 3600
+_LONGEST_DELAY = 2  # a longer Crawl-delay is meant for crawlers, which no person is waiting for
+_AT_ONCE = 48
+_HOSTS_REMEMBERED = 1024
+_NAT64 = ip_network("64:ff9b::/96")
+_PRIVATE = "a private address (set FOOTNOTED_ALLOW_PRIVATE_URLS=1 to read it)"
+
+
+@dataclass(frozen=True)
+class Download:
+    route: list[str]  # the address that was asked for, and each that it redirected to
+    content_type: str
+    data: bytes
+
+
+class Excluded(Unreadable):
+    def __init__(self) -> None:
+        super().__init__("it leads to an excluded domain")
+
+
+class _Refused(Unreadable):
+    def __init__(self, status: int) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
+
+
+@dataclass
+class _Host:
+    pace: Pace
+    robots: Protego = field(default_factory=Protego)
+    stale_at: float = 0
+    asking: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, IPv6Address):
+        translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    return address.is_global and not (address.is_multicast or address.is_reserved)
+
+
+class Downloader:
+    def __init__(self, settings: Settings, allowed: Callable[[Address], bool] = is_public) -> None:
+        self._settings = settings
+        self._allowed = allowed
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._host: Callable[[str], _Host] = lru_cache(_HOSTS_REMEMBERED)(
+            lambda _: _Host(Pace(settings.pages_per_host))
+        )
+
+    async def get(self, url: str, excluded: Callable[[str], bool] = lambda _: False) -> Download:
+        """Raises `Unreadable`."""
+        seconds = self._settings.page_timeout
+        # A client to a page: cookies last through its redirects, and reach no other run.
+        waits = httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
+        client = httpx.AsyncClient(headers=_HEADERS, verify=tls_context(), timeout=waits)
+        try:
+            async with self._slots, client, asyncio.timeout(seconds) as deadline:
+                turn = partial(self._turn, client, deadline)
+                return await self._follow(client, url, excluded, turn)
+        except TimeoutError:
+            raise Unreadable(f"not loaded within {seconds:g} s") from None
+        except httpx.ReadTimeout:
+            raise Unreadable(f"silent for {_SILENCE_SECONDS} s") from None
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
+            reason = "its certificate is not trusted" if untrusted else "could not connect"
+            raise Unreadable(reason) from None
+        except (httpx.InvalidURL, ValueError):
+            raise Unreadable("not a valid address") from None
+        except (httpx.HTTPError, ssl.SSLError) as error:
+            raise Unreadable(f"the download broke off ({type(error).__name__})") from None
+
+    async def _follow(
+        self,
+        client: httpx.AsyncClient,
+        url: str,
+        excluded: Callable[[str], bool],
+        turn: Callable[[httpx.URL], AbstractAsyncContextManager[object]],
+    ) -> Download:
+        # httpx would read the body of each redirect, whatever its size.
+        request, route = client.build_request("GET", url), []
+        for _ in range(_MAX_REDIRECTS + 1):
+            route.append(str(request.url))
+            if excluded(route[-1]):
+                raise Excluded
+            await self._guard(request)
+            async with (
+                turn(request.url),
+                aclosing(await client.send(request, stream=True)) as reply,
+            ):
+                if reply.next_request is None:
+                    return await self._read(reply, route)
+                request = reply.next_request
+        raise Unreadable("too many redirects")
+
+    @asynccontextmanager
+    async def _turn(
+        self, client: httpx.AsyncClient, deadline: asyncio.Timeout, url: httpx.URL
+    ) -> AsyncIterator[None]:
+        """Wait until the host may be asked. Time in our own queue is not the page's fault."""
+        origin = f"{url.scheme}://{url.netloc.decode()}"
+        host = self._host(origin)
+        async with host.asking:
+            if host.stale_at < time.monotonic():
+                host.robots = await self._robots(client, origin)
+                host.stale_at = time.monotonic() + _ROBOTS_SECONDS
+                host.pace.interval = min(host.robots.crawl_delay(_ROBOT) or 0, _LONGEST_DELAY)
+        if not host.robots.can_fetch(str(url), _ROBOT):
+            raise Unreadable("the site's robots.txt forbids reading it")
+        loop = asyncio.get_running_loop()
+        left = (deadline.when() or 0) - loop.time()
+        deadline.reschedule(None)
+        async with host.pace.turn():
+            deadline.reschedule(loop.time() + left)
+            yield
+
+    async def _robots(self, client: httpx.AsyncClient, origin: str) -> Protego:
+        """By RFC 9309, a file that isn't there allows everything, and a failing server nothing."""
+        try:
+            url = f"{origin}/robots.txt"
+            data = (await self._follow(client, url, lambda _: False, nullcontext)).data
+        except Unreadable as error:
+            if isinstance(error, _Refused) and error.status >= 500:
+                raise Unreadable(f"{error} for the site's robots.txt") from None
+            data = b""
+        rules = data[:_ROBOTS_BYTES].decode("utf-8-sig", "replace")
+        return await asyncio.to_thread(Protego.parse, rules)
+
+    async def _guard(self, request: httpx.Request) -> None:
+        if request.url.scheme not in ("http", "https"):
+            raise Unreadable("not an http or https address")
+        if not request.url.host or (request.url.port or 0) > 65535:
+            raise Unreadable("not a valid address")
+        if self._settings.allow_private_urls:
+            return
+        host = request.url.raw_host.decode()
+        if not all(map(self._allowed, await _resolve(host))):
+            raise Unreadable(_PRIVATE)
+        request.extensions = {**request.extensions, "trace": partial(self._check_peer, host, {})}
+
+    async def _check_peer(
+        self, host: str, dialled: dict[str, Any], event: str, info: dict[str, Any]
+    ) -> None:
+        """A name can resolve differently a second time, so look again before sending a byte."""
+        if event == "connection.connect_tcp.started":
+            dialled.update(info)
+        # Any other host is the user's own proxy, which may well be private.
+        elif event == "connection.connect_tcp.complete" and dialled["host"] == host:
+            stream = info["return_value"]
+            if not self._allowed(ip_address(stream.get_extra_info("server_addr")[0])):
+                await stream.aclose()
+                raise Unreadable(_PRIVATE)
+
+    async def _read(self, response: httpx.Response, route: list[str]) -> Download:
+        if not response.is_success:
+            raise _Refused(response.status_code)
+        content_type = response.headers.get("Content-Type", "")
+        if (kind := content_type.partition("/")[0].lower()) in ("image", "audio", "video"):
+            raise Unreadable(f"{kind}, not text")
+        return Download(
+            route, content_type, await read_body(response, self._settings.page_max_bytes)
+        )
+
+
+async def _resolve(host: str) -> list[Address]:
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except socket.gaierror:
+        return []  # a proxy may know the name; with none, connecting fails next
+    return [ip_address(entry[4][0]) for entry in found]

@@ -1,0 +1,107 @@
+"""Search the web and read the best hits, once for all the children of a run."""
+
+import asyncio
+from dataclasses import replace
+
+from footnoted.evidence.scope import too_old
+from footnoted.models.evidence import Document, Gathered, Skipped
+from footnoted.settings import Settings
+from footnoted.sources.backends.base import Hit
+from footnoted.sources.web.hits import HitReader
+from footnoted.sources.web.retries import Caller
+from footnoted.sources.web.run import WebRun
+from footnoted.sources.web.search import Searcher
+
+_PAGES_PER_QUERY = 3
+_FEWEST_PAGES, _MOST_PAGES = 5, 8  # new ones, in one gather
+_LOOK_AGAIN_SECONDS = 0.2
+_LATE = "still loading when the other pages had been read"
+
+
+class Web:
+    def __init__(self, settings: Settings) -> None:
+        self._patience = settings.page_patience
+        self._caller = Caller(settings)
+        self._searcher = Searcher(settings, self._caller)
+        self._reader = HitReader(settings, self._caller)
+        self._tasks: set[asyncio.Task[str | None]] = set()
+
+    async def aclose(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._caller.aclose()
+        self._reader.close()
+
+    async def gather(self, run: WebRun, texts: list[str]) -> Gathered:
+        found = await self._searcher.search(run, texts)
+        most = max(_FEWEST_PAGES, min(_MOST_PAGES, _PAGES_PER_QUERY * len(texts)))
+        hits: dict[str, Hit] = {}
+        reasons: dict[str, str | None] = {}
+        for rank, (work, hit) in enumerate(found.hits.items()):
+            if not (old := too_old(hit.published, run.job.scope)):
+                url = run.addresses.setdefault(work, hit.url)
+                hits[url] = replace(hit, url=url)
+            elif rank < most:  # the others would not have been read anyway
+                reasons[hit.url] = old
+        held = await self._held(run, list(hits))
+        unread = [url for url in hits if url not in held or held[url].source.form == "excerpt"]
+        for url in [url for url in unread if url not in run.reads][:most]:
+            run.reads[url] = task = asyncio.create_task(self._read(run, hits[url]))
+            self._tasks.add(task)
+            task.add_done_callback(self._forget)
+        reads = {url: run.reads[url] for url in unread if url in run.reads}
+        await self._wait(run, reads, in_hand=len(hits) - len(unread))
+        for url, task in reads.items():
+            if task.done():
+                reasons[url] = task.result()
+            else:
+                reasons[url] = await self._keep(
+                    run, *await self._reader.excerpt(run, hits[url], _LATE)
+                )
+        held |= await self._held(run, list(reads))
+        return Gathered(
+            documents=[held[url] for url in hits if url in held],
+            skipped=[
+                Skipped(url=url, reason=reason)
+                for url, reason in reasons.items()
+                if reason and (url not in held or held[url].source.form == "excerpt")
+            ],
+            answered=found.answered,
+            warnings=[*found.warnings, *run.warnings],
+        )
+
+    async def _wait(
+        self, run: WebRun, reads: dict[str, asyncio.Task[str | None]], in_hand: int
+    ) -> None:
+        """Once half of the pages are in, the downloads of the rest get a little longer.
+
+        One that is late goes on, and a later search that finds it again gets it in full.
+        """
+        loop, give_up = asyncio.get_running_loop(), None
+        while pending := {url for url, task in reads.items() if not task.done()} - run.late:
+            if give_up is None and 2 * len(pending) <= len(reads) + in_hand:
+                give_up = loop.time() + self._patience
+            if give_up is not None and loop.time() >= give_up:
+                run.late |= pending & run.downloading
+            await asyncio.wait([reads[url] for url in pending], timeout=_LOOK_AGAIN_SECONDS)
+
+    async def _read(self, run: WebRun, hit: Hit) -> str | None:
+        try:
+            return await self._keep(run, *await self._reader.read(run, hit))
+        except Exception:
+            del run.reads[hit.url]  # so that the step's next attempt doesn't inherit the fault
+            raise
+
+    def _forget(self, task: asyncio.Task[str | None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            task.exception()  # a late page may find its run deleted, and nobody is there to hear
+
+    async def _keep(self, run: WebRun, document: Document | None, reason: str | None) -> str | None:
+        if document:
+            await asyncio.to_thread(run.store.evidence.add, run.job.key, [document])
+        return reason
+
+    async def _held(self, run: WebRun, urls: list[str]) -> dict[str, Document]:
+        return await asyncio.to_thread(run.store.evidence.documents, run.job.key, urls)

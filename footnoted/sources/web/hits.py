@@ -1,0 +1,145 @@
+"""Turn a search hit into a document: its page in full, or else its excerpt."""
+
+import asyncio
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from urllib.parse import urljoin
+
+from footnoted.documents.content import Content, Unreadable, one_line
+from footnoted.evidence.copies import sketch
+from footnoted.evidence.identity import ARXIV_DOI
+from footnoted.evidence.scope import is_excluded, too_old
+from footnoted.models.evidence import Document
+from footnoted.settings import Settings
+from footnoted.sources.backends.base import Hit, Paper, SearchFailed
+from footnoted.sources.web.download import Excluded
+from footnoted.sources.web.reader import Page, Reader
+from footnoted.sources.web.retries import Caller
+from footnoted.sources.web.run import WebRun
+
+MAX_CHARACTERS = 1_000_000  # of one page, since every search that finds it ranks all of it
+_STUB_CHARACTERS = 300  # a page this short, and shorter than its excerpt, is a wall or a notice
+_LANDING_CHARACTERS = 10_000  # a paper's page that is shorter has the abstract, not the paper
+
+
+class HitReader:
+    def __init__(self, settings: Settings, caller: Caller) -> None:
+        self._settings = settings
+        self._caller = caller
+        self._reader = Reader(settings)
+
+    def close(self) -> None:
+        self._reader.close()
+
+    async def read(self, run: WebRun, hit: Hit) -> tuple[Document | None, str | None]:
+        """The document, if there is any text at all, and the reason if it is not the full page."""
+        try:
+            page = await self._best_page(run, hit)
+        except (Unreadable, SearchFailed) as error:
+            if isinstance(error, Excluded) and not hit.paper:
+                return None, str(error)  # the excerpt is that domain's too
+            return await self.excerpt(run, hit, str(error))
+        content = _described(page.content, hit)
+        if reason := too_old(content.published, run.job.scope):
+            return None, reason
+        if len(content.text) > MAX_CHARACTERS:
+            starts = [start for start in content.page_starts if start < MAX_CHARACTERS]
+            content = replace(content, text=content.text[:MAX_CHARACTERS], page_starts=starts)
+            run.warnings.append(
+                f"Only the first {MAX_CHARACTERS:,} characters of {hit.url} were used."
+            )
+        document = replace(page, content=content).document(hit.url, run.choice.ratings)
+        marks = await asyncio.to_thread(sketch, document.text)
+        return await self._vetted(run, hit, document.with_source(sketch=marks)), None
+
+    async def excerpt(self, run: WebRun, hit: Hit, reason: str) -> tuple[Document | None, str]:
+        if not (text := one_line(hit.excerpt)):
+            return None, reason
+        page = Page(_described(Content(text), hit), [hit.url])
+        document = await self._vetted(
+            run, hit, page.document(hit.url, run.choice.ratings, "excerpt")
+        )
+        stand_in = "the abstract" if hit.paper else "the search engine's excerpt"
+        return document, f"{reason}; {stand_in} stands in"
+
+    async def _best_page(self, run: WebRun, hit: Hit) -> Page:
+        *first, last = (hit.paper and hit.paper.full_text[:2]) or [hit.url]
+        if hit.paper and hit.excerpt and not hit.paper.full_text:
+            raise Unreadable("no open full text")
+        for url in first:
+            with suppress(Unreadable):
+                return await self._page(run, hit, url)
+        page = await self._page(run, hit, last)
+        landing = page.content
+        if run.is_scholarly and landing.pdf_url and len(landing.text) < _LANDING_CHARACTERS:
+            with suppress(Unreadable, ValueError):  # behind a paywall, the abstract is all there is
+                full = await self._page(run, hit, urljoin(page.route[-1], landing.pdf_url))
+                if starts := full.content.page_starts:
+                    return Page(
+                        replace(landing, text=full.content.text, page_starts=starts), full.route
+                    )
+        return page
+
+    async def _page(self, run: WebRun, hit: Hit, url: str) -> Page:
+        # What was read while private addresses were allowed must not be served once they are not.
+        name = json.dumps([url, hit.handle, self._settings.allow_private_urls])
+        page = await run.cached("page", name, Page, lambda: self._fetch(run, hit, url))
+        if any(is_excluded(address, run.job.scope) for address in page.route):
+            raise Excluded
+        return page
+
+    async def _fetch(self, run: WebRun, hit: Hit, url: str) -> Page:
+        if hit.handle:
+            with _downloading(run, hit):
+                health = run.health[hit.backend]
+                content = await self._caller.call(hit.backend, health, lambda own: own.read(hit))
+            return Page(content, [url])
+        with _downloading(run, hit):
+            excluded = partial(is_excluded, scope=run.job.scope)
+            download = await self._reader.downloader.get(url, excluded)
+        page = await self._reader.parsed(download)
+        if len(page.content.text) < min(_STUB_CHARACTERS, len(hit.excerpt) // 2):
+            raise Unreadable("almost no text (the page may need JavaScript or a login)")
+        return page
+
+    async def _vetted(self, run: WebRun, hit: Hit, document: Document) -> Document:
+        """Marked if the paper was retracted. Other runs tell no third party what they read."""
+        doi = document.source.doi
+        retracted = document.source.retracted or bool(hit.paper and hit.paper.retracted)
+        if run.is_scholarly and doi and not retracted and not doi.startswith(ARXIV_DOI):
+            names = [name for name in ("crossref", "openalex") if name != hit.backend]
+            retracted = any(await asyncio.gather(*(self._retracted(run, n, doi) for n in names)))
+        return document.with_source(retracted=retracted)
+
+    async def _retracted(self, run: WebRun, name: str, doi: str) -> bool:
+        async def ask() -> bool:
+            health = run.health[name]
+            return bool(await self._caller.call(name, health, lambda own: own.is_retracted(doi)))
+
+        try:
+            return await run.cached("retracted", f"{name} {doi}", bool, ask)
+        except SearchFailed as error:
+            run.warnings.append(f"Checking for retractions with {name} failed: {error}.")
+            return False
+
+
+@contextmanager
+def _downloading(run: WebRun, hit: Hit) -> Iterator[None]:
+    run.downloading.add(hit.url)
+    try:
+        yield
+    finally:
+        run.downloading.discard(hit.url)
+
+
+def _described(content: Content, hit: Hit) -> Content:
+    """A catalogue knows a paper better than its pages do. A page knows itself best."""
+    paper = hit.paper or Paper()
+    listed = Content("", hit.title, hit.published, paper.authors, paper.doi, venue=paper.venue)
+    # A PDF's title and date are guesses from its layout and from when the file was made.
+    first, second = (listed, content) if hit.paper or content.page_starts else (content, listed)
+    fields = ("title", "published", "authors", "doi", "venue")
+    return replace(content, **{f: getattr(first, f) or getattr(second, f) for f in fields})

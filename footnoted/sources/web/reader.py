@@ -1,0 +1,58 @@
+"""Read the page at an address."""
+
+import asyncio
+import importlib
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal
+
+from footnoted.documents.content import Content
+from footnoted.documents.parse import parse
+from footnoted.evidence.credibility import Ratings
+from footnoted.evidence.identity import domain_of, original_of
+from footnoted.models.evidence import Document
+from footnoted.settings import Settings
+from footnoted.sources.choice import ratings_of
+from footnoted.sources.web.download import Download, Downloader
+
+
+@dataclass(frozen=True)
+class Page:
+    content: Content
+    route: list[str]  # the address that was asked for, and each that it led to
+
+    def document(
+        self, url: str, ratings: Ratings, form: Literal["page", "excerpt"] = "page"
+    ) -> Document:
+        # A trusted site that redirects elsewhere doesn't vouch for what is there.
+        rating = ratings.of(domain_of(original_of(self.route[-1])))
+        return self.content.document(url, form).with_source(credibility=rating)
+
+
+class Reader:
+    """Share one, since it holds each host's robots.txt and its limit."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.downloader = Downloader(settings)
+        # Parsing holds the interpreter's lock, so more threads would only starve the event loop.
+        # A book takes long, and has its own so that pages don't queue behind it.
+        self._pages = ThreadPoolExecutor(2, thread_name_prefix="parse")
+        self._pdfs = ThreadPoolExecutor(3, thread_name_prefix="pdf")
+        # The import overlaps the first search.
+        self._pages.submit(importlib.import_module, "footnoted.documents.html")
+
+    def close(self) -> None:
+        for threads in (self._pages, self._pdfs):
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    async def page(self, url: str) -> Document:
+        """Raises `Unreadable`, whose message is the reason."""
+        page = await self.parsed(await self.downloader.get(url))
+        return page.document(url, ratings_of(self._settings))
+
+    async def parsed(self, download: Download) -> Page:
+        threads = self._pdfs if download.data.startswith(b"%PDF") else self._pages
+        loop = asyncio.get_running_loop()
+        content = await loop.run_in_executor(threads, parse, download.data, download.content_type)
+        return Page(content, download.route)

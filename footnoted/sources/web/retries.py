@@ -1,0 +1,163 @@
+"""Call outside services within their limits, and stop asking one that is down."""
+
+import asyncio
+import logging
+import math
+import pkgutil
+import re
+import time
+import traceback
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from footnoted.documents.content import Unreadable
+from footnoted.settings import Settings
+from footnoted.sources.backends.base import Busy, SearchFailed, Service, Throttled, Unavailable
+from footnoted.sources.backends.crossref import Crossref
+from footnoted.sources.choice import web_backends
+from footnoted.sources.http import USER_AGENT, tls_context
+from footnoted.sources.web.rate_limit import Pace
+
+T = TypeVar("T")
+
+_RETRY_SECONDS = 1.0
+_STRIKES = 3  # failures in a row that put down a service which has answered in this run
+_REST_SECONDS = 30  # for a service that went on throttling
+_LONGEST_WAIT = 60
+_SECRET = re.compile(r"(?<=api_key=)[^&\s]+|(?<=//)[^/@\s]+(?=@)")
+
+log = logging.getLogger(__name__)
+
+
+def _without_secrets(record: logging.LogRecord) -> bool:
+    record.msg, record.args = _SECRET.sub("***", record.getMessage()), ()
+    return True
+
+
+# httpx logs each address, and OpenAlex takes its key there.
+logging.getLogger("httpx").addFilter(_without_secrets)
+
+
+@dataclass
+class Health:
+    """How one service has fared in one run."""
+
+    answered: bool = False
+    strikes: int = 0
+    reason: str = ""
+    down_until: float = 0
+    deadlines: set[asyncio.Timeout] = field(default_factory=set)  # of its unfinished requests
+
+    @property
+    def is_down(self) -> bool:
+        return self.down_until > time.monotonic()
+
+    def put_down(self, reason: str, seconds: float = math.inf) -> None:
+        if not self.is_down:
+            self.reason, self.down_until, self.strikes = reason, time.monotonic() + seconds, 0
+            # A request that started later would otherwise wait out a timeout of its own.
+            for deadline in self.deadlines:
+                if not deadline.expired():
+                    deadline.reschedule(0)
+
+
+class Caller:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        contact = f" mailto:{quote(settings.contact_email, '@+')}" if settings.contact_email else ""
+        self._http = httpx.AsyncClient(
+            headers={"User-Agent": USER_AGENT + contact, "Accept-Encoding": "gzip"},
+            verify=tls_context(),
+            timeout=None,
+        )
+        self._made: dict[str, tuple[Service, Pace]] = {}
+        self._backoff = min(_RETRY_SECONDS, settings.search_timeout / 10)
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def call(
+        self, name: str, health: Health, work: Callable[[Any], Awaitable[T]], patient: bool = True
+    ) -> T:
+        """Do `work` with the service. Raises `SearchFailed`, or what `work` found `Unreadable`.
+
+        A call that is not `patient` has others to turn to, and joins no long queue.
+        """
+        retries = {Busy: 1, Throttled: _STRIKES}
+        while not health.is_down:
+            try:
+                result = await self._once(name, health, work, patient)
+            except (Busy, Throttled) as error:
+                kind = Busy if isinstance(error, Busy) else Throttled
+                if isinstance(error, Throttled):
+                    self._slow_down(self._made[name][1], health, error)
+                if not retries[kind]:
+                    raise
+                retries[kind] -= 1
+                await asyncio.sleep(self._backoff if kind is Busy else 0)
+            except Unavailable as error:
+                health.strikes += not health.is_down
+                if health.answered and health.strikes < _STRIKES and not health.is_down:
+                    raise
+                health.put_down(str(error))
+            else:
+                health.answered, health.strikes = True, 0
+                return result
+        raise Unavailable(health.reason)
+
+    def _slow_down(self, pace: Pace, health: Health, error: Throttled) -> None:
+        if pace.is_held:
+            return  # it was in flight with the request that was refused first
+        seconds = error.seconds or self._backoff * 2**health.strikes
+        health.strikes += 1
+        if seconds > _LONGEST_WAIT or health.strikes > _STRIKES:
+            health.put_down(str(error), max(seconds, _REST_SECONDS))
+        else:
+            pace.hold(seconds)
+
+    async def _once(
+        self, name: str, health: Health, work: Callable[[Any], Awaitable[T]], patient: bool
+    ) -> T:
+        seconds = self._settings.search_timeout
+        service, pace = self._service(name)
+        if not patient and pace.backlog > seconds:
+            raise SearchFailed("its rate limit left no room for some queries")
+        try:
+            async with asyncio.timeout(None) as deadline:
+                health.deadlines.add(deadline)
+                async with pace.turn():
+                    if health.is_down:
+                        raise Unavailable(health.reason)
+                    deadline.reschedule(asyncio.get_running_loop().time() + seconds)
+                    return await work(service)
+        except TimeoutError:
+            raise Unavailable(f"no answer within {seconds:g} s") from None
+        except (SearchFailed, Unreadable):
+            raise
+        except Exception as error:  # one back end's bug must not cost the others' results
+            raise SearchFailed(_unexpected(name, error)) from None
+        finally:
+            health.deadlines.discard(deadline)
+
+    def _service(self, name: str) -> tuple[Service, Pace]:
+        if name not in self._made:
+            entry = web_backends().get(name)
+            try:
+                kind = pkgutil.resolve_name(entry.target) if entry else {"crossref": Crossref}[name]
+                service = kind(self._settings, self._http)
+                rate = self._settings.search_rates.get(name, service.rate)
+            except Exception as error:  # another package's code
+                raise Unavailable(f"loading it raised {_unexpected(name, error)}") from None
+            self._made[name] = service, Pace(service.concurrency, 1 / rate if rate else 0)
+        return self._made[name]
+
+
+def _unexpected(name: str, error: Exception) -> str:
+    """The error's message is left out, since it could hold a key."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("The %s back end raised %s\n%s", name, type(error).__name__, frames)
+    return f"an unexpected {type(error).__name__}"

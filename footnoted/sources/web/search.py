@@ -1,0 +1,128 @@
+"""Put queries to several back ends at once, and fuse what they find."""
+
+import asyncio
+import json
+from dataclasses import dataclass, replace
+from urllib.parse import urldefrag, urlsplit
+
+from footnoted.evidence.identity import doi_of, work_key
+from footnoted.evidence.ranking import fuse
+from footnoted.evidence.scope import is_excluded, is_preferred
+from footnoted.models.evidence import Source
+from footnoted.settings import Settings
+from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed
+from footnoted.sources.web.retries import Caller, Health
+from footnoted.sources.web.run import WebRun
+from footnoted.text.language import detect
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: dict[str, Hit]  # by work, best first
+    answered: bool
+    warnings: list[str]
+
+
+async def probe(name: str, settings: Settings) -> int:
+    """Put one query to a back end, and count its hits. Raises `SearchFailed`."""
+    caller, query = Caller(settings), Query("solar energy", "en")
+    try:
+        results: Results = await caller.call(name, Health(), lambda backend: backend.search(query))
+        return len(results.hits)
+    finally:
+        await caller.aclose()
+
+
+class Searcher:
+    def __init__(self, settings: Settings, caller: Caller) -> None:
+        self._settings = settings
+        self._caller = caller
+
+    async def search(self, run: WebRun, texts: list[str]) -> Found:
+        language = detect(run.job.query)  # `job.language` is the report's, which may be another
+        scope = run.job.scope
+        asked = [(name, Query(text, language, scope)) for text in texts for name in run.choice.web]
+        replies = await asyncio.gather(*(self._ask(run, name, query) for name, query in asked))
+        hits: dict[str, Hit] = {}
+        rankings, warnings = [], []
+        for (name, _), reply in zip(asked, replies, strict=True):
+            if isinstance(reply, SearchFailed):
+                warnings.append(f"Searching with {name} failed: {reply}.")
+                continue
+            works = [
+                (w, h) for h in reply.hits if (w := _work(h)) and not is_excluded(h.url, scope)
+            ]
+            for work, hit in works:
+                found = replace(hit, url=urldefrag(hit.url).url, backend=name)
+                hits[work] = _combined(hits[work], found) if work in hits else found
+            rankings.append([work for work, _ in works])
+            warnings += [reply.warning] if reply.warning else []
+
+        def standing(work: str) -> tuple[bool, bool]:
+            hit, academic = hits[work], scope.search_type == "academic"
+            return is_preferred(hit.url, scope), academic and bool(hit.paper or doi_of(hit.url))
+
+        order = sorted(fuse(rankings), key=standing, reverse=True)
+        return Found({work: hits[work] for work in order}, bool(rankings), warnings)
+
+    async def _ask(self, run: WebRun, name: str, query: Query) -> Results | SearchFailed:
+        address = getattr(self._settings, f"{name}_url", None)
+        scope = query.scope.model_dump_json(include={"search_type", "since", "excluded_domains"})
+        key = json.dumps([name, address, query.text, query.language, scope])
+        async with run.searching[key]:
+            try:
+                if key not in run.searches:
+                    run.searches[key] = await run.cached(
+                        "search",
+                        key,
+                        Results,
+                        lambda: self._fresh(run, name, query),
+                        worth_keeping=lambda results: results.hits,
+                    )
+            except SearchFailed as error:
+                return error
+        return run.searches[key]
+
+    async def _fresh(self, run: WebRun, name: str, query: Query) -> Results:
+        async def search(backend: Backend) -> Results:
+            text = _shortened(query.text, backend)
+            results = await backend.search(replace(query, text=text))
+            cut = f"A query was cut to the length that {name} accepts."
+            return Results(
+                list(results.hits), results.warning or (None if text == query.text else cut)
+            )
+
+        alone = all(run.health[other].is_down for other in run.choice.web if other != name)
+        return await self._caller.call(name, run.health[name], search, patient=alone)
+
+
+def _shortened(text: str, backend: Backend) -> str:
+    limit = backend.max_query_characters
+    if len(text) > limit:
+        whole_words = text[: limit + 1].rsplit(" ", 1)[0]
+        text = (whole_words if len(whole_words) > limit / 2 else text)[:limit]
+    return " ".join(text.split(" ")[: backend.max_query_words])
+
+
+def _combined(first: Hit, second: Hit) -> Hit:
+    """Of two hits for one work, the one that knows more."""
+    if first.paper and second.paper:
+        paper = replace(
+            first.paper,
+            retracted=first.paper.retracted or second.paper.retracted,
+            full_text=list(dict.fromkeys(first.paper.full_text + second.paper.full_text)),
+        )
+        return replace(first, excerpt=first.excerpt or second.excerpt, paper=paper)
+    return max(first, second, key=lambda hit: bool(hit.paper or hit.handle))
+
+
+def _work(hit: Hit) -> str | None:
+    """None for what is no web address: it can be neither read nor linked to."""
+    try:
+        parts = urlsplit(hit.url)
+        if parts.scheme in ("http", "https") and parts.hostname and hit.url.isprintable():
+            address = work_key(Source(url=hit.url))  # raises for a malformed one
+            return f"doi:{hit.paper.doi}" if hit.paper and hit.paper.doi else address
+    except ValueError:
+        pass
+    return None

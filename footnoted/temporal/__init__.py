@@ -1,0 +1,1 @@
+"""The client's side of Temporal: connecting, starting runs, the embedded server and replay."""

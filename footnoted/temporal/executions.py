@@ -1,0 +1,197 @@
+"""A run as Temporal knows it. All that the client asks of Temporal is here."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest, DescribeTaskQueueResponse
+from temporalio.client import (
+    WorkflowExecutionDescription,
+    WorkflowExecutionStatus,
+    WorkflowFailureError,
+    WorkflowHandle,
+    WorkflowUpdateFailedError,
+    WorkflowUpdateRPCTimeoutOrCancelledError,
+)
+from temporalio.exceptions import ApplicationError, WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from footnoted.errors import Conflict, FootnotedError, Unavailable, UsageError
+from footnoted.models.control import PlanDecision, PlanReview
+from footnoted.models.report import Status
+from footnoted.store import RunRecord
+from footnoted.temporal.connection import Service
+from footnoted.text.markdown import escape
+
+WORKFLOW = "ResearchWorkflow"
+TASK_TIMEOUT = timedelta(seconds=5)  # how long a kill inside a workflow task delays the run
+_RPC_TIMEOUT = timedelta(seconds=20)
+_DECISION_SECONDS = 180  # for a model to revise a plan
+_LONG_POLL = timedelta(seconds=75)  # an idle worker polls again within a minute
+_PICK_UP = timedelta(seconds=10)  # a live worker takes waiting work well within this
+_OPEN = (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.CONTINUED_AS_NEW)
+_REFUSALS = {error.__name__: error for error in (Conflict, UsageError)}
+
+
+class Unreachable(Unavailable):
+    """Temporal gave no answer, so what was asked of it may or may not have been done."""
+
+
+class Executions:
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self._client = service.client
+
+    async def start(self, run: RunRecord) -> None:
+        """Start the run's workflow. A second start while it is open does nothing."""
+        job = run.job
+        try:
+            with self._errors():
+                await self._client.start_workflow(
+                    "AuditWorkflow" if job.audit else WORKFLOW,
+                    job.model_dump(mode="json"),
+                    id=job.id,
+                    task_queue=run.task_queue,
+                    task_timeout=TASK_TIMEOUT,
+                    static_summary=_summary(job.query),
+                    memo={"key": job.key},
+                    rpc_timeout=_RPC_TIMEOUT,
+                )
+        except WorkflowAlreadyStartedError:
+            if await self.describe(run) is None:
+                raise Conflict(f"Another run has the id {job.id} and has not ended.") from None
+
+    async def describe(self, run: RunRecord) -> WorkflowExecutionDescription | None:
+        """This run's workflow, and never that of another run with the same id."""
+        with self._errors(), _unless_gone():
+            found = await self._handle(run).describe(rpc_timeout=_RPC_TIMEOUT)
+            if key := await found.memo_value("key", None):
+                return found if key == run.job.key else None
+            # With no memo, it was started from Temporal's own CLI or UI.
+            over_before = found.close_time and found.close_time < run.created_at
+            return None if over_before or found.task_queue != run.task_queue else found
+        return None
+
+    async def is_open(self, run: RunRecord) -> bool:
+        found = await self.describe(run)
+        return found is not None and found.status in _OPEN
+
+    async def closes_within(self, run: RunRecord, seconds: float) -> bool:
+        deadline = asyncio.get_running_loop().time() + seconds
+        while await self.is_open(run):
+            if asyncio.get_running_loop().time() >= deadline:
+                return False
+            await asyncio.sleep(0.05)
+        return True
+
+    async def ending(self, found: WorkflowExecutionDescription) -> tuple[Status, str] | None:
+        """What to record for a workflow that has closed without telling the store."""
+        if found.status in _OPEN:
+            return None
+        if found.status is WorkflowExecutionStatus.CANCELED:
+            return Status.CANCELLED, "Cancelled in Temporal."
+        if found.status is WorkflowExecutionStatus.TIMED_OUT:
+            return Status.TIMEOUT, "The workflow timed out in Temporal."
+        try:
+            with self._errors():
+                await self._client.get_workflow_handle(found.id, run_id=found.run_id).result()
+        except WorkflowFailureError as failure:
+            cause = _root(failure)
+            terminated = found.status is WorkflowExecutionStatus.TERMINATED
+            return Status.FAILED, f"{'Terminated' if terminated else 'Failed'} in Temporal: {cause}"
+        return Status.FAILED, (
+            "The workflow completed, but its worker wrote to another store. Give the workers "
+            "and this client the same FOOTNOTED_DATABASE_URL or FOOTNOTED_HOME."
+        )
+
+    async def signal(self, run: RunRecord, name: str, *args: object) -> None:
+        with self._errors(), _unless_gone():
+            await self._handle(run).signal(name, args=args, rpc_timeout=_RPC_TIMEOUT)
+
+    async def decide(self, run: RunRecord, decision: PlanDecision) -> PlanReview:
+        """The workflow refuses a decision by a failure that is named after one of our errors."""
+        update = self._handle(run).execute_update("review_plan", decision, result_type=PlanReview)
+        try:
+            with self._errors(), _unless_gone():
+                review: PlanReview = await asyncio.wait_for(update, _DECISION_SECONDS)
+                return review
+        except WorkflowUpdateFailedError as failure:
+            cause = _root(failure)
+            if isinstance(cause, ApplicationError) and cause.type in _REFUSALS:
+                raise _REFUSALS[cause.type](cause.message) from None
+            raise FootnotedError(f"The plan could not be changed: {cause}") from None
+        except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError):
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from None  # the SDK words a cancellation as its error
+            raise Unavailable("No answer has come yet. Read the plan again later.") from None
+        raise Conflict(f"The run {run.job.id} has ended already.")
+
+    async def cancel(self, run: RunRecord, reason: str) -> None:
+        with self._errors(), _unless_gone():
+            await self._handle(run).cancel(reason=reason, rpc_timeout=_RPC_TIMEOUT)
+
+    async def terminate(self, run: RunRecord, reason: str) -> None:
+        with self._errors(), _unless_gone():
+            await self._handle(run).terminate(reason=reason, rpc_timeout=_RPC_TIMEOUT)
+
+    async def has_worker(self, queue: str) -> bool:
+        """Temporal lists a dead worker for minutes, so the time of its last poll decides."""
+        workflows, activities = await asyncio.gather(
+            self._queue(queue, TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW),
+            self._queue(queue, TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY),
+        )
+        pollers = [*workflows.pollers, *activities.pollers]
+        ages = (q.stats.approximate_backlog_age.ToTimedelta() for q in (workflows, activities))
+        work_waits = max(ages) > _PICK_UP
+        since = datetime.now(UTC) - (_PICK_UP if work_waits else _LONG_POLL)
+        return any(poller.last_access_time.ToDatetime(UTC) > since for poller in pollers)
+
+    async def _queue(self, name: str, kind: TaskQueueType.ValueType) -> DescribeTaskQueueResponse:
+        request = DescribeTaskQueueRequest(
+            namespace=self._client.namespace,
+            task_queue=TaskQueue(name=name),
+            task_queue_type=kind,
+            report_stats=True,
+        )
+        with self._errors():
+            service = self._client.workflow_service
+            return await service.describe_task_queue(request, retry=True, timeout=_RPC_TIMEOUT)
+
+    def _handle(self, run: RunRecord) -> WorkflowHandle[object, object]:
+        return self._client.get_workflow_handle(run.job.id)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except RPCError as error:
+            silent = error.status in (
+                RPCStatusCode.UNAVAILABLE,
+                RPCStatusCode.DEADLINE_EXCEEDED,
+                RPCStatusCode.CANCELLED,
+                RPCStatusCode.UNKNOWN,
+            )
+            kind, verb = (Unreachable, "does not answer") if silent else (FootnotedError, "refused")
+            raise kind(f"Temporal at {self.service.address} {verb}: {error.message}") from error
+
+
+@contextmanager
+def _unless_gone() -> Iterator[None]:
+    """A workflow that has closed, or that Temporal doesn't know, needs nothing done to it."""
+    try:
+        yield
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise
+
+
+def _root(error: BaseException) -> BaseException:
+    return _root(error.__cause__) if error.__cause__ else error
+
+
+def _summary(query: str) -> str:
+    """Temporal's UI shows this as one line of Markdown, of at most 200 bytes."""
+    return escape(query).encode()[:200].decode(errors="ignore")

@@ -1,0 +1,92 @@
+"""The blocks of a text: Markdown, one paragraph a line, or hard-wrapped as in a PDF."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from footnoted.text.sentences import CJK, sentence_spans
+
+Kind = Literal["heading", "prose", "item", "table", "code"]
+
+BULLET = re.compile(r"\s*(?:[-*+]\s+(?:\[[ xX]\]\s+)?|[•●▪◦]\s*|\d{1,2}[.)]\s+|\d{1,2}、)")
+ENDS_SENTENCE = re.compile(r"[.!?。！？…؟।][\"'”’」』）)*_]*(?:\[\d+\])*$")
+_HEADING = re.compile(r" {0,3}#{1,6}\s")
+_RULE = re.compile(r"\s*(?:[-=*_] *){3,}$")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_WIDE = re.compile(f"[{CJK}]")
+_WIDE_SENTENCE = re.compile(r"[^。]*。+[”’」』）]*|[^。]+")
+_FULL_LINE = 38  # columns; a shorter line ended because its text did
+
+
+@dataclass
+class Block:
+    kind: Kind
+    start: int
+    end: int
+
+
+def blocks(text: str) -> list[Block]:
+    """Every block in order, without the space around it. Together they hold all of the text."""
+    found: list[Block] = []
+    fence = previous = ""
+    for start, line in _lines(text):
+        content = line.strip()
+        end = start + len(line.rstrip())
+        if not content:
+            pass
+        elif fence:
+            found[-1].end = end
+            fence = "" if content.startswith(fence) else fence
+        elif previous and _continues(found[-1].kind, previous, line):
+            found[-1].end = end
+            if _RULE.match(line):
+                found[-1].kind = "heading"
+        else:
+            opened = _FENCE.match(line)
+            fence = opened[1] if opened else ""
+            found.append(Block(_kind(line), end - len(content), end))
+        previous = content
+    return found
+
+
+def sentences_in(text: str, block: Block) -> list[tuple[int, int]]:
+    """The spans of a block's sentences. A line break inside a block ends none."""
+    flat = re.sub(r"\s", " ", text[block.start : block.end])
+    # The splitter runs on past a Chinese full stop that a digit follows.
+    return [
+        (block.start + part.start() + start, block.start + part.start() + end)
+        for part in _WIDE_SENTENCE.finditer(flat)
+        for start, end in sentence_spans(part[0])
+    ]
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    start = 0
+    for line in text.splitlines(keepends=True):
+        yield start, line
+        start += len(line)
+
+
+def _kind(line: str) -> Kind:
+    if _FENCE.match(line) or _RULE.match(line):
+        return "code"
+    if _HEADING.match(line):
+        return "heading"
+    if line.lstrip().startswith("|") or line.count(" | ") > 1 or line.rstrip().endswith(" |"):
+        return "table"
+    return "item" if BULLET.match(line) else "prose"
+
+
+def _continues(kind: Kind, previous: str, line: str) -> bool:
+    if kind == "table":
+        return "|" in line
+    if kind == "prose" and _RULE.match(line):  # an underlined heading
+        return not ENDS_SENTENCE.search(previous[-20:])
+    if kind in ("heading", "code") or _kind(line) != "prose":
+        return False
+    if line.lstrip()[0].islower() or previous.endswith((",", "，", "、")):
+        return True
+    if kind == "item":
+        return line[0].isspace()
+    return len(previous) + len(_WIDE.findall(previous)) >= _FULL_LINE and len(previous) < 200

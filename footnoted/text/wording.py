@@ -1,0 +1,162 @@
+"""What a sentence says besides its figures: its terms, names, denials and directions."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from footnoted.text.tokens import UNSPACED, tokens
+
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_WORD = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)*|[^\W\d_{UNSPACED}]+|[%$€£¥°<>]")
+_NEGATION = re.compile(
+    r"\b(?:not(?! only| just| least| until)|no(?!\.| (?:more|less|fewer) than| doubt)|never|none"
+    r"|neither|nowhere|non(?=-)|nobody|nothing|cannot|without|nicht|kein\w{0,2}|niemals|pas|jamais|nunca|não|не)\b"
+    r"|n['’]t\b|并非|絕非|绝非|没有?|沒有?|未(?!来|來|成年)|(?<!毫)[无無](?![线線锡论論数數疑人])"
+    r"|(?<!差)不(?![仅僅但断斷过過管论論少久同错到足超然]|得不)|ない|ません",
+    re.I,
+)
+_IMPLIED_NEGATION = re.compile(
+    r"\b(?:fail|lack|refus|den[iy]|reject|absen|prevent|avoid|ban|prohibit|forb|exclu|stop|ceas"
+    r"|declin|un(?!der|i|til)|non|against|turned down"
+    r"|dis(?=ab|all|agr|app|cont)|im(?:poss|prob)|in(?:ab|suff|eff|comp|corr|val)|illeg|nor\b"
+    r"|rarely|hardly|\w+less\b|free\b|instead|rather|yet to)|[非否禁拒缺难免止停]",
+    re.I,
+)
+_CLAUSE_END = re.compile(r"[,;:。!?()]|\.(?:\s|$)|\b(?:but|because|although|while|which)\b|但")
+_OPENERS = frozenset(
+    """after although among another around because before both despite during each even every few
+    following further furthermore here however instead just like many meanwhile more moreover most
+    much nevertheless now often once one only other others over overall several since some still
+    then therefore though through throughout thus today together two three under unlike until upon
+    well whereas while within without yet all according additionally currently eventually finally
+    later earlier born mr mrs ms dr prof sir""".split()  # noqa: SIM905
+)
+_OPPOSITES = """
+    increase rise rose risen grew grow growth climb gain raise 增加 增长 上升 上涨 提高 扩大
+    / decrease fall fell fallen drop decline shrink shrank reduce 减少 下降 下跌 降低 缩小
+    | more higher larger bigger greater 高于 多于 大于 / less fewer lower smaller 低于 少于 小于
+    | highest largest biggest maximum 最高 最大 最多 / lowest smallest minimum 最低 最小 最少
+    | before earlier 之前 / after later 之后 | earliest first oldest / latest last youngest
+    | win won victory 获胜 战胜 / lose lost 输给 落败 | succeed success 成功 / fail failure 失败
+    | approve accept allow 批准 允许 / reject ban forbid prohibit 否决 禁止 拒绝
+    | support 支持 / oppose 反对 | profit 盈利 / loss 亏损 | faster / slower | longer / shorter
+    | better best improve / worse worst worsen | cheaper / costlier dearer | older / younger
+    | north northern 北部 / south southern 南部 | east eastern 东部 / west western 西部
+    | import 进口 / export 出口 | born 出生 / died 去世 逝世 | open / close | enable / disable
+    | legal / illegal | possible / impossible | safe / unsafe dangerous | likely / unlikely
+    | effective / ineffective | positive / negative | include / exclude | able / unable
+"""
+# Forms that stemming can't join, and the commonest synonyms of reporting.
+_SYNONYMS = """
+    win won | sell sold | buy bought purchase acquire | build built construct | lead led
+    | hold held | write wrote written | begin began begun start launch | make made | take took taken
+    | give gave given | lose lost | leave left | run ran | meet met | teach taught | pay paid
+    | spend spent | send sent | speak spoke | choose chose chosen select | die died death dead
+    | born birth | child children | woman women female | man men male | found establish
+    | increase rise rose risen grow grew grown growth climb | big large huge | say said told
+    | decrease fall fell fallen drop decline shrink shrank reduce | marry married wed marriage
+    | company firm | film movie | cost price | need require | allow permit | show shown
+    | about approximately roughly | revenue turnover | employee staff worker | car vehicle
+    | population inhabitant resident | finish complete end | largest biggest | help assist
+"""
+_SAME = {token: tokens(group)[0] for group in _SYNONYMS.split("|") for token in tokens(group)}
+
+
+def terms(text: str) -> list[str]:
+    """Words cut to their first letters, so that "produce" meets "production", and no digits.
+
+    Where a script has no spaces, its characters count as well as their pairs.
+    """
+    found: list[str] = []
+    for token in tokens(text):
+        if _UNSPACED.match(token):
+            found += [token] if len(token) == 1 else [token[0], token, token[1]]
+        elif not token.isdigit():
+            found.append(_SAME.get(token, token)[:6])
+    return found
+
+
+# Words that a paraphrase adds, drops or exchanges without changing the facts.
+_LIGHT = frozenset(
+    terms(
+        """according additionally again already although among another around became because become
+        called came come commonly considered currently described different due during each either
+        eventually example find following found furthermore generally get given got however
+        important include including instead just known later like located made main make many may
+        meanwhile might moreover much named now often one other out over overall part place possible
+        previously provide received referred reported result said say served several show since some
+        stated still subsequently take then therefore though through thus time took type typically
+        under up use used using usually various very way well went while within"""
+    )
+)
+_LIGHT_WEIGHT = 0.3
+
+
+@lru_cache(maxsize=50_000)
+def weight(term: str) -> float:
+    """In words. A Chinese word of two characters makes about four terms."""
+    return 0.3 if _UNSPACED.match(term) else _LIGHT_WEIGHT if term in _LIGHT else 1
+
+
+def words(text: str) -> list[str]:
+    """All that is left of a text without its spacing and punctuation."""
+    return _WORD.findall(text)
+
+
+def names(text: str) -> list[list[str]]:
+    """The runs of capitalised words. The first word counts unless its form shows it to be none."""
+    runs: list[list[str]] = []
+    for found in re.finditer(rf"(?:[^\W\d_{UNSPACED}]+[-'’]?)+|\S", text):
+        word = found[0]
+        opens = not text[max(0, found.start() - 2) : found.start()].strip(" .:;\"'“‘(")
+        common = opens and (word.lower() in _OPENERS or re.search("(?:ly|ing|ed)$", word))
+        if word[0].isupper() and len(word) > 1 and not common and tokens(word):
+            if not runs:
+                runs.append([])
+            runs[-1].append(word)
+        elif runs and runs[-1]:
+            runs.append([])
+    return [run for run in runs if run]
+
+
+@dataclass(frozen=True)
+class Denial:
+    head: frozenset[str]  # the word right after the negation, or before it if none follows
+    scope: frozenset[str]  # the few that follow it in its clause
+    subject: frozenset[str]  # and those before it
+
+
+def denials(text: str, *, implied: bool = False) -> list[Denial]:
+    """`implied` adds words such as "fails" and "unknown", which can stand for a negation."""
+    marks = [(found.span(), True) for found in _NEGATION.finditer(text)]
+    if implied:
+        marks += [(found.span(), False) for found in _IMPLIED_NEGATION.finditer(text)]
+    found = []
+    for (start, end), explicit in marks:
+        after = terms(_CLAUSE_END.split(text[end : end + 120])[0])
+        before = terms(_CLAUSE_END.split(text[max(0, start - 60) : start])[-1])
+        word = 3 if after and _UNSPACED.match(after[0]) else 1
+        head, scope = after[:word] or before[-1:], after[: word * (6 if explicit else 3)]
+        found.append(Denial(frozenset(head), frozenset(scope), frozenset(before[-3 * word :])))
+    return found
+
+
+def negations(text: str) -> int:
+    return len(_NEGATION.findall(text))
+
+
+def negated(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+_SIDES = {
+    token: (pair, side)
+    for pair, sides in enumerate(_OPPOSITES.split("|"))
+    for side, spellings in enumerate(sides.split("/"))
+    for token in tokens(spellings)
+}
+
+
+def directions(text: str) -> set[tuple[int, int]]:
+    """For each word that has an opposite, which pair it is of and which side it takes."""
+    return {_SIDES[token] for token in tokens(text) if token in _SIDES}

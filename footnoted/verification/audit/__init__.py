@@ -1,0 +1,1 @@
+"""Checking anyone's report against the sources that it links."""

@@ -1,0 +1,84 @@
+"""What is particular to an audit: its job, its files, and claims that cite whole documents."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from footnoted.documents.content import Unreadable
+from footnoted.errors import UsageError
+from footnoted.evidence.passages import split
+from footnoted.jobs.options import run_key
+from footnoted.jobs.presets import resolve
+from footnoted.models.evidence import Document, Passage
+from footnoted.models.request import Audited, Job, ResearchRequest
+from footnoted.models.verification import Statement
+from footnoted.settings import Settings
+from footnoted.sources.folders.files import read_file
+from footnoted.text.language import detect
+from footnoted.verification.audit.links import LinkedText
+from footnoted.verification.claims import find_claims
+from footnoted.verification.shortlist import Shortlist
+
+# The report and all of its verdicts must fit one of Temporal's payloads.
+MAX_BYTES, MAX_CLAIMS, MAX_LINKS = 300_000, 800, 500
+PASSAGES_PER_SOURCE = 3
+# A stranger's report may name any file, and what is read goes to the model.
+_DOCUMENTS = (".md", ".markdown", ".txt", ".rst", ".html", ".htm", ".pdf", ".docx", ".csv")
+
+
+def audit_job(path: Path, request: ResearchRequest, settings: Settings, id: str) -> Job:
+    """Raises `UsageError` for a report that can't be audited."""
+    too_long = "Split it, and audit each part."
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UsageError(f"{path} is larger than {MAX_BYTES // 1000} kB. {too_long}")
+        document = read_file(path.resolve())
+    except OSError as error:
+        raise UsageError(f"Can't read {path}: {error.strerror}.") from None
+    except Unreadable as error:
+        raise UsageError(f"Can't read {path}: {error}.") from None
+    report = Audited(url=document.source.url, text=document.text)
+    linked = LinkedText(report.text, report.url)
+    if not linked.urls:
+        raise UsageError(f"{path} links no source, so there is nothing to check it against.")
+    if len(linked.urls) > MAX_LINKS or len(find_claims(linked.text)) > MAX_CLAIMS:
+        raise UsageError(f"{path} has over {MAX_CLAIMS} claims or {MAX_LINKS} links. {too_long}")
+    job = resolve(request, settings, id=id, key=run_key(id))
+    one_round = {"min_iterations": 1, "max_iterations": 1}
+    return job.model_copy(update={"audit": report, "language": detect(linked.text), **one_round})
+
+
+def read_linked_file(url: str) -> Document:
+    """Raises `Unreadable`."""
+    path = Path(url2pathname(urlsplit(url).path))
+    if "\0" in str(path) or path.resolve().suffix.lower() not in _DOCUMENTS:
+        raise Unreadable("not a document")
+    document = read_file(path)
+    return document.model_copy(update={"source": document.source.model_copy(update={"url": url})})
+
+
+def claims_and_passages(
+    linked: LinkedText, documents: Mapping[str, Document]
+) -> tuple[list[Statement], list[Passage]]:
+    """A link names a whole document, so a claim is taken to cite its nearest passages."""
+    passages = {
+        str(n): split(documents[url]) for n, url in enumerate(linked.urls) if url in documents
+    }
+    shortlists = {link: Shortlist(cut) for link, cut in passages.items()}
+
+    def nearest(claim: Statement, links: Sequence[str]) -> list[str]:
+        live = [link for link in links if link in passages]
+        each = PASSAGES_PER_SOURCE if len(live) < 3 else 1
+        query = f"{claim.text} {claim.context}"
+        # With no word in common, as across languages, a page's top is the best guess.
+        best = (shortlists[n].bearing_on(query, each) or passages[n][:each] for n in live)
+        return list(dict.fromkeys(passage.id for group in best for passage in group))
+
+    claims = [
+        claim.model_copy(
+            update={"cited": nearest(claim, claim.cited), "nearby": nearest(claim, claim.nearby)}
+        )
+        for claim in find_claims(linked.text)
+    ]
+    return claims, [passage for cut in passages.values() for passage in cut]

@@ -1,0 +1,176 @@
+"""Anyone's Markdown, with every kind of citation turned into a marker like a draft's."""
+
+import html
+import re
+from collections.abc import Iterable
+from urllib.parse import quote, urldefrag, urljoin
+
+from markdown_it import MarkdownIt
+
+from footnoted.evidence.identity import find_doi
+from footnoted.text.markdown import UNSOURCED, mark
+from footnoted.text.sentences import CJK
+
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
+_RANGE = 20  # the most sources that one "[1-9]" is taken to cite
+_CODE = re.compile(r"(`[^`\n]+`)")
+_TITLE = r"""(?: +["'][^\n]{0,300}?["'])?"""
+_TARGET = rf"\( *(?P<target><[^<>\n]*>|(?:[^()\s]|\([^()\s]*\))*+){_TITLE} *\)"
+_ANCHOR = r"\[(?P<anchor>(?:[^\[\]\\]|\\.|\[[^\[\]]*\]){0,500}+)\]"
+_LINK = re.compile(rf"(?<!\\)(?P<image>!)?{_ANCHOR}{_TARGET}")
+_TAG_LINK = re.compile(r"""<a [^<>]*?href=["']([^"'<>\s]*)["'][^<>]*>([^<>]*)</a>""", re.IGNORECASE)
+_BARE = re.compile(
+    r"<?(?P<url>(?:https?|file)://(?:[^\s<>()\[\]|\"`*，。；：、（）【】“”]|\([^\s()]*\))+)>?"
+)
+_PATH = re.compile(r"<[^<>]+>|\S+\.[a-z]{2,8}(?=#|\s|$)")
+_REFERENCE = re.compile(r"(?<!\\)\[(?!@)([^\[\]\n]{1,300})\](?:\[(?![@^])([^\[\]\n]{0,80})\])?")
+_NUMBERS = r"\^?(\d{1,3}(?: *[,，、;–-] *\d{1,3})*)\^?"
+_NUMBERED = re.compile(rf"\\?\[{_NUMBERS}\\?\]|【{_NUMBERS}】|<sup>\[?{_NUMBERS}\]?</sup>")
+_ENTRY = re.compile(
+    r"\s*(?:[-*+] +)?(?:<a [^<>]*></a> *)?\**"
+    r"(?:\[(?P<defined>[^\[\]]+)\]:|\\?[\[【](?P<bracketed>\d{1,3})\\?[\]】](?!\()"
+    r"|(?P<counted>\d{1,3})[.)、])\**\s*"
+)
+_HEADING = re.compile(r" {0,3}(#{1,6}) ")
+_SOURCES = re.compile(
+    r"[#*\s\d.、]*(?:(?:key |data |list of )?(?:sources?|references?)(?: cited| used| list)?"
+    r"|bibliography|citations|works cited|(?:foot|end)?notes|参考(?:文献|资料|来源|链接)?"
+    r"|(?:资料|信息|数据)?来源|引用(?:来源|文献)?|注释)[\s:：*#]*",
+    re.IGNORECASE,
+)
+_ONLY_A_LABEL = re.compile(
+    r"\W*(?:\d+|source|ref|link|来源|[\w-]+(?:\.[a-z]{2,})+\S*|\w+://\S+)\W*", re.I
+)
+_BRACKETED = re.compile(
+    r"[(（](?:sources?|see|来源)?[:： ]*((?:\[@[\d?]+\][ ,;，；、]*)+)[)）]", re.I
+)
+# What footnoted says about its own report: flags, notices, the conflicts and the colophon.
+_OWN = re.compile(r"\n## Sources\n\[1\] .* - (?:Used inline|Additional source)$", re.MULTILINE)
+_OWN_NOTES = re.compile(
+    r" ?\(\*\*⚠ [^*\n]*\*\*\)|^> .*|^- “.*” \[\d+\] ⟷ .*|^\*[^*\n]*\*(?=\n+## Sources\n)",
+    re.MULTILINE,
+)
+
+
+class LinkedText:
+    """In `text`, `[@3]` cites `urls[3]`. The list of sources and all code blocks are gone."""
+
+    def __init__(self, markdown: str, base: str) -> None:
+        self._base = base
+        self._numbers: dict[str, int] = {}
+        self._entries: dict[str, list[str]] = {}
+        self.unlinked: dict[str, None] = {}  # citations that lead to no address
+        if _OWN.search(markdown):
+            markdown = _OWN_NOTES.sub("", markdown)
+        body = self._without_sources(_without_code(_TAG_LINK.sub(r"[\2](\1)", markdown)))
+        parts = _CODE.split(body.replace("[@", "[ @"))
+        self.text = "".join(p if at % 2 else self._marked(p) for at, p in enumerate(parts))
+        for urls in self._entries.values():
+            self._mark(urls)
+        self.urls = list(self._numbers)
+
+    def _without_sources(self, lines: list[str]) -> str:
+        """Take out the definitions and the list of sources, and note where each entry leads."""
+        body, level, label = [], 0, ""
+        # With no heading over it, a list of sources is known by its place at the end.
+        prose = [n for n, line in enumerate(lines) if line[:1].strip() and not _ENTRY.match(line)]
+        cites = any(_NUMBERED.search(lines[n]) for n in prose)
+        for number, line in enumerate(lines):
+            heading, entry = _HEADING.match(line), _ENTRY.match(line)
+            if _SOURCES.fullmatch(line):
+                level = len(heading[1]) if heading else 6
+            elif heading and len(heading[1]) <= level:
+                level = 0
+            rest = line[entry.end() :] if entry else line
+            urls = self._addresses(rest, definition=bool(entry and entry["defined"]))
+            listed = entry and urls and (entry["bracketed"] or (cites and number > prose[-1]))
+            if entry and (entry["defined"] or level or listed):
+                label = (entry["defined"] or entry["bracketed"] or entry["counted"]).casefold()
+                self._entries[label] = urls or self._entries.get(label, [])
+            elif label and (re.match(r"\s+\S", line) or (level and not self._entries[label])):
+                self._entries[label] += urls
+            elif level:
+                self._entries[f"line {number}"] = urls
+            else:
+                label = ""
+                body.append(line)
+        return "\n".join(body)
+
+    def _addresses(self, entry: str, *, definition: bool) -> list[str]:
+        links = [link["target"] for link in _LINK.finditer(entry) if not link["image"]]
+        targets = links or [_trimmed(bare["url"]) for bare in _BARE.finditer(entry)]
+        if not targets and (doi := find_doi(entry)):
+            targets = [f"https://doi.org/{doi}"]
+        elif not targets and definition and (path := _PATH.match(entry)):
+            targets = [path[0]]
+        return list(filter(None, map(self._resolved, targets)))
+
+    def _resolved(self, target: str) -> str:
+        """Without its fragment. Empty for a link to an anchor, a mailbox or the like."""
+        target = html.unescape(re.sub(r"\\(?=\W|_)", "", target.strip("<>")))
+        try:
+            url = urldefrag(urljoin(self._base, quote(target, safe="%/:?#@!$&'*+,;=~()[]"))).url
+        except ValueError:
+            return target  # the reader says what is wrong with it
+        return url if url != self._base and re.match("(?i)https?:|file:", url) else ""
+
+    def _marked(self, text: str) -> str:
+        text = _LINK.sub(self._inline, text)
+        text = _BARE.sub(self._bare, text)
+        text = _REFERENCE.sub(self._reference, text)
+        text = _NUMBERED.sub(self._numbered, text)
+        return _BRACKETED.sub(lambda found: re.sub("[ ,;，；、]", "", found[1]), text)
+
+    def _inline(self, link: re.Match[str]) -> str:
+        anchor, url = link["anchor"], self._resolved(link["target"])
+        if link["image"] or not url:
+            number = re.fullmatch(r"\W*(\d{1,3})\W*", anchor)
+            return "" if link["image"] else f"[{number[1]}]" if number else anchor
+        before = link.string[max(link.start() - 12, 0) : link.start()]
+        after = link.string[link.end() : link.end() + 2]
+        # A link in brackets, or after the full stop, is a citation and no part of the sentence.
+        opened = re.search(r"(?i)[(（](?:sources?|see|来源)?[:： ]*$|\); $", before)
+        apart = opened and re.match(r"[)）,;]", after)
+        trailing = re.search(r"[.!?。！？)] ?$", before) and re.match(r"\n|$| ?\[", after)
+        silent = apart or trailing or _ONLY_A_LABEL.fullmatch(anchor) or "![" in anchor
+        return ("" if silent else anchor) + self._mark([url])
+
+    def _bare(self, found: re.Match[str]) -> str:
+        url = _trimmed(found["url"])
+        return self._mark([self._resolved(url)]) + found["url"].removeprefix(url)
+
+    def _reference(self, found: re.Match[str]) -> str:
+        words, label = found[1], found[2]
+        if words.startswith("^") and not words.endswith("^"):
+            return self._cite([words.casefold()]) + (f"[{label}]" if label else "")
+        urls = self._entries.get((label or words).casefold())
+        if urls is None or re.fullmatch(_NUMBERS, words):
+            return found[0]
+        return ("" if _ONLY_A_LABEL.fullmatch(words) else words) + self._mark(urls)
+
+    def _numbered(self, found: re.Match[str]) -> str:
+        labels = []
+        for low, high in re.findall(r"(\d+)(?: *[–-] *(\d+))?", found[0]):
+            labels += [str(number) for number in range(int(low), int(high or low) + 1)[:_RANGE]]
+        return self._cite(labels)
+
+    def _cite(self, labels: list[str]) -> str:
+        self.unlinked |= dict.fromkeys(label for label in labels if not self._entries.get(label))
+        urls = (url for label in labels for url in self._entries.get(label, ()))
+        return self._mark(urls) or UNSOURCED
+
+    def _mark(self, urls: Iterable[str]) -> str:
+        return mark(str(self._numbers.setdefault(url, len(self._numbers))) for url in urls if url)
+
+
+def _without_code(markdown: str) -> list[str]:
+    lines = markdown.split("\n")
+    for token in _BLOCKS.parse(markdown):
+        if token.type == "fence" and token.map:
+            lines[token.map[0] : token.map[1]] = [""] * (token.map[1] - token.map[0])
+    return lines
+
+
+def _trimmed(url: str) -> str:
+    """Without the punctuation or the Chinese prose that follows it, unless that is its path."""
+    return re.sub(rf"(?<=[A-Za-z\d])[{CJK}][^/]*$", "", url).rstrip(".,;:!?'_")

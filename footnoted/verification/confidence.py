@@ -1,0 +1,49 @@
+"""The confidence that several sources add up to."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from footnoted.evidence.identity import work_key
+from footnoted.models.evidence import Passage
+from footnoted.models.verification import Judgement, Quote
+from footnoted.text.tokens import tokens
+
+MAX_QUOTES = 4  # on each side
+_COPIED = 0.9  # of two quotes' words in common
+_UNRATED = 0.5  # how far even the least credible source is believed
+
+
+def weighed(judgement: Judgement, passages: Mapping[str, Passage]) -> Judgement:
+    """The judge's confidence, times how far the sources for and against it can be believed."""
+    if judgement.verdict != "supported":
+        return judgement
+    works = {work_key(passages[quote.passage_id].source) for quote in judgement.supporting}
+    # A source that says both is no conflict between sources.
+    against = [
+        quote
+        for quote in dict.fromkeys(judgement.conflicting)
+        if work_key(passages[quote.passage_id].source) not in works
+    ]
+    pro, contra = _belief(judgement.supporting, passages), _belief(against, passages)
+    return judgement.model_copy(
+        update={
+            "confidence": round(judgement.confidence * pro * pro / (pro + contra), 3),
+            "supporting": list(dict.fromkeys(judgement.supporting))[:MAX_QUOTES],
+            "conflicting": against[:MAX_QUOTES],
+        }
+    )
+
+
+def _belief(quotes: Sequence[Quote], passages: Mapping[str, Passage]) -> float:
+    """The chance that not all of the independent sources are wrong. Copies count once."""
+    works: set[str] = set()
+    texts: list[set[str]] = []
+    doubts = []
+    for quote in sorted(quotes, key=lambda quote: -passages[quote.passage_id].source.credibility):
+        source, terms = passages[quote.passage_id].source, set(tokens(quote.text))
+        copied = any(len(terms & other) >= _COPIED * len(terms | other) for other in texts)
+        if not copied and work_key(source) not in works:
+            doubts.append((1 - _UNRATED) * (1 - source.credibility))
+        works.add(work_key(source))
+        texts.append(terms)
+    return 1 - math.prod(doubts)

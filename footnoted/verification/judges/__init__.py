@@ -1,0 +1,1 @@
+"""The judges `rules`, `nli` and `llm`, and the comparisons that they share."""

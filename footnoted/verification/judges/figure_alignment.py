@@ -1,0 +1,225 @@
+"""Find a claim's figures in the source, each among the words that say what it counts."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+
+from footnoted.text.figures.dates import Date
+from footnoted.text.figures.matching import comparable, follows, holds
+from footnoted.text.figures.parsing import Amount, Figure
+from footnoted.text.wording import terms, words
+from footnoted.verification.judges.sentences import MAX_COVER, Excerpt, Statement, statement
+
+# A rival is a figure that stands where the claimed one should. It needs this many of the claim's
+# words around it, and this share of them in its sentence; more if the source has both figures.
+RIVAL_FIT, RIVAL_SHARE = 0.5, 0.5
+OVERRULING_FIT, OVERRULING_SHARE = 1.2, 0.8
+OVERRULING_ODDS = 8  # against the words that stand nearer to the claimed figure
+_PERCENT = re.compile("%|per ?cent|百分")
+_WORDS_FOR: dict[float, re.Pattern[str]] = {
+    1: re.compile(r"\b(?:one|first|single)\b|[一首]", re.I),
+    2: re.compile(r"\b(?:second|both|pair|couple|doubled?)\b|[两二双]", re.I),
+}
+
+
+@dataclass(frozen=True)
+class Place:
+    """A figure of the source, with the words around it that are also around a claimed one."""
+
+    excerpt: Excerpt
+    figure: Figure
+    shared: dict[str, float]
+
+    @property
+    def neighbours(self) -> set[str]:
+        said = self.excerpt.said
+        at = next(at for at, figure in enumerate(said.figures) if figure is self.figure)
+        return _next_to(said.surroundings[at])
+
+    def lead(self, other: "Place | None" = None) -> float:
+        theirs = other.shared if other else {}
+        return math.fsum(max(0, near - theirs.get(term, 0)) for term, near in self.shared.items())
+
+
+@dataclass(frozen=True)
+class WrongFigure:
+    written: str
+    rival: Place | None  # what the source has in its place
+    is_held: bool  # though for something else
+
+
+class Placing:
+    def __init__(self, claim: Statement, near: Sequence[Excerpt], pool: Sequence[Excerpt]) -> None:
+        """`near` are the sentences of the `pool` that bear on the claim, the closest first."""
+        self._claim, self._near, self._pool = claim, near, pool
+        self._neighbours = dict(zip(claim.figures, map(_next_to, claim.surroundings), strict=True))
+        self._places = {
+            figure: self._places_for(wanted)
+            for figure, wanted in zip(claim.figures, claim.surroundings, strict=True)
+        }
+
+    def _places_for(self, wanted: dict[str, float]) -> list[Place]:
+        places = [
+            Place(excerpt, figure, self._shared(wanted, near, excerpt))
+            for excerpt in self._near
+            for figure, near in zip(excerpt.said.figures, excerpt.said.surroundings, strict=True)
+        ]
+        return sorted(places, key=lambda place: -place.lead())
+
+    def _shared(
+        self, wanted: dict[str, float], near: dict[str, float], excerpt: Excerpt
+    ) -> dict[str, float]:
+        """The nearest name counts double, and in a table it is next to every figure of its row."""
+        named = self._claim.named
+        shared = {term: near[term] for term in wanted.keys() & near if term not in named}
+        subject = max(sorted(named), key=lambda term: wanted.get(term, 0), default="")
+        for term in excerpt.said.terms & (named if excerpt.is_row else {subject}):
+            shared[term] = 2 * (1 if excerpt.is_row else near.get(term, 0))
+        return shared
+
+    @cached_property
+    def held(self) -> dict[Figure, Place]:
+        found = {}
+        for figure, places in self._places.items():
+            if place := next((p for p in places if self._fills(p, figure)), None):
+                found[figure] = place
+        return found
+
+    @cached_property
+    def wrong(self) -> list[WrongFigure]:
+        """The figures that the source lacks, or gives for something else."""
+        found = self._misplaced()
+        for figure in [] if found else self._places:
+            if figure not in self.held and self._is_derived(figure):
+                continue
+            rival = self._namesake(figure)
+            if figure not in self.held and not rival and self._is_a_word(figure):
+                continue
+            rival = self._rival(figure) or rival
+            if rival or not (figure in self.held or self._is_understood(figure)):
+                found.append(
+                    WrongFigure(self._claim.text[slice(*figure.span)], rival, figure in self.held)
+                )
+        return found
+
+    def _misplaced(self) -> list[WrongFigure]:
+        """In a sentence that has the claim's very words, each figure has its counterpart."""
+        ours = self._claim
+        frame = [*map(words, ours.between)]
+        readings = [
+            [
+                WrongFigure(ours.text[slice(*own.span)], Place(twin, other, {}), own in self.held)
+                for own, other in zip(ours.figures, twin.said.figures, strict=True)
+                if not self._bears_out(other, own)
+            ]
+            for twin in self._near
+            if ours.figures and ours.wording and ours.wording <= twin.said.terms
+            if frame == [*map(words, twin.said.between)]
+        ]
+        return min(readings, key=len, default=[])
+
+    def _fills(self, place: Place, claimed: Figure) -> bool:
+        """A bare number is a percentage only in a table, or in a passage that speaks of some."""
+        if (
+            getattr(claimed, "dimension", "") == "percent"
+            and not getattr(place.figure, "dimension", "")
+            and not (place.excerpt.is_row or _PERCENT.search(place.excerpt.passage.text))
+        ):
+            return False
+        return self._bears_out(place.figure, claimed)
+
+    def _bears_out(self, source: Figure, claimed: Figure) -> bool:
+        if isinstance(claimed, Date) and isinstance(source, Date) and not source.year:
+            dated = Date(claimed.year, source.month, source.day)
+            if claimed.month and claimed.year and holds(dated, claimed):
+                return self._is_understood(Date(claimed.year))
+        return holds(source, claimed)
+
+    def _is_understood(self, figure: Figure) -> bool:
+        """A page gives its title, its heading and its dates once, far from what relies on them."""
+        known = [f for excerpt in self._near[:MAX_COVER] for f in excerpt.line.setting.figures]
+        for source in {e.passage.source.url: e.passage.source for e in self._pool}.values():
+            known += statement(source.title).figures
+            if day := source.published:
+                known.append(Date(day.year, day.month, day.day))
+        if isinstance(figure, Date) and figure.year:
+            year = str(figure.year)
+            known += [f for e in self._pool if year in e.said.text for f in e.said.figures]
+        return any(comparable(source, figure) and holds(source, figure) for source in known)
+
+    def _is_derived(self, figure: Figure) -> bool:
+        """From the fewest premises first, since each one more lets more results pass by chance."""
+        nearest = [excerpt.said.figures for excerpt in self._near[:MAX_COVER]]
+        choices = [list(self.held), *([*chain(*nearest[:count])] for count in (1, 2, MAX_COVER))]
+        return any(follows(figure, self._claim.text, premises) for premises in choices)
+
+    def _is_a_word(self, figure: Figure) -> bool:
+        """Such words are not read as figures, but they do bear one out. So does a sum of two."""
+        if figure == Amount(2) and any(map(self._is_derived, self._places.keys() - self.held)):
+            return True
+        spelled = _spelled(figure)
+        in_closest = spelled and any(spelled.search(e.said.text) for e in self._near[:1])
+        return bool(in_closest) or self._is_spelled_alongside(figure)
+
+    def _is_spelled_alongside(self, figure: Figure) -> bool:
+        """As "Stage: 1" is in "the first-stage training"."""
+        spelled = _spelled(figure)
+        return spelled is not None and any(
+            self._neighbours[figure] & {*terms(before)[-1:], *terms(after)[:1]}
+            for excerpt in self._near
+            for before, after in pairwise(spelled.split(excerpt.said.text))
+        )
+
+    def _namesake(self, figure: Figure) -> Place | None:
+        """The "Part 2" that a claim's "Part 7" stands for, if the source's 7 is something else."""
+        if isinstance(figure, Date) or self._is_spelled_alongside(figure):
+            return None
+        alongside = [p for p in self._places[figure] if self._neighbours[figure] & p.neighbours]
+        if any(holds(p.figure, figure) or holds(figure, p.figure) for p in alongside):
+            return None
+        rivals = (
+            place
+            for place in alongside
+            if comparable(place.figure, figure)
+            and self._is_free(place, None)
+            and place.lead() > (self.held[figure].lead() if figure in self.held else 0)
+            and place.excerpt in self._near[:MAX_COVER]
+        )
+        return next(rivals, None)
+
+    def _rival(self, figure: Figure) -> Place | None:
+        held = self.held.get(figure)
+        share = OVERRULING_SHARE if held else RIVAL_SHARE
+        for place in self._places[figure]:
+            needed = max(OVERRULING_FIT, OVERRULING_ODDS * held.lead(place)) if held else RIVAL_FIT
+            if (
+                place.lead(held) >= needed
+                and comparable(place.figure, figure)
+                and not holds(figure, place.figure)
+                and self._is_free(place, held)
+                and self._claim.share_in(place.excerpt.terms) >= share
+            ):
+                return place
+        return None
+
+    def _is_free(self, place: Place, held: Place | None) -> bool:
+        """A figure that the claim uses too is a rival only if the two have changed places."""
+        return all(
+            held is not None
+            and other in self.held
+            and any(p.figure is held.figure and p.lead() > self.held[other].lead() for p in places)
+            for other, places in self._places.items()
+            if holds(place.figure, other)
+        )
+
+
+def _next_to(surroundings: dict[str, float]) -> set[str]:
+    """The words on either side of a figure, unless they are light ones."""
+    return {term for term, near in surroundings.items() if near == 1}
+
+
+def _spelled(figure: Figure) -> re.Pattern[str] | None:
+    return None if isinstance(figure, Date) or figure.dimension else _WORDS_FOR.get(figure.value)

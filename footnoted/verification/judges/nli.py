@@ -1,0 +1,219 @@
+"""A local entailment model as a judge, with the rules beside it."""
+
+import asyncio
+import math
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from footnoted.errors import UsageError
+from footnoted.models.verification import Judgement, Quote
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.comparison import Comparison
+from footnoted.verification.judges.quote_check import checked
+from footnoted.verification.judges.quotes import copied_from
+from footnoted.verification.judges.rules import by_rules, by_source, first_difference
+from footnoted.verification.judges.sentences import Excerpt, excerpts, statement
+from footnoted.verification.kinds import leans_back
+
+MAX_TOKENS = 512
+_BATCH = 8
+_working = threading.Lock()  # a model uses every core, and threads can't share its tokenizer
+# Of a logistic regression on `signals`, which bench/verification.py fits and cross-validates.
+WEIGHTS, BIAS = (0.26, -0.14, 1.95, -0.59), -0.8
+CONTRADICTION = 0.98
+SAME_SUBJECT = 0.3  # the share of a claim's wording in a sentence that contradicts it
+MIN_OVERLAP = 0.1  # these models find entailment in junk, so a premise must share something
+MAX_SOURCES = 3
+WINDOW = 400  # characters
+MAX_WINDOWS = 12
+
+
+class Odds(NamedTuple):
+    entailment: float
+    contradiction: float
+
+
+# For each pair of a premise and a claim.
+Scorer = Callable[[Sequence[tuple[str, str]]], list[Odds]]
+
+
+def score(name: str, dtype: str, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
+    """Blocks. The model is loaded once, when there is first something to score."""
+    if not pairs:
+        return []
+    with _working:
+        model = _load(name, dtype)
+        entails, contradicts = columns(name, model.config.id2label)
+        rows = model.predict(
+            list(pairs), batch_size=_BATCH, apply_softmax=True, show_progress_bar=False
+        )
+    return [
+        Odds(float(row[entails]), 0 if contradicts is None else float(row[contradicts]))
+        for row in rows
+    ]
+
+
+def columns(name: str, labels: Mapping[int, str]) -> tuple[int, int | None]:
+    """Where entailment and contradiction are among the outputs. Some models have only the first."""
+    found = {label.lower()[:6]: column for column, label in labels.items()}
+    if "entail" not in found or len(labels) < 2:
+        raise UsageError(
+            f"{name} is not an NLI model: its labels are {', '.join(labels.values())}, "
+            "with no entailment among them. Change FOOTNOTED_NLI_MODEL."
+        )
+    return found["entail"], found.get("contra")
+
+
+@cache
+def _load(name: str, dtype: str) -> Any:
+    load = import_module("sentence_transformers").CrossEncoder
+    import_module("transformers.utils.logging").disable_progress_bar()
+    place = str(Path(name).expanduser()) if name.startswith("~") else name
+    options = {"max_length": MAX_TOKENS, "model_kwargs": {"dtype": dtype}}
+    try:
+        try:  # once it is on the disk, a run on folders stays off the network
+            return load(place, local_files_only=True, **options)
+        except OSError:
+            return load(place, **options)
+    except Exception as error:  # the hub, the disk and torch each fail in ways of their own
+        raise UsageError(
+            f"The NLI model {name} could not be loaded: {' '.join(str(error).split())[:200]} "
+            "Change FOOTNOTED_NLI_MODEL, or set FOOTNOTED_JUDGE=rules."
+        ) from None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the model made of one premise."""
+
+    comparison: Comparison
+    premise: list[Excerpt]
+    odds: Odds
+
+    @property
+    def signals(self) -> tuple[float, ...]:
+        entailment = min(max(self.odds.entailment, 1e-4), 1 - 1e-4)
+        return (
+            math.log(entailment / (1 - entailment)),
+            math.log(max(self.odds.contradiction, 1e-4)),
+            self.comparison.overlap,
+            bool(first_difference(self.comparison)),
+        )
+
+    @property
+    def support(self) -> float:
+        if self.comparison.foreign:
+            return self.odds.entailment
+        logit = BIAS + sum(w * signal for w, signal in zip(WEIGHTS, self.signals, strict=True))
+        joint = 1 / (1 + math.exp(-logit))
+        # A copy with one name changed overlaps almost wholly, which must not outvote the model.
+        return min(joint, self.odds.entailment) if first_difference(self.comparison) else joint
+
+    @property
+    def contradicts(self) -> bool:
+        """The model calls any unrelated text a contradiction, so the subject must be the same."""
+        comparison = self.comparison
+        return (
+            self.odds.contradiction >= CONTRADICTION
+            and comparison.share([comparison.closest]) >= SAME_SUBJECT
+            and not (comparison.foreign or comparison.missing_name)
+        )
+
+    @property
+    def quotes(self) -> list[Quote]:
+        """The closest sentence first."""
+        order = sorted(self.premise, key=lambda excerpt: excerpt is not self.comparison.cover[0])
+        return [excerpt.quote for excerpt in order]
+
+
+class NliJudge:
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
+    async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
+        return await asyncio.to_thread(lambda: list(map(decide, cases, self.read(cases))))
+
+    def read(self, cases: Sequence[Case]) -> list[list[Reading]]:
+        asked = [
+            [(c, premise, _pair(c, premise)) for c in _comparisons(case) for premise in premises(c)]
+            for case in cases
+        ]
+        pairs = list(dict.fromkeys(pair for of_case in asked for *_, pair in of_case))
+        odds = dict(zip(pairs, self._scorer(pairs), strict=True))
+        return [[Reading(c, premise, odds[pair]) for c, premise, pair in own] for own in asked]
+
+
+def _comparisons(case: Case) -> list[Comparison]:
+    """The closest sources, and all of them as one. None if the model has nothing to add."""
+    pool = excerpts(case.passages)
+    sources = by_source(case.claim, pool) if statement(case.claim).words else []
+    if any(map(copied_from, sources)):
+        return []
+    chosen = sorted(sources, key=lambda source: -source.overlap)[:MAX_SOURCES]
+    if len(sources) > 1 and (together := Comparison(case.claim, pool)).overlap > chosen[0].overlap:
+        chosen.append(together)
+    return [source for source in chosen if source.foreign or source.overlap >= MIN_OVERLAP]
+
+
+def premises(comparison: Comparison) -> list[list[Excerpt]]:
+    """The sentences that cover the claim, in the order of the source."""
+    pool = comparison.pool
+    places = set(map(pool.index, comparison.cover))
+    places |= {at - 1 for at in places if at and _refers_to(pool[at], pool[at - 1])}
+    cover = [pool[at] for at in sorted(places)]
+    return [cover, *_windows(comparison)] if comparison.foreign else [cover]
+
+
+def _refers_to(excerpt: Excerpt, before: Excerpt) -> bool:
+    """Alone, "It was sold in 2020" entails nothing about what was sold."""
+    return excerpt.passage is before.passage and leans_back(excerpt.said.text)
+
+
+def _windows(comparison: Comparison) -> list[list[Excerpt]]:
+    """Words can't point to the place in another language, so the model reads on through it."""
+    windows: list[list[Excerpt]] = []
+    for excerpt in comparison.pool:
+        if not windows or sum(len(e.said.text) for e in [*windows[-1], excerpt]) > WINDOW:
+            windows.append([])
+        windows[-1].append(excerpt)
+    return sorted(windows, key=set(comparison.cover).isdisjoint)[:MAX_WINDOWS]
+
+
+def _pair(comparison: Comparison, premise: list[Excerpt]) -> tuple[str, str]:
+    title = premise[0].passage.source.title
+    text = " ".join(excerpt.said.text for excerpt in premise)
+    return text if title in text else f"{title}. {text}", comparison.claim.text
+
+
+def decide(case: Case, readings: Sequence[Reading]) -> Judgement:
+    if not readings:
+        return by_rules(case)
+    readings = sorted(readings, key=lambda reading: -reading.support)
+    best = readings[0]
+    judgement = Judgement(
+        verdict="unconfirmed",
+        confidence=round(best.support, 3),
+        judge="nli",
+        reason="The model does not find that it follows from the source.",
+    )
+    if best.support >= 0.5:
+        backing = [reading for reading in readings if reading.support >= 0.5]
+        quotes = [quote for reading in backing for quote in reading.quotes]
+        reason = "The model finds that it follows from the source."
+        found = {"verdict": "supported", "supporting": quotes, "reason": reason}
+        return checked(case, judgement.model_copy(update=found))
+    worst = max(readings, key=lambda reading: reading.odds.contradiction)
+    ruled = by_rules(case)
+    if ruled.verdict == "contradicted" and worst.odds.contradiction >= 0.5:
+        return ruled
+    if worst.contradicts:
+        reason = "The model finds that the source says otherwise."
+        found = {"verdict": "contradicted", "conflicting": worst.quotes, "reason": reason}
+        return checked(case, judgement.model_copy(update=found))
+    difference = None if best.comparison.foreign else first_difference(best.comparison)
+    return judgement.model_copy(update={"reason": difference.reason}) if difference else judgement

@@ -1,0 +1,123 @@
+"""Hold a model's judgement to the evidence: its quotes must be there, and so must the figures."""
+
+import re
+from collections.abc import Sequence
+
+from footnoted.models.evidence import Passage
+from footnoted.models.verification import Judgement, Quote
+from footnoted.text.figures.matching import holds
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.comparison import Comparison, Difference
+from footnoted.verification.judges.figure_alignment import Placing
+from footnoted.verification.judges.quotes import quote_of, sentences_with
+from footnoted.verification.judges.rules import by_source, contradiction, dissent
+from footnoted.verification.judges.sentences import (
+    Excerpt,
+    amount_of,
+    excerpts,
+    is_foreign,
+    statement,
+)
+
+BEARING = 0.2  # the share of a claim's wording that its quotes must have, unless they have 3 words
+_OMISSION = re.compile(r"\[?(?:\.\.\.+|…+)\]?")
+
+
+def checked(case: Case, judgement: Judgement) -> Judgement:
+    """The judgement with exact quotes, or overruled if they or its figures are not found."""
+    supporting = _confirmed(judgement.supporting, case)
+    conflicting = _confirmed(judgement.conflicting, case)
+    if judgement.verdict == "unconfirmed":
+        return _amended(judgement, [], [])
+    if judgement.verdict == "contradicted" and conflicting:
+        return _amended(judgement, [], [quote_of(run) for run in conflicting])
+    if judgement.verdict == "contradicted" or not supporting:
+        return _overruled("The judge's quote is not in the source, or is about something else.")
+    quoted = [excerpt for run in supporting for excerpt in run]
+    comparisons = by_source(case.claim, excerpts(case.passages))
+    backers = {excerpt.passage.snapshot for excerpt in quoted}
+    if veto := _veto(case, quoted, [c for c in comparisons if c.snapshot in backers]):
+        return veto
+    backer = Comparison(case.claim, quoted)
+    against = [quote_of(run) for run in conflicting if run[0].passage.snapshot not in backers]
+    against = against or [
+        q for c in comparisons if c.snapshot not in backers for q in dissent(c, backer)
+    ]
+    return _amended(judgement, [quote_of(run) for run in supporting], against)
+
+
+def unheld_figures(claim: str, passages: Sequence[Passage]) -> list[str]:
+    """The figures and dates of a text that the passages neither hold nor imply."""
+    text, pool = statement(claim), excerpts(passages)
+    near = [*Comparison(claim, pool).candidates, *pool] if pool else []
+    return [wrong.written for wrong in Placing(text, near, pool).wrong if not wrong.is_held]
+
+
+def _veto(case: Case, quoted: list[Excerpt], backers: list[Comparison]) -> Judgement | None:
+    """One source may hold all the figures, or else the passages must between them."""
+    claim = statement(case.claim)
+    if not Placing(claim, quoted, quoted).wrong or any(not c.wrong_figure for c in backers):
+        return None
+    together = Comparison(case.claim, excerpts(case.passages))
+    difference: Difference | None = together.wrong_figure
+    if not difference:
+        return None
+    quotes = contradiction(together, difference)
+    return _overruled(difference.reason, quotes)
+
+
+def _confirmed(quotes: Sequence[Quote], case: Case) -> list[list[Excerpt]]:
+    """The sentences of each quote that is found, if they bear on the claim."""
+    claim = statement(case.claim)
+    runs = {
+        quote_of(run).text + run[0].passage.id: run
+        for quote in quotes
+        for run in _found(quote, case)
+    }
+    kept, shared = [], frozenset[str]()
+    has_figure = is_translated = False
+    for run in runs.values():
+        ours = claim.wording & frozenset().union(*(excerpt.said.terms for excerpt in run))
+        figure = any(holds(f, own) for e in run for f in e.said.figures for own in claim.figures)
+        foreign = is_foreign(claim, run[0].passage)
+        if ours or figure or foreign:
+            kept.append(run)
+            shared, has_figure, is_translated = (
+                shared | ours,
+                has_figure or figure,
+                is_translated or foreign,
+            )
+    bears = amount_of(shared) + has_figure >= min(3, BEARING * amount_of(claim.wording))
+    return kept if bears or is_translated else []
+
+
+def _found(quote: Quote, case: Case) -> list[list[Excerpt]]:
+    """A model may name the wrong passage, or leave words out and mark the gap."""
+    for passage in sorted(case.passages, key=lambda passage: passage.id != quote.passage_id):
+        if quote.text.strip() and (start := passage.text.find(quote.text)) >= 0:
+            end = start + len(quote.text)
+            if run := [e for e in excerpts([passage]) if e.line.start < end and e.line.end > start]:
+                return [run]
+        pieces = [piece for piece in _OMISSION.split(quote.text) if statement(piece).words]
+        runs = [sentences_with(piece, passage)[0] for piece in pieces]
+        if runs and all(runs):
+            return runs
+    return []
+
+
+def _amended(judgement: Judgement, supporting: list[Quote], conflicting: list[Quote]) -> Judgement:
+    low, high = (0.5, 1) if judgement.verdict == "supported" else (0, 0.49)
+    confidence = min(max(judgement.confidence, low), high)
+    return judgement.model_copy(
+        update={"supporting": supporting, "conflicting": conflicting, "confidence": confidence}
+    )
+
+
+def _overruled(reason: str, conflicting: Sequence[Quote] = ()) -> Judgement:
+    return Judgement(
+        verdict="contradicted" if conflicting else "unconfirmed",
+        confidence=0.05 if conflicting else 0.2,
+        judge="rules",
+        conflicting=list(conflicting),
+        reason=reason,
+    )

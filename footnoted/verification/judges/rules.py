@@ -1,0 +1,181 @@
+"""The judge that needs no model: figures, names, negation and overlap."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+
+from footnoted.models.verification import Judgement, Quote, Verdict
+from footnoted.text.figures.dates import Date
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.comparison import Comparison, Difference
+from footnoted.verification.judges.quotes import copied_from
+from footnoted.verification.judges.sentences import Excerpt, amount_of, excerpts, ranked, statement
+
+SUPPORT = 0.6  # the share of a claim's wording that its best three sentences must hold
+REVERSAL = 0.6  # and that one sentence must hold, for its negation to be about the claim
+CONTRADICTION = 0.8  # or for it to be called a contradiction
+LIKENESS = 0.3  # the share of that sentence's own wording that the claim must then have
+MAX_SOURCES = 8  # that are compared with one claim, the closest first
+_TOO_LITTLE = "The source says too little of this."
+_LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其]")
+
+
+class RulesJudge:
+    async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
+        return await asyncio.to_thread(lambda: [by_rules(case) for case in cases])
+
+
+def by_rules(case: Case) -> Judgement:
+    """Each source is asked alone, since sources may disagree, and then all of them together."""
+    pool = excerpts(case.passages)
+    if not pool or not statement(case.claim).words:
+        return _judgement("unconfirmed", 0, "There is nothing to compare.")
+    comparisons = by_source(case.claim, pool)
+    found = [(comparison, judge_one(comparison)) for comparison in comparisons]
+    backing = [pair for pair in found if pair[1].verdict == "supported"]
+    if backing:
+        backing.sort(key=lambda pair: -pair[1].confidence)
+        quotes = [quote for _, judgement in backing for quote in judgement.supporting]
+        others = [comparison for comparison, j in found if j.verdict == "contradicted"]
+        conflicting = [quote for other in others for quote in dissent(other, backing[0][0])]
+        return backing[0][1].model_copy(update={"supporting": quotes, "conflicting": conflicting})
+    if against := [judgement for _, judgement in found if judgement.verdict == "contradicted"]:
+        return against[0]
+    return judge_one(Comparison(case.claim, pool)) if len(found) > 1 else found[0][1]
+
+
+def by_source(claim: str, pool: Sequence[Excerpt]) -> list[Comparison]:
+    """The claim beside each of the closest sources, in the order in which they were given."""
+    sources: dict[str, list[Excerpt]] = {}
+    for excerpt in pool:
+        sources.setdefault(excerpt.passage.snapshot, []).append(excerpt)
+    if len(sources) > MAX_SOURCES:
+        closest = dict.fromkeys(e.passage.snapshot for e in ranked(statement(claim), pool))
+        sources = {name: own for name, own in sources.items() if name in [*closest][:MAX_SOURCES]}
+    return [Comparison(claim, own) for own in sources.values()]
+
+
+def judge_one(comparison: Comparison) -> Judgement:
+    if copied := copied_from(comparison):
+        return _judgement("supported", 0.99, "The source says it in the same words.", copied)
+    if not comparison.foreign and (most := comparison.share(comparison.candidates)) < SUPPORT:
+        return _judgement("unconfirmed", 0.5 * most, _TOO_LITTLE)
+    if comparison.foreign and comparison.overlap < SUPPORT:
+        return _across_languages(comparison)
+    overlap = comparison.overlap
+    if difference := first_difference(comparison):
+        if quotes := contradiction(comparison, difference):
+            return _judgement("contradicted", 0.05, difference.reason, quotes)
+        return _judgement("unconfirmed", 0.3 * overlap, difference.reason)
+    if overlap < SUPPORT:
+        return _judgement("unconfirmed", 0.8 * overlap, _TOO_LITTLE)
+    quotes = [excerpt.quote for excerpt in comparison.cover]
+    reason = f"The source has {overlap:.0%} of its wording, and its figures and names."
+    return _judgement("supported", 0.5 + overlap - SUPPORT, reason, quotes)
+
+
+def first_difference(comparison: Comparison) -> Difference | None:
+    is_close = comparison.share([comparison.closest]) >= REVERSAL
+    reversal = comparison.reversal
+    return (
+        comparison.wrong_figure
+        or (reversal if reversal and (is_close or reversal.unfounded) else None)
+        or comparison.missing_name
+        or comparison.swapped_name
+    )
+
+
+def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]:
+    """The rival sentence, if it is about the same thing and differs in this one point."""
+    rival, claim = difference.rival, comparison.claim
+    if not rival or len(comparison.placing.wrong) > (2 if comparison.is_copy else 1):
+        return []
+    years = [
+        {figure.year for figure in side.figures if isinstance(figure, Date) and figure.year}
+        for side in (claim, rival.said)
+    ]
+    wrong = comparison.placing.wrong
+    about_a_date = wrong and wrong[0].rival and isinstance(wrong[0].rival.figure, Date)
+    same_thing = (
+        claim.share_in(rival.terms) >= CONTRADICTION
+        and amount_of(claim.wording) >= 1
+        and (comparison.is_copy or rival.said.share_in(claim.terms) >= LIKENESS)
+        and claim.named <= rival.terms
+        and (about_a_date or not years[0] or not years[1] or years[0] <= years[1])
+        and not (wrong and (comparison.reversal or comparison.swapped_name))
+    )
+    return [rival.quote] if same_thing else []
+
+
+def dissent(other: Comparison, backer: Comparison) -> list[Quote]:
+    """What another source says against a claim that one backs.
+
+    Many pages have the same sentence about different things or years, so this asks for more than
+    a contradiction does.
+    """
+    difference = first_difference(other)
+    if not difference or not difference.rival or difference is other.swapped_name:
+        return []
+    claim, rival = other.claim, difference.rival
+    unsaid = rival.said.wording - claim.wording - backer.closest.terms
+    dated = [any(isinstance(f, Date) for f in side.figures) for side in (claim, rival.said)]
+    same_occasion = (
+        amount_of(unsaid) <= max(3, amount_of(claim.wording))
+        and (dated[0] or not dated[1])
+        and not (dated[0] and _is_a_series(other))
+        and not _LEANS_ON_CONTEXT.match(claim.text)
+        and not _has_own_subject(rival, backer.closest)
+    )
+    return contradiction(other, difference) if same_occasion else []
+
+
+def _is_a_series(comparison: Comparison) -> bool:
+    """Sales of 5 million in 2020 don't rule out as many in 2021, nor one win another."""
+    rivals = [wrong.rival.figure for wrong in comparison.placing.wrong if wrong.rival]
+    figures = comparison.claim.figures
+    return any(isinstance(f, Date) for f in rivals) and not all(
+        isinstance(f, Date) for f in figures
+    )
+
+
+def _has_own_subject(rival: Excerpt, backing: Excerpt) -> bool:
+    """Whether the rival's page is named after something that the backing passage never names."""
+    theirs = frozenset().union(*(e.terms for e in excerpts([backing.passage])))
+    title = statement(rival.passage.source.title.split("(")[0])
+    prose = frozenset().union(
+        *(e.said.terms for e in excerpts([rival.passage]) if not e.said.text.startswith("#"))
+    )
+    return title.terms <= prose and not title.terms <= theirs
+
+
+def _across_languages(comparison: Comparison) -> Judgement:
+    """Rules can't translate, but a telling figure in one sentence with all the others is a sign."""
+    if difference := comparison.wrong_figure:
+        return _judgement("unconfirmed", 0.1, difference.reason)
+    held = comparison.placing.held
+    telling = any(
+        figure.day if isinstance(figure, Date) else figure.dimension or abs(figure.value) >= 100
+        for figure in held
+    )
+    if (
+        telling
+        and not comparison.missing_name
+        and len({place.excerpt for place in held.values()}) == 1
+        and not comparison.reversal
+    ):
+        reason = "The source, in another language, has its figures. Its words were not compared."
+        return _judgement("supported", 0.5, reason, [comparison.cover[0].quote])
+    return _judgement("unconfirmed", 0.4, "The source is in another language, which needs a model.")
+
+
+def _judgement(
+    verdict: Verdict, confidence: float, reason: str, quotes: Sequence[Quote] = ()
+) -> Judgement:
+    return Judgement(
+        verdict=verdict,
+        confidence=round(confidence, 3),
+        judge="rules",
+        supporting=list(quotes) if verdict == "supported" else [],
+        conflicting=list(quotes) if verdict == "contradicted" else [],
+        reason=reason,
+    )

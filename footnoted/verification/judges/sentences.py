@@ -1,0 +1,202 @@
+"""Claims and the sentences of passages, read once, and the few sentences that cover a claim."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import zip_longest
+
+from footnoted.models.evidence import Passage
+from footnoted.models.verification import Quote
+from footnoted.text.figures.dates import Date
+from footnoted.text.figures.parsing import Figure, figures, plain
+from footnoted.text.language import detect
+from footnoted.text.layout import blocks, sentences_in
+from footnoted.text.tokens import tokens
+from footnoted.text.wording import names, terms, weight, words
+
+MAX_COVER = 4  # sentences. With more, any long page would cover any claim.
+_CANDIDATES = 30
+_MAX_SENTENCE = 1500  # characters; a longer run without a full stop is a list or a dump
+_NEAR = 8  # words, of which a break between clauses counts for two
+_BREAK, _GAP = re.compile(r"(?:[,;、] ?)?\b(?:and|but|while|whereas|versus)\b|[,;、]"), ","
+
+
+class Statement:
+    """A claim or a sentence. Most are never looked at closely, so each part is read on demand."""
+
+    def __init__(self, text: str) -> None:
+        self.text = plain(text)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(tokens(self.text))
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return figures(self.text)
+
+    @cached_property
+    def between(self) -> list[str]:
+        """The text before, between and after the figures."""
+        edges = [0, *(edge for figure in self.figures for edge in figure.span), len(self.text)]
+        return [self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+    @cached_property
+    def wording(self) -> frozenset[str]:
+        """The terms outside the figures."""
+        return frozenset(terms(" ; ".join(self.between)))
+
+    @cached_property
+    def names(self) -> list[list[str]]:
+        return names(" , ".join(self.between))
+
+    @cached_property
+    def named(self) -> frozenset[str]:
+        """The terms of the names."""
+        return frozenset(terms(" ".join(word for name in self.names for word in name)))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return words(self.text)
+
+    @cached_property
+    def key(self) -> str:
+        """The same for two copies that differ in spacing, punctuation or case."""
+        return f" {' '.join(self.words).casefold()} "
+
+    @cached_property
+    def surroundings(self) -> list[dict[str, float]]:
+        """For each figure, the terms and years around it, weighted by how near they stand."""
+        flow: list[str] = []
+        positions = []
+        for text, figure in zip_longest(self.between if self.figures else [], self.figures):
+            for at, clause in enumerate(_BREAK.split(text)):
+                flow += [_GAP] * (at > 0) + terms(clause)
+            positions.append(len(flow))
+            flow.append(str(figure.year) if isinstance(figure, Date) and figure.year else "")
+        return [
+            _nearness(reversed(flow[max(0, at - 30) : at]), flow[at + 1 : at + 30])
+            for at in positions[:-1]
+        ]
+
+    def share_in(self, others: frozenset[str]) -> float:
+        """How much of the wording is among these terms."""
+        return 1 - amount_of(self.wording - others) / (amount_of(self.wording) or 1)
+
+
+def _nearness(*sides: Iterable[str]) -> dict[str, float]:
+    near: dict[str, float] = {}
+    for side in sides:
+        distance = 0.0
+        for term in side:
+            if distance < _NEAR and term not in ("", _GAP):
+                near[term] = max(near.get(term, 0), weight(term) * (1 - distance / _NEAR))
+            distance += 2 if term == _GAP else weight(term)
+    return near
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A sentence or a table's row, in its passage."""
+
+    start: int
+    end: int
+    said: Statement
+    setting: Statement  # the heading above it and the sentence before, which may name its subject
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    passage: Passage
+    line: Line
+
+    @property
+    def said(self) -> Statement:
+        return self.line.said
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """With those of its setting and its page's title."""
+        title = statement(self.passage.source.title)
+        return self.said.terms | self.line.setting.terms | title.terms
+
+    @property
+    def is_row(self) -> bool:
+        return self.passage.text.startswith("|", self.line.start)
+
+    @property
+    def quote(self) -> Quote:
+        text = self.passage.text[self.line.start : self.line.end]
+        return Quote(passage_id=self.passage.id, text=text)
+
+
+@lru_cache(maxsize=4096)
+def statement(text: str) -> Statement:
+    return Statement(text)
+
+
+@lru_cache(maxsize=4096)
+def lines(text: str) -> list[Line]:
+    found: list[Line] = []
+    heading = previous = ""
+    for block in blocks(text):
+        if block.kind in ("table", "code"):
+            pieces = list(_rows(text, block.start, block.end, named=block.kind == "table"))
+        else:
+            pieces = [(a, b, text[a:b]) for a, b in _bounded(text, sentences_in(text, block))]
+        for start, end, said in pieces:
+            found.append(Line(start, end, Statement(said), Statement(f"{heading} ; {previous}")))
+            previous = "" if block.kind == "table" else said
+        heading = previous if block.kind == "heading" else heading
+    return found
+
+
+def _bounded(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    piece = re.compile(rf"\S.{{0,{_MAX_SENTENCE}}}(?<=\S)(?=\s|$)|\S{{1,{_MAX_SENTENCE}}}", re.S)
+    for start, end in spans:
+        yield from (found.span() for found in piece.finditer(text, start, end))
+
+
+def _rows(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple[int, int, str]]:
+    """Each row, with its cells named by their columns if the table has a header."""
+    rows = [row.span() for row in re.compile(r"\S(?:.*\S)?").finditer(text, start, end)]
+    cells = [re.split(r"(?<!\\)\|", text[a:b].strip("|")) for a, b in rows]
+    if named and len(rows) > 2 and re.fullmatch(r"[-:| ]+", text[slice(*rows[1])]):
+        for (a, b), row in zip(rows[2:], cells[2:], strict=True):
+            pairs = zip(cells[0] + [""] * len(row), row, strict=False)
+            yield a, b, "; ".join(f"{name.strip()}: {cell.strip()}" for name, cell in pairs)
+    else:
+        yield from ((a, b, text[a:b]) for a, b in _bounded(text, rows))
+
+
+def excerpts(passages: Iterable[Passage]) -> list[Excerpt]:
+    return [Excerpt(passage, line) for passage in passages for line in lines(passage.text)]
+
+
+def amount_of(some_terms: Iterable[str]) -> float:
+    return math.fsum(map(weight, some_terms))
+
+
+@lru_cache(maxsize=4096)
+def language_of(text: str) -> str:
+    return detect(text[:600])
+
+
+def is_foreign(claim: Statement, passage: Passage) -> bool:
+    return language_of(claim.text) != language_of(passage.text)
+
+
+def ranked(claim: Statement, pool: Sequence[Excerpt]) -> list[Excerpt]:
+    """The sentences that share the most with the claim, best first. Rare terms count for more."""
+    shared = [claim.terms & excerpt.said.terms for excerpt in pool]
+    counts = Counter(term for found in shared for term in found)
+    worth = {term: weight(term) * math.log(2 + len(pool) / count) for term, count in counts.items()}
+    order = sorted(range(len(pool)), key=lambda at: -math.fsum(map(worth.__getitem__, shared[at])))
+    return [pool[at] for at in order[:_CANDIDATES]]

@@ -1,0 +1,157 @@
+"""From claims and a run's evidence to verdicts: the cited passages first, then the rest."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+
+from footnoted.errors import FootnotedError, UsageError
+from footnoted.llm.turn import Turn
+from footnoted.models.evidence import Passage
+from footnoted.models.verification import Judgement, Statement
+from footnoted.settings import Settings
+from footnoted.verification.confidence import weighed
+from footnoted.verification.judges import llm
+from footnoted.verification.judges.base import Case, Judge
+from footnoted.verification.judges.choice import local_judge
+from footnoted.verification.judges.quote_check import unheld_figures
+from footnoted.verification.judges.quotes import verbatim
+from footnoted.verification.judges.rules import RulesJudge, by_rules
+from footnoted.verification.kinds import may_be_opinion, stated_as_fact
+from footnoted.verification.shortlist import Shortlist
+
+MAX_LEADS = 4
+_VERBATIM = "It stands word for word in its source."
+
+
+class Casework:
+    def __init__(self, passages: Iterable[Passage], settings: Settings) -> None:
+        self._settings = settings
+        self._retracted: set[str] = set()
+        self._passages: dict[str, Passage] = {}
+        for passage in passages:
+            if passage.source.retracted:
+                self._retracted.add(passage.id)
+            else:
+                self._passages[passage.id] = passage
+
+    async def open(self, claims: Sequence[Statement]) -> list[Statement]:
+        """The claims with their leads, and with a judgement unless a chat model is to give it.
+
+        Inferences and advice are left out, unless they bring in a figure.
+        """
+        opened = await asyncio.to_thread(self._opened, claims)
+        judge = self._settings.judge
+        if judge == "llm" or (judge == "auto" and self._settings.llm_model):
+            return opened
+        try:
+            judged = iter(await self._judge_locally([c for c in opened if not c.judgement]))
+        except UsageError as error:
+            if judge == "auto":
+                return opened  # for `stand_in`, whose caller says that the check was weaker
+            # As a `UsageError` it would end the run, whose text has been paid for.
+            raise FootnotedError(str(error)) from None
+        return [claim if claim.judgement else next(judged) for claim in opened]
+
+    async def stand_in(self, claims: Sequence[Statement]) -> list[Statement]:
+        """Judge with the best that works, in place of a model that doesn't."""
+        try:
+            return await self._judge_locally(claims)
+        except UsageError:
+            return await self._judge_locally(claims, RulesJudge())
+
+    async def _judge_locally(
+        self, claims: Sequence[Statement], judge: Judge | None = None
+    ) -> list[Statement]:
+        if not claims:
+            return []
+        judge = judge or await asyncio.to_thread(local_judge, self._settings)
+        first = await judge.judge([self._case(claim, claim.cited) for claim in claims])
+        failed = [c for c, j in zip(claims, first, strict=True) if j.verdict != "supported"]
+        second = iter(await judge.judge([self._case(c, c.passage_ids) for c in failed]))
+
+        def closed(claim: Statement, by_cited: Judgement) -> Statement:
+            if by_cited.verdict == "supported":
+                return self._closed(claim, by_cited, widen=True)
+            by_all = next(second)
+            says_more = by_all.verdict != "unconfirmed" or not self.find(claim.cited)
+            return self._closed(claim, by_all if says_more else by_cited)
+
+        return await asyncio.to_thread(list, map(closed, claims, first))
+
+    async def judge_by_model(
+        self, turn: Turn, claims: Sequence[Statement]
+    ) -> list[Statement | None]:
+        """As many from the start as fit one call. None stands for what was only an opinion."""
+        questions = await asyncio.to_thread(list, map(self._question, claims))
+        judged = await llm.ask(turn, questions)
+        return [
+            self._closed(claim, judgement) if judgement else None
+            for claim, judgement in zip(claims, judged, strict=False)
+        ]
+
+    def find(self, ids: Iterable[str]) -> list[Passage]:
+        """Without those of retracted papers, which back nothing."""
+        return [self._passages[id] for id in dict.fromkeys(ids) if id in self._passages]
+
+    def _opened(self, claims: Sequence[Statement]) -> list[Statement]:
+        shortlist, opened = Shortlist(list(self._passages.values())), []
+        for claim in claims:
+            own = {*claim.cited, *claim.nearby}
+            near = shortlist.bearing_on(f"{claim.context} {claim.text}", MAX_LEADS + len(own))
+            leads = [passage.id for passage in near if passage.id not in own][:MAX_LEADS]
+            opened.append(self._settled(claim.model_copy(update={"leads": leads})))
+        return list(filter(None, opened))
+
+    def _settled(self, claim: Statement) -> Statement | None:
+        """With its judgement, if that takes no judge. None if there is nothing to judge."""
+        cited = self.find(claim.cited)
+        close = cited or self.find(claim.nearby)
+        if quotes := [quote for passage in close if (quote := verbatim(claim.text, passage))]:
+            found = Judgement(
+                verdict="supported",
+                confidence=1,
+                judge="rules",
+                supporting=quotes,
+                reason=_VERBATIM,
+            )
+            return self._closed(claim, found, widen=True)
+        fact = stated_as_fact(claim.text)
+        if fact == claim.text or not cited:
+            return claim
+        if unheld := unheld_figures(claim.text, self.find([*claim.cited, *claim.nearby])):
+            reason = f"Its premises neither hold nor imply {', '.join(unheld)}."
+            found = Judgement(verdict="unconfirmed", confidence=0.1, judge="rules", reason=reason)
+            return claim.model_copy(update={"judgement": found})
+        return claim if fact else None
+
+    def _question(self, claim: Statement) -> llm.Question:
+        cited, others = self.find(claim.cited), self.find([*claim.nearby, *claim.leads])
+        passages = cited or self.find(claim.nearby) or others[:2]
+        return llm.Question(
+            _to_judge(claim),
+            passages,
+            context=claim.context,
+            leads=[passage for passage in others if passage not in passages],
+            may_be_opinion=may_be_opinion(claim.text, cites=bool(claim.cited))
+            and not unheld_figures(claim.text, passages),
+        )
+
+    def _case(self, claim: Statement, ids: Iterable[str]) -> Case:
+        return Case(_to_judge(claim), self.find(ids))
+
+    def _closed(self, claim: Statement, judgement: Judgement, *, widen: bool = False) -> Statement:
+        """With `widen`, the rules add what the rest of the evidence says for and against it."""
+        backing = list(dict.fromkeys(quote.passage_id for quote in judgement.supporting))
+        if widen and (wider := by_rules(self._case(claim, claim.passage_ids))).supporting:
+            more = [quote for quote in wider.supporting if quote.passage_id not in backing]
+            sides = {"supporting": judgement.supporting + more, "conflicting": wider.conflicting}
+            judgement = judgement.model_copy(update=sides)
+        if not backing and self._retracted.intersection(claim.cited):
+            reason = f"It cites a retracted paper. {judgement.reason}"
+            judgement = judgement.model_copy(update={"reason": reason})
+        closed = {"judgement": weighed(judgement, self._passages), "backing": backing}
+        return claim.model_copy(update=closed)
+
+
+def _to_judge(claim: Statement) -> str:
+    """Of a fact that runs on into an inference from cited premises, only the fact."""
+    return (stated_as_fact(claim.text) if claim.cited else "") or claim.text
