@@ -22,7 +22,7 @@ from activities.citations import Citations
 from activities.llm import Reasoning
 from activities.runtime.metering import Metering
 from activities.runtime.services import Services, members
-from activities.runtime.slots import Intake
+from activities.runtime.slots import ActivitySlots
 from activities.search import Searching
 from activities.verification import Checking
 from footnoted import __version__
@@ -41,7 +41,7 @@ MAX_ACTIVITIES = 200
 MAX_WORKFLOW_TASKS = 8
 DRAIN = timedelta(minutes=2)  # how long calls in flight may take to finish after SIGTERM
 REPORT_SECONDS = 5
-LAST_WORDS_SECONDS = 0.5  # for metrics and traces, once the command has gone
+FLUSH_SECONDS = 0.5  # for metrics and traces, once the command has gone
 
 log = logging.getLogger("footnoted.worker")
 
@@ -65,7 +65,7 @@ async def work(settings: Settings, store: Store, queue: str, alive_file: Path | 
                 interceptors=[Metering(store.counters)],
                 tuner=WorkerTuner.create_composite(
                     workflow_supplier=FixedSizeSlotSupplier(MAX_WORKFLOW_TASKS),
-                    activity_supplier=Intake(MAX_ACTIVITIES),
+                    activity_supplier=ActivitySlots(MAX_ACTIVITIES),
                     local_activity_supplier=FixedSizeSlotSupplier(MAX_ACTIVITIES),
                     nexus_supplier=FixedSizeSlotSupplier(1),
                 ),
@@ -107,7 +107,7 @@ def flush_counts(store: Store) -> None:
 def exit_with_stdin(store: Store) -> None:
     """The command that started this worker holds its stdin, so the spending stops with it."""
     os.read(0, 1)  # nothing is ever written; `sys.stdin` would hold a lock that aborts an exit
-    threading.Timer(LAST_WORDS_SECONDS, os._exit, [0]).start()
+    threading.Timer(FLUSH_SECONDS, os._exit, [0]).start()
     flush_counts(store)
     tracing.flush()
     os._exit(0)

@@ -13,7 +13,7 @@ from footnoted.jobs import forks, report_cache, session_context
 from footnoted.jobs.presets import resolve
 from footnoted.models.report import Metadata, Report
 from footnoted.models.request import LOCAL_OWNER, Job
-from footnoted.models.state import Announcement, Dossier, Ending, Memory, Unresolved
+from footnoted.models.state import Announcement, BareRequest, Ending, RunState, SessionContext
 from footnoted.render.result import assemble, evidence_ids
 from footnoted.sources import choose
 
@@ -22,7 +22,7 @@ MAX_RESULT_BYTES = 400_000  # Temporal warns about a payload of 512 KiB, and ref
 
 class Archive(Activities):
     @activity.defn(name="resolve")
-    def resolve(self, typed: Unresolved) -> Job:
+    def resolve(self, typed: BareRequest) -> Job:
         """Record a run from Temporal's own CLI or UI, as a client would have."""
         profile = self._store.profiles.get(LOCAL_OWNER).model_dump()
         try:
@@ -35,7 +35,7 @@ class Archive(Activities):
         return job
 
     @activity.defn(name="open")
-    def open(self, job: Job) -> Memory:
+    def open(self, job: Job) -> SessionContext:
         """Before anything is spent, see that this worker has the client's store and folders."""
         self._store.runs.expect(job.key)
         for path in [] if job.fork or job.audit else choose(job.scope, self._settings).docs:
@@ -44,10 +44,10 @@ class Archive(Activities):
                     f"The worker can't read {path}. A folder in --docs or FOOTNOTED_DOCS must be "
                     "at the same path on every worker."
                 )
-        return session_context.recollect(self._store, job)
+        return session_context.load_session_context(self._store, job)
 
     @activity.defn(name="inherit")
-    def inherit(self, job: Job) -> Dossier:
+    def inherit(self, job: Job) -> RunState:
         assert job.fork
         return forks.inherit(self._store, job, job.fork)
 
@@ -60,21 +60,21 @@ class Archive(Activities):
         self._store.events.append(news.key, news.events)
 
     @activity.defn(name="archive")
-    async def archive(self, dossier: Dossier) -> Report:
+    async def archive(self, state: RunState) -> Report:
         async with heartbeating():
-            return await asyncio.to_thread(self._finish, dossier)
+            return await asyncio.to_thread(self._finish, state)
 
     @activity.defn(name="end")
     def end(self, ending: Ending) -> None:
         self._store.runs.end(ending.key, ending.status, ending.error)
 
-    def _finish(self, dossier: Dossier) -> Report:
-        key, evidence = dossier.job.key, self._store.evidence
-        passages = evidence.passages(key, evidence_ids(dossier))
-        report = assemble(self._store.runs.report(key), dossier, evidence.sources(key), passages)
+    def _finish(self, state: RunState) -> Report:
+        key, evidence = state.job.key, self._store.evidence
+        passages = evidence.passages(key, evidence_ids(state))
+        report = assemble(self._store.runs.report(key), state, evidence.sources(key), passages)
         # First, so that whoever sees the run end can repeat it. Until then the entry is a miss.
-        report_cache.remember(self._store, self._settings, dossier, report)
-        self._store.runs.finish(key, report, dossier)
+        report_cache.put(self._store, self._settings, state, report)
+        self._store.runs.finish(key, report, state)
         return within_payload(report)
 
 

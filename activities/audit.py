@@ -14,12 +14,12 @@ from footnoted.models.evidence import Skipped
 from footnoted.models.report import Report
 from footnoted.models.request import Job
 from footnoted.models.steps import Audit, Fetched
-from footnoted.models.verification import Statement
+from footnoted.models.verification import CandidateClaim
 from footnoted.render.audit import assemble, quoted_ids
 from footnoted.sources.web.reader import Reader
 from footnoted.verification.audit.job import claims_and_passages, read_linked_file
 from footnoted.verification.audit.links import LinkedText
-from footnoted.verification.verifier import Casework
+from footnoted.verification.verifier import Verifier
 
 
 class Auditing(Activities):
@@ -39,12 +39,12 @@ class Auditing(Activities):
         return Fetched(dead=dead, unlinked=list(linked.unlinked))
 
     @activity.defn(name="find_linked_claims")
-    async def find_linked_claims(self, job: Job) -> list[Statement]:
+    async def find_linked_claims(self, job: Job) -> list[CandidateClaim]:
         async with heartbeating():
             linked = await asyncio.to_thread(_linked, job)
             held = await asyncio.to_thread(self._store.evidence.documents, job.key, linked.urls)
             claims, passages = await asyncio.to_thread(claims_and_passages, linked, held)
-            return await Casework(passages, self._settings).open(claims)
+            return await Verifier(passages, self._settings).prepare(claims)
 
     @activity.defn(name="archive_audit")
     async def archive_audit(self, audit: Audit) -> Report:

@@ -10,21 +10,21 @@ from activities.runtime.context import heartbeating
 from activities.runtime.services import Activities
 from footnoted.jobs import report_cache
 from footnoted.models.request import Job
-from footnoted.models.state import Recalled
+from footnoted.models.state import CacheLookup
 
 
 class Caching(Activities):
     @activity.defn(name="recall")
-    async def recall(self, job: Job) -> Recalled:
+    async def recall(self, job: Job) -> CacheLookup:
         if not (self._settings.cache_seconds and self._settings.cache_reports):
-            return Recalled()
+            return CacheLookup()
         async with heartbeating():
             return await asyncio.to_thread(self._look_up, job)
 
-    def _look_up(self, job: Job) -> Recalled:
-        name = report_cache.name_of(job, self._settings)
-        if report := report_cache.answer(self._store, self._settings, job, name):
-            return Recalled(report=within_payload(report))
+    def _look_up(self, job: Job) -> CacheLookup:
+        name = report_cache.entry_name(job, self._settings)
+        if report := report_cache.look_up(self._store, self._settings, job, name):
+            return CacheLookup(report=within_payload(report))
         if trouble := self._store.cache.trouble:
             raise ApplicationError(trouble, type="CacheDown", non_retryable=True)
-        return Recalled(name=name)
+        return CacheLookup(name=name)

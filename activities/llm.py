@@ -7,22 +7,22 @@ from collections.abc import Iterable
 from temporalio import activity
 
 from activities.runtime.context import EventLog
-from activities.runtime.model_calls import answer
+from activities.runtime.model_calls import run_with_model
 from activities.runtime.services import Activities
 from footnoted.evidence.local_models import fold_twins
 from footnoted.llm.client import OnText
 from footnoted.llm.turn import Turn
-from footnoted.models.draft import Review
+from footnoted.models.draft import DraftReview
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Passage
 from footnoted.models.plan import Plan, SectionPlan
 from footnoted.models.steps import (
-    Answer,
+    DraftReviewStep,
     Orientation,
     OrientStep,
     PlanStep,
-    ReviewStep,
     Step,
+    StepResult,
     TranslateStep,
     WriteStep,
 )
@@ -36,14 +36,14 @@ from footnoted.text.markdown import unmarked
 
 class Reasoning(Activities):
     @activity.defn(name="plan")
-    async def plan(self, step: PlanStep) -> Answer[Plan]:
+    async def plan(self, step: PlanStep) -> StepResult[Plan]:
         async def work(turn: Turn | None) -> Plan:
             return make_plan(await _reasoner(turn).plan(step), step.job)
 
-        return await answer(self._services, step, work)
+        return await run_with_model(self._services, step, work)
 
     @activity.defn(name="orient")
-    async def orient(self, step: OrientStep) -> Answer[Orientation]:
+    async def orient(self, step: OrientStep) -> StepResult[Orientation]:
         async def work(turn: Turn | None) -> Orientation:
             passages = await self._passages(step, step.passage_ids, turn)
             found = await _reasoner(turn).orient(step, passages)
@@ -56,10 +56,10 @@ class Reasoning(Activities):
             )
             return found
 
-        return await answer(self._services, step, work)
+        return await run_with_model(self._services, step, work)
 
     @activity.defn(name="write")
-    async def write(self, step: WriteStep) -> Answer[str]:
+    async def write(self, step: WriteStep) -> StepResult[str]:
         stream = SectionStream(EventLog(self._store, step.job.key), step.section)
 
         async def work(turn: Turn | None) -> str:
@@ -69,23 +69,23 @@ class Reasoning(Activities):
             await stream.finish(text)
             return text
 
-        return await answer(self._services, step, work, writes=True)
+        return await run_with_model(self._services, step, work, writes=True)
 
     @activity.defn(name="review")
-    async def review(self, step: ReviewStep) -> Answer[Review]:
-        async def work(turn: Turn | None) -> Review:
+    async def review(self, step: DraftReviewStep) -> StepResult[DraftReview]:
+        async def work(turn: Turn | None) -> DraftReview:
             found = await _reasoner(turn).review(step)
             # A model flatters its own draft, but the next round must have something to research.
-            return Review(scores=found.scores, gaps=found.gaps or [weakest_point(step)])
+            return DraftReview(scores=found.scores, gaps=found.gaps or [weakest_point(step)])
 
-        return await answer(self._services, step, work)
+        return await run_with_model(self._services, step, work)
 
     @activity.defn(name="translate")
-    async def translate(self, step: TranslateStep) -> Answer[list[str]]:
+    async def translate(self, step: TranslateStep) -> StepResult[list[str]]:
         async def work(turn: Turn | None) -> list[str]:
             return await Chat(turn).translate(step) if turn else step.texts
 
-        return await answer(self._services, step, work)
+        return await run_with_model(self._services, step, work)
 
     async def _passages(self, step: Step, ids: Iterable[str], turn: Turn | None) -> list[Passage]:
         """A model is shown only one of several passages that say the same."""

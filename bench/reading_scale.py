@@ -21,7 +21,7 @@ from string import ascii_lowercase
 import psutil
 from harness import FOOTNOTED, ROOT, Cost, family, installation, measured
 
-from footnoted.sources.folders.index import FolderIndex, Progress
+from footnoted.sources.folders.index import FolderIndex, IndexProgress
 
 sys.path.append(str(ROOT))
 from tests.support.pdfs import make_pdf
@@ -44,7 +44,7 @@ def write(folder: Path, numbers: range) -> None:
 
 def update(home: Path, folder: Path) -> tuple[int, Cost]:
     with measured(lambda: [psutil.Process()]) as cost:
-        FolderIndex(home, [str(folder)]).update(progress := Progress())
+        FolderIndex(home, [str(folder)]).update(progress := IndexProgress())
     return progress.done, cost
 
 
@@ -70,7 +70,9 @@ def folder_holds(scratch: Path, files: int) -> bool:
 
 async def longest_stall(home: Path, book: Path) -> float:
     """Heartbeats are sent from the event loop, while a thread reads."""
-    work = asyncio.create_task(asyncio.to_thread(FolderIndex(home, [str(book)]).update, Progress()))
+    work = asyncio.create_task(
+        asyncio.to_thread(FolderIndex(home, [str(book)]).update, IndexProgress())
+    )
     longest = 0.0
     while not work.done():
         before = time.monotonic()

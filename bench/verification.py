@@ -29,7 +29,7 @@ from footnoted.verification.judges.base import Case, Judge
 from footnoted.verification.judges.comparison import Comparison
 from footnoted.verification.judges.nli import NliJudge, Odds, Scorer, decide
 from footnoted.verification.judges.rules import RulesJudge, by_rules, first_difference
-from footnoted.verification.judges.sentences import excerpts
+from footnoted.verification.judges.sentences import sentences_of
 from footnoted.verification.shortlist import Shortlist
 
 SETS = ("wice", "factcheck", "ocnli")
@@ -99,7 +99,7 @@ def labels(judge: Judge, data: Path, size: int) -> None:
 def refit_rules(_: Judge, rows: list[Record]) -> None:
     """The one threshold on overlap, chosen without the fold that it is scored on."""
     for row in rows:
-        pool = excerpts(Case.of_texts(row["claim"], row["evidence"]).passages)
+        pool = sentences_of(Case.of_texts(row["claim"], row["evidence"]).passages)
         comparison = Comparison(row["claim"], pool)
         row["overlap"] = 0 if first_difference(comparison) else comparison.overlap
     for fold in range(FOLDS):

@@ -5,11 +5,11 @@ from temporalio import workflow
 from activities.archive import Archive
 from activities.audit import Auditing
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import Hold
+from footnoted.models.control import PauseState
 from footnoted.models.event import EventType
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job
-from footnoted.models.state import Dossier
+from footnoted.models.state import RunState
 from footnoted.models.steps import Audit, Step
 from workflows import policies
 from workflows.checking import judge
@@ -25,7 +25,7 @@ class AuditWorkflow:
         self._gate = Gate(self._tell_of_fault)
         # Only two steps need the report's text, so the others' payloads go without it.
         brief = job.model_copy(update={"audit": None})
-        self._desk = Desk(Dossier(job=brief, started=workflow.now()), self._gate)
+        self._desk = Desk(RunState(job=brief, started=workflow.now()), self._gate)
 
     @workflow.run
     async def run(self, job: Job) -> Report:
@@ -42,14 +42,14 @@ class AuditWorkflow:
                     Auditing.find_linked_claims, job, policies.VERIFICATION, "Find the claims"
                 )
                 judged = await judge(desk.ledger, Step(**desk.basis), found)
-            seconds = (workflow.now() - desk.dossier.started).total_seconds()
+            seconds = (workflow.now() - desk.state.started).total_seconds()
             audit = Audit(
                 job=desk.job,
                 dead=fetched.dead,
                 claims=list(filter(None, judged)),
                 calls=desk.ledger.calls,
                 caveats=desk.ledger.caveats,
-                timings=desk.dossier.timings | {"total": round(seconds, 3)},
+                timings=desk.state.timings | {"total": round(seconds, 3)},
             )
             return await execute(
                 Auditing.archive_audit, audit, policies.ARCHIVE, "Render and store"
@@ -58,11 +58,11 @@ class AuditWorkflow:
     @workflow.signal
     async def resume(self) -> None:
         was_paused = self._gate.hold.reason is not None
-        self._gate.hold = Hold(resumes=self._gate.hold.resumes + 1)
+        self._gate.hold = PauseState(resumes=self._gate.hold.resumes + 1)
         if was_paused:
             news = event(EventType.WORKFLOW_RESUMED, "Resumed")
             await self._desk.announce(news, status=Status.RUNNING, step=self._desk.doing)
 
-    async def _tell_of_fault(self, hold: Hold) -> None:
+    async def _tell_of_fault(self, hold: PauseState) -> None:
         news = event(EventType.WORKFLOW_PAUSED, hold.reason or "", fault=True)
         await self._desk.announce(news, status=Status.PAUSED, step=hold.reason)

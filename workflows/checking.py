@@ -8,8 +8,8 @@ from temporalio.exceptions import FailureError
 from activities.verification import WEAKER, Checking
 from footnoted.models.caveat import Caveat
 from footnoted.models.draft import Section
-from footnoted.models.steps import FindStep, JudgeStep, MendStep, Step
-from footnoted.models.verification import Rewrite, Statement
+from footnoted.models.steps import FindStep, JudgeStep, RewriteStep, Step
+from footnoted.models.verification import CandidateClaim, Rewrite
 from footnoted.verification.batching import REWRITES_PER_CALL, batches
 from footnoted.verification.revising import revised
 from workflows import policies
@@ -27,14 +27,16 @@ async def check(ledger: Ledger, basis: Step, section: Section, evidence: list[st
     failed = [] if WEAKER in ledger.caveats else [c for c in claims if not c.supported]
     groups = batches(failed, REWRITES_PER_CALL)
     mending = (
-        _mend(share, basis, MendStep(**dict(step), claims=group))
+        _mend(share, basis, RewriteStep(**dict(step), claims=group))
         for share, group in zip(ledger.shares(map(len, groups)), groups, strict=True)
     )
     rewrites = [rewrite for group in await asyncio.gather(*mending) for rewrite in group]
     return revised(section, claims, rewrites)
 
 
-async def judge(ledger: Ledger, basis: Step, claims: Sequence[Statement]) -> list[Statement | None]:
+async def judge(
+    ledger: Ledger, basis: Step, claims: Sequence[CandidateClaim]
+) -> list[CandidateClaim | None]:
     """Each claim with its judgement, or None if it proved to be only an opinion."""
     groups = batches([claim for claim in claims if not claim.judgement])
     judging = (
@@ -46,20 +48,22 @@ async def judge(ledger: Ledger, basis: Step, claims: Sequence[Statement]) -> lis
 
 
 async def _judge_batch(
-    ledger: Ledger, basis: Step, claims: list[Statement]
-) -> list[Statement | None]:
+    ledger: Ledger, basis: Step, claims: list[CandidateClaim]
+) -> list[CandidateClaim | None]:
     """One call, or more where the model's context is too small for all of their evidence."""
-    judged: list[Statement | None] = []
+    judged: list[CandidateClaim | None] = []
     while left := claims[len(judged) :]:
         step, summary = JudgeStep(**dict(basis), claims=left), f"Judge {len(left)} claims"
         judged += await ledger.ask_or_do_without(Checking.judge, step, summary)
     return judged
 
 
-async def _mend(ledger: Ledger, basis: Step, step: MendStep) -> list[Rewrite]:
+async def _mend(ledger: Ledger, basis: Step, step: RewriteStep) -> list[Rewrite]:
     """One rewrite of each claim, checked again."""
     try:
-        rewrites = await ledger.ask(Checking.mend, step, f"Rewrite {len(step.claims)} claims")
+        rewrites = await ledger.ask(
+            Checking.rewrite_claims, step, f"Rewrite {len(step.claims)} claims"
+        )
     except FailureError as error:
         ledger.note(Caveat(text=f"Some claims could not be rewritten: {survivable(error)}"))
         return []

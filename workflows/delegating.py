@@ -24,7 +24,7 @@ from workflows.steps import brief, event, execute, survivable
 
 async def investigate(desk: Desk, plan: Plan) -> bool:
     """Research this round's sub-tasks. True if they found new evidence."""
-    dossier = desk.dossier
+    state = desk.state
     subtasks = sorted((t for t in plan.subtasks if t.round == desk.round), key=lambda t: t.priority)
     ledgers = desk.ledger.portion(_share(desk.job)).shares(
         desk.job.effort[t.complexity].cycles for t in subtasks
@@ -44,7 +44,7 @@ async def investigate(desk: Desk, plan: Plan) -> bool:
     if (evidence := _evidence(desk)) == before:
         return False
     step = DedupStep(**desk.basis, passage_ids=evidence)
-    dossier.works = await execute(Citations.dedup, step, policies.CITATIONS, "One source per work")
+    state.works = await execute(Citations.dedup, step, policies.CITATIONS, "One source per work")
     return True
 
 
@@ -54,9 +54,7 @@ def _share(job: Job) -> float:
 
 
 def _evidence(desk: Desk) -> list[str]:
-    return list(
-        dict.fromkeys(id for finding in desk.dossier.findings for id in finding.passage_ids)
-    )
+    return list(dict.fromkeys(id for finding in desk.state.findings for id in finding.passage_ids))
 
 
 async def _child(
@@ -74,8 +72,8 @@ async def _child(
             enough=enough_passages(subtask, plan, desk.job),
             hold=desk.gate.hold,
             seen=_evidence(desk),
-            tried=[*desk.dossier.memory.queries, *desk.dossier.queries],
-            held=desk.dossier.memory.urls,
+            tried=[*desk.state.memory.queries, *desk.state.queries],
+            held=desk.state.memory.urls,
         )
         try:
             result = await _supervised(desk, step)
@@ -122,13 +120,13 @@ async def _rescued(desk: Desk, subtask: SubTask, result: Investigation) -> Inves
 
 
 def _file(desk: Desk, subtasks: Sequence[SubTask], results: Sequence[Investigation]) -> None:
-    dossier, found = desk.dossier, any(result.findings for result in results)
+    state, found = desk.state, any(result.findings for result in results)
     for subtask, result in zip(subtasks, results, strict=True):
-        dossier.findings += result.findings
-        dossier.queries += result.queries
-        dossier.files = result.files or dossier.files
-        dossier.skipped += [source for source in result.skipped if source not in dossier.skipped]
-        dossier.retracted += [id for id in result.retracted if id not in dossier.retracted]
+        state.findings += result.findings
+        state.queries += result.queries
+        state.files = result.files or state.files
+        state.skipped += [source for source in result.skipped if source not in state.skipped]
+        state.retracted += [id for id in result.retracted if id not in state.retracted]
         if result.failure:
             text = f'Research failed for "{subtask.name}": {result.failure}'
             desk.ledger.note(Caveat(text=text, kind="unanswered", subject=subtask.name))

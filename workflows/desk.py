@@ -11,7 +11,7 @@ from temporalio.exceptions import FailureError, is_cancelled_exception
 from activities.archive import Archive
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Status
-from footnoted.models.state import Dossier, Ending
+from footnoted.models.state import Ending, RunState
 from footnoted.models.usage import Allowance
 from workflows.gate import Gate
 from workflows.ledger import Ledger
@@ -28,21 +28,21 @@ _STEPS = {
 
 
 class Desk:
-    def __init__(self, dossier: Dossier, gate: Gate) -> None:
-        self.dossier, self.job, self.gate = dossier, dossier.job, gate
+    def __init__(self, state: RunState, gate: Gate) -> None:
+        self.state, self.job, self.gate = state, state.job, gate
         self.ledger = Ledger(gate, Allowance(tokens=self.job.max_tokens, cost=self.job.max_cost))
-        self.ledger.calls, self.ledger.caveats = dossier.calls, dossier.caveats
+        self.ledger.calls, self.ledger.caveats = state.calls, state.caveats
         self.doing = "starting"
 
     @property
     def basis(self) -> dict[str, Any]:
         """The fields that every step has."""
-        earlier = self.dossier.memory.earlier
-        return {"job": self.job, "today": self.dossier.started.date(), "earlier": earlier}
+        earlier = self.state.memory.earlier
+        return {"job": self.job, "today": self.state.started.date(), "earlier": earlier}
 
     @property
     def round(self) -> int:
-        return len(self.dossier.iterations) + 1
+        return len(self.state.iterations) + 1
 
     async def announce(self, *events: NewEvent, **state: Any) -> None:
         await announce(self.job.key, *events, **state)
@@ -59,7 +59,7 @@ class Desk:
         await self.announce(*before, news, step=name, progress=progress)
         yield
         spent = (workflow.now() - started).total_seconds()
-        self.dossier.timings[name] = round(self.dossier.timings.get(name, 0) + spent, 3)
+        self.state.timings[name] = round(self.state.timings.get(name, 0) + spent, 3)
 
     @asynccontextmanager
     async def on_record(self) -> AsyncIterator[None]:

@@ -25,9 +25,9 @@ class Drafter:
 
     def __init__(self, desk: Desk, plan: Plan) -> None:
         self._desk, self._plan = desk, plan
-        self._findings = outlining.leading(desk.dossier.findings)
+        self._findings = outlining.leading(desk.state.findings)
         self._outline = outlining.fit(plan, self._findings, desk.job)
-        self._last = {section.id: section for section in desk.dossier.latest}
+        self._last = {section.id: section for section in desk.state.latest}
         self._parts = [*filter(self._is_touched, self._outline), outlining.opening(plan)]
         count, checking = len(self._parts), _CHECKING * desk.job.enable_verification
         ledgers = desk.ledger.portion(_SHARE).shares([_WRITING] * count + [checking] * count)
@@ -65,7 +65,7 @@ class Drafter:
 
     def _is_touched(self, part: SectionPlan) -> bool:
         # An extractive report is one composition, which costs nothing to make again.
-        if part.id not in self._last or self._desk.dossier.extractive:
+        if part.id not in self._last or self._desk.state.extractive:
             return True
         return bool(self._gaps_in(part))
 
@@ -96,7 +96,7 @@ class Drafter:
             survivable(error)
             self._failures[part.id] = error
             return Section(id=part.id, heading=part.heading, text="")
-        desk.dossier.extractive = not ledger.calls
+        desk.state.extractive = not ledger.calls
         return self._to_check(Section(id=part.id, heading=part.heading, text=text))
 
     async def _short_answer(self, opening: SectionPlan) -> Section:
@@ -113,9 +113,7 @@ class Drafter:
             error = next(iter(self._failures.values()))
             if kind(error) != OVER_BUDGET:
                 note(Caveat(text=f"The model stayed down. {survivable(error)}", kind="degraded"))
-            self._desk.dossier.stop_reason = (
-                "budget" if kind(error) == OVER_BUDGET else "model_down"
-            )
+            self._desk.state.stop_reason = "budget" if kind(error) == OVER_BUDGET else "model_down"
             return [self._points(parts[OPENING])]
         for id, error in self._failures.items():
             text = f'"{parts[id].heading}" could not be written: {survivable(error)}'
@@ -138,9 +136,9 @@ class Drafter:
 
 async def checked(desk: Desk, ledger: Ledger, section: Section) -> Section:
     """The section with its claims judged and mended, or as it was if the check fails."""
-    findings = outlining.leading(desk.dossier.findings)
+    findings = outlining.leading(desk.state.findings)
     evidence = list(dict.fromkeys(id for finding in findings for id in finding.passage_ids))
-    basis = Step(**desk.basis, without_model=desk.dossier.stop_reason == "model_down")
+    basis = Step(**desk.basis, without_model=desk.state.stop_reason == "model_down")
     try:
         return await check(ledger, basis, section, evidence)
     except FailureError as error:
@@ -150,16 +148,16 @@ async def checked(desk: Desk, ledger: Ledger, section: Section) -> Section:
 
 async def cite_enough(desk: Desk, *, translate: bool = False) -> None:
     """Add to the best draft the findings of sources that its writers passed over."""
-    dossier = desk.dossier
-    wanted = outlining.passed_over(dossier.sections, dossier.findings, dossier.works)
-    if not wanted or dossier.stop_reason == "model_down":
+    state = desk.state
+    wanted = outlining.passed_over(state.sections, state.findings, state.works)
+    if not wanted or state.stop_reason == "model_down":
         return
     if translate:
         wanted = dict(zip(await translated(desk, list(wanted)), wanted.values(), strict=True))
     further = outlining.further_evidence(wanted, desk.job)
     if desk.job.enable_verification:
         further = await checked(desk, desk.ledger, further)
-    dossier.sections = [*dossier.sections, further]
+    state.sections = [*state.sections, further]
 
 
 async def translated(desk: Desk, texts: list[str]) -> list[str]:

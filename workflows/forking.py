@@ -21,18 +21,18 @@ _STANDING = {
 
 
 async def rework(desk: Desk, fork: Fork) -> None:
-    dossier, old = desk.dossier, await record(Archive.inherit, desk.job)
+    state, old = desk.state, await record(Archive.inherit, desk.job)
     for field in _INHERITED:
-        setattr(dossier, field, getattr(old, field))
+        setattr(state, field, getattr(old, field))
     desk.ledger.note(*(caveat for caveat in old.caveats if caveat.kind in _STANDING[fork.step]))
     if not (old.plan and old.sections):
         return
     if fork.step == "verify":
-        dossier.extractive = old.extractive
+        state.extractive = old.extractive
         await review(desk, old.plan, await _checked_again(desk, old.sections))
         return
     translate = old.job.language != desk.job.language
-    dossier.plan = plan = await _retitled(desk, old.plan) if translate else old.plan
+    state.plan = plan = await _retitled(desk, old.plan) if translate else old.plan
     await review(desk, plan, await Drafter(desk, plan).draft() or [])
     # Findings stay in the first run's language, which a fork of a fork does not know.
     await cite_enough(desk, translate=translate or old.job.fork is not None)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
-from footnoted.models.control import Hold
+from footnoted.models.control import PauseState
 from footnoted.models.request import MAX_WAIT_SECONDS
 from workflows.steps import WAITED_TOO_LONG
 
@@ -13,8 +13,8 @@ from workflows.steps import WAITED_TOO_LONG
 class Gate:
     """The parent owns the state and sends it to its children, who report their faults to it."""
 
-    def __init__(self, on_fault: Callable[[Hold], Awaitable[None]]) -> None:
-        self.hold = Hold()
+    def __init__(self, on_fault: Callable[[PauseState], Awaitable[None]]) -> None:
+        self.hold = PauseState()
         self._on_fault = on_fault
 
     async def passed(self) -> int:
@@ -31,8 +31,8 @@ class Gate:
                 raise ApplicationError(message, type=WAITED_TOO_LONG, non_retryable=True) from None
         return self.hold.resumes
 
-    async def fault(self, hold: Hold) -> None:
+    async def fault(self, hold: PauseState) -> None:
         """Pause, unless the run is paused already or was resumed after the refused call began."""
-        if self.hold == Hold(resumes=hold.resumes):
+        if self.hold == PauseState(resumes=hold.resumes):
             self.hold = hold
             await self._on_fault(hold)

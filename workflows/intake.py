@@ -9,21 +9,21 @@ from temporalio.exceptions import ActivityError, ApplicationError
 
 from activities.archive import Archive
 from footnoted.models.base import explain
-from footnoted.models.control import Hold
+from footnoted.models.control import PauseState
 from footnoted.models.request import Job, ResearchRequest
-from footnoted.models.state import Dossier, Unresolved
+from footnoted.models.state import BareRequest, RunState
 from workflows import policies
 from workflows.gate import Gate
 from workflows.steps import reason, record
 
 
-def dossier_from(given: Any) -> Dossier | None:
+def dossier_from(given: Any) -> RunState | None:
     """The input is a job, or the dossier of a run that continues as new. None for a request."""
     try:
         if isinstance(given, dict) and "job" in given:
-            return Dossier.model_validate(given)
+            return RunState.model_validate(given)
         if isinstance(given, dict) and "key" in given:
-            return Dossier(job=Job.model_validate(given), started=workflow.now())
+            return RunState(job=Job.model_validate(given), started=workflow.now())
     except ValidationError as error:
         raise _invalid(explain(error)) from None
     return None
@@ -39,13 +39,13 @@ async def resolve(given: Any, extra: Sequence[Any], gate: Gate) -> NoReturn:
     except ValidationError as error:
         raise _invalid(explain(error)) from None
     info = workflow.info()
-    typed = Unresolved(request=request, id=info.workflow_id, key=info.run_id)
+    typed = BareRequest(request=request, id=info.workflow_id, key=info.run_id)
     try:
         job = await record(Archive.resolve, typed)
     except ActivityError as error:
         raise _invalid(reason(error)) from None
-    dossier = Dossier(job=job, started=workflow.now(), hold=gate.hold)
-    start = job if gate.hold == Hold() else dossier
+    state = RunState(job=job, started=workflow.now(), hold=gate.hold)
+    start = job if gate.hold == PauseState() else state
     workflow.continue_as_new(start, task_timeout=policies.TASK_TIMEOUT)
 
 

@@ -8,7 +8,7 @@ from temporalio.exceptions import FailureError
 from activities.llm import Reasoning
 from activities.search import Searching
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import Hold
+from footnoted.models.control import PauseState
 from footnoted.models.event import EventType
 from footnoted.models.evidence import FileCounts, Finding, Skipped
 from footnoted.models.steps import InvestigateStep, Investigation, ObserveStep, OrientStep
@@ -65,10 +65,10 @@ class InvestigateWorkflow:
         )
 
     @workflow.signal
-    def hold(self, hold: Hold) -> None:
+    def hold(self, hold: PauseState) -> None:
         self._gate.hold = hold
 
-    async def _tell_parent(self, hold: Hold) -> None:
+    async def _tell_parent(self, hold: PauseState) -> None:
         await workflow.get_external_workflow_handle(self._step.job.id).signal("fault", hold)
 
     async def _observe(self, queries: list[str], cycle: int) -> list[str]:

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias, TypeVar
 from temporalio.exceptions import ActivityError, ApplicationError, FailureError
 
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import Hold
-from footnoted.models.steps import Answer, Step
+from footnoted.models.control import PauseState
+from footnoted.models.steps import Step, StepResult
 from footnoted.models.usage import Allowance, Call
 from workflows import policies
 from workflows.gate import Gate
@@ -15,7 +15,7 @@ from workflows.steps import execute, kind, reason, survivable
 
 S = TypeVar("S", bound=Step)
 T = TypeVar("T")
-Reasoning: TypeAlias = "Callable[[Any, S], Awaitable[Answer[T]]]"
+Reasoning: TypeAlias = "Callable[[Any, S], Awaitable[StepResult[T]]]"
 
 OVER_BUDGET = "OverBudget"
 BUDGET_SPENT = Caveat(text="The budget ran out, so some steps were cut short.", kind="budget")
@@ -58,7 +58,7 @@ class Ledger:
             except ActivityError as error:
                 if kind(error) != "NeedsMending":
                     raise
-                await self._gate.fault(Hold(reason=reason(error), resumes=resumes))
+                await self._gate.fault(PauseState(reason=reason(error), resumes=resumes))
                 continue
             self.note(*answer.caveats, calls=[answer.call] if answer.call else [])
             if answer.value is not None:

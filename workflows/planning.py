@@ -6,7 +6,7 @@ from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
 from activities.llm import Reasoning
-from footnoted.models.control import PlanDecision, PlanReview, ReviewTurn
+from footnoted.models.control import PlanDecision, PlanReview, PlanReviewTurn
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.plan import Plan
 from footnoted.models.steps import PlanStep
@@ -33,7 +33,7 @@ class Planner:
         if not desk.job.review_plan:
             return plan
         text = plan_text(plan)
-        desk.dossier.plan_review = PlanReview(
+        desk.state.plan_review = PlanReview(
             query=desk.job.query, current_plan=text, plan=plan, rounds=[_turn("assistant", text)]
         )
         desk.doing = "waiting for the plan's approval"
@@ -74,7 +74,7 @@ class Planner:
         return self._review
 
     async def _approve(self) -> None:
-        self._desk.dossier.plan_review = self._review.model_copy(update={"status": "approved"})
+        self._desk.state.plan_review = self._review.model_copy(update={"status": "approved"})
         await self._desk.announce(self._news(EventType.RESEARCH_PLAN_APPROVED))
 
     async def _revise(self, feedback: str) -> None:
@@ -84,7 +84,7 @@ class Planner:
         step = PlanStep(**desk.basis, previous=review.plan, feedback=wishes)
         plan = await desk.ledger.portion(_SHARE).ask(Reasoning.plan, step, "Revise the plan")
         text = plan_text(plan)
-        desk.dossier.plan_review = PlanReview(
+        desk.state.plan_review = PlanReview(
             round=review.round + 1,
             version=review.version + 1,
             query=review.query,
@@ -97,9 +97,9 @@ class Planner:
 
     @property
     def _review(self) -> PlanReview:
-        if self._desk.dossier.plan_review is None:
+        if self._desk.state.plan_review is None:
             raise no_plan()
-        return self._desk.dossier.plan_review
+        return self._desk.state.plan_review
 
     def _news(self, type: EventType) -> NewEvent:
         return event(type, self._review.current_plan, review=self._review.model_dump(mode="json"))
@@ -109,5 +109,5 @@ def no_plan() -> ApplicationError:
     return ApplicationError("The run has no plan to review.", type="UsageError")
 
 
-def _turn(role: Literal["user", "assistant"], message: str) -> ReviewTurn:
-    return ReviewTurn(role=role, message=message, timestamp=workflow.now())
+def _turn(role: Literal["user", "assistant"], message: str) -> PlanReviewTurn:
+    return PlanReviewTurn(role=role, message=message, timestamp=workflow.now())

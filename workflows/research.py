@@ -9,11 +9,11 @@ from temporalio.exceptions import FailureError
 from activities.archive import Archive
 from activities.cache import Caching
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import Hold, PlanDecision, PlanReview
+from footnoted.models.control import PauseState, PlanDecision, PlanReview
 from footnoted.models.event import EventType
 from footnoted.models.plan import Plan
 from footnoted.models.report import Report, Status
-from footnoted.models.state import Dossier
+from footnoted.models.state import RunState
 from workflows import policies
 from workflows.delegating import investigate
 from workflows.desk import Desk
@@ -40,24 +40,22 @@ class ResearchWorkflow:
     @workflow.run
     async def run(self, given: Any = None, *extra: Any) -> Report:
         desk = self._sit_down(dossier_from(given) or await resolve(given, extra, self._gate))
-        dossier = desk.dossier
+        state = desk.state
         async with desk.on_record():
-            if not dossier.iterations and (cached := await self._open(desk)):
+            if not state.iterations and (cached := await self._open(desk)):
                 return cached
             if desk.job.fork:
                 await rework(desk, desk.job.fork)
                 return await self._archive(desk)
-            while not dossier.stop_reason:
+            while not state.stop_reason:
                 plan = await self._plan(desk)
                 if not await investigate(desk, plan):
-                    dossier.stop_reason = "no_new_evidence"
+                    state.stop_reason = "no_new_evidence"
                 elif draft := await Drafter(desk, plan).draft():
                     await review(desk, plan, draft)
                     await self._keep_history_short(desk)
                 else:
-                    dossier.stop_reason = (
-                        "budget" if BUDGET_SPENT in dossier.caveats else "model_down"
-                    )
+                    state.stop_reason = "budget" if BUDGET_SPENT in state.caveats else "model_down"
             await cite_enough(desk)
             return await self._archive(desk)
 
@@ -65,20 +63,22 @@ class ResearchWorkflow:
     async def pause(self, reason: str = "") -> None:
         """No further step starts until `resume`. Calls in flight finish."""
         if self._gate.hold.reason is None:
-            self._gate.hold = Hold(reason=reason or "Paused.", resumes=self._gate.hold.resumes)
+            self._gate.hold = PauseState(
+                reason=reason or "Paused.", resumes=self._gate.hold.resumes
+            )
             await self._tell_of_pause(fault=False)
 
     @workflow.signal
     async def resume(self) -> None:
         was_paused = self._gate.hold.reason is not None
-        self._gate.hold = Hold(resumes=self._gate.hold.resumes + 1)
+        self._gate.hold = PauseState(resumes=self._gate.hold.resumes + 1)
         if was_paused and self._desk:
             async with self._telling:
                 news = event(EventType.WORKFLOW_RESUMED, "Resumed")
                 await self._desk.announce(news, status=Status.RUNNING, step=self._desk.doing)
 
     @workflow.signal
-    async def fault(self, hold: Hold) -> None:
+    async def fault(self, hold: PauseState) -> None:
         """A child's call was refused for a reason that a person must mend."""
         await self._gate.fault(hold)
 
@@ -90,26 +90,26 @@ class ResearchWorkflow:
     def _check_decision(self, decision: PlanDecision) -> None:
         self._reviewer().validate(decision)
 
-    def _sit_down(self, dossier: Dossier) -> Desk:
+    def _sit_down(self, state: RunState) -> Desk:
         # A signal may have come before this, and is then the newer state.
-        reason = dossier.hold.reason if self._gate.hold == Hold() else self._gate.hold.reason
-        self._gate.hold = Hold(
-            reason=reason, resumes=dossier.hold.resumes + self._gate.hold.resumes
+        reason = state.hold.reason if self._gate.hold == PauseState() else self._gate.hold.reason
+        self._gate.hold = PauseState(
+            reason=reason, resumes=state.hold.resumes + self._gate.hold.resumes
         )
-        self._desk = Desk(dossier, self._gate)
+        self._desk = Desk(state, self._gate)
         self._planner = Planner(self._desk)
         return self._desk
 
     async def _open(self, desk: Desk) -> Report | None:
         """Start the run's record, and recall what is known: its session, or the whole answer."""
         async with self._telling:
-            desk.dossier.memory = await record(Archive.open, desk.job)
+            desk.state.memory = await record(Archive.open, desk.job)
             await desk.announce(
                 event(EventType.WORKFLOW_STARTED, "Research started"), status=Status.RUNNING
             )
         await self._tell_of_pause(fault=False)
         job = desk.job
-        if not job.use_cache or job.review_plan or job.fork or desk.dossier.memory.earlier:
+        if not job.use_cache or job.review_plan or job.fork or desk.state.memory.earlier:
             return None
         await self._gate.passed()
         try:
@@ -117,27 +117,27 @@ class ResearchWorkflow:
         except FailureError as error:
             desk.ledger.note(Caveat(text=f"The cache could not be read: {survivable(error)}"))
             return None
-        desk.dossier.cache_name = recalled.name
+        desk.state.cache_name = recalled.name
         return recalled.report
 
     async def _plan(self, desk: Desk) -> Plan:
-        desk.dossier.plan = desk.dossier.plan or await self._reviewer().approved_plan()
-        return desk.dossier.plan
+        desk.state.plan = desk.state.plan or await self._reviewer().approved_plan()
+        return desk.state.plan
 
     async def _keep_history_short(self, desk: Desk) -> None:
-        due = len(desk.dossier.iterations) % ROUNDS_PER_HISTORY == 0
-        if not desk.dossier.stop_reason and (due or workflow.info().is_continue_as_new_suggested()):
+        due = len(desk.state.iterations) % ROUNDS_PER_HISTORY == 0
+        if not desk.state.stop_reason and (due or workflow.info().is_continue_as_new_suggested()):
             await workflow.wait_condition(workflow.all_handlers_finished)
-            desk.dossier.hold = self._gate.hold
-            workflow.continue_as_new(desk.dossier, task_timeout=policies.TASK_TIMEOUT)
+            desk.state.hold = self._gate.hold
+            workflow.continue_as_new(desk.state, task_timeout=policies.TASK_TIMEOUT)
 
     async def _archive(self, desk: Desk) -> Report:
         await self._gate.passed()
-        desk.dossier.latest = []
-        desk.dossier.timings["total"] = round(
-            (workflow.now() - desk.dossier.started).total_seconds(), 3
+        desk.state.latest = []
+        desk.state.timings["total"] = round(
+            (workflow.now() - desk.state.started).total_seconds(), 3
         )
-        report = await execute(Archive.archive, desk.dossier, policies.ARCHIVE, "Render and store")
+        report = await execute(Archive.archive, desk.state, policies.ARCHIVE, "Render and store")
         await workflow.wait_condition(workflow.all_handlers_finished)
         return report
 
@@ -146,7 +146,7 @@ class ResearchWorkflow:
             raise no_plan()
         return self._planner
 
-    async def _tell_of_fault(self, hold: Hold) -> None:
+    async def _tell_of_fault(self, hold: PauseState) -> None:
         await self._tell_of_pause(fault=True)
 
     async def _tell_of_pause(self, *, fault: bool) -> None:

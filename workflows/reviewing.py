@@ -1,11 +1,11 @@
 """Scoring a draft, keeping the best one, and deciding whether another round is worth it."""
 
 from activities.llm import Reasoning
-from footnoted.models.draft import Iteration, Review, Section
+from footnoted.models.draft import DraftReview, Iteration, Section
 from footnoted.models.event import EventType
 from footnoted.models.evidence import locate
 from footnoted.models.plan import Plan
-from footnoted.models.steps import ReviewStep
+from footnoted.models.steps import DraftReviewStep
 from footnoted.reasoning.planning import with_gaps
 from footnoted.reasoning.stopping import accuracy, stop_reason
 from footnoted.text.markdown import cited
@@ -16,7 +16,7 @@ from workflows.steps import event
 
 async def review(desk: Desk, plan: Plan, draft: list[Section]) -> None:
     """Sets `stop_reason`, or else adds the next round's sub-tasks to the plan."""
-    dossier = desk.dossier
+    state = desk.state
     async with desk.step("review"):
         found = await _scored(desk, plan, draft)
     iteration = Iteration(
@@ -25,31 +25,31 @@ async def review(desk: Desk, plan: Plan, draft: list[Section]) -> None:
         overall=found.scores.overall,
         gaps=[gap.missing for gap in found.gaps],
     )
-    dossier.iterations.append(iteration)
-    scores = [iteration.overall for iteration in dossier.iterations]
-    dossier.latest = draft
+    state.iterations.append(iteration)
+    scores = [iteration.overall for iteration in state.iterations]
+    state.latest = draft
     if iteration.overall == max(scores):
-        dossier.sections = draft
+        state.sections = draft
     message = f"Round {iteration.iteration} scored {iteration.overall:.0f}"
     await desk.announce(event(EventType.PROGRESS, message, iteration=iteration.model_dump()))
-    dossier.stop_reason = dossier.stop_reason or stop_reason(scores, desk.job)
-    if not dossier.stop_reason and not _affords_a_round(desk):
-        dossier.stop_reason = "budget"
+    state.stop_reason = state.stop_reason or stop_reason(scores, desk.job)
+    if not state.stop_reason and not _affords_a_round(desk):
+        state.stop_reason = "budget"
         desk.ledger.note(BUDGET_SPENT)
-    if not dossier.stop_reason:
-        dossier.plan = with_gaps(plan, found.gaps, desk.round, desk.job)
+    if not state.stop_reason:
+        state.plan = with_gaps(plan, found.gaps, desk.round, desk.job)
 
 
-async def _scored(desk: Desk, plan: Plan, draft: list[Section]) -> Review:
+async def _scored(desk: Desk, plan: Plan, draft: list[Section]) -> DraftReview:
     snapshots = {locate(id)[0] for section in draft for id in cited(section.text)}
-    last = desk.dossier.stop_reason or BUDGET_SPENT in desk.dossier.caveats
-    step = ReviewStep(
+    last = desk.state.stop_reason or BUDGET_SPENT in desk.state.caveats
+    step = DraftReviewStep(
         **desk.basis,
         plan=plan,
         sections=[section.model_copy(update={"claims": None}) for section in draft],
-        works=[work for work in desk.dossier.works if snapshots.intersection(work.snapshots)],
+        works=[work for work in desk.state.works if snapshots.intersection(work.snapshots)],
         accuracy=accuracy(draft),
-        tried=desk.dossier.queries,
+        tried=desk.state.queries,
         # With no threshold to reach, a model's opinion is not worth the wait.
         without_model=bool(last) or not desk.job.quality_threshold,
     )
@@ -58,7 +58,7 @@ async def _scored(desk: Desk, plan: Plan, draft: list[Section]) -> Review:
 
 def _affords_a_round(desk: Desk) -> bool:
     """A later round rewrites only some sections, and costs about half of an average one."""
-    if BUDGET_SPENT in desk.dossier.caveats:
+    if BUDGET_SPENT in desk.state.caveats:
         return False
-    rounds = len(desk.dossier.iterations)
-    return not desk.ledger.left.times(2 * rounds).less(desk.dossier.calls).overdrawn
+    rounds = len(desk.state.iterations)
+    return not desk.ledger.left.times(2 * rounds).less(desk.state.calls).overdrawn

@@ -11,12 +11,12 @@ from activities.runtime.context import EventLog, heartbeating, identity
 from activities.runtime.services import Services
 from footnoted.errors import UsageError
 from footnoted.llm.choice import check_models, model_for
-from footnoted.llm.faults import ModelFault, NeedsMending, OverBudget, Unusable
+from footnoted.llm.faults import ModelFault, OverBudget, SettingsFault, Unusable
 from footnoted.llm.turn import Turn
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.request import Job
-from footnoted.models.steps import Answer, Step
+from footnoted.models.steps import Step, StepResult
 from footnoted.store import Store
 from footnoted.store.transcripts import Transcript
 
@@ -28,22 +28,22 @@ _MODEL_GONE = (
 )
 
 
-async def answer(
+async def run_with_model(
     services: Services,
     step: Step,
     work: Callable[[Turn | None], Awaitable[T]],
     *,
     writes: bool = False,
-) -> Answer[T]:
+) -> StepResult[T]:
     """`work` is given no turn when there is no model to ask. `writes` picks the large model."""
     store, job = services.store, step.job
     async with heartbeating():
         if step.without_model:
-            return Answer(value=await work(None))
+            return StepResult(value=await work(None))
         if not (model := model_for(job, services.settings, writes=writes)):
             gone = await asyncio.to_thread(store.transcripts.exist, job.key)
             caveat = Caveat(text=_MODEL_GONE, kind="degraded" if writes else "other")
-            return Answer(value=await work(None), caveats=[caveat] if gone else [])
+            return StepResult(value=await work(None), caveats=[caveat] if gone else [])
         if job.model or job.max_cost:
             await asyncio.to_thread(_check, services, job)
         turn = Turn(
@@ -70,15 +70,15 @@ def _check(services: Services, job: Job) -> None:
         raise ApplicationError(str(error), type=type, non_retryable=True) from None
 
 
-async def _outcome(work: Awaitable[T]) -> Answer[T]:
+async def _outcome(work: Awaitable[T]) -> StepResult[T]:
     try:
-        return Answer(value=await work)
+        return StepResult(value=await work)
     except Unusable as unusable:
-        return Answer(again=unusable.again, problem=str(unusable))
+        return StepResult(again=unusable.again, problem=str(unusable))
     except OverBudget as spent:
-        return Answer(over_budget=True, problem=str(spent))
+        return StepResult(over_budget=True, problem=str(spent))
     except ModelFault as fault:
-        type = "NeedsMending" if isinstance(fault, NeedsMending) else "ModelFault"
+        type = "NeedsMending" if isinstance(fault, SettingsFault) else "ModelFault"
         raise ApplicationError(str(fault), type=type, non_retryable=not fault.passing) from None
 
 

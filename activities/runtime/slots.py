@@ -18,7 +18,7 @@ from temporalio.worker import (
 MAX_AHEAD = 6  # slots whose activity has not begun: open polls, and what they have brought
 
 
-class Intake(CustomSlotSupplier):
+class ActivitySlots(CustomSlotSupplier):
     """The SDK marks a slot as used when it hands the activity to the event loop."""
 
     def __init__(self, slots: int) -> None:

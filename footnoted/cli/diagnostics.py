@@ -2,8 +2,9 @@
 
 import asyncio
 import tempfile
+import uuid
 from collections.abc import AsyncIterator, Awaitable, Iterator
-from contextlib import closing
+from contextlib import aclosing, closing
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +14,10 @@ from temporalio.service import RPCError
 
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.jobs import presets
-from footnoted.llm.probe import probe as probe_model
+from footnoted.llm.client import ChatClient
+from footnoted.llm.faults import ModelFault
+from footnoted.llm.prices import price_of
+from footnoted.llm.request import ChatRequest
 from footnoted.models.base import Model
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
@@ -36,13 +40,13 @@ class Check(Model):
     text: str
 
 
-class Doubt(Exception):
+class CheckWarning(Exception):
     """It works, but perhaps not as the user expects."""
 
 
 async def examine(settings: Settings) -> AsyncIterator[Check]:
     """All are tried at once, and given in a fixed order."""
-    tasks = [asyncio.create_task(_tried(*trial, settings)) for trial in _trials(settings)]
+    tasks = [asyncio.create_task(_run_check(*check, settings)) for check in _checks(settings)]
     try:
         for task in tasks:
             yield await task
@@ -51,7 +55,7 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
             task.cancel()
 
 
-def _trials(settings: Settings) -> Iterator[tuple[str, Awaitable[str]]]:
+def _checks(settings: Settings) -> Iterator[tuple[str, Awaitable[str]]]:
     yield "Home", asyncio.to_thread(_home, settings.home)
     yield "Presets", asyncio.to_thread(lambda: ", ".join(presets.load().strategies))
     yield "Store", asyncio.to_thread(_store, settings)
@@ -70,12 +74,12 @@ def _trials(settings: Settings) -> Iterator[tuple[str, Awaitable[str]]]:
         yield "Folder", asyncio.to_thread(_folder, Path(folder).expanduser().absolute())
 
 
-async def _tried(name: str, trial: Awaitable[str], settings: Settings) -> Check:
+async def _run_check(name: str, check: Awaitable[str], settings: Settings) -> Check:
     state: Literal["ok", "warning", "failed"]
     try:
-        state, text = "ok", await asyncio.wait_for(trial, PATIENCE_SECONDS)
-    except Doubt as doubt:
-        state, text = "warning", str(doubt)
+        state, text = "ok", await asyncio.wait_for(check, PATIENCE_SECONDS)
+    except CheckWarning as warning:
+        state, text = "warning", str(warning)
     except FootnotedError as error:
         state, text = "failed", str(error)
     except TimeoutError:
@@ -126,13 +130,15 @@ async def _temporal(settings: Settings) -> str:
         where = "Embedded" if service.embedded else f"{service.address}, namespace {name}"
         text = f"{where}; histories are kept for {days:g} days."
         if not service.embedded and not await Executions(service).has_worker(queue):
-            raise Doubt(f"{text} No worker polls {queue}. Start one with: footnoted worker")
+            raise CheckWarning(f"{text} No worker polls {queue}. Start one with: footnoted worker")
         return text
 
 
 async def _model(settings: Settings) -> str:
     if not settings.llm_model:
-        raise Doubt("None is set, so reports are extractive. To use one, set FOOTNOTED_LLM_MODEL.")
+        raise CheckWarning(
+            "None is set, so reports are extractive. To use one, set FOOTNOTED_LLM_MODEL."
+        )
     return await probe_model(settings)
 
 
@@ -148,7 +154,7 @@ async def _search(name: str, settings: Settings) -> str:
         )
         raise FootnotedError(f"A test query failed: {str(failure).rstrip('.')}.{advice}") from None
     if not hits:
-        raise Doubt("It answered a test query, but with no result.")
+        raise CheckWarning("It answered a test query, but with no result.")
     return f"A test query gave {hits} results."
 
 
@@ -159,7 +165,24 @@ def _folder(folder: Path) -> str:
     text = f"{folder} has {len(listing.files):,} documents."
     if listing.skipped:
         first = listing.skipped[0]
-        raise Doubt(f"{text} Left out: {len(listing.skipped):,}, as {first.url} ({first.reason}).")
+        raise CheckWarning(
+            f"{text} Left out: {len(listing.skipped):,}, as {first.url} ({first.reason})."
+        )
     if not listing.files:
-        raise Doubt(f"{folder} has no document of a kind that can be read.")
+        raise CheckWarning(f"{folder} has no document of a kind that can be read.")
     return text
+
+
+async def probe_model(settings: Settings) -> str:
+    """A line on what answered. It waits out no rate limit, and its error names the setting."""
+    lines = []
+    async with aclosing(ChatClient(settings, patience=0)) as client:
+        for model in dict.fromkeys(filter(None, (settings.llm_model, settings.llm_small_model))):
+            request = ChatRequest("probe", model, "Be brief.", "Say OK.", 16, uuid.uuid4().hex)
+            try:
+                reply = await client.complete(request)
+            except ModelFault as fault:
+                raise FootnotedError(str(fault)) from None
+            price = "" if price_of(model, settings) else ", price unknown"
+            lines.append(f"{model} at {client.endpoint.name} ({reply.seconds:.1f} s{price})")
+    return "; ".join(lines) or "none is set (FOOTNOTED_LLM_MODEL), so reports are extractive"

@@ -27,13 +27,15 @@ def follow(
     quiet: bool,
     worker: bool | None,
 ) -> None:
-    parting = "Stopped."
+    exit_message = "Stopped."
 
     async def work() -> int:
-        nonlocal parting
+        nonlocal exit_message
         async with ResearchClient.connect(worker=worker) as client:
             run = await begin(client)
-            parting = _parting(run, ours=client.backend.worker_on(run.task_queue) is not None)
+            exit_message = _exit_message(
+                run, ours=client.backend.worker_on(run.task_queue) is not None
+            )
             if run.job.review_plan:
                 await review_plan(run)
             await _watch(run, quiet=quiet)
@@ -43,13 +45,13 @@ def follow(
                 output.deliver(await run.report())
                 raise
             output.deliver(report)
-            parting = f"To see the report again: footnoted show {run.id}"
+            exit_message = f"To see the report again: footnoted show {run.id}"
             return exit_status(report)
 
     try:
         status = terminal.run(work())
     except KeyboardInterrupt:
-        terminal.say(f"\n{parting}")
+        terminal.say(f"\n{exit_message}")
         status = terminal.INTERRUPTED
     raise typer.Exit(status)
 
@@ -68,7 +70,7 @@ async def _watch(run: Run, *, quiet: bool) -> None:
             terminal.say(f"Warning: {terminal.one_line(warning)}")
 
 
-def _parting(run: Run, *, ours: bool) -> str:
+def _exit_message(run: Run, *, ours: bool) -> str:
     """What Ctrl-C leaves behind."""
     if ours:
         return f"Stopped. The work so far is kept. Go on with: footnoted resume {run.id}"

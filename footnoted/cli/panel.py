@@ -9,7 +9,7 @@ from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.text import Text
 
-from footnoted.cli.progress import Progress, SubTask
+from footnoted.cli.progress import Progress, SubTaskProgress
 from footnoted.models.event import Event, EventType
 
 _MARKS = {
@@ -47,7 +47,7 @@ def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
             following = False
 
 
-def _row(task: SubTask) -> Text:
+def _row(task: SubTaskProgress) -> Text:
     mark, style = _MARKS[task.state]
     parts = [(f"  {mark} ", style), (task.name, ""), (f"  {task.doing}", "dim")]
     return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")

@@ -13,7 +13,7 @@ from footnoted.models.usage import Call, Usage
 
 
 @dataclass
-class SubTask:
+class SubTaskProgress:
     name: str
     state: Literal["waiting", "working", "done", "failed"] = "waiting"
     doing: str = ""
@@ -26,7 +26,7 @@ class Progress:
     def __init__(self) -> None:
         self.step = "Starting"
         self.indexing: tuple[int, int] | None = None  # files done, and in all
-        self.subtasks: dict[str, SubTask] = {}
+        self.subtasks: dict[str, SubTaskProgress] = {}
         self._sources: set[str] = set()
         self._calls: list[Call] = []
 
@@ -39,7 +39,7 @@ class Progress:
             case EventType.DELEGATION:
                 planned = [t for t in payload["plan"]["subtasks"] if t["id"] not in self.subtasks]
                 for task in planned:
-                    self.subtasks[task["id"]] = SubTask(one_line(task["name"], 80))
+                    self.subtasks[task["id"]] = SubTaskProgress(one_line(task["name"], 80))
                 names = "; ".join(self.subtasks[task["id"]].name for task in planned)
                 return f"Planned {counted(len(planned), 'sub-task')}: {names}"
             case EventType.DATA_PROCESSING if "call" in payload:
@@ -78,7 +78,7 @@ class Progress:
         payload = event.payload
         if event.type is EventType.AGENT_STARTED:
             name = one_line(payload.get("name", id), 80)
-            self.subtasks.setdefault(id, SubTask(name)).state = "working"
+            self.subtasks.setdefault(id, SubTaskProgress(name)).state = "working"
         if (task := self.subtasks.get(id)) is None:
             return None
         match event.type:

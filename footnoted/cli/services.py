@@ -15,7 +15,7 @@ from footnoted.cli import terminal
 from footnoted.errors import FootnotedError, UsageError
 
 if TYPE_CHECKING:
-    from footnoted.temporal.connection import Service
+    from footnoted.temporal.connection import TemporalService
 
 commands = typer.Typer()
 
@@ -79,7 +79,7 @@ def prune(
 
 
 async def _gateway(host: str, port: int) -> None:
-    from footnoted.client.backend import Backend
+    from footnoted.client.backend import ClientBackend
     from footnoted.gateway.server import Gateway
     from footnoted.settings import Settings
     from footnoted.telemetry import logs
@@ -87,7 +87,7 @@ async def _gateway(host: str, port: int) -> None:
     settings = Settings.load()
     logs.set_up(settings)
     http = Gateway(settings, host, port)
-    async with Backend.open(settings, worker=False) as backend:
+    async with ClientBackend.open(settings, worker=False) as backend:
         await backend.temporal()
         print(f"Gateway      {http.url}", flush=True)
         await http.serve(backend)
@@ -96,7 +96,7 @@ async def _gateway(host: str, port: int) -> None:
 async def _serve(host: str, port: int) -> None:
     import asyncio
 
-    from footnoted.client.backend import Backend
+    from footnoted.client.backend import ClientBackend
     from footnoted.gateway.server import Gateway
     from footnoted.settings import Settings
     from footnoted.telemetry import logs
@@ -105,7 +105,7 @@ async def _serve(host: str, port: int) -> None:
     settings = Settings.load()
     logs.set_up(settings)
     http = Gateway(settings, host, port)
-    async with Backend.open(settings, worker=False, ui=True) as backend:
+    async with ClientBackend.open(settings, worker=False, ui=True) as backend:
         # The server first: started by the worker, it would not get its usual ports.
         temporal = await backend.temporal()
         worker_died = await backend.serve(settings.task_queue, show_log=True)
@@ -121,7 +121,7 @@ async def _serve(host: str, port: int) -> None:
         await serving
 
 
-def _directions(service: "Service", queue: str, program: str) -> str:
+def _directions(service: "TemporalService", queue: str, program: str) -> str:
     namespace = service.client.namespace
     target = ["--address", service.address]
     if namespace != "default":

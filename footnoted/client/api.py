@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, suppress
 from typing import Any, Self
 
-from footnoted.client.backend import CLOSING_SECONDS, Backend
-from footnoted.client.owner import OwnersProfile, OwnersSessions
+from footnoted.client.backend import CLOSING_SECONDS, ClientBackend
+from footnoted.client.owner import OwnerProfile, OwnerSessions
 from footnoted.client.run import Run
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 from footnoted.jobs.options import check_name, is_identifier, request_from, run_id, run_key
@@ -22,12 +22,12 @@ class ResearchClient:
     """One owner's view of the runs. Another owner's run is `NotFound`."""
 
     def __init__(
-        self, backend: Backend, owner: str = LOCAL_OWNER, max_runs: int | None = None
+        self, backend: ClientBackend, owner: str = LOCAL_OWNER, max_runs: int | None = None
     ) -> None:
         self.backend = backend
         self.owner = owner
-        self.profile = OwnersProfile(backend.store, owner)
-        self.sessions = OwnersSessions(backend.store, owner)
+        self.profile = OwnerProfile(backend.store, owner)
+        self.sessions = OwnerSessions(backend.store, owner)
         self._max_runs = max_runs  # unfinished at once
         self._runs = backend.store.runs
 
@@ -46,7 +46,7 @@ class ResearchClient:
         stops when the client closes. Without, they go to the workers on `settings.task_queue`.
         The default is to bring a worker only when embedded.
         """
-        async with Backend.open(settings or Settings.load(), worker=worker) as backend:
+        async with ClientBackend.open(settings or Settings.load(), worker=worker) as backend:
             yield cls(backend, owner)
 
     def for_owner(self, owner: str) -> Self:
@@ -126,7 +126,7 @@ class ResearchClient:
         except FootnotedError:
             await asyncio.to_thread(self._runs.delete, job.key)
             raise
-        self.backend.see_out(record)
+        self.backend.wait_for_on_close(record)
         return Run(self.backend, record)
 
     async def get(self, id: str) -> Run:

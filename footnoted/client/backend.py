@@ -11,21 +11,64 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from footnoted.client import queues
-from footnoted.client.changes import Changes
 from footnoted.errors import FootnotedError
+from footnoted.models.report import Status
 from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
 
-if TYPE_CHECKING:
-    from footnoted.temporal.executions import Executions
+Head = tuple[Status, int]  # a run's status and the number of its last event
 
+POLL_SECONDS = 0.05
 log = logging.getLogger("footnoted.client")
-
 CLOSING_SECONDS = 5  # for a workflow to close after it has stored its result
 ALIVE_SECONDS = 2  # for which Temporal's word of a worker serves every stream and status poll
 
 
-class Backend:
+class Changes:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._waiting: dict[asyncio.Future[Head | None], tuple[str, Head]] = {}
+        self._poller: asyncio.Task[None] | None = None
+
+    def after(self, key: str, head: Head) -> asyncio.Future[Head | None]:
+        """The run's next head, or `None` if it is deleted. Cancel the future to stop waiting."""
+        future: asyncio.Future[Head | None] = asyncio.get_running_loop().create_future()
+        self._waiting[future] = key, head
+        future.add_done_callback(self._waiting.pop)
+        if self._poller is None or self._poller.done():
+            self._poller = asyncio.create_task(self._poll())
+        return future
+
+    async def close(self) -> None:
+        for future in list(self._waiting):
+            future.cancel()
+        if self._poller:
+            await self._poller
+
+    async def _poll(self) -> None:
+        while self._waiting:
+            await asyncio.sleep(POLL_SECONDS)
+            await self._wake(dict(self._waiting))
+
+    async def _wake(self, waiting: dict[asyncio.Future[Head | None], tuple[str, Head]]) -> None:
+        keys = {key for key, _ in waiting.values()}
+        try:
+            heads = await asyncio.to_thread(self._store.runs.heads, keys)
+        except Exception as error:  # it belongs to the readers, who would otherwise wait for ever
+            for future in waiting:
+                if not future.done():
+                    future.set_exception(error)
+            return
+        for future, (key, seen) in waiting.items():
+            if not future.done() and heads.get(key) != seen:
+                future.set_result(heads.get(key))
+
+
+if TYPE_CHECKING:
+    from footnoted.temporal.executions import Executions
+
+
+class ClientBackend:
     def __init__(self, settings: Settings, store: Store, *, worker: bool | None, ui: bool) -> None:
         self.settings = settings
         self.store = store
@@ -84,7 +127,7 @@ class Backend:
     def worker_on(self, queue: str) -> asyncio.Task[str] | None:
         return self._workers.get(queue)
 
-    def see_out(self, run: RunRecord) -> None:
+    def wait_for_on_close(self, run: RunRecord) -> None:
         """If the run's worker is ours, let its workflow close before that worker is stopped."""
         if run.task_queue in self._workers:
             self._served[run.job.key] = run
@@ -112,13 +155,13 @@ class Backend:
         try:
             await self.changes.close()
             with suppress(TimeoutError, FootnotedError):  # the results are in the store already
-                await asyncio.wait_for(self._see_runs_out(), CLOSING_SECONDS)
+                await asyncio.wait_for(self._wait_for_runs(), CLOSING_SECONDS)
         finally:
             for worker in self._workers.values():
                 worker.cancel()
             await asyncio.gather(*self._workers.values(), return_exceptions=True)
 
-    async def _see_runs_out(self) -> None:
+    async def _wait_for_runs(self) -> None:
         if self.connected is None or not self._served:
             return
         heads = await asyncio.to_thread(self.store.runs.heads, self._served)

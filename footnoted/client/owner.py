@@ -14,7 +14,7 @@ from footnoted.store.sessions import SessionRecord
 MAX_TITLE_CHARACTERS = 60
 
 
-class OwnersSessions:
+class OwnerSessions:
     """`client.sessions`. A session's runs are `client.list(session=...)`."""
 
     def __init__(self, store: Store, owner: str) -> None:
@@ -44,7 +44,7 @@ class OwnersSessions:
         await asyncio.to_thread(self._sessions.delete, self._owner, id)
 
 
-class OwnersProfile:
+class OwnerProfile:
     """`client.profile`."""
 
     def __init__(self, store: "Store", owner: str) -> None:

@@ -6,8 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from footnoted.client import queues
-from footnoted.client.backend import Backend, log
-from footnoted.client.changes import Head
+from footnoted.client.backend import ClientBackend, Head, log
 from footnoted.errors import (
     Conflict,
     FootnotedError,
@@ -42,7 +41,9 @@ _PLAN_NEWS = (
 class Run:
     """Made by `ResearchClient`, and usable for as long as that client is open."""
 
-    def __init__(self, backend: Backend, record: RunRecord, *, repeated: bool = False) -> None:
+    def __init__(
+        self, backend: ClientBackend, record: RunRecord, *, repeated: bool = False
+    ) -> None:
         self._backend = backend
         self._runs = backend.store.runs
         self._record = record
@@ -187,7 +188,7 @@ class Run:
         status = await self._status()
         if status.ended:
             return
-        self._backend.see_out(self._record)
+        self._backend.wait_for_on_close(self._record)
         if status is Status.PAUSED:
             # Here and now, so that a reader doesn't take the old pause for a new one.
             await asyncio.to_thread(

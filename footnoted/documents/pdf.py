@@ -3,15 +3,17 @@
 import re
 import sys
 import threading
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from operator import itemgetter
 from statistics import median
+from typing import NamedTuple
 
 import pypdfium2  # type: ignore[import-untyped]
 
-from footnoted.documents.columns import Box, regions
 from footnoted.documents.content import Content, Unreadable, one_line, within_limit
 from footnoted.documents.paper import describe
 from footnoted.text.sentences import CJK
@@ -27,6 +29,10 @@ _BROKEN = re.compile(rf"\b(\w+){_BREAK}(?=(\w+))")
 _HYPHENATED = re.compile(r"\b(\w+)-(?=(\w+))")
 _MOST_PIECES = 2000  # a page with more is a chart or a table
 _TITLE_SEARCH = 3000  # characters of the first page
+_FEWEST_ROWS = 5
+_NARROWEST_LINE = 110  # points; a table's cells are narrower than a column's lines
+_NARROWEST_GUTTER = 7
+_FAR = 100_000
 
 
 def read_pdf(data: bytes) -> Content:
@@ -89,10 +95,10 @@ def _keep_compounds(pages: list[str]) -> list[str]:
     """A hyphen at a line's end stays if the document also has it within a line."""
     compounds = {pair for page in pages for pair in _HYPHENATED.findall(page.lower())}
 
-    def mend(found: re.Match[str]) -> str:
+    def keep_hyphen(found: re.Match[str]) -> str:
         return f"{found[1]}-{_BREAK}" if (found[1].lower(), found[2]) in compounds else found[0]
 
-    return [_BROKEN.sub(mend, page) for page in pages]
+    return [_BROKEN.sub(keep_hyphen, page) for page in pages]
 
 
 def reflow(page: str) -> str:
@@ -115,3 +121,50 @@ def _joint(line: str, following: str, fullness: float) -> str:
         return "\n\n"
     unspaced = _WIDE.match(line[-1]) and _WIDE.match(following[0])
     return "" if unspaced or (line[-1] in "-–" and line[-2:-1].isalnum()) else " "
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+def regions(pieces: Sequence[Box]) -> list[Box]:
+    """The areas to read, in turn. None if the pieces of text are in reading order already."""
+    gutters = _gutters(pieces)
+    if not gutters:
+        return []
+
+    def spans(piece: Box) -> bool:
+        return any(piece.left < gutter < piece.right for gutter in gutters)
+
+    areas = []
+    for is_wide, group in groupby(sorted(pieces, key=lambda piece: -piece.top), spans):
+        band = list(group)
+        bottom, top = min(piece.bottom for piece in band), band[0].top
+        edges = [-_FAR, *([] if is_wide else gutters), _FAR]
+        areas += [Box(left, bottom, right, top) for left, right in pairwise(edges)]
+    # Were two bands to overlap, some text would be read twice.
+    apart = all(a.top == b.top or a.bottom >= b.top for a, b in pairwise(areas))
+    return areas if apart else []
+
+
+def _gutters(pieces: Sequence[Box]) -> list[float]:
+    """Where, row after row, one long line is followed by another to its right."""
+    rows: dict[float, list[tuple[Box, Box]]] = defaultdict(list)
+    for one, other in pairwise(pieces):
+        level = one.bottom < other.top and other.bottom < one.top
+        if level and other.left - one.right >= _NARROWEST_GUTTER:
+            start = next((x for x in rows if abs(x - other.left) < 3), other.left)
+            rows[start].append((one, other))
+    gutters = [
+        min(other.left for _, other in pairs) - _NARROWEST_GUTTER / 2
+        for pairs in rows.values()
+        if len(pairs) >= _FEWEST_ROWS
+        and all(
+            median(p.right - p.left for p in side) > _NARROWEST_LINE
+            for side in zip(*pairs, strict=True)
+        )
+    ]
+    return sorted(gutters)

@@ -32,7 +32,7 @@ _LEANS_BACK = re.compile(
 
 
 @dataclass(frozen=True, eq=False)
-class Quote:
+class QuotableSentence:
     passage: Passage
     position: int  # among the passage's quotes
     text: str  # the words as a reader of the page sees them
@@ -63,8 +63,8 @@ class Quote:
         return self.position == 0 and self.passage.start < 200
 
 
-def quotes(passage: Passage) -> list[Quote]:
-    found: list[Quote] = []
+def quotes(passage: Passage) -> list[QuotableSentence]:
+    found: list[QuotableSentence] = []
     text, heading, over_list = passage.text, "", ""
     layout = blocks(text)
     for at, block in enumerate(layout):
@@ -82,7 +82,9 @@ def quotes(passage: Passage) -> list[Quote]:
             above = lead_in or over_list
             above = heading if plain.startswith(above) else above
             if quotable := _is_quotable(plain, whole):
-                found.append(Quote(passage, len(found), plain, markdown, above, whole, kept))
+                found.append(
+                    QuotableSentence(passage, len(found), plain, markdown, above, whole, kept)
+                )
             kept = quotable
     return found
 

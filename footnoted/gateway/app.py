@@ -5,7 +5,7 @@ from starlette.middleware.cors import CORSMiddleware
 
 from footnoted import __version__
 from footnoted.client import ResearchClient
-from footnoted.client.backend import Backend
+from footnoted.client.backend import ClientBackend
 from footnoted.gateway import errors, page
 from footnoted.gateway.dependencies import API
 from footnoted.gateway.guard import Guard, origins_of
@@ -28,7 +28,7 @@ _SCHEMES = {
 }
 
 
-def create_app(backend: Backend, keys: Keys) -> FastAPI:
+def create_app(backend: ClientBackend, keys: Keys) -> FastAPI:
     settings = backend.settings
     # FastAPI's own pages about the API would load scripts from another site.
     app = FastAPI(title="footnoted", version=__version__, docs_url=None, redoc_url=None)

@@ -15,7 +15,7 @@ from footnoted.errors import Conflict, FootnotedError, NotFound, TooMany, Unavai
 
 log = logging.getLogger("footnoted.gateway")
 
-Refusal = HTTPException
+HttpError = HTTPException
 
 _STATUSES = {UsageError: 400, NotFound: 404, Conflict: 409, TooMany: 429, Unavailable: 503}
 _INVALID = (RequestValidationError, WebSocketRequestValidationError)
@@ -30,12 +30,12 @@ def install(app: FastAPI) -> None:
     async def answer(request: HTTPConnection, error: Exception) -> JSONResponse:
         return response_to(error)
 
-    for kind in (Refusal, FootnotedError, OperationalError, *_INVALID, Exception):
+    for kind in (HttpError, FootnotedError, OperationalError, *_INVALID, Exception):
         app.add_exception_handler(kind, answer)
 
 
 def response_to(error: Exception) -> JSONResponse:
-    if isinstance(error, Refusal):
+    if isinstance(error, HttpError):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, _INVALID):
         return JSONResponse({"error": "; ".join(map(_worded, error.errors()[:5]))}, 400)

@@ -11,7 +11,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from footnoted.gateway.errors import Refusal, response_to
+from footnoted.gateway.errors import HttpError, response_to
 from footnoted.gateway.keys import Keys
 from footnoted.settings import Settings
 
@@ -47,7 +47,7 @@ class Guard:
                 added |= self._admit(request)
             if scope.get("method") in ("POST", "PUT", "PATCH", "DELETE"):
                 receive = await _with_checked_body(scope, receive)
-        except Refusal as refusal:
+        except HttpError as refusal:
             return await response_to(refusal)(scope, receive, send_with_headers)
         except ClientDisconnect:
             return None
@@ -59,11 +59,11 @@ class Guard:
         own = _LOOPBACK | self._hosts | {(request.scope.get("server") or [None])[0]}
         any_host = "*" in self._hosts or (self._keys.required and not self._hosts)
         if not any_host and _host_name(host) not in own:
-            raise Refusal(403, "This Host is not served. Add it to FOOTNOTED_ALLOWED_HOSTS.")
+            raise HttpError(403, "This Host is not served. Add it to FOOTNOTED_ALLOWED_HOSTS.")
         if origin is None or self._keys.required or "*" in self._origins:
             return
         if origin.lower() not in (f"http://{host}", f"https://{host}", *self._origins):
-            raise Refusal(403, "This Origin is not allowed. Add it to FOOTNOTED_ALLOWED_ORIGINS.")
+            raise HttpError(403, "This Origin is not allowed. Add it to FOOTNOTED_ALLOWED_ORIGINS.")
 
     def _admit(self, request: HTTPConnection) -> dict[str, str]:
         """Name the request's owner, and count it. Gives the headers for its answer."""
@@ -98,7 +98,7 @@ class Rate:
         }
         if left < 0:
             problem = f"Rate limit exceeded: {self._limit} requests a minute."
-            raise Refusal(429, problem, headers | {"Retry-After": str(60 - second)})
+            raise HttpError(429, problem, headers | {"Retry-After": str(60 - second)})
         return headers
 
 
@@ -128,7 +128,7 @@ async def _with_checked_body(scope: Scope, receive: Receive) -> Receive:
 
 
 async def _read(request: Request) -> bytes:
-    too_large = Refusal(413, f"The request body is over {MAX_BODY_BYTES // 1024} KiB.")
+    too_large = HttpError(413, f"The request body is over {MAX_BODY_BYTES // 1024} KiB.")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
         raise too_large
     body = bytearray()
@@ -139,7 +139,7 @@ async def _read(request: Request) -> bytes:
                 if len(body) > MAX_BODY_BYTES:
                     raise too_large
     except TimeoutError:
-        raise Refusal(408, f"The request body took over {BODY_SECONDS} seconds.") from None
+        raise HttpError(408, f"The request body took over {BODY_SECONDS} seconds.") from None
     return bytes(body)
 
 
@@ -147,7 +147,7 @@ def _checked(body: bytes) -> bytes:
     """JSON that can be stored and sent on: no deep nesting, NaN or half of a surrogate pair."""
     if not body.strip():
         return b""
-    too_deep = Refusal(400, f"Invalid request body: it is nested over {MAX_NESTING} levels deep.")
+    too_deep = HttpError(400, f"Invalid request body: it is nested over {MAX_NESTING} levels deep.")
     try:
         value = json.loads(body)
         if _deeper_than(value, MAX_NESTING):
@@ -156,7 +156,7 @@ def _checked(body: bytes) -> bytes:
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
-        raise Refusal(400, f"Invalid request body: not JSON in UTF-8 ({error}).") from None
+        raise HttpError(400, f"Invalid request body: not JSON in UTF-8 ({error}).") from None
 
 
 def _deeper_than(value: object, levels: int) -> bool:

@@ -7,7 +7,7 @@ from pydantic import SecretStr
 from starlette.requests import HTTPConnection
 
 from footnoted.errors import UsageError
-from footnoted.gateway.errors import Refusal
+from footnoted.gateway.errors import HttpError
 from footnoted.jobs.options import is_identifier
 from footnoted.models.request import LOCAL_OWNER
 
@@ -38,7 +38,7 @@ class Keys:
         if key and (owner := self._owners.get(_digest(key.strip()))):
             return owner
         problem = "The API key is not valid." if key else "An API key is required, in X-API-Key."
-        raise Refusal(401, problem, {"WWW-Authenticate": "Bearer"})
+        raise HttpError(401, problem, {"WWW-Authenticate": "Bearer"})
 
 
 def _parsed(entry: str, number: int) -> tuple[str, str]:

@@ -28,7 +28,7 @@ INSTRUCTIONS = (
 _UNTOLD = (EventType.LLM_PARTIAL, EventType.LLM_OUTPUT, EventType.DATA_PROCESSING)
 
 
-class Claim(BaseModel):
+class ClaimToCheck(BaseModel):
     claim: str = Field(min_length=1, max_length=MAX_CLAIM, description="One sentence.")
     evidence: str | list[str] = Field(description="The text or texts that should back it.")
 
@@ -121,7 +121,9 @@ class Tools:
         await self._client.cancel(id)
         return {"id": id}
 
-    async def verify_claims(self, claims: Annotated[list[Claim], Field(max_length=100)]) -> Record:
+    async def verify_claims(
+        self, claims: Annotated[list[ClaimToCheck], Field(max_length=100)]
+    ) -> Record:
         """Judge each claim against its evidence: supported, contradicted or unconfirmed."""
         cases = [
             Case.of_texts(c.claim, *([c.evidence] if isinstance(c.evidence, str) else c.evidence))

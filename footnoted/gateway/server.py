@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 from sse_starlette.sse import AppStatus
 
 from footnoted.client import Run
-from footnoted.client.backend import Backend
+from footnoted.client.backend import ClientBackend
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.gateway.app import create_app
 from footnoted.gateway.errors import log
@@ -31,7 +31,7 @@ class Gateway:
         name = f"[{host}]" if ":" in host else host
         self.url = f"http://{name}:{self._listener.getsockname()[1]}"
 
-    async def serve(self, backend: Backend) -> None:
+    async def serve(self, backend: ClientBackend) -> None:
         """Until SIGINT or SIGTERM."""
         config = uvicorn.Config(
             create_app(backend, self._keys),
@@ -77,7 +77,7 @@ def _listen(host: str, port: int, *, exposable: bool) -> socket.socket:
         ) from None
 
 
-async def sweep(backend: Backend, seconds: float = SWEEP_SECONDS) -> None:
+async def sweep(backend: ClientBackend, seconds: float = SWEEP_SECONDS) -> None:
     """Runs that nobody reads must end too when Temporal ends them, or start if a start was lost."""
     while True:
         await asyncio.sleep(seconds)

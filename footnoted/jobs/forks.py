@@ -8,7 +8,7 @@ from footnoted.jobs.options import request_from
 from footnoted.jobs.presets import resolve
 from footnoted.models.report import Status
 from footnoted.models.request import Fork, Job
-from footnoted.models.state import Dossier
+from footnoted.models.state import RunState
 from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
 
@@ -48,9 +48,9 @@ def _check(step: str, given: Mapping[str, Any]) -> None:
             raise UsageError(f"{name}: a fork from verify checks the same text. Fork from write.")
 
 
-def inherit(store: Store, job: Job, fork: Fork) -> Dossier:
+def inherit(store: Store, job: Job, fork: Fork) -> RunState:
     """The forked run's dossier. All that it read is copied to this run."""
-    old = store.runs.dossier(fork.key)
+    old = store.runs.state(fork.key)
     if old is None or old.job.owner != job.owner:
         raise NotFound("The run to fork has no stored evidence. It may have been deleted.")
     store.evidence.copy(fork.key, job.key)

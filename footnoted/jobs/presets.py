@@ -119,8 +119,8 @@ def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, 
     """
     wanted, unwanted = request.preferred_domains, request.excluded_domains
     preferred = domains(profile.get("preferred_domains", []) if wanted is None else wanted)
-    standing = [] if unwanted == [] else domains(profile.get("excluded_domains", []))
-    kept = [name for name in standing if not (wanted and name in preferred)]
+    from_profile = [] if unwanted == [] else domains(profile.get("excluded_domains", []))
+    kept = [name for name in from_profile if not (wanted and name in preferred)]
     excluded = list(dict.fromkeys([*kept, *domains(unwanted or [])]))
     return {
         "preferred_domains": [name for name in preferred if name not in excluded],

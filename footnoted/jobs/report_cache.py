@@ -14,7 +14,7 @@ from footnoted.errors import NotFound
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Report
 from footnoted.models.request import Job
-from footnoted.models.state import Dossier
+from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
 from footnoted.render.markdown import is_checked
 from footnoted.settings import Settings
@@ -35,7 +35,7 @@ _SETTINGS_ASIDE = {
 }
 
 
-def name_of(job: Job, settings: Settings) -> str:
+def entry_name(job: Job, settings: Settings) -> str:
     """The same for two jobs only if all that affects their answers is."""
     choice = choose(job.scope, settings)
     files = list_files([Path(root) for root in choice.docs]).files
@@ -48,26 +48,26 @@ def name_of(job: Job, settings: Settings) -> str:
     return f"{_setup(settings)}:{_digest(asked)}"
 
 
-def remember(store: Store, settings: Settings, dossier: Dossier, report: Report) -> None:
+def put(store: Store, settings: Settings, state: RunState, report: Report) -> None:
     """Keep a run only if asking again could not be expected to do better."""
-    job, name = dossier.job, dossier.cache_name
+    job, name = state.job, state.cache_name
     if (
         name
         and name.startswith(_setup(settings))  # else it was resumed with other settings
         and report.metadata.outcome == "complete"
-        and all(caveat.kind != "search_failed" for caveat in dossier.caveats)
-        and (is_checked(dossier) or not job.enable_verification)
+        and all(caveat.kind != "search_failed" for caveat in state.caveats)
+        and (is_checked(state) or not job.enable_verification)
     ):
         seconds, keep = settings.cache_seconds, settings.cache_reports
         store.cache.put(_KIND, name, job.key, seconds, job.owner, keep=keep)
 
 
-def answer(store: Store, settings: Settings, job: Job, name: str) -> Report | None:
+def look_up(store: Store, settings: Settings, job: Job, name: str) -> Report | None:
     """On a hit, finish the run with a report, evidence and a dossier of its own."""
     if (running := store.runs.report(job.key)).metadata.cached_from:
         return running  # an earlier attempt came this far
     key = store.cache.get(_KIND, name, job.owner)
-    if key is None or (old := store.runs.dossier(key)) is None:
+    if key is None or (old := store.runs.state(key)) is None:
         return None
     try:
         first = store.runs.report(key)

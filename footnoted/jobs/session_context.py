@@ -2,7 +2,7 @@
 
 from footnoted.models.report import Status
 from footnoted.models.request import Job
-from footnoted.models.state import Dossier, Memory
+from footnoted.models.state import RunState, SessionContext
 from footnoted.models.steps import Exchange
 from footnoted.store import Store
 from footnoted.text.markdown import unmarked
@@ -11,22 +11,22 @@ REMEMBERED_RUNS = 3
 QUESTION_CHARACTERS, ANSWER_CHARACTERS = 300, 700  # of each; every prompt carries them
 
 
-def recollect(store: Store, job: Job) -> Memory:
+def load_session_context(store: Store, job: Job) -> SessionContext:
     """The session's last reports. Their evidence is copied to this run."""
     if not job.session_id or job.fork:
-        return Memory()
+        return SessionContext()
     runs = store.runs.newest(
         job.owner, status=Status.COMPLETED, session_id=job.session_id, limit=REMEMBERED_RUNS
     )
-    dossiers = [found for run in reversed(runs) if (found := store.runs.dossier(run.job.key))]
+    states = [found for run in reversed(runs) if (found := store.runs.state(run.job.key))]
     urls: list[str] = []
-    for old in reversed(dossiers):
+    for old in reversed(states):
         if _may_reuse(old.job, job):
             snapshots = [snapshot for work in old.works for snapshot in work.snapshots]
             urls += store.evidence.copy(old.job.key, job.key, snapshots)
-    reused = (old for old in dossiers if _may_reuse(old.job, job) and old.works)
-    return Memory(
-        earlier=[_exchange(old) for old in dossiers],
+    reused = (old for old in states if _may_reuse(old.job, job) and old.works)
+    return SessionContext(
+        earlier=[_exchange(old) for old in states],
         queries=[query for old in reused for query in old.queries],
         urls=list(dict.fromkeys(urls)),
     )
@@ -37,11 +37,11 @@ def _may_reuse(old: Job, new: Job) -> bool:
     return old.scope == new.scope
 
 
-def _exchange(dossier: Dossier) -> Exchange:
-    headings = "; ".join(section.heading for section in dossier.sections[1:])
-    opening = unmarked(dossier.sections[0].text) if dossier.sections else "Nothing was found."
+def _exchange(state: RunState) -> Exchange:
+    headings = "; ".join(section.heading for section in state.sections[1:])
+    opening = unmarked(state.sections[0].text) if state.sections else "Nothing was found."
     answer = " ".join(opening.split())[:ANSWER_CHARACTERS]
     return Exchange(
-        question=" ".join(dossier.job.query.split())[:QUESTION_CHARACTERS],
+        question=" ".join(state.job.query.split())[:QUESTION_CHARACTERS],
         answer=answer + (f" (Sections: {headings[:QUESTION_CHARACTERS]})" if headings else ""),
     )

@@ -3,7 +3,7 @@
 import json
 
 from footnoted.errors import UsageError
-from footnoted.llm.prices import tariff_of
+from footnoted.llm.prices import price_of
 from footnoted.models.request import Job
 from footnoted.settings import Settings
 
@@ -32,7 +32,7 @@ def check_models(job: Job, settings: Settings) -> None:
             ". Add it to FOOTNOTED_LLM_ALLOWED_MODELS."
         )
     for model in (model_for(job, settings, writes=writes) for writes in (True, False)):
-        if model and job.max_cost is not None and not tariff_of(model, settings):
+        if model and job.max_cost is not None and not price_of(model, settings):
             example = json.dumps({model: {"input": 0.5, "output": 2}})
             raise UsageError(
                 f'The price of "{model}" is unknown, so a cost limit can\'t be kept. Limit the '

@@ -7,7 +7,7 @@ from typing import Any
 
 from footnoted.llm.completion import Completion
 from footnoted.llm.endpoint import Endpoint, OnText, Refused
-from footnoted.llm.faults import FieldRefused, ModelFault, NeedsMending, Throttled
+from footnoted.llm.faults import FieldRefused, ModelFault, RateLimited, SettingsFault
 from footnoted.llm.limiter import Limiter
 from footnoted.llm.request import ChatRequest, Dialect, Traits
 from footnoted.settings import Settings
@@ -43,7 +43,7 @@ class ChatClient:
                     reply = await self._send(request, dialect, on_text)
                 except FieldRefused as refused:
                     dialect = dialect.without(refused, request)
-                except Throttled as throttled:
+                except RateLimited as throttled:
                     self.limiter.shrink(began)
                     backoff = min(backoff * 2, 30)
                     await self._hold_back(throttled, backoff, deadline)
@@ -67,11 +67,11 @@ class ChatClient:
             setting = self._setting_of(request.model)
             raise refused.refusal.fault(request.model, setting, dialect.optional(body)) from None
 
-    async def _hold_back(self, throttled: Throttled, backoff: float, deadline: float) -> None:
+    async def _hold_back(self, throttled: RateLimited, backoff: float, deadline: float) -> None:
         asked = throttled.seconds
         seconds = backoff * random.uniform(0.5, 1) if asked is None else max(0.05, asked)
         if self._patience and seconds > self._patience:
-            raise NeedsMending(
+            raise SettingsFault(
                 f"The provider allows no more calls for {seconds / 60:.0f} minutes. Resume then, "
                 f"or change FOOTNOTED_LLM_API_KEY. {throttled}"
             )

@@ -11,7 +11,7 @@ import httpx
 from pydantic import ValidationError
 
 from footnoted.llm.completion import Chunk, Completion
-from footnoted.llm.faults import ModelFault, NeedsMending
+from footnoted.llm.faults import ModelFault, SettingsFault
 from footnoted.llm.refusals import Refusal, error_in
 from footnoted.llm.request import ChatRequest
 from footnoted.settings import Settings
@@ -24,7 +24,7 @@ MAX_REPLY_CHARACTERS = 2_000_000
 _REAL_KEY_LENGTH = 7
 
 
-class Silence:
+class IdleTimeout:
     """Ollama serves one call at a time, and says nothing to the others until it is their turn.
 
     So a call that has heard nothing yet counts no silence while one ahead of it is being answered.
@@ -67,7 +67,7 @@ class Endpoint:
         self._url = base.copy_with(path=f"{path}/chat/completions")
         self.host, self.name = base.host, base.netloc.decode()
         self._key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else ""
-        self._silence = Silence(settings.llm_timeout)
+        self._idle_timeout = IdleTimeout(settings.llm_timeout)
         self._http: httpx.AsyncClient | None = None
 
     async def aclose(self) -> None:
@@ -100,7 +100,7 @@ class Endpoint:
             headers["Authorization"] = f"Bearer {self._key}"
         content, told = json.dumps(body), time.monotonic()
         async with (
-            self._silence.watch() as heard,
+            self._idle_timeout.watch() as heard,
             self._client().stream("POST", self._url, content=content, headers=headers) as response,
         ):
             async for data in _payloads(response):
@@ -144,7 +144,7 @@ class Endpoint:
                 )
             except (ImportError, ValueError, httpx.InvalidURL):
                 advice = "The proxy can't be used. Give HTTPS_PROXY and ALL_PROXY as http://HOST."
-                raise NeedsMending(advice) from None
+                raise SettingsFault(advice) from None
         return self._http
 
     def _explained(self, error: Exception) -> Exception:

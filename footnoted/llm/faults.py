@@ -11,11 +11,11 @@ class ModelFault(Exception):
         self.passing = passing
 
 
-class NeedsMending(ModelFault):
+class SettingsFault(ModelFault):
     """No call will work until a person changes the setting that the message names."""
 
 
-class Throttled(ModelFault):
+class RateLimited(ModelFault):
     def __init__(self, message: str, seconds: float | None) -> None:
         super().__init__(message, passing=True)
         self.seconds = seconds  # how long the provider asks us to wait, if it says

@@ -24,13 +24,13 @@ class Limiter:
         self.width = float(min(START, self._most))
         self._active = 0
         self._freed = asyncio.Event()
-        self._door = asyncio.Lock()  # calls start in the order in which they came
+        self._entry_lock = asyncio.Lock()  # calls start in the order in which they came
         self._closed_until = self._looked = self._shrunk = 0.0
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[float]:
         """Gives the time at which the call began."""
-        async with self._door:
+        async with self._entry_lock:
             while True:
                 if self._active >= int(self.width):
                     self._freed.clear()

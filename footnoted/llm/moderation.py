@@ -3,7 +3,7 @@
 from footnoted.models.steps import Asking
 
 
-class Screen:
+class ModeratedSourceFinder:
     """Sources are withheld one more at a time, the lowest-ranked first, until a prompt passes.
 
     The last one is then an offender, and the others are let back in. That takes few paid calls,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from footnoted.llm.completion import Completion
 from footnoted.llm.faults import OverBudget, Unusable
-from footnoted.llm.prices import Tariff
+from footnoted.llm.prices import Price
 from footnoted.llm.request import ChatRequest, Traits
 from footnoted.llm.token_counts import estimate_tokens, fewest_tokens
 from footnoted.models.usage import Allowance
@@ -16,15 +16,15 @@ Draft = Callable[[int, int], str]
 
 _AMPLE = 120_000
 _SHORTEST_REPLY = 300
-_STEP = 0.85
+_SHRINK = 0.85
 SMALLEST_CONTEXT = 2048
 _USUAL_CONTEXTS = [SMALLEST_CONTEXT << n for n in range(8)]
 
 
 @dataclass(frozen=True)
-class Purse:
+class TokenBudget:
     allowance: Allowance
-    tariff: Tariff | None
+    price: Price | None
     margin: float  # for the error of an estimate
 
     def output_after(self, size: int, cap: int) -> int:
@@ -32,8 +32,8 @@ class Purse:
         read = round(size * self.margin)
         if self.allowance.tokens is not None:
             cap = min(cap, int(self.allowance.tokens - read))
-        if self.allowance.cost is not None and self.tariff and cap > 0:
-            reading, whole = self.tariff(read, 0, 0), self.tariff(read, cap, 0)
+        if self.allowance.cost is not None and self.price and cap > 0:
+            reading, whole = self.price(read, 0, 0), self.price(read, cap, 0)
             if reading > self.allowance.cost:
                 return 0
             if whole > self.allowance.cost:
@@ -53,7 +53,7 @@ class Packed:
 class Packer:
     context: int
     cap: int
-    purse: Purse
+    budget: TokenBudget
     overhead: int  # the system prompt and the schema
     reasoning: int  # what the model is likely to spend before it answers
 
@@ -70,7 +70,7 @@ class Packer:
         share, reply, short_of = min(1.6, self.context / max(evidence, 1)), expect, None
         while True:
             size = estimate_tokens(prompt) + self.overhead
-            cap = self.purse.output_after(size, self.cap)
+            cap = self.budget.output_after(size, self.cap)
             if size + self.cap > self.context:
                 short_of = "context"
             elif cap < min(reply + self.reasoning, self.cap):
@@ -79,7 +79,7 @@ class Packer:
                 return Packed(prompt, size, cap, short_of)
             if short_of == "budget":
                 reply = min(expect, max(round(expect * share), _SHORTEST_REPLY))
-            room, share = round(evidence * share), share * _STEP
+            room, share = round(evidence * share), share * _SHRINK
             bare, prompt = draft(0, reply), draft(room, reply)
             # A call that shows no evidence is not worth paying for.
             emptied = not sources() if had_sources else prompt == bare

@@ -6,18 +6,18 @@ from functools import cache
 from footnoted.settings import Settings
 
 # USD for so many input tokens, output tokens, and input tokens that came from the provider's cache.
-Tariff = Callable[[int, int, int], float]
+Price = Callable[[int, int, int], float]
 
 
-def tariff_of(model: str, settings: Settings) -> Tariff | None:
+def price_of(model: str, settings: Settings) -> Price | None:
     """None when the price is unknown. The first look-up loads the list, which takes a moment."""
-    if price := settings.llm_prices.get(model):
-        return lambda read, written, _: (read * price["input"] + written * price["output"]) / 1e6
+    if rate := settings.llm_prices.get(model):
+        return lambda read, written, _: (read * rate["input"] + written * rate["output"]) / 1e6
     return _listed(model, settings.llm_base_url)
 
 
 @cache
-def _listed(model: str, url: str) -> Tariff | None:
+def _listed(model: str, url: str) -> Price | None:
     from genai_prices import Usage
     from genai_prices.data_snapshot import get_snapshot
 
@@ -34,8 +34,8 @@ def _listed(model: str, url: str) -> Tariff | None:
     except LookupError:
         return None
 
-    def tariff(read: int, written: int, cached: int) -> float:
+    def price(read: int, written: int, cached: int) -> float:
         used = Usage(input_tokens=read, output_tokens=written, cache_read_tokens=min(cached, read))
         return float(listed.calc_price(used, seller).total_price)
 
-    return tariff
+    return price

@@ -7,7 +7,7 @@ from html import escape
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from footnoted.llm.moderation import Screen
+from footnoted.llm.moderation import ModeratedSourceFinder
 from footnoted.llm.token_counts import estimate_tokens
 from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY, Passage, Source
 from footnoted.models.steps import Asking, Step
@@ -54,25 +54,27 @@ def gist(text: str) -> str:
     return text if kept == text else (kept or text[: GIST_TOKENS * 2]).rstrip(",;，； ") + "…"
 
 
-class Labels:
+class PassageLabels:
     """The short names, `p1` and up, by which one prompt knows its passages."""
 
-    def __init__(self, passages: Sequence[Passage], screen: Screen | None = None) -> None:
+    def __init__(
+        self, passages: Sequence[Passage], moderation: ModeratedSourceFinder | None = None
+    ) -> None:
         self._passages = {id: p for p in passages for id in (p.id, *p.twins)}
-        self._screen = screen or Screen(Asking())
+        self._moderation = moderation or ModeratedSourceFinder(Asking())
         self._labels: dict[str, str] = {}
         self.issued: dict[str, Passage] = {}
         self.clear()
 
     def clear(self) -> None:
         """Start a new prompt."""
-        self._labels, self.issued, self._screen.shown = {}, {}, []
+        self._labels, self.issued, self._moderation.shown = {}, {}, []
 
     def of(self, passage: Passage) -> str:
         label = self._labels.setdefault(passage.id, f"p{len(self._labels) + 1}")
         self.issued[label] = passage
-        if passage.source.url not in self._screen.shown:
-            self._screen.shown.append(passage.source.url)
+        if passage.source.url not in self._moderation.shown:
+            self._moderation.shown.append(passage.source.url)
         return label
 
     def show(self, passages: Iterable[Passage], tokens: int) -> str:
@@ -86,7 +88,7 @@ class Labels:
         return "\n".join(blocks)
 
     def allows(self, passage: Passage) -> bool:
-        return not self._screen.withholds(passage.source.url)
+        return not self._moderation.withholds(passage.source.url)
 
     def relabel(self, draft: str) -> str:
         """A draft with its citations as this prompt's labels."""

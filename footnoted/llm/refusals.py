@@ -12,9 +12,9 @@ from footnoted.llm.faults import (
     FieldRefused,
     ModelFault,
     Moderated,
-    NeedsMending,
     Overflow,
-    Throttled,
+    RateLimited,
+    SettingsFault,
 )
 
 _OVERFLOW = (
@@ -62,11 +62,11 @@ class Refusal:
         if status >= 500 or status in (408, 409):
             return ModelFault(said, passing=True)
         if advice := self._advice(model, setting):
-            return NeedsMending(f"{advice} {said}")
+            return SettingsFault(f"{advice} {said}")
         if status == 413 or self._says("request too large" if status == 429 else _OVERFLOW):
             return self._overflow(said)
         if status == 429:
-            return Throttled(said, self._delay())
+            return RateLimited(said, self._delay())
         if self.is_moderation:
             return Moderated(said)
         if status < 300:

@@ -10,9 +10,15 @@ from pydantic import ValidationError
 from footnoted.llm.client import ChatClient, OnText
 from footnoted.llm.completion import Completion
 from footnoted.llm.faults import Moderated, Overflow, Unusable
-from footnoted.llm.moderation import Screen
-from footnoted.llm.packing import SMALLEST_CONTEXT, Packed, Packer, Purse, context_if_truncated
-from footnoted.llm.prices import Tariff, tariff_of
+from footnoted.llm.moderation import ModeratedSourceFinder
+from footnoted.llm.packing import (
+    SMALLEST_CONTEXT,
+    Packed,
+    Packer,
+    TokenBudget,
+    context_if_truncated,
+)
+from footnoted.llm.prices import Price, price_of
 from footnoted.llm.replies import R, is_whole_json, parsed, unwrapped
 from footnoted.llm.request import ChatRequest
 from footnoted.llm.token_counts import estimate_tokens
@@ -47,8 +53,8 @@ class Turn:
         self._request_id, self._asking = request_id, asking
         self._allowance, self._traits = allowance or Allowance(), client.traits[model]
         self._context = min(self._traits.context, asking.context or self._traits.context)
-        self._tariff: Tariff | None = None
-        self.screen = Screen(asking)
+        self._price: Price | None = None
+        self.moderation = ModeratedSourceFinder(asking)
         self.reply_tokens = 0  # what the prompt that is being made may ask for
         self.defers = False  # what does not fit the context goes into a further call
         self.sent: ChatRequest | None = None
@@ -92,10 +98,10 @@ class Turn:
         packed, reply = await self._paid_call(system, prompt, expect, schema, on_text)
         if reply.filtered:
             raise self._again(
-                "The provider's content filter stopped the reply.", self.screen.refused()
+                "The provider's content filter stopped the reply.", self.moderation.refused()
             )
         self._check_it_was_read(packed, reply)
-        if not self.screen.passed() and self._can_ask_again(packed):
+        if not self.moderation.passed() and self._can_ask_again(packed):
             raise self._again("Sources were withheld that the content filter may accept.")
         text = unwrapped(reply.text)
         cut = reply.cut and not (schema and is_whole_json(text))
@@ -114,10 +120,10 @@ class Turn:
     ) -> tuple[Packed, Completion]:
         # The price list loads while the model answers, unless a limit needs it first.
         pricing = asyncio.create_task(
-            asyncio.to_thread(tariff_of, self._model, self._client.settings)
+            asyncio.to_thread(price_of, self._model, self._client.settings)
         )
         if self._allowance.cost is not None:
-            self._tariff = await pricing
+            self._price = await pricing
         overhead = estimate_tokens(system + (json.dumps(schema) if schema else "")) + _FRAMING
         for _ in range(MAX_REFUSALS):
             packed = self._pack(prompt, expect, overhead)
@@ -129,10 +135,10 @@ class Turn:
             except Overflow as overflow:
                 self._shrink(packed, overflow.context)
             except Moderated as moderated:
-                if not self.screen.refused():
+                if not self.moderation.refused():
                     raise Unusable(f"The content filter refused this. {moderated}", None) from None
             else:
-                self._tariff = await pricing
+                self._price = await pricing
                 self._record(packed, reply)
                 return packed, reply
         raise Unusable(f"The provider refused {MAX_REFUSALS} forms of the prompt.", None)
@@ -148,12 +154,12 @@ class Turn:
         cap = max(self._traits.cap, self._asking.cap or 0)
         reasoning = max(self._traits.reasoning, default=0)
         cap = min(cap, self._context // (2 if reasoning or self._asking.cap else 4))
-        packer = Packer(self._context, cap, self._purse(), overhead, reasoning)
-        return packer.pack(draft, expect, lambda: len(self.screen.shown))
+        packer = Packer(self._context, cap, self._budget(), overhead, reasoning)
+        return packer.pack(draft, expect, lambda: len(self.moderation.shown))
 
-    def _purse(self) -> Purse:
+    def _budget(self) -> TokenBudget:
         left = self._allowance.less([self.call] if self.call else [])
-        return Purse(left, self._tariff, self._traits.margin)
+        return TokenBudget(left, self._price, self._traits.margin)
 
     def _record(self, packed: Packed, reply: Completion) -> None:
         read, written = reply.counted.prompt_tokens or packed.size, reply.output_tokens
@@ -164,7 +170,7 @@ class Turn:
             provider=self._client.endpoint.host,
             input_tokens=read,
             output_tokens=written,
-            cost=self._tariff(read, written, reply.counted.cached or 0) if self._tariff else None,
+            cost=self._price(read, written, reply.counted.cached or 0) if self._price else None,
             seconds=round(reply.seconds, 3),
         )
         self._traits.densities.append(read / packed.size)
@@ -193,7 +199,7 @@ class Turn:
 
     def _can_ask_again(self, packed: Packed) -> bool:
         """A flawed reply is better than none."""
-        affordable = self._purse().output_after(packed.size, packed.cap) >= packed.cap
+        affordable = self._budget().output_after(packed.size, packed.cap) >= packed.cap
         return affordable and self._asking.calls + 1 < MAX_CALLS
 
     def _cut_or_empty(self, text: str, packed: Packed, reply: Completion) -> Unusable:
@@ -212,7 +218,7 @@ class Turn:
             self.caveats.append(Caveat(text=f"{said}, to fit the model's context."))
         self.caveats += [
             Caveat(text=f"Left out {url}: the provider's content filter refused it.")
-            for url in self.screen.offenders
+            for url in self.moderation.offenders
         ]
         extra = self._traits.dialect.dropped.intersection(self._client.settings.llm_extra_body)
         self.caveats += [
@@ -228,8 +234,8 @@ class Turn:
         learnt = {
             "calls": self._asking.calls + 1,
             "context": self._context,
-            "offenders": self.screen.offenders,
-            "suspects": self.screen.suspects,
+            "offenders": self.moderation.offenders,
+            "suspects": self.moderation.suspects,
         }
         again = self._asking.model_copy(update=learnt | changes)
         return Unusable(problem, again if can_help and again.calls < MAX_CALLS else None)

@@ -7,14 +7,14 @@ from footnoted.models.base import Model
 from footnoted.models.plan import Plan
 
 
-class Hold(Model):
+class PauseState(Model):
     """A run's pause state. `resumes` tells a fault from before a resume from one after it."""
 
     reason: str | None = None  # None while the run may work
     resumes: int = 0
 
 
-class ReviewTurn(Model):
+class PlanReviewTurn(Model):
     role: Literal["user", "assistant"]
     message: str
     timestamp: datetime
@@ -27,7 +27,7 @@ class PlanReview(Model):
     query: str
     current_plan: str  # for a person to read
     plan: Plan
-    rounds: list[ReviewTurn]
+    rounds: list[PlanReviewTurn]
 
 
 class PlanDecision(Model):

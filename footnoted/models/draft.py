@@ -47,7 +47,7 @@ class Gap(Model):
     heading: str = ""  # of the section that it belongs in, which may be a new one
 
 
-class Review(Model):
+class DraftReview(Model):
     scores: Scores
     gaps: list[Gap]  # the worst first
 

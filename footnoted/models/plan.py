@@ -49,7 +49,7 @@ class Angle(Model):
     complexity: Complexity = "medium"
 
 
-class Sketch(Model):
+class PlanDraft(Model):
     """A plan as a reasoner gives it, with the most important angle first."""
 
     query_type: QueryType

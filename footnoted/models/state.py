@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import Hold, PlanReview
+from footnoted.models.control import PauseState, PlanReview
 from footnoted.models.draft import Iteration, Section, StopReason
 from footnoted.models.event import NewEvent
 from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
@@ -17,7 +17,7 @@ from footnoted.models.steps import Exchange
 from footnoted.models.usage import Call
 
 
-class Memory(Model):
+class SessionContext(Model):
     """What a follow-up knows of its session. The evidence is copied to it in the store."""
 
     earlier: list[Exchange] = []
@@ -25,14 +25,14 @@ class Memory(Model):
     urls: list[str] = []
 
 
-class Dossier(BaseModel):
+class RunState(BaseModel):
     """The workflow's state. It holds ids, findings and drafts, never a page's text."""
 
     job: Job
     started: datetime
-    hold: Hold = Hold()
+    hold: PauseState = PauseState()
     plan_review: PlanReview | None = None
-    memory: Memory = Memory()
+    memory: SessionContext = SessionContext()
     cache_name: str | None = None  # under which a complete report is cached
     plan: Plan | None = None
     queries: list[str] = []
@@ -51,7 +51,7 @@ class Dossier(BaseModel):
     timings: dict[str, float] = {}
 
 
-class Unresolved(Model):
+class BareRequest(Model):
     """A request as typed into Temporal's CLI or UI."""
 
     request: ResearchRequest
@@ -59,7 +59,7 @@ class Unresolved(Model):
     key: str
 
 
-class Recalled(Model):
+class CacheLookup(Model):
     """A look-up in the cache. On a hit, the run has been finished with `report`."""
 
     name: str | None = None

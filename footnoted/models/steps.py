@@ -5,13 +5,13 @@ from typing import Generic, TypeVar
 
 from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import Hold
+from footnoted.models.control import PauseState
 from footnoted.models.draft import Section
 from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
 from footnoted.models.plan import Plan, SectionPlan, SubTask
 from footnoted.models.request import Job
 from footnoted.models.usage import Allowance, Call
-from footnoted.models.verification import Statement
+from footnoted.models.verification import CandidateClaim
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ class Step(Model):
     without_model: bool = False  # the model is down, or the budget is spent
 
 
-class Answer(Model, Generic[T]):
+class StepResult(Model, Generic[T]):
     """A reasoning step's result. With no value, `again` says how to ask, if that can help."""
 
     value: T | None = None
@@ -59,7 +59,7 @@ class PlanStep(Step):
 
 class InvestigateStep(Step):
     subtask: SubTask
-    hold: Hold = Hold()
+    hold: PauseState = PauseState()
     enough: int | None = None  # passages, after which no gap is worth another paid cycle
     seen: list[str] = []  # passages that the run has drawn findings from already
     tried: list[str] = []  # queries of earlier rounds and earlier questions
@@ -131,7 +131,7 @@ class TranslateStep(Step):
     texts: list[str]
 
 
-class ReviewStep(Step):
+class DraftReviewStep(Step):
     plan: Plan
     sections: list[Section]
     works: list[Work]  # those that the sections cite
@@ -145,11 +145,11 @@ class FindStep(Step):
 
 
 class JudgeStep(Step):
-    claims: list[Statement]
+    claims: list[CandidateClaim]
 
 
-class MendStep(FindStep):
-    claims: list[Statement]  # those of `text` that failed
+class RewriteStep(FindStep):
+    claims: list[CandidateClaim]  # those of `text` that failed
 
 
 class Fetched(Model):
@@ -164,7 +164,7 @@ class Audit(Model):
 
     job: Job
     dead: list[Skipped]
-    claims: list[Statement]
+    claims: list[CandidateClaim]
     calls: list[Call]
     caveats: list[Caveat]
     timings: dict[str, float]

@@ -33,7 +33,7 @@ class Claim(Model):
     judgement: Judgement
 
 
-class Statement(Model):
+class CandidateClaim(Model):
     """A claim on its way to a verdict. Passages are named by their ids."""
 
     start: int
@@ -60,7 +60,7 @@ class Rewrite(Model):
 
     start: int
     text: str
-    claims: list[Statement]  # with offsets as if it alone had been put in
+    claims: list[CandidateClaim]  # with offsets as if it alone had been put in
 
 
 class CitedQuote(Model):
@@ -83,7 +83,7 @@ class ClaimDetail(Model):
     end: int
 
 
-class Conflict(Model):
+class SourceConflict(Model):
     claim: str
     source1: int
     source1_text: str
@@ -97,4 +97,4 @@ class Verification(Model):
     unsupported_claims: list[str]
     overall_confidence: float
     claim_details: list[ClaimDetail]
-    conflicts: list[Conflict] = Field([], exclude_if=lambda conflicts: not conflicts)
+    conflicts: list[SourceConflict] = Field([], exclude_if=lambda conflicts: not conflicts)

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from footnoted.models.draft import Review
+from footnoted.models.draft import DraftReview
 from footnoted.models.evidence import Passage
-from footnoted.models.plan import Sketch
-from footnoted.models.steps import Orientation, OrientStep, PlanStep, ReviewStep, WriteStep
+from footnoted.models.plan import PlanDraft
+from footnoted.models.steps import DraftReviewStep, Orientation, OrientStep, PlanStep, WriteStep
 
 
 class Reasoner(Protocol):
-    async def plan(self, step: PlanStep) -> Sketch: ...
+    async def plan(self, step: PlanStep) -> PlanDraft: ...
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
         """Draw findings from `passages`, which are those of `step.passage_ids`, in order."""
@@ -20,4 +20,4 @@ class Reasoner(Protocol):
         """Markdown that cites as `[@ID]`. `passages` are those of all the step's findings."""
         ...
 
-    async def review(self, step: ReviewStep) -> Review: ...
+    async def review(self, step: DraftReviewStep) -> DraftReview: ...

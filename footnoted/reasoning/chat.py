@@ -10,19 +10,19 @@ from pydantic import Field
 from footnoted.evidence.citing import Cleaned, clean
 from footnoted.llm.client import OnText
 from footnoted.llm.faults import Unusable
-from footnoted.llm.prompting import Labels, gist, rating, render, system_prompt, within
+from footnoted.llm.prompting import PassageLabels, gist, rating, render, system_prompt, within
 from footnoted.llm.replies import Reply, unwrapped
 from footnoted.llm.turn import Turn
 from footnoted.models.caveat import Caveat
-from footnoted.models.draft import OPENING, Gap, Review, Scores
+from footnoted.models.draft import OPENING, DraftReview, Gap, Scores
 from footnoted.models.evidence import Finding, Passage
-from footnoted.models.plan import Angle, QueryType, Sketch
+from footnoted.models.plan import Angle, PlanDraft, QueryType
 from footnoted.models.request import Complexity
 from footnoted.models.steps import (
+    DraftReviewStep,
     Orientation,
     OrientStep,
     PlanStep,
-    ReviewStep,
     TranslateStep,
     WriteStep,
 )
@@ -68,11 +68,11 @@ class NotedGap(Reply):
     query: str
 
 
-class LastReading(Reply):
+class FindingsReply(Reply):
     findings: list[Noted]
 
 
-class Reading(LastReading):
+class FindingsAndGapsReply(FindingsReply):
     gaps: list[NotedGap] = []
 
 
@@ -101,7 +101,7 @@ class Chat:
     def __init__(self, turn: Turn, on_text: OnText | None = None) -> None:
         self._turn, self._on_text = turn, on_text
 
-    async def plan(self, step: PlanStep) -> Sketch:
+    async def plan(self, step: PlanStep) -> PlanDraft:
         prompt = render("plan", step)
         reply = await self._turn.structured(system_prompt(), lambda _: prompt, PlanReply)
         angles = [
@@ -115,7 +115,7 @@ class Chat:
             for angle in reply.angles
         ]
         closing = _plain(reply.closing_heading)
-        return Sketch(
+        return PlanDraft(
             query_type=reply.query_type,
             title=_plain(reply.title),
             angles=angles,
@@ -123,7 +123,7 @@ class Chat:
         )
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
-        labels = Labels(passages, self._turn.screen)
+        labels = PassageLabels(passages, self._turn.moderation)
 
         def prompt(room: int) -> str:
             labels.clear()
@@ -133,7 +133,7 @@ class Chat:
             most = min(MAX_FINDINGS, self._turn.reply_tokens // TOKENS_PER_FINDING)
             return render("orient", step, passages=shown, known=known, most=most)
 
-        shape = Reading if step.queries_left else LastReading
+        shape = FindingsAndGapsReply if step.queries_left else FindingsReply
         reply = await self._turn.structured(system_prompt(), prompt, shape)
         findings = [
             Finding(
@@ -146,7 +146,7 @@ class Chat:
             if (ids := labels.ids(noted.passages)) and (text := _plain(noted.text))
         ]
         shown = {passage.id for passage in labels.issued.values()}
-        gaps = reply.gaps if isinstance(reply, Reading) else []
+        gaps = reply.gaps if isinstance(reply, FindingsAndGapsReply) else []
         return Orientation(
             findings=findings,
             gaps=[gap.missing for gap in gaps],
@@ -155,7 +155,7 @@ class Chat:
         )
 
     async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
-        labels = Labels(passages, self._turn.screen)
+        labels = PassageLabels(passages, self._turn.moderation)
 
         async def stream(so_far: str) -> None:
             if self._on_text and (whole := _whole_sentences(unwrapped(so_far))):
@@ -174,7 +174,7 @@ class Chat:
         self._turn.caveats += _caveats(step.section.heading, cleaned, cut)
         return cleaned.text
 
-    async def review(self, step: ReviewStep) -> Review:
+    async def review(self, step: DraftReviewStep) -> DraftReview:
         sources = Counter((w.source.domain, rating(w.source)) for w in step.works).most_common(20)
 
         def prompt(room: int) -> str:
@@ -186,7 +186,7 @@ class Chat:
             )
 
         reply = await self._turn.structured(system_prompt(), prompt, ReviewReply, expect=300)
-        return Review(
+        return DraftReview(
             scores=Scores(**reply.model_dump(exclude={"gaps"}), accuracy=step.accuracy),
             gaps=[
                 Gap(missing=missing, heading=_plain(gap.heading), queries=gap.queries)
@@ -203,7 +203,7 @@ class Chat:
         return [_plain(new) or old for new, old in zip(reply.texts, step.texts, strict=True)]
 
 
-def _writing_prompt(step: WriteStep, labels: Labels, room: int) -> str:
+def _writing_prompt(step: WriteStep, labels: PassageLabels, room: int) -> str:
     own = [f for f in findings_of(step.section, step.findings) if labels.find(f.passage_ids)]
     evidence = labels.find(_best_first(own))
     wanted = max(step.words, 200) * EVIDENCE_TOKENS_PER_WORD
@@ -237,7 +237,9 @@ def _best_first(findings: Sequence[Finding]) -> list[str]:
     return [row[-1] for row in ranked]
 
 
-def _recap(findings: Sequence[Finding], tokens: int, labels: Labels | None = None) -> list[str]:
+def _recap(
+    findings: Sequence[Finding], tokens: int, labels: PassageLabels | None = None
+) -> list[str]:
     """Recent findings whole. When not all fit, the older ones are cut to their gist."""
     newest = list(reversed(findings))
     texts = [finding.text for finding in newest]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from statistics import fmean
 
-from footnoted.models.draft import OPENING, Gap, Review, Scores
+from footnoted.models.draft import OPENING, DraftReview, Gap, Scores
 from footnoted.models.plan import SectionPlan
-from footnoted.models.steps import ReviewStep
+from footnoted.models.steps import DraftReviewStep
 from footnoted.reasoning.outline import MIN_CITED
 from footnoted.text.markdown import cited, unmarked
 from footnoted.text.sentences import count_words, sentences
@@ -15,7 +15,7 @@ from footnoted.text.tokens import tokens
 _MARKUP = re.compile(r"[*`\\]")
 
 
-def measure(step: ReviewStep) -> Review:
+def measure(step: DraftReviewStep) -> DraftReview:
     text = "\n\n".join(unmarked(section.text) for section in step.sections)
     said = [frozenset(terms) for sentence in sentences(text) if (terms := tokens(sentence))]
     asked = set(tokens(step.job.query))
@@ -31,10 +31,10 @@ def measure(step: ReviewStep) -> Review:
         coherence=_percent([len(set(said)) / max(len(said), 1)]),
         relevance=_percent([not topic.isdisjoint(terms) for terms in said]),
     )
-    return Review(scores=scores, gaps=[weakest_point(step)])
+    return DraftReview(scores=scores, gaps=[weakest_point(step)])
 
 
-def weakest_point(step: ReviewStep) -> Gap:
+def weakest_point(step: DraftReviewStep) -> Gap:
     """The section with the least evidence, and searches for other sources on what it says."""
     texts = {section.id: section.text for section in step.sections}
 

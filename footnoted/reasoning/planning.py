@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from footnoted.models.draft import Gap
-from footnoted.models.plan import Angle, Plan, SectionPlan, Sketch, SubTask
+from footnoted.models.plan import Angle, Plan, PlanDraft, SectionPlan, SubTask
 from footnoted.models.request import Job
 from footnoted.text.tokens import tokens
 
@@ -14,10 +14,10 @@ MAX_GAPS = 2  # researched in one round
 NEW_SECTION_WORDS = 300
 
 
-def make_plan(sketch: Sketch, job: Job) -> Plan:
-    title = _clip(sketch.title or job.query, MAX_SENTENCE)
-    angles = _distinct(sketch.angles) or [Angle(name=title, objective=job.query, queries=[])]
-    query_type = "simple" if len(angles) == 1 else sketch.query_type
+def make_plan(draft: PlanDraft, job: Job) -> Plan:
+    title = _clip(draft.title or job.query, MAX_SENTENCE)
+    angles = _distinct(draft.angles) or [Angle(name=title, objective=job.query, queries=[])]
+    query_type = "simple" if len(angles) == 1 else draft.query_type
     angles = angles[: 2 if query_type == "simple" else job.max_subtasks]
     subtasks = [make_subtask(angle, number, job) for number, angle in enumerate(angles, 1)]
     sections = [SectionPlan(id=t.id, heading=t.name, subtask_ids=[t.id]) for t in subtasks]
@@ -25,7 +25,7 @@ def make_plan(sketch: Sketch, job: Job) -> Plan:
         # Two subjects leave out the sources that treat both, so the whole question is the third.
         whole = Angle(name=title, objective=job.query, queries=[], complexity="simple")
         subtasks.append(make_subtask(whole, 3, job))
-        if not sketch.synthesis or job.style == "brief":
+        if not draft.synthesis or job.style == "brief":
             sections.append(SectionPlan(id="t3", heading=title, subtask_ids=["t3"]))
     sections += [
         SectionPlan(
@@ -34,7 +34,7 @@ def make_plan(sketch: Sketch, job: Job) -> Plan:
             subtask_ids=[subtask.id for subtask in subtasks],
             synthesis=True,
         )
-        for heading in sketch.synthesis[:1]
+        for heading in draft.synthesis[:1]
         if job.style != "brief"
     ]
     return Plan(

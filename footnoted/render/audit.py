@@ -9,7 +9,7 @@ from footnoted.models.evidence import Passage, Source, locate
 from footnoted.models.report import Consulted, Metadata, Report, Status
 from footnoted.models.steps import Audit
 from footnoted.models.usage import Usage
-from footnoted.models.verification import Claim, Statement
+from footnoted.models.verification import CandidateClaim, Claim
 from footnoted.render.markdown import source_line
 from footnoted.render.numbering import Numbering
 from footnoted.render.verdicts import Placed, verification
@@ -89,7 +89,7 @@ def _verdicts(
     return text, sorted(placed, key=lambda place: place[0].start)
 
 
-def _grounds(claim: Statement, passages: Mapping[str, Passage]) -> list[str]:
+def _grounds(claim: CandidateClaim, passages: Mapping[str, Passage]) -> list[str]:
     assert claim.judgement
     lines = [
         f"- {side}: “{escape(quote.text)}” {mark([quote.passage_id])}"
@@ -109,10 +109,10 @@ def _grounds(claim: Statement, passages: Mapping[str, Passage]) -> list[str]:
     return lines
 
 
-def _verdict(claim: Statement) -> str:
+def _verdict(claim: CandidateClaim) -> str:
     assert claim.judgement
     return claim.judgement.verdict
 
 
-def _worst_first(audit: Audit) -> list[Statement]:
+def _worst_first(audit: Audit) -> list[CandidateClaim]:
     return sorted(audit.claims, key=lambda claim: _WORST_FIRST.index(_verdict(claim)))

@@ -20,7 +20,7 @@ from footnoted.models.report import Report
 from footnoted.models.verification import ClaimDetail
 from footnoted.render.excerpts import Excerpt, Excerpts
 from footnoted.render.labels import RIGHT_TO_LEFT, Labels, safe_url
-from footnoted.render.parsed import Parsed, Span, claims_of, one_line, parse, printable
+from footnoted.render.parsed import Parsed, TextSpan, claims_of, one_line, parse, printable
 from footnoted.text.sentences import sentences
 
 VIEW = Path(__file__).with_name("view")
@@ -60,7 +60,7 @@ def document(report: Report) -> str:
     )
 
 
-def standing(claim: ClaimDetail) -> str:
+def shown_verdict(claim: ClaimDetail) -> str:
     """The verdict, with a supported claim that another source contradicts told apart."""
     disputed = claim.verdict == "supported" and claim.conflicting_citations
     return "disputed" if disputed else claim.verdict
@@ -126,16 +126,16 @@ class _Body:
         attributes += ' class="colophon"' * token.meta.get("colophon", False)
         return Markup(f"<{token.tag}{attributes}>")
 
-    def _inline(self, spans: Sequence[Span]) -> Markup:
+    def _inline(self, spans: Sequence[TextSpan]) -> Markup:
         self._read += " · " * bool(self._read)  # between the cells of a row
         return Markup().join(
             self._spans(list(group)) if number is None else self._claim(number, list(group))
             for number, group in groupby(spans, lambda span: span.claim)
         )
 
-    def _claim(self, number: int, spans: list[Span]) -> Markup:
+    def _claim(self, number: int, spans: list[TextSpan]) -> Markup:
         """Its first words are its button, since a button may not hold the citations' links."""
-        verdict, button = standing(self._claims[number]), Markup()
+        verdict, button = shown_verdict(self._claims[number]), Markup()
         if number not in self._cited:
             self._cited[number] = set()
             words = next((n for n, span in enumerate(spans) if span.kind == "cite"), 0) or len(
@@ -149,7 +149,7 @@ class _Body:
         wrapper = Markup('<span class="claim %s" data-opens="claim-%d">%s%s</span>')
         return wrapper % (verdict, number, button, self._spans(spans))
 
-    def _spans(self, spans: Sequence[Span]) -> Markup:
+    def _spans(self, spans: Sequence[TextSpan]) -> Markup:
         pieces = []
         for cites, group in groupby(spans, lambda span: span.kind == "cite"):
             text = Markup().join(map(self._cite if cites else self._span, group))
@@ -157,7 +157,7 @@ class _Body:
             pieces.append(Markup('<sup class="cites">&NoBreak;%s</sup>') % text if cites else text)
         return Markup().join(pieces)
 
-    def _span(self, span: Span) -> Markup:
+    def _span(self, span: TextSpan) -> Markup:
         if span.kind == "break":
             return Markup("<br>")
         if span.kind == "flag":
@@ -168,7 +168,7 @@ class _Body:
             text = Markup(f"<{tag}>%s</{tag}>") % text
         return text
 
-    def _cite(self, span: Span) -> Markup:
+    def _cite(self, span: TextSpan) -> Markup:
         number = int(span.text)
         if span.claim is not None:
             self._cited[span.claim].add(number)
@@ -190,7 +190,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.globals |= {"safe_url": safe_url, "standing": standing}
+    environment.globals |= {"safe_url": safe_url, "shown_verdict": shown_verdict}
     return environment
 
 

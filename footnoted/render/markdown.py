@@ -9,7 +9,7 @@ from footnoted.models.caveat import Kind
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import LOW_CREDIBILITY, Passage
 from footnoted.models.report import Citation
-from footnoted.models.state import Dossier
+from footnoted.models.state import RunState
 from footnoted.models.verification import Claim
 from footnoted.render.numbering import Numbering
 from footnoted.render.phrases import phrase
@@ -17,17 +17,17 @@ from footnoted.render.verdicts import Placed, disagreement
 from footnoted.text.markdown import UNSOURCED, cited, escape, mark
 
 
-def citing_text(dossier: Dossier) -> str:
+def citing_text(state: RunState) -> str:
     """All that cites a passage, in the report's order."""
-    texts = (section.text for section in dossier.sections)
-    return "\n".join([*texts, *disagreements(dossier), *retractions(dossier)])
+    texts = (section.text for section in state.sections)
+    return "\n".join([*texts, *disagreements(state), *retractions(state)])
 
 
-def no_evidence_text(dossier: Dossier) -> str:
-    language = dossier.job.language
-    tried = "\n".join(f"- {escape(query)}" for query in dict.fromkeys(dossier.queries))
+def no_evidence_text(state: RunState) -> str:
+    language = state.job.language
+    tried = "\n".join(f"- {escape(query)}" for query in dict.fromkeys(state.queries))
     blocks = [phrase("no_evidence", language), phrase("queries_tried", language), tried]
-    return "\n\n".join([*notices(dossier, {}), *blocks]) + "\n"
+    return "\n\n".join([*notices(state, {}), *blocks]) + "\n"
 
 
 class ReportText:
@@ -35,22 +35,22 @@ class ReportText:
 
     def __init__(
         self,
-        dossier: Dossier,
+        state: RunState,
         numbering: Numbering,
         citations: Sequence[Citation],
         passages: Mapping[str, Passage],
     ) -> None:
-        self._language, self._numbering = dossier.job.language, numbering
+        self._language, self._numbering = state.job.language, numbering
         self.text = ""
         self.placed: list[Placed] = []
-        if dossier.plan and dossier.job.report_mode:
-            self._add([f"# {escape(dossier.plan.title)}"])
-        self._add(notices(dossier, passages))
-        for section in dossier.sections:
+        if state.plan and state.job.report_mode:
+            self._add([f"# {escape(state.plan.title)}"])
+        self._add(notices(state, passages))
+        for section in state.sections:
             self._add_section(section)
-        self._add(disagreements(dossier))
-        self._add(retractions(dossier))
-        self._add(colophon(dossier, citations))
+        self._add(disagreements(state))
+        self._add(retractions(state))
+        self._add(colophon(state, citations))
         self.text += "## Sources\n"
         self.text += "".join(source_line(n, citation) for n, citation in enumerate(citations, 1))
 
@@ -98,28 +98,28 @@ def source_line(number: int, citation: Citation) -> str:
     return f"[{number}] {title} ({url}) - {origin} - {use}\n"
 
 
-def notices(dossier: Dossier, passages: Mapping[str, Passage]) -> list[str]:
+def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
     """What a reader must know before the answer, one quotation block for each kind."""
-    language, said = dossier.job.language, []
+    language, said = state.job.language, []
     for kind in get_args(Kind):
-        subjects = dict.fromkeys(escape(c.subject) for c in dossier.caveats if c.kind == kind)
+        subjects = dict.fromkeys(escape(c.subject) for c in state.caveats if c.kind == kind)
         if subjects and kind != "other":
             joined = phrase("separator", language).join(subjects)
             said.append(phrase(kind, language, subjects=joined))
-    if dossier.job.enable_verification and not is_checked(dossier):
+    if state.job.enable_verification and not is_checked(state):
         said.append(phrase("unchecked", language))
-    if _rests_on_low_rated(dossier, passages):
+    if _rests_on_low_rated(state, passages):
         said.append(phrase("low_rated", language))
     return [f"> {notice}" for notice in said]
 
 
-def is_checked(dossier: Dossier) -> bool:
-    return all(section.claims is not None for section in dossier.sections)
+def is_checked(state: RunState) -> bool:
+    return all(section.claims is not None for section in state.sections)
 
 
-def disagreements(dossier: Dossier) -> list[str]:
+def disagreements(state: RunState) -> list[str]:
     """A section that quotes both sides of each conflict between sources."""
-    claims = (claim for section in dossier.sections for claim in section.claims or ())
+    claims = (claim for section in state.sections for claim in section.claims or ())
     # Two claims may each take one side of the same conflict.
     sides = filter(None, map(disagreement, claims))
     pairs = {frozenset(side.text for side in pair): pair for pair in sides}.values()
@@ -127,32 +127,32 @@ def disagreements(dossier: Dossier) -> list[str]:
         "- " + " ⟷ ".join(f"“{escape(side.text)}” {mark([side.passage_id])}" for side in pair)
         for pair in pairs
     ]
-    return [f"## {phrase('conflicts', dossier.job.language)}", "\n".join(lines)] if lines else []
+    return [f"## {phrase('conflicts', state.job.language)}", "\n".join(lines)] if lines else []
 
 
-def retractions(dossier: Dossier) -> list[str]:
-    if not dossier.retracted:
+def retractions(state: RunState) -> list[str]:
+    if not state.retracted:
         return []
-    return [phrase("retracted", dossier.job.language, subjects=mark(dossier.retracted))]
+    return [phrase("retracted", state.job.language, subjects=mark(state.retracted))]
 
 
-def colophon(dossier: Dossier, citations: Sequence[Citation]) -> list[str]:
+def colophon(state: RunState, citations: Sequence[Citation]) -> list[str]:
     """How the report was made."""
-    language, notes = dossier.job.language, []
-    if dossier.extractive:
+    language, notes = state.job.language, []
+    if state.extractive:
         notes.append(phrase("extractive", language))
-    if is_checked(dossier):
-        verdicts = [c.judgement.verdict for s in dossier.sections for c in s.claims or ()]
+    if is_checked(state):
+        verdicts = [c.judgement.verdict for s in state.sections for c in s.claims or ()]
         counts = {"supported": verdicts.count("supported"), "total": len(verdicts)}
         notes.append(phrase("checked", language, **counts))
-    elif not dossier.job.enable_verification and not dossier.extractive:
+    elif not state.job.enable_verification and not state.extractive:
         notes.append(phrase("unchecked", language))
     if excerpts := [str(n) for n, c in enumerate(citations, 1) if c.tool_source == "search"]:
         notes.append(phrase("excerpts", language, subjects="№ " + ", ".join(excerpts)))
     return [f"*{' '.join(notes)}*"] if notes else []
 
 
-def _rests_on_low_rated(dossier: Dossier, passages: Mapping[str, Passage]) -> bool:
+def _rests_on_low_rated(state: RunState, passages: Mapping[str, Passage]) -> bool:
     """Whether the answer's first claim, or all that the opening cites, has only such sources."""
 
     def only_low(ids: Iterable[str]) -> bool:
@@ -165,6 +165,6 @@ def _rests_on_low_rated(dossier: Dossier, passages: Mapping[str, Passage]) -> bo
             only_low(quote.passage_id for quote in claim.judgement.supporting)
             for claim in (section.claims or [])[:1]
         )
-        for section in dossier.sections
+        for section in state.sections
         if section.id == OPENING
     )

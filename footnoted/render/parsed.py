@@ -44,7 +44,7 @@ Kind = Literal["text", "cite", "flag", "break"]
 
 
 @dataclass(frozen=True)
-class Span:
+class TextSpan:
     kind: Kind
     text: str  # of a citation, its number
     marks: tuple[str, ...] = ()  # among strong, em, s and code
@@ -126,35 +126,37 @@ class _Reader:
         self._citations = citations
         self._claim: int | None = None
 
-    def spans(self, block: Token) -> Iterator[Span]:
+    def spans(self, block: Token) -> Iterator[TextSpan]:
         marks: tuple[str, ...] = ()
         for token in block.children if block.children is not None else [block]:
             if token.nesting:
                 marks = (*marks, token.tag) if token.nesting > 0 else marks[:-1]
             elif token.type == "hardbreak":
-                yield Span("break", "\n", (), self._claim)
+                yield TextSpan("break", "\n", (), self._claim)
             elif token.type == "softbreak":
-                yield Span("text", " ", marks, self._claim)
+                yield TextSpan("text", " ", marks, self._claim)
             elif token.type == "text":
                 yield from self._split(token.content, _IN_PROSE, marks)
             elif token.type == "text_special":
-                yield Span("text", printable(token.content), marks, self._claim)
+                yield TextSpan("text", printable(token.content), marks, self._claim)
             else:
                 yield from self._split(token.content.rstrip("\n"), _IN_CODE, (*marks, "code"))
 
-    def _split(self, text: str, signs: re.Pattern[str], marks: tuple[str, ...]) -> Iterator[Span]:
+    def _split(
+        self, text: str, signs: re.Pattern[str], marks: tuple[str, ...]
+    ) -> Iterator[TextSpan]:
         done = 0
         for sign in signs.finditer(text):
             if sign.lastgroup == "cite" and int(sign["cite"]) > self._citations:
                 continue
             if before := printable(text[done : sign.start()]):
-                yield Span("text", before, marks, self._claim)
+                yield TextSpan("text", before, marks, self._claim)
             done = sign.end()
             if sign.lastgroup == "claim":
                 self._claim = int(sign["claim"]) if sign["claim"] else None
             elif sign.lastgroup == "flag":
-                yield Span("flag", printable(sign["flag"]), (), self._claim)
+                yield TextSpan("flag", printable(sign["flag"]), (), self._claim)
             else:
-                yield Span("cite", sign["cite"], (), self._claim)
+                yield TextSpan("cite", sign["cite"], (), self._claim)
         if rest := printable(text[done:]):
-            yield Span("text", rest, marks, self._claim)
+            yield TextSpan("text", rest, marks, self._claim)

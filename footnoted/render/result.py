@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from footnoted.evidence.works import sort_works
 from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
-from footnoted.models.state import Dossier
+from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
 from footnoted.render.markdown import ReportText, citing_text, is_checked, no_evidence_text
 from footnoted.render.numbering import Numbering
@@ -15,53 +15,53 @@ from footnoted.text.markdown import cited
 _INCOMPLETE = {"budget", "unanswered", "unwritten", "cut"}
 
 
-def evidence_ids(dossier: Dossier) -> list[str]:
+def evidence_ids(state: RunState) -> list[str]:
     """The passages that the result shows: those that the text, a verdict or a finding cites."""
-    if not dossier.sections:
+    if not state.sections:
         return []
-    judgements = (claim.judgement for s in dossier.sections for claim in s.claims or ())
+    judgements = (claim.judgement for s in state.sections for claim in s.claims or ())
     quoted = [quote.passage_id for j in judgements for quote in (*j.supporting, *j.conflicting)]
-    found = [id for finding in dossier.findings for id in finding.passage_ids]
-    return list(dict.fromkeys([*cited(citing_text(dossier)), *quoted, *found]))
+    found = [id for finding in state.findings for id in finding.passage_ids]
+    return list(dict.fromkeys([*cited(citing_text(state)), *quoted, *found]))
 
 
 def assemble(
     running: Report,
-    dossier: Dossier,
+    state: RunState,
     sources: Sequence[tuple[Source, str]],
     passages: Sequence[Passage],
 ) -> Report:
     """`running` is the run's record so far; `passages` are those of `evidence_ids`."""
-    relevant, consulted = sort_works(sources, passages, dossier.started.date())
-    if not dossier.sections:
-        text, citations, checked = no_evidence_text(dossier), [], None
+    relevant, consulted = sort_works(sources, passages, state.started.date())
+    if not state.sections:
+        text, citations, checked = no_evidence_text(state), [], None
     else:
-        numbering = Numbering(citing_text(dossier), _best_first(relevant, dossier))
+        numbering = Numbering(citing_text(state), _best_first(relevant, state))
         citations, by_id = numbering.citations(passages), {p.id: p for p in passages}
-        written = ReportText(dossier, numbering, citations, by_id)
+        written = ReportText(state, numbering, citations, by_id)
         text = written.text
-        checked = verification(written.placed, numbering, by_id) if is_checked(dossier) else None
-    best = max((iteration.overall for iteration in dossier.iterations), default=None)
+        checked = verification(written.placed, numbering, by_id) if is_checked(state) else None
+    best = max((iteration.overall for iteration in state.iterations), default=None)
     files_used = sum(c.used_inline and c.url.startswith("file:") for c in citations)
     metadata = Metadata(
-        outcome=outcome(dossier),
-        warnings=_warnings(dossier),
-        language=dossier.job.language,
-        plan=dossier.plan,
-        queries=list(dict.fromkeys(dossier.queries)),
-        iterations=dossier.iterations,
-        stop_reason=dossier.stop_reason,
+        outcome=outcome(state),
+        warnings=_warnings(state),
+        language=state.job.language,
+        plan=state.plan,
+        queries=list(dict.fromkeys(state.queries)),
+        iterations=state.iterations,
+        stop_reason=state.stop_reason,
         quality_score=best and round(best / 100, 3),
         verification=checked,
-        timings=dossier.timings,
+        timings=state.timings,
         citations=citations,
         consulted=[Consulted(url=work.source.url, title=work.source.title) for work in consulted],
-        skipped=list(dict.fromkeys(dossier.skipped)),
-        files=dossier.files and dossier.files.model_copy(update={"used": files_used}),
-        calls=dossier.calls,
-        agent_count=len(dossier.plan.subtasks) if dossier.plan else 0,
+        skipped=list(dict.fromkeys(state.skipped)),
+        files=state.files and state.files.model_copy(update={"used": files_used}),
+        calls=state.calls,
+        agent_count=len(state.plan.subtasks) if state.plan else 0,
     )
-    writer = next((call for call in reversed(dossier.calls) if call.step == "write"), None)
+    writer = next((call for call in reversed(state.calls) if call.step == "write"), None)
     return running.model_copy(
         update={
             "status": Status.COMPLETED,
@@ -69,28 +69,28 @@ def assemble(
             "progress": 1.0,
             "model_used": writer.model if writer else "extractive",
             "provider": writer.provider if writer else "footnoted",
-            "usage": Usage.of(dossier.calls),
+            "usage": Usage.of(state.calls),
             "metadata": metadata,
         }
     )
 
 
-def outcome(dossier: Dossier) -> Outcome:
-    kinds = {caveat.kind for caveat in dossier.caveats}
-    if not dossier.sections:
+def outcome(state: RunState) -> Outcome:
+    kinds = {caveat.kind for caveat in state.caveats}
+    if not state.sections:
         return "no_evidence"
     return "degraded" if "degraded" in kinds else "partial" if kinds & _INCOMPLETE else "complete"
 
 
-def _best_first(works: Sequence[Work], dossier: Dossier) -> list[Work]:
+def _best_first(works: Sequence[Work], state: RunState) -> list[Work]:
     weights: dict[str, float] = {}
-    for finding in dossier.findings:
+    for finding in state.findings:
         for snapshot, _, _ in map(locate, finding.passage_ids):
             weights[snapshot] = max(finding.weight, weights.get(snapshot, 0))
     return sorted(works, key=lambda w: (-max(weights.get(s, 0) for s in w.snapshots), -w.quality))
 
 
-def _warnings(dossier: Dossier) -> list[str]:
-    skipped = (f"Skipped {source.url}: {source.reason}" for source in dossier.skipped)
-    noted = (caveat.text for caveat in dossier.caveats)
-    return list(dict.fromkeys([*dossier.job.warnings, *noted, *skipped]))
+def _warnings(state: RunState) -> list[str]:
+    skipped = (f"Skipped {source.url}: {source.reason}" for source in state.skipped)
+    noted = (caveat.text for caveat in state.caveats)
+    return list(dict.fromkeys([*state.job.warnings, *noted, *skipped]))

@@ -8,8 +8,8 @@ from footnoted.models.verification import (
     CitedQuote,
     Claim,
     ClaimDetail,
-    Conflict,
     Quote,
+    SourceConflict,
     Verification,
 )
 from footnoted.render.numbering import Numbering
@@ -41,7 +41,7 @@ def verification(
         overall_confidence=round(fmean(earned), 3) if earned else 0,
         claim_details=details,
         conflicts=[
-            Conflict(
+            SourceConflict(
                 claim=claim.text,
                 source1=numbering.of(sides[0].passage_id),
                 source1_text=sides[0].text,

@@ -17,7 +17,7 @@ from footnoted.models.report import Citation, Report
 from footnoted.render import word_styles
 from footnoted.render.excerpts import Excerpts
 from footnoted.render.labels import Labels, safe_url
-from footnoted.render.parsed import Span, claims_of, one_line, parse
+from footnoted.render.parsed import TextSpan, claims_of, one_line, parse
 from footnoted.render.word_styles import element
 
 _MAX_PROPERTY = 255  # characters, for a document's title and for a link's tooltip
@@ -118,13 +118,13 @@ class _Writer:
             )
             for cell, (number, text) in zip(row.cells, sides, strict=True):
                 cell.paragraphs[0].style = "Table Text"
-                quoted = [Span("text", f"“{one_line(text)}”"), Span("cite", str(number))]
+                quoted = [TextSpan("text", f"“{one_line(text)}”"), TextSpan("cite", str(number))]
                 self._spans(cell.paragraphs[0], quoted)
                 cell.add_paragraph(
                     " · ".join(self._label.about(self._sources[number - 1])), "Facts"
                 )
 
-    def _spans(self, paragraph: Paragraph, spans: Sequence[Span]) -> None:
+    def _spans(self, paragraph: Paragraph, spans: Sequence[TextSpan]) -> None:
         for span in spans:
             if span.kind == "cite":
                 self._cite(paragraph, span)
@@ -143,7 +143,7 @@ class _Writer:
             if span.claim is not None and verdict != "supported":
                 self._failed.setdefault(span.claim, []).append(run)
 
-    def _cite(self, paragraph: Paragraph, span: Span) -> None:
+    def _cite(self, paragraph: Paragraph, span: TextSpan) -> None:
         """It leads to the source's entry, and shows the quote when it is pointed at."""
         number = int(span.text)
         quotes = () if span.claim is None else self._claims[span.claim].quotes

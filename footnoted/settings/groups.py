@@ -31,7 +31,7 @@ def _split(value: object) -> object:
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
 
-class Price(TypedDict):
+class PriceSetting(TypedDict):
     input: PerMillion
     output: PerMillion
 
@@ -54,7 +54,7 @@ class ModelSettings(BaseModel):
     llm_timeout: float = Field(120, gt=0)  # seconds of silence
     llm_temperature: float = Field(0.3, ge=0, le=2)
     llm_extra_body: dict[str, Any] = {}  # null removes a field
-    llm_prices: dict[str, Price] = {}  # by model
+    llm_prices: dict[str, PriceSetting] = {}  # by model
 
     @field_validator("llm_base_url")
     @classmethod

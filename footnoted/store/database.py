@@ -27,7 +27,7 @@ class Database:
         self.engine = engine
         self._sqlite = engine.dialect.name == "sqlite"
         # SQLite has one writer. Threads queue here, since its own wait is a sleep and a retry.
-        self._turn: AbstractContextManager[object] = (
+        self._write_lock: AbstractContextManager[object] = (
             threading.Lock() if self._sqlite else nullcontext()
         )
         event.listen(engine, "connect", _configure_sqlite if self._sqlite else _configure_postgres)
@@ -63,7 +63,7 @@ class Database:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """A transaction. On PostgreSQL the caller locks the rows that it reads and then changes."""
-        with self._turn, self.engine.begin() as connection:
+        with self._write_lock, self.engine.begin() as connection:
             if self._sqlite:
                 # A transaction that starts by reading fails at once if another process writes.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -40,19 +40,19 @@ class RedisCache(Cache):
 
     def _get(self, owner: str, kind: str, name: str) -> bytes | None:
         uses = _uses(owner, kind)
-        steps = self._redis.pipeline().get(f"{uses}:{name}")
-        steps.zadd(uses, {f"{uses}:{name}": time.time()}, xx=True)
-        value: bytes | None = self._tried(lambda: steps.execute()[0])
+        pipeline = self._redis.pipeline().get(f"{uses}:{name}")
+        pipeline.zadd(uses, {f"{uses}:{name}": time.time()}, xx=True)
+        value: bytes | None = self._tried(lambda: pipeline.execute()[0])
         return value
 
     def _put(
         self, owner: str, kind: str, name: str, value: bytes, life: timedelta, keep: int
     ) -> None:
         uses, life = _uses(owner, kind), max(life, timedelta(milliseconds=1))
-        steps = self._redis.pipeline().set(f"{uses}:{name}", value, px=life)
-        steps.zadd(uses, {f"{uses}:{name}": time.time()}).pexpire(uses, life)
-        steps.zrange(uses, 0, -keep - 1).zremrangebyrank(uses, 0, -keep - 1)
-        if surplus := self._tried(lambda: steps.execute()[-2]):
+        pipeline = self._redis.pipeline().set(f"{uses}:{name}", value, px=life)
+        pipeline.zadd(uses, {f"{uses}:{name}": time.time()}).pexpire(uses, life)
+        pipeline.zrange(uses, 0, -keep - 1).zremrangebyrank(uses, 0, -keep - 1)
+        if surplus := self._tried(lambda: pipeline.execute()[-2]):
             self._tried(lambda: self._redis.delete(*surplus))
 
     def _tried(self, command: Callable[[], Any]) -> Any:

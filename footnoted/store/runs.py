@@ -12,7 +12,7 @@ from footnoted.models.base import Model
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Metadata, Outcome, Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job
-from footnoted.models.state import Dossier
+from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
 from footnoted.store.counters import Count, add_counts, timed
 from footnoted.store.database import Database
@@ -125,7 +125,7 @@ class Runs:
         with self._database.write() as connection:
             connection.execute(change.values({k: v for k, v in given.items() if v is not None}))
 
-    def finish(self, key: str, report: Report, dossier: Dossier | None = None) -> None:
+    def finish(self, key: str, report: Report, state: RunState | None = None) -> None:
         """Commit the result, the status and the closing events together. The first finish wins."""
         if not report.status.ended:
             raise ValueError(f"a run can't finish as {report.status}")
@@ -133,15 +133,15 @@ class Runs:
             run = lock_run(connection, key)
             if not Status(run.status).ended:
                 _close(connection, run, report)
-                if dossier:
-                    kept = runs.update().values(dossier=dossier.model_dump_json())
+                if state:
+                    kept = runs.update().values(dossier=state.model_dump_json())
                     connection.execute(kept.where(runs.c.key == key))
 
-    def dossier(self, key: str) -> Dossier | None:
+    def state(self, key: str) -> RunState | None:
         """The findings and drafts behind a completed run's report."""
         with self._database.read() as connection:
             kept = connection.scalar(select(runs.c.dossier).where(runs.c.key == key))
-        return Dossier.model_validate_json(kept) if kept else None
+        return RunState.model_validate_json(kept) if kept else None
 
     def end(self, key: str, status: Status, error: str | None) -> None:
         """Finish a run that has no report: one that failed, was cancelled or timed out."""

@@ -32,7 +32,7 @@ WORKER_STOP_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Service:
+class TemporalService:
     client: Client
     address: str
     ui_url: str | None  # known only for the embedded server
@@ -40,19 +40,19 @@ class Service:
 
 
 @asynccontextmanager
-async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[Service]:
+async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[TemporalService]:
     """The service that Temporal's own variables name, or else the embedded server.
 
     `ui` is for a person who will use Temporal's UI and CLI: it asks for their usual ports.
     """
     variables = _temporal_variables()
     if address := variables.get("TEMPORAL_ADDRESS"):
-        yield Service(await _connect_to_service(variables), address, None, embedded=False)
+        yield TemporalService(await _connect_to_service(variables), address, None, embedded=False)
         return
     async with attach(settings.home, usual_ports=ui) as ports:
         address = f"{HOST}:{ports.grpc}"
         client = await Client.connect(address, namespace=NAMESPACE, **_client_options())
-        yield Service(client, address, f"http://{HOST}:{ports.ui}", embedded=True)
+        yield TemporalService(client, address, f"http://{HOST}:{ports.ui}", embedded=True)
 
 
 def is_embedded() -> bool:
@@ -113,9 +113,9 @@ class WorkerProcess:
         """Wait until the worker ends, and say why it did."""
         status = await self._ended()
         self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - 2000))
-        last_words = self._output.read().decode(errors="replace").strip()
+        last_output = self._output.read().decode(errors="replace").strip()
         how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-        return f"The worker {how}.\n{last_words}".strip()
+        return f"The worker {how}.\n{last_output}".strip()
 
     async def stop(self) -> None:
         assert self._process.stdin is not None

@@ -23,7 +23,7 @@ from footnoted.errors import Conflict, FootnotedError, Unavailable, UsageError
 from footnoted.models.control import PlanDecision, PlanReview
 from footnoted.models.report import Status
 from footnoted.store import RunRecord
-from footnoted.temporal.connection import Service
+from footnoted.temporal.connection import TemporalService
 from footnoted.text.markdown import escape
 
 WORKFLOW = "ResearchWorkflow"
@@ -41,7 +41,7 @@ class Unreachable(Unavailable):
 
 
 class Executions:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: TemporalService) -> None:
         self.service = service
         self._client = service.client
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from footnoted.models.verification import Statement
+from footnoted.models.verification import CandidateClaim
 from footnoted.text.layout import Block, sentences_in
 from footnoted.text.sentences import count_words
 from footnoted.verification.kinds import is_aside, leans_back
@@ -30,11 +30,11 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _SILENT_CELL = re.compile(r"[-–—?？\s]*|n/?a", re.IGNORECASE)
 
 
-def find_claims(text: str) -> list[Statement]:
+def find_claims(text: str) -> list[CandidateClaim]:
     """In the order of the text. Headings, code, questions and asides are no claims."""
     lines = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
     tokens = _BLOCKS.parse(text.replace("\r", " "))
-    found: list[Statement] = []
+    found: list[CandidateClaim] = []
     lead_in, header = "", [""]
     for before, token in pairwise(tokens):
         if not token.map:
@@ -78,7 +78,7 @@ def _introduces(paragraph: Token) -> bool:
     return plain(content).endswith((":", "：")) or bool(_BOLD_LINE.fullmatch(content))
 
 
-def _row(text: str, start: int, end: int, header: list[str], lead_in: str) -> list[Statement]:
+def _row(text: str, start: int, end: int, header: list[str], lead_in: str) -> list[CandidateClaim]:
     """Each cell is named by its column, since a row alone says little."""
     row = text[start:end]
     said = [plain(cell) for cell in cells(row)]
@@ -90,12 +90,12 @@ def _row(text: str, start: int, end: int, header: list[str], lead_in: str) -> li
     if len(named) < min(2, len(said)) and not re.search(r"\d", "".join(said[1:])):
         return []
     claim, context = "; ".join(named), lead_in[-CONTEXT_CHARACTERS:]
-    return [Statement(start=start, end=end, text=claim, context=context, cited=_ids(row))]
+    return [CandidateClaim(start=start, end=end, text=claim, context=context, cited=_ids(row))]
 
 
 def _paragraph(
-    text: str, top: int, bottom: int, lead_in: str, last: Sequence[Statement]
-) -> Iterator[Statement]:
+    text: str, top: int, bottom: int, lead_in: str, last: Sequence[CandidateClaim]
+) -> Iterator[CandidateClaim]:
     paragraph = text[top:bottom]
     spans = _sentences(paragraph)
     cited = [_ids(paragraph[start:end]) for start, end in spans]
@@ -108,7 +108,7 @@ def _paragraph(
         passed += bool(ids)
         nearby = [*neighbours[passed : passed + 1], *neighbours[max(passed - 2, 0) : passed][::-1]]
         if _is_claim(markdown, claim):
-            yield Statement(
+            yield CandidateClaim(
                 start=top + start,
                 end=top + end,
                 text=claim,

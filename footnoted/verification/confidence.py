@@ -13,7 +13,7 @@ _COPIED = 0.9  # of two quotes' words in common
 _UNRATED = 0.5  # how far even the least credible source is believed
 
 
-def weighed(judgement: Judgement, passages: Mapping[str, Passage]) -> Judgement:
+def with_confidence(judgement: Judgement, passages: Mapping[str, Passage]) -> Judgement:
     """The judge's confidence, times how far the sources for and against it can be believed."""
     if judgement.verdict != "supported":
         return judgement

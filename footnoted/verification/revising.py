@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from footnoted.models.draft import Section
-from footnoted.models.verification import Claim, Rewrite, Statement
+from footnoted.models.verification import CandidateClaim, Claim, Rewrite
 from footnoted.text.markdown import UNSOURCED, cited, mark, unmarked
 from footnoted.verification.claims import CITATIONS
 
 
-def revised(section: Section, claims: Sequence[Statement], rewrites: Sequence[Rewrite]) -> Section:
+def revised(
+    section: Section, claims: Sequence[CandidateClaim], rewrites: Sequence[Rewrite]
+) -> Section:
     """A rewrite goes in only if all that it claims is supported."""
     passed = {r.start: r for r in rewrites if all(claim.supported for claim in r.claims)}
     revision, done = _Revision(), 0
@@ -29,7 +31,7 @@ class _Revision:
         self.text = ""
         self.claims: list[Claim] = []
 
-    def add(self, piece: str, offset: int, claims: Sequence[Statement], note: str) -> None:
+    def add(self, piece: str, offset: int, claims: Sequence[CandidateClaim], note: str) -> None:
         """`offset` is where the piece stood when the offsets of its claims were taken."""
         done = 0
         for claim in claims:

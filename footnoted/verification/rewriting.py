@@ -6,12 +6,12 @@ from html import escape
 from itertools import chain, zip_longest
 
 from footnoted.evidence.citing import clean
-from footnoted.llm.prompting import Labels, render, system_prompt, within
+from footnoted.llm.prompting import PassageLabels, render, system_prompt, within
 from footnoted.llm.replies import Reply
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
 from footnoted.models.steps import Step
-from footnoted.models.verification import Rewrite, Statement
+from footnoted.models.verification import CandidateClaim, Rewrite
 from footnoted.text.markdown import cited, unmarked
 from footnoted.text.tokens import tokens
 from footnoted.verification.claims import cells, find_claims, plain
@@ -31,10 +31,10 @@ class Rewrites(Reply):
 
 
 async def rewrite(
-    turn: Turn, step: Step, text: str, claims: Sequence[Statement], passages: Sequence[Passage]
+    turn: Turn, step: Step, text: str, claims: Sequence[CandidateClaim], passages: Sequence[Passage]
 ) -> list[Rewrite]:
     """One call. A claim for which it gives nothing usable has no rewrite."""
-    labels = Labels(passages, turn.screen)
+    labels = PassageLabels(passages, turn.moderation)
     # Every claim's first passage before any claim's second.
     in_turn = chain.from_iterable(zip_longest(*(claim.passage_ids for claim in claims)))
     evidence = labels.find(filter(None, in_turn))
@@ -44,7 +44,7 @@ async def rewrite(
     def prompt(room: int) -> str:
         labels.clear()
         return render(
-            "mend",
+            "rewrite",
             step,
             passages=labels.show(evidence, min(room * 2 // 3, TOKENS_PER_CLAIM * len(claims))),
             paragraphs=within(room // 4, paragraphs),
@@ -64,19 +64,19 @@ def _shown(markdown: str) -> str:
     return escape(unmarked(markdown), quote=False)
 
 
-def _problem(claim: Statement) -> str:
+def _problem(claim: CandidateClaim) -> str:
     assert claim.judgement
     against = "".join(f" “{quote.text[:200]}”" for quote in claim.judgement.conflicting[:1])
     return f"{claim.judgement.reason or claim.judgement.verdict}{against}"
 
 
-def _paragraph(text: str, claim: Statement) -> str:
+def _paragraph(text: str, claim: CandidateClaim) -> str:
     before = unmarked(text[: claim.start].rpartition("\n\n")[2])[-_AROUND:]
     after = unmarked(text[claim.end :].partition("\n\n")[0])[:_AROUND]
     return before + text[claim.start : claim.end] + after
 
 
-def _in_place(text: str, claim: Statement, new: str) -> Rewrite | None:
+def _in_place(text: str, claim: CandidateClaim, new: str) -> Rewrite | None:
     """The rewrite with the claims that it makes, unless it would spoil the text around it."""
     old, words = text[claim.start : claim.end], plain(new)
     terms = set(tokens(words))

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from footnoted.models.evidence import Passage
 from footnoted.text.figures.parsing import figures
 from footnoted.text.wording import terms, weight
-from footnoted.verification.judges.sentences import language_of, statement
+from footnoted.verification.judges.sentences import language_of, parse_text
 
 _digits = re.compile(r"\d+(?:[.,]\d+)*").findall
 
@@ -31,7 +31,7 @@ class Shortlist:
 
     def bearing_on(self, claim: str, limit: int = 6) -> list[Passage]:
         """Those that hold the most of its rarer terms, best first."""
-        text = statement(claim)
+        text = parse_text(claim)
         shared = [
             (weight(term), self._by_term.get(term, []))
             for term in sorted({*text.terms, *_digits(claim)})

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
-from footnoted.models.verification import Judgement, Statement
+from footnoted.models.verification import CandidateClaim, Judgement
 from footnoted.settings import Settings
-from footnoted.verification.confidence import weighed
+from footnoted.verification.confidence import with_confidence
 from footnoted.verification.judges import llm
 from footnoted.verification.judges.base import Case, Judge
 from footnoted.verification.judges.choice import local_judge
@@ -22,7 +22,7 @@ MAX_LEADS = 4
 _VERBATIM = "It stands word for word in its source."
 
 
-class Casework:
+class Verifier:
     def __init__(self, passages: Iterable[Passage], settings: Settings) -> None:
         self._settings = settings
         self._retracted: set[str] = set()
@@ -33,25 +33,25 @@ class Casework:
             else:
                 self._passages[passage.id] = passage
 
-    async def open(self, claims: Sequence[Statement]) -> list[Statement]:
+    async def prepare(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
         """The claims with their leads, and with a judgement unless a chat model is to give it.
 
         Inferences and advice are left out, unless they bring in a figure.
         """
-        opened = await asyncio.to_thread(self._opened, claims)
+        prepared = await asyncio.to_thread(self._prepared, claims)
         judge = self._settings.judge
         if judge == "llm" or (judge == "auto" and self._settings.llm_model):
-            return opened
+            return prepared
         try:
-            judged = iter(await self._judge_locally([c for c in opened if not c.judgement]))
+            judged = iter(await self._judge_locally([c for c in prepared if not c.judgement]))
         except UsageError as error:
             if judge == "auto":
-                return opened  # for `stand_in`, whose caller says that the check was weaker
+                return prepared  # `judge_without_model` takes these.
             # As a `UsageError` it would end the run, whose text has been paid for.
             raise FootnotedError(str(error)) from None
-        return [claim if claim.judgement else next(judged) for claim in opened]
+        return [claim if claim.judgement else next(judged) for claim in prepared]
 
-    async def stand_in(self, claims: Sequence[Statement]) -> list[Statement]:
+    async def judge_without_model(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
         """Judge with the best that works, in place of a model that doesn't."""
         try:
             return await self._judge_locally(claims)
@@ -59,8 +59,8 @@ class Casework:
             return await self._judge_locally(claims, RulesJudge())
 
     async def _judge_locally(
-        self, claims: Sequence[Statement], judge: Judge | None = None
-    ) -> list[Statement]:
+        self, claims: Sequence[CandidateClaim], judge: Judge | None = None
+    ) -> list[CandidateClaim]:
         if not claims:
             return []
         judge = judge or await asyncio.to_thread(local_judge, self._settings)
@@ -68,23 +68,23 @@ class Casework:
         failed = [c for c, j in zip(claims, first, strict=True) if j.verdict != "supported"]
         second = iter(await judge.judge([self._case(c, c.passage_ids) for c in failed]))
 
-        def closed(claim: Statement, by_cited: Judgement) -> Statement:
+        def with_verdict(claim: CandidateClaim, by_cited: Judgement) -> CandidateClaim:
             if by_cited.verdict == "supported":
-                return self._closed(claim, by_cited, widen=True)
+                return self._with_verdict(claim, by_cited, widen=True)
             by_all = next(second)
             says_more = by_all.verdict != "unconfirmed" or not self.find(claim.cited)
-            return self._closed(claim, by_all if says_more else by_cited)
+            return self._with_verdict(claim, by_all if says_more else by_cited)
 
-        return await asyncio.to_thread(list, map(closed, claims, first))
+        return await asyncio.to_thread(list, map(with_verdict, claims, first))
 
     async def judge_by_model(
-        self, turn: Turn, claims: Sequence[Statement]
-    ) -> list[Statement | None]:
+        self, turn: Turn, claims: Sequence[CandidateClaim]
+    ) -> list[CandidateClaim | None]:
         """As many from the start as fit one call. None stands for what was only an opinion."""
         questions = await asyncio.to_thread(list, map(self._question, claims))
         judged = await llm.ask(turn, questions)
         return [
-            self._closed(claim, judgement) if judgement else None
+            self._with_verdict(claim, judgement) if judgement else None
             for claim, judgement in zip(claims, judged, strict=False)
         ]
 
@@ -92,16 +92,16 @@ class Casework:
         """Without those of retracted papers, which back nothing."""
         return [self._passages[id] for id in dict.fromkeys(ids) if id in self._passages]
 
-    def _opened(self, claims: Sequence[Statement]) -> list[Statement]:
-        shortlist, opened = Shortlist(list(self._passages.values())), []
+    def _prepared(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
+        shortlist, prepared = Shortlist(list(self._passages.values())), []
         for claim in claims:
             own = {*claim.cited, *claim.nearby}
             near = shortlist.bearing_on(f"{claim.context} {claim.text}", MAX_LEADS + len(own))
             leads = [passage.id for passage in near if passage.id not in own][:MAX_LEADS]
-            opened.append(self._settled(claim.model_copy(update={"leads": leads})))
-        return list(filter(None, opened))
+            prepared.append(self._without_judge(claim.model_copy(update={"leads": leads})))
+        return list(filter(None, prepared))
 
-    def _settled(self, claim: Statement) -> Statement | None:
+    def _without_judge(self, claim: CandidateClaim) -> CandidateClaim | None:
         """With its judgement, if that takes no judge. None if there is nothing to judge."""
         cited = self.find(claim.cited)
         close = cited or self.find(claim.nearby)
@@ -113,7 +113,7 @@ class Casework:
                 supporting=quotes,
                 reason=_VERBATIM,
             )
-            return self._closed(claim, found, widen=True)
+            return self._with_verdict(claim, found, widen=True)
         fact = stated_as_fact(claim.text)
         if fact == claim.text or not cited:
             return claim
@@ -123,7 +123,7 @@ class Casework:
             return claim.model_copy(update={"judgement": found})
         return claim if fact else None
 
-    def _question(self, claim: Statement) -> llm.Question:
+    def _question(self, claim: CandidateClaim) -> llm.Question:
         cited, others = self.find(claim.cited), self.find([*claim.nearby, *claim.leads])
         passages = cited or self.find(claim.nearby) or others[:2]
         return llm.Question(
@@ -135,10 +135,12 @@ class Casework:
             and not unheld_figures(claim.text, passages),
         )
 
-    def _case(self, claim: Statement, ids: Iterable[str]) -> Case:
+    def _case(self, claim: CandidateClaim, ids: Iterable[str]) -> Case:
         return Case(_to_judge(claim), self.find(ids))
 
-    def _closed(self, claim: Statement, judgement: Judgement, *, widen: bool = False) -> Statement:
+    def _with_verdict(
+        self, claim: CandidateClaim, judgement: Judgement, *, widen: bool = False
+    ) -> CandidateClaim:
         """With `widen`, the rules add what the rest of the evidence says for and against it."""
         backing = list(dict.fromkeys(quote.passage_id for quote in judgement.supporting))
         if widen and (wider := by_rules(self._case(claim, claim.passage_ids))).supporting:
@@ -148,10 +150,10 @@ class Casework:
         if not backing and self._retracted.intersection(claim.cited):
             reason = f"It cites a retracted paper. {judgement.reason}"
             judgement = judgement.model_copy(update={"reason": reason})
-        closed = {"judgement": weighed(judgement, self._passages), "backing": backing}
-        return claim.model_copy(update=closed)
+        with_verdict = {"judgement": with_confidence(judgement, self._passages), "backing": backing}
+        return claim.model_copy(update=with_verdict)
 
 
-def _to_judge(claim: Statement) -> str:
+def _to_judge(claim: CandidateClaim) -> str:
     """Of a fact that runs on into an inference from cited premises, only the fact."""
     return (stated_as_fact(claim.text) if claim.cited else "") or claim.text

@@ -19,7 +19,7 @@ from typer.main import get_command
 import footnoted
 import worker
 from footnoted.cli import app, terminal
-from footnoted.client.backend import Backend
+from footnoted.client.backend import ClientBackend
 from footnoted.gateway.app import create_app
 from footnoted.gateway.keys import Keys
 from footnoted.gateway.mcp import Tools
@@ -45,7 +45,7 @@ def facts():
 
 async def _facts():
     with tempfile.TemporaryDirectory() as home:
-        async with Backend.open(footnoted.Settings(home=Path(home))) as backend:
+        async with ClientBackend.open(footnoted.Settings(home=Path(home))) as backend:
             client = footnoted.ResearchClient(backend)
             return {
                 *python(client),

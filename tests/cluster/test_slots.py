@@ -1,7 +1,7 @@
 import asyncio
 from types import SimpleNamespace
 
-from activities.runtime.slots import MAX_AHEAD, Intake
+from activities.runtime.slots import MAX_AHEAD, ActivitySlots
 
 USED, UNUSED = SimpleNamespace(slot_info="an activity"), SimpleNamespace(slot_info=None)
 
@@ -11,7 +11,7 @@ def take_all(intake):
 
 
 async def test_a_worker_takes_another_step_only_when_it_has_begun_one():
-    intake = Intake(100)
+    intake = ActivitySlots(100)
     assert take_all(intake) == MAX_AHEAD
     waiting = asyncio.create_task(intake.reserve_slot(None))
     await asyncio.sleep(0)
@@ -26,7 +26,7 @@ async def test_a_worker_takes_another_step_only_when_it_has_begun_one():
 
 
 async def test_no_more_steps_run_than_there_are_slots():
-    intake, begun = Intake(20), 0
+    intake, begun = ActivitySlots(20), 0
     while intake.try_reserve_slot(None):
         intake.mark_slot_used(USED)
         begun += 1

@@ -6,8 +6,8 @@ from datetime import date
 import pytest
 
 from footnoted.models.draft import OPENING, Section
-from footnoted.models.plan import Angle, Sketch
-from footnoted.models.steps import ReviewStep
+from footnoted.models.plan import Angle, PlanDraft
+from footnoted.models.steps import DraftReviewStep
 from footnoted.reasoning.measured_review import weakest_point
 from footnoted.reasoning.planning import make_plan
 from tests.support.research import TIDAL, body_of, job_for, research
@@ -46,10 +46,10 @@ async def test_a_follow_up_is_answered_about_the_earlier_subject(keyless_worker)
 def test_a_private_sentence_is_never_a_query_for_the_web(tmp_path, search, quoted):
     job = job_for(docs=[str(tmp_path)], search=search)
     angle = Angle(name="Cost", objective=TIDAL, queries=[])
-    step = ReviewStep(
+    step = DraftReviewStep(
         job=job,
         today=date(2025, 1, 1),
-        plan=make_plan(Sketch(query_type="simple", title=TIDAL, angles=[angle]), job),
+        plan=make_plan(PlanDraft(query_type="simple", title=TIDAL, angles=[angle]), job),
         sections=[Section(id=OPENING, heading="", text="Our bid is 170 euros.")],
         works=[],
         accuracy=None,

@@ -13,7 +13,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from footnoted.errors import UsageError
-from footnoted.gateway.errors import Refusal
+from footnoted.gateway.errors import HttpError
 from footnoted.gateway.guard import MAX_BODY_BYTES, Rate
 from footnoted.gateway.keys import Keys
 from footnoted.gateway.server import Gateway
@@ -134,7 +134,7 @@ def test_the_rate_is_counted_for_each_owner_and_minute(monkeypatch):
     rate = Rate(2)
     monkeypatch.setattr("time.time", lambda: 6015)
     assert [rate.count("ann")["X-RateLimit-Remaining-Minute"] for _ in "12"] == ["1", "0"]
-    with pytest.raises(Refusal) as refused:
+    with pytest.raises(HttpError) as refused:
         rate.count("ann")
     assert (refused.value.status_code, refused.value.headers["Retry-After"]) == (429, "45")
     assert rate.count("bob")

@@ -3,7 +3,7 @@ import pytest
 from footnoted.models.verification import Judgement, Quote
 from footnoted.text.sentences import sentences
 from footnoted.verification.judges.base import Case
-from footnoted.verification.judges.quote_check import checked, unheld_figures
+from footnoted.verification.judges.quote_check import check_quotes, unheld_figures
 from footnoted.verification.judges.rules import by_rules
 from footnoted.verification.shortlist import Shortlist
 
@@ -88,7 +88,7 @@ def test_sources_disagree_only_about_the_same_thing(other, conflicts):
 def approved(claim, quote):
     quotes = [Quote(passage_id="mistaken", text=quote)]
     said = Judgement(verdict="supported", confidence=0.9, judge="llm", supporting=quotes)
-    return checked(Case.of_texts(claim, PAGE), said)
+    return check_quotes(Case.of_texts(claim, PAGE), said)
 
 
 @pytest.mark.parametrize(

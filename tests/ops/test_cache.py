@@ -79,7 +79,7 @@ async def test_only_a_complete_run_is_kept(caching, world, question):
 def test_the_name_changes_with_all_that_affects_the_answer(docs):
     def name(options=None, **settings):
         job = job_for(**{"docs": [str(docs)]} | (options or {}))
-        return report_cache.name_of(job, Settings(**settings))
+        return report_cache.entry_name(job, Settings(**settings))
 
     options = [
         {"question": "What does wind power cost?"},

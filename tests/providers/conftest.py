@@ -6,7 +6,7 @@ import pytest
 
 from footnoted.llm.client import ChatClient
 from footnoted.llm.faults import Unusable
-from footnoted.llm.prompting import Labels
+from footnoted.llm.prompting import PassageLabels
 from footnoted.llm.replies import Reply
 from footnoted.llm.turn import Turn
 from footnoted.models.steps import Asking
@@ -52,7 +52,7 @@ class Model:
         """The addresses of the sources that the reply was made from."""
 
         async def work(turn):
-            labels = Labels(passages, turn.screen)
+            labels = PassageLabels(passages, turn.moderation)
 
             def prompt(room):
                 labels.clear()

@@ -8,7 +8,7 @@ import pytest
 from footnoted.errors import UsageError
 from footnoted.llm.choice import check_job, model_for
 from footnoted.llm.faults import OverBudget, Unusable
-from footnoted.llm.prices import tariff_of
+from footnoted.llm.prices import price_of
 from footnoted.models.usage import Allowance, Usage
 from footnoted.settings import Settings
 from tests.support.research import job_for, passage_of
@@ -129,10 +129,10 @@ async def test_a_cut_reply_is_kept_when_another_is_not_affordable(model, world):
 
 def test_prices_come_from_the_list_or_the_setting():
     settings = Settings(llm_prices={"mine": {"input": 1, "output": 4}})
-    assert tariff_of("mine", settings)(1000, 500, 0) == pytest.approx(0.003)
-    listed = tariff_of("gpt-4o", settings)
+    assert price_of("mine", settings)(1000, 500, 0) == pytest.approx(0.003)
+    listed = price_of("gpt-4o", settings)
     assert 0 < listed(1000, 500, 1000) < listed(1000, 500, 0) < 0.1
-    assert tariff_of("mock", settings) is tariff_of("deepseek-r1:8b", settings) is None
+    assert price_of("mock", settings) is price_of("deepseek-r1:8b", settings) is None
 
 
 def test_a_cost_limit_needs_every_price_that_the_run_will_pay():

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from footnoted.llm.faults import ModelFault, NeedsMending
+from footnoted.llm.faults import ModelFault, SettingsFault
 from footnoted.settings import Settings
 from footnoted.store import Store
 from tests.support.services import running_postgres
@@ -63,7 +63,7 @@ async def test_429s_are_waited_out_and_shrink_it_once_a_round(model, world):
 
 async def test_a_rate_limit_of_hours_pauses_the_run_and_holds_back_no_other(model, world):
     world.reply(status=429, headers={"Retry-After": "7200"})
-    with pytest.raises(NeedsMending, match="120 minutes"):
+    with pytest.raises(SettingsFault, match="120 minutes"):
         await model.prose()
     await model.prose()
 

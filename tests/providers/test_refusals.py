@@ -5,9 +5,9 @@ from email.utils import formatdate
 
 import pytest
 
+from footnoted.cli.diagnostics import probe_model
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.llm.faults import ModelFault, Moderated, NeedsMending, Overflow, Throttled
-from footnoted.llm.probe import probe
+from footnoted.llm.faults import ModelFault, Moderated, Overflow, RateLimited, SettingsFault
 from footnoted.llm.refusals import Refusal
 from footnoted.settings import Settings
 
@@ -43,16 +43,16 @@ def fault_of(status, body, headers=None, host="example.org"):
 )
 def test_what_a_person_must_mend_names_the_setting(status, body, advice):
     fault = fault_of(status, body)
-    assert isinstance(fault, NeedsMending)
+    assert isinstance(fault, SettingsFault)
     assert advice in str(fault)
 
 
 @pytest.mark.parametrize(
     ("status", "body", "kind"),
     [
-        (429, error("Rate limit reached for m on tokens per min"), Throttled),
-        (429, [error(QUOTA, code=429, status="RESOURCE_EXHAUSTED")], Throttled),
-        (429, error("Allocated quota exceeded", code="insufficient_quota"), Throttled),
+        (429, error("Rate limit reached for m on tokens per min"), RateLimited),
+        (429, [error(QUOTA, code=429, status="RESOURCE_EXHAUSTED")], RateLimited),
+        (429, error("Allocated quota exceeded", code="insufficient_quota"), RateLimited),
         (429, error("Request too large for m", code="rate_limit_exceeded"), Overflow),
         (400, {"error": "The number of tokens is greater than the context length"}, Overflow),
         (400, error(code="context_length_exceeded"), Overflow),
@@ -70,7 +70,7 @@ def test_other_refusals(status, body, kind):
 
 def test_dashscopes_insufficient_quota_is_a_throttle():
     body = error(QUOTA, code="insufficient_quota")
-    assert isinstance(fault_of(429, body, host="dashscope.aliyuncs.com"), Throttled)
+    assert isinstance(fault_of(429, body, host="dashscope.aliyuncs.com"), RateLimited)
 
 
 @pytest.mark.parametrize("status", [408, 409, 500, 502, 503, 529])
@@ -186,11 +186,11 @@ async def test_the_proxy_variables_are_honoured(model_with, world, dead_url, mon
 
 async def test_the_probe_tries_each_model_and_waits_for_none(model_with, world):
     settings = model_with(llm_small_model="small").client.settings
-    assert "small at 127.0.0.1" in await probe(settings)
+    assert "small at 127.0.0.1" in await probe_model(settings)
 
     world.reply(status=404, body=error("Unknown model"), when=lambda r: r.body["model"] == "small")
     with pytest.raises(FootnotedError, match="FOOTNOTED_LLM_SMALL_MODEL"):
-        await probe(settings)
+        await probe_model(settings)
     world.faults(rate_429=1, retry_after=500)
     with pytest.raises(FootnotedError, match="429"):
-        await probe(settings)
+        await probe_model(settings)

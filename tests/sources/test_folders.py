@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from footnoted.errors import FootnotedError
-from footnoted.sources.folders.index import FolderIndex, Progress, Stopped
+from footnoted.sources.folders.index import FolderIndex, IndexProgress, Stopped
 
 
 def names(documents):
@@ -107,11 +107,11 @@ async def test_a_cancelled_indexing_is_taken_up_again(folder, gatherer_with, job
 
 def test_only_changes_are_read_again(folder, index):
     fill(folder, 5)
-    index.update(Progress())
+    index.update(IndexProgress())
     (folder / "0.txt").unlink()
     (folder / "4.txt").write_text("Now about the moon.")
     (folder / os.fsdecode(b"caf\xe9.txt")).write_text("Also about the moon.")
-    index.update(progress := Progress())
+    index.update(progress := IndexProgress())
     assert (progress.done, progress.total) == (2, 2)
     assert names(index.search(["tides"])) == ["1.txt", "2.txt", "3.txt"]
     assert sorted(names(index.search(["moon"]))) == ["4.txt", "caf%E9.txt"]
@@ -119,7 +119,7 @@ def test_only_changes_are_read_again(folder, index):
 
 def test_an_update_can_be_stopped(folder, index):
     fill(folder, 2)
-    (progress := Progress()).stop.set()
+    (progress := IndexProgress()).stop.set()
     with pytest.raises(Stopped):
         index.update(progress)
 
@@ -128,16 +128,16 @@ def test_a_long_file_is_found_by_its_best_part(folder, index):
     fill(folder, 20)
     filler = "Gulls circle above grey harbour walls. " * 5000
     (folder / "book.txt").write_text(f"{filler} The Vestrand lagoon has high tides. {filler}")
-    index.update(Progress())
+    index.update(IndexProgress())
     assert names(index.search(["Vestrand tides"]))[0] == "book.txt"
 
 
 def test_processes_share_an_index(folder, index, tmp_path):
     fill(folder, 400)
     code = """import sys, pathlib
-from footnoted.sources.folders.index import FolderIndex, Progress
+from footnoted.sources.folders.index import FolderIndex, IndexProgress
 index = FolderIndex(pathlib.Path(sys.argv[1]), sys.argv[2:])
-index.update(progress := Progress())
+index.update(progress := IndexProgress())
 print(progress.done, len(index.search(["tides"])))"""
     command = [sys.executable, "-c", code, tmp_path / "home", folder]
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(3)]
@@ -148,7 +148,7 @@ def test_a_damaged_index_says_what_to_do(index):
     index.path.parent.mkdir(parents=True)
     index.path.write_bytes(b"damaged " * 200)
     with pytest.raises(FootnotedError, match="safe to delete"):
-        index.update(Progress())
+        index.update(IndexProgress())
 
 
 async def test_content_decides_what_is_read(folder, pdf, gatherer_with, job_with):

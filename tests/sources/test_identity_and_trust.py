@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footnoted.errors import UsageError
-from footnoted.evidence.copies import copies, sketch
 from footnoted.evidence.credibility import load_ratings, quality_score
 from footnoted.evidence.identity import domain_of, work_key
 from footnoted.evidence.ranking import fuse
 from footnoted.evidence.scope import is_excluded
+from footnoted.evidence.works import copies, sketch
 from footnoted.models.evidence import Source
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings

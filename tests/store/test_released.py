@@ -34,7 +34,7 @@ async def test_a_released_store_opens_whole(release):
             report = await run.report()
             assert holds(report.model_dump(mode="json"), then)
             assert [event async for event in run.events()][-1].type == "STREAM_END"
-            assert client.backend.store.runs.dossier(run.job.key).findings
+            assert client.backend.store.runs.state(run.job.key).findings
             quote = report.metadata.verification.claim_details[0].quotes[0]
             assert quote.text in (await run.passage(quote.passage_id))[1]
             assert all(export(report, format).content for format in FORMATS)

@@ -8,7 +8,7 @@ from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import Document, Finding, Passage, Source
 from footnoted.models.plan import Plan
 from footnoted.models.report import Report, Status
-from footnoted.models.state import Dossier
+from footnoted.models.state import RunState
 from footnoted.models.verification import Claim, Judgement, Quote
 from footnoted.render.result import assemble
 from footnoted.text.markdown import escape, mark
@@ -38,7 +38,7 @@ def report_of(question, title, passages, sections, *, checked=True, caveats=()):
     """Each section is a heading, then plain text and `claim`s."""
     job = job_for(question, enable_verification=checked, report_mode=bool(title))
     plan = Plan(query_type="simple", title=title, report_structure=[], worker_count=1, subtasks=[])
-    dossier = Dossier(
+    state = RunState(
         job=job,
         started=NOW,
         plan=plan,
@@ -50,7 +50,7 @@ def report_of(question, title, passages, sections, *, checked=True, caveats=()):
     running = Report(
         task_id=job.id, workflow_id=job.id, status=Status.RUNNING, query=question, **times
     )
-    done = assemble(running, dossier, [(p.source, p.snapshot) for p in passages], passages)
+    done = assemble(running, state, [(p.source, p.snapshot) for p in passages], passages)
     return done.model_copy(update={"updated_at": NOW})
 
 

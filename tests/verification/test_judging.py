@@ -14,7 +14,7 @@ from footnoted.verification.claims import find_claims
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.llm import LlmJudge
 from footnoted.verification.revising import revised
-from footnoted.verification.verifier import Casework
+from footnoted.verification.verifier import Verifier
 from tests.support.research import passage_of
 
 SAID = "The Orrin Sound array cost 178 million euros to build."
@@ -82,8 +82,8 @@ async def test_a_page_cannot_pose_as_a_claim(judge, world):
 
 
 async def checked(text, *passages):
-    casework = Casework(passages, Settings(judge="rules"))
-    claims = await casework.open(find_claims(text))
+    verifier = Verifier(passages, Settings(judge="rules"))
+    claims = await verifier.open(find_claims(text))
     return revised(Section(id="a", heading="", text=text), claims, [])
 
 
@@ -116,10 +116,10 @@ async def test_only_the_same_thing_with_another_figure_is_a_conflict():
 
 
 async def test_rules_stand_in_for_a_local_model_that_does_not_load(tmp_path):
-    casework = Casework([PAGE], Settings(nli_model=str(tmp_path)))
-    opened = await casework.open(find_claims(f"{CLAIM} {mark([PAGE.id])}"))
+    verifier = Verifier([PAGE], Settings(nli_model=str(tmp_path)))
+    opened = await verifier.open(find_claims(f"{CLAIM} {mark([PAGE.id])}"))
     assert [claim.judgement for claim in opened] == [None]
-    [judged] = await casework.stand_in(opened)
+    [judged] = await verifier.stand_in(opened)
     assert (judged.supported, judged.judgement.judge) == (True, "rules")
 
 

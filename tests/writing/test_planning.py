@@ -3,7 +3,7 @@ import string
 import pytest
 
 from footnoted.models.evidence import Finding
-from footnoted.models.plan import Angle, Sketch
+from footnoted.models.plan import Angle, PlanDraft
 from footnoted.reasoning.outline import fit, words_for
 from footnoted.reasoning.planning import make_plan
 from footnoted.render.phrases import phrasebook
@@ -12,7 +12,7 @@ from tests.support.research import TIDAL, job_for
 
 def sketch(count, query_type="breadth_first", synthesis=("Compared",)):
     angles = [Angle(name=f"A{n}", objective=f"O{n}", queries=[f"q{n}"]) for n in range(count)]
-    return Sketch(query_type=query_type, title="T", angles=angles, synthesis=list(synthesis))
+    return PlanDraft(query_type=query_type, title="T", angles=angles, synthesis=list(synthesis))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response
 from sqlalchemy.exc import OperationalError
 
 from footnoted import __version__
-from footnoted.client.backend import Backend
+from footnoted.client.backend import ClientBackend
 from footnoted.errors import FootnotedError
 from footnoted.gateway.frames import Json
 
@@ -25,7 +25,7 @@ async def health(request: Request) -> Json:
 @router.get("/readiness", responses={503: {"description": "Temporal or the store is down."}})
 async def readiness(request: Request, response: Response) -> Json:
     """A missing worker is told of, but leaves the gateway ready: tasks wait for one."""
-    backend: Backend = request.app.state.client.backend
+    backend: ClientBackend = request.app.state.client.backend
     temporal, store, idle = await asyncio.gather(
         _answer((await backend.temporal()).has_worker(backend.task_queue)),
         _answer(asyncio.to_thread(backend.store.runs.heads, [])),

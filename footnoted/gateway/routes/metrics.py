@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
-from footnoted.gateway.errors import Refusal
+from footnoted.gateway.errors import HttpError
 from footnoted.settings import Settings
 from footnoted.store import Store
 from footnoted.store.counters import BUCKETS, Count
@@ -47,9 +47,9 @@ def _admit(request: Request, settings: Settings) -> None:
         right = key and secrets.compare_digest(given.strip().encode("latin-1"), key)
         if scheme.lower() != "bearer" or not right:
             problem = "Send FOOTNOTED_METRICS_KEY as a bearer token."
-            raise Refusal(401, problem, {"WWW-Authenticate": "Bearer"})
+            raise HttpError(401, problem, {"WWW-Authenticate": "Bearer"})
     elif settings.api_keys is not None:
-        raise Refusal(
+        raise HttpError(
             403, "With API keys, the metrics need a key of their own: FOOTNOTED_METRICS_KEY."
         )
 

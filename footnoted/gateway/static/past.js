@@ -1,7 +1,7 @@
 // Past runs. The words that they are searched by are kept in the address.
 import { get } from "./api.js";
 import { button, facts, fill, h, say, sleep } from "./dom.js";
-import { standing } from "./standing.js";
+import { stateName } from "./state.js";
 import { dollars, moment, t } from "./words.js";
 
 const PAGE = 20;
@@ -57,7 +57,7 @@ export async function pastRuns(signal) {
 
 function item(run) {
   const awaited = !run.completed_at && run.step?.endsWith("approval");
-  const state = awaited ? "approval" : standing(run.status, run.outcome);
+  const state = awaited ? "approval" : stateName(run.status, run.outcome);
   const cost = run.total_token_usage.cost_usd;
   return h(
     run.completed_at ? "li" : "li.live",

@@ -4,7 +4,7 @@ import { button, h } from "./dom.js";
 import { actions, confirmed } from "./forms.js";
 import { readView } from "./read.js";
 import { go } from "./router.js";
-import { hasEnded } from "./standing.js";
+import { hasEnded } from "./state.js";
 import { understandView } from "./understand.js";
 import { watchView } from "./watch.js";
 import { t } from "./words.js";

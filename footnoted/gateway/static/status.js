@@ -3,14 +3,14 @@ import { send } from "./api.js";
 import { askAgain } from "./ask.js";
 import { button, facts, fill, h, notice, say } from "./dom.js";
 import { actions, confirmed } from "./forms.js";
-import { hasEnded, standingOf } from "./standing.js";
+import { hasEnded, stateOf } from "./state.js";
 import { dollars, duration, t } from "./words.js";
 
 export function status(now, refresh) {
   const id = now.report.task_id;
   const { problem, act } = actions();
   const steer = (how) => send("POST", `/tasks/${id}/${how}`).then(refresh);
-  const paused = () => standingOf(now.report) === "paused";
+  const paused = () => stateOf(now.report) === "paused";
   const hold = button(
     "",
     act(() => steer(paused() ? "resume" : "pause")),
@@ -28,7 +28,7 @@ export function status(now, refresh) {
 
   function draw(sources) {
     const { report, calls } = now;
-    const [state, ended] = [standingOf(report), hasEnded(report)];
+    const [state, ended] = [stateOf(report), hasEnded(report)];
     say(
       step,
       state !== "running"
@@ -68,7 +68,7 @@ export function status(now, refresh) {
 
 function trouble({ report, fault, waiting, error }) {
   const { step, cached_from: cached } = report.metadata;
-  const state = standingOf(report);
+  const state = stateOf(report);
   if (["failed", "timeout"].includes(state))
     return notice("bad", t(`${state}.title`), report.error, askAgain(report));
   if (state === "cancelled") return notice("calm", t("cancelled.title"), askAgain(report));

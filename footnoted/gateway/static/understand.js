@@ -2,7 +2,7 @@
 import { get } from "./api.js";
 import { bar, fill, h, notice, outside, row, section, sleep, table } from "./dom.js";
 import { redraw } from "./router.js";
-import { hasEnded } from "./standing.js";
+import { hasEnded } from "./state.js";
 import { follow } from "./stream.js";
 import { skipped } from "./tree.js";
 import { waterfall } from "./waterfall.js";

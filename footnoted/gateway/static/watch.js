@@ -4,7 +4,7 @@ import { draft } from "./draft.js";
 import { h, section, sleep } from "./dom.js";
 import { planReview } from "./review.js";
 import { go } from "./router.js";
-import { hasEnded, standingOf } from "./standing.js";
+import { hasEnded, stateOf } from "./state.js";
 import { status } from "./status.js";
 import { follow } from "./stream.js";
 import { tree } from "./tree.js";
@@ -25,7 +25,7 @@ export async function watchView(first, signal) {
     const ended = hasEnded(now.report);
     review.node.hidden = ended || !now.reviewing;
     work.hidden = !now.planned;
-    work.classList.toggle("still", standingOf(now.report) !== "running");
+    work.classList.toggle("still", stateOf(now.report) !== "running");
     writing.node.hidden = ended && writing.isEmpty();
     warned.hidden = !warnings.children.length;
     head.draw(plan.sourceCount());

@@ -4,16 +4,23 @@ import asyncio
 from collections.abc import Sequence
 from typing import TypeVar
 
-from footnoted.models.draft import Review
+from footnoted.models.draft import DraftReview
 from footnoted.models.evidence import Finding, Passage
-from footnoted.models.plan import Sketch
-from footnoted.models.steps import Orientation, OrientStep, PlanStep, ReviewStep, Step, WriteStep
+from footnoted.models.plan import PlanDraft
+from footnoted.models.steps import (
+    DraftReviewStep,
+    Orientation,
+    OrientStep,
+    PlanStep,
+    Step,
+    WriteStep,
+)
 from footnoted.reasoning.extractive.compose import compose
 from footnoted.reasoning.extractive.findings import Pick, allowance, select, select_more
 from footnoted.reasoning.extractive.follow_up import standalone
 from footnoted.reasoning.extractive.hops import Chain
-from footnoted.reasoning.extractive.matching import Reading, Terms
-from footnoted.reasoning.extractive.planning import aim_of, aims, sketch
+from footnoted.reasoning.extractive.matching import ParsedPassage, Terms
+from footnoted.reasoning.extractive.planning import aim_of, aims, draft_plan
 from footnoted.reasoning.extractive.revising import revise
 from footnoted.reasoning.measured_review import measure
 from footnoted.text.tokens import tokens
@@ -24,7 +31,7 @@ AnyStep = TypeVar("AnyStep", bound=Step)
 class Extractive:
     """A `Reasoner` with no state between calls. It works in threads, so heartbeats go on."""
 
-    async def plan(self, step: PlanStep) -> Sketch:
+    async def plan(self, step: PlanStep) -> PlanDraft:
         return await asyncio.to_thread(_plan, _alone(step))
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
@@ -33,7 +40,7 @@ class Extractive:
     async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
         return await asyncio.to_thread(compose, _alone(step), passages)
 
-    async def review(self, step: ReviewStep) -> Review:
+    async def review(self, step: DraftReviewStep) -> DraftReview:
         return await asyncio.to_thread(measure, _alone(step))
 
 
@@ -43,15 +50,15 @@ def _alone(step: AnyStep) -> AnyStep:
     return step.model_copy(update={"job": job})
 
 
-def _plan(step: PlanStep) -> Sketch:
+def _plan(step: PlanStep) -> PlanDraft:
     if step.previous and step.feedback:
         return revise(step.previous, step.feedback[-1], step.job.query, step.job.max_subtasks)
-    return sketch(step.job)
+    return draft_plan(step.job)
 
 
 def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:
     aim, again = aim_of(step.job, step.subtask), step.subtask.round > 1
-    readings = [Reading(passage, place) for place, passage in enumerate(passages)]
+    readings = [ParsedPassage(passage, place) for place, passage in enumerate(passages)]
     next_queries = []
     if aim.chained and not again:
         chain = Chain(readings, Terms(aim.topic, readings), step.known)

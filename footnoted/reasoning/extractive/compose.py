@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from footnoted.evidence.quotable import Quote, quotes
+from footnoted.evidence.quotable import QuotableSentence, quotes
 from footnoted.models.draft import OPENING
 from footnoted.models.evidence import Passage
 from footnoted.models.steps import WriteStep
 from footnoted.reasoning.extractive.matching import repeats
-from footnoted.reasoning.extractive.planning import aims, phrases
+from footnoted.reasoning.extractive.planning import aims, stock_angles
 from footnoted.text.markdown import escape, mark
 from footnoted.text.names import capitalised, subject_of
 from footnoted.text.sentences import CJK
@@ -25,8 +25,8 @@ _ENDS_WIDE = re.compile(rf"[{CJK}。！？；」』）]$")
 
 @dataclass(eq=False)
 class _Point:
-    quote: Quote
-    before: Quote | None  # the sentence that it leans on
+    quote: QuotableSentence
+    before: QuotableSentence | None  # the sentence that it leans on
     weight: float
     subtasks: list[str]  # that found it, the best match first
     passage_ids: list[str] = field(default_factory=list)
@@ -103,7 +103,7 @@ def _lead(points: list[_Point], *, comparing: bool) -> list[_Point]:
 
 def _home(point: _Point, step: WriteStep) -> str | None:
     """The section for a point. The overview takes only what no narrower section found."""
-    stock = phrases(step.job.language)
+    stock = stock_angles(step.job.language)
     homes = [
         section
         for subtask in point.subtasks
@@ -140,7 +140,7 @@ class _Writer:
         self._points = points
         self._question = question
         self._asked_about = set(tokens(" ".join(capitalised(question))))
-        self._last: Quote | None = None
+        self._last: QuotableSentence | None = None
 
     def add(self, points: list[_Point], under: str = "") -> None:
         words = _PARAGRAPH_WORDS  # of the paragraph in hand
@@ -162,7 +162,7 @@ class _Writer:
             words += sum(quote.words for quote, _ in run)
             self._last = point.quote
 
-    def _can_quote(self, before: Quote) -> bool:
+    def _can_quote(self, before: QuotableSentence) -> bool:
         """Not if it too points further back, or if the report has it somewhere else."""
         told = any(repeats(before, point.quote) for point in self._points)
         points_back = before.leans_back or (
@@ -170,19 +170,19 @@ class _Writer:
         )
         return not (points_back or before.words > 50 or told)
 
-    def _goes_on(self, quote: Quote) -> bool:
+    def _goes_on(self, quote: QuotableSentence) -> bool:
         last = self._last
         if not (last and last.whole and quote.whole):
             return False
         next_one = last.passage is quote.passage and last.position + 1 == quote.position
         return (next_one and quote.follows) or _same_part(last, quote)
 
-    def _introduced(self, quote: Quote) -> bool:
+    def _introduced(self, quote: QuotableSentence) -> bool:
         """Whether the last sentence was about the page's subject, for a pronoun to point to."""
         last = self._last
         return bool(last and _same_part(last, quote) and last.opens_page and _states_subject(last))
 
-    def _label(self, quote: Quote, under: str) -> str:
+    def _label(self, quote: QuotableSentence, under: str) -> str:
         """Where a sentence comes from, if it doesn't say what it is about."""
         last = self._last
         if last and _same_part(last, quote) and not quote.leans_back:
@@ -199,16 +199,16 @@ class _Writer:
         return f"**{escape(label)}**{colon}" if label else ""
 
 
-def _same_part(one: Quote, other: Quote) -> bool:
+def _same_part(one: QuotableSentence, other: QuotableSentence) -> bool:
     return one.passage.source == other.passage.source and other.heading in ("", one.heading)
 
 
-def _states_subject(quote: Quote, under: str = "") -> bool:
+def _states_subject(quote: QuotableSentence, under: str = "") -> bool:
     about = set(tokens(quote.subject))
     return len(about & (quote.terms | set(tokens(under)))) > len(about) / 2
 
 
-def _cited(quote: Quote, passage_ids: list[str]) -> str:
+def _cited(quote: QuotableSentence, passage_ids: list[str]) -> str:
     return f"{quote.markdown}{'' if _ENDS_WIDE.search(quote.text) else ' '}{mark(passage_ids)}"
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, replace
 
-from footnoted.evidence.quotable import Quote
-from footnoted.reasoning.extractive.matching import Reading, Terms, repeats
+from footnoted.evidence.quotable import QuotableSentence
+from footnoted.reasoning.extractive.matching import ParsedPassage, Terms, repeats
 from footnoted.reasoning.extractive.planning import Aim
 from footnoted.reasoning.extractive.question import answer_shape, halves, wants_definition
 from footnoted.text.tokens import tokens
@@ -21,11 +21,11 @@ _DEFINES = re.compile(
 
 @dataclass(frozen=True)
 class Pick:
-    quote: Quote
+    quote: QuotableSentence
     score: float
 
 
-def scored(reading: Reading, terms: Terms) -> list[Pick]:
+def scored(reading: ParsedPassage, terms: Terms) -> list[Pick]:
     """Every sentence of a passage, best first. Its surroundings count for less than its words."""
     shape = answer_shape(terms.text)
     # The title's words hold for every sentence, so a sentence gains little by repeating them.
@@ -59,7 +59,7 @@ def scored(reading: Reading, terms: Terms) -> list[Pick]:
     return sorted(picks, key=lambda pick: -pick.score)
 
 
-def _readability(quote: Quote) -> float:
+def _readability(quote: QuotableSentence) -> float:
     source = quote.passage.source
     return (
         (1 if quote.whole else 0.88)
@@ -70,7 +70,7 @@ def _readability(quote: Quote) -> float:
     )
 
 
-def _standing(quote: Quote, terms: Terms) -> float:
+def _self_contained(quote: QuotableSentence, terms: Terms) -> float:
     """An open question is best met by a sentence that stands alone and leads with its subject."""
     shape = answer_shape(terms.text)
     opening = _DEFINES.split(quote.text, maxsplit=1)
@@ -86,7 +86,7 @@ def _standing(quote: Quote, terms: Terms) -> float:
     )
 
 
-def direct(aim: Aim, readings: list[Reading], terms: Terms) -> list[Pick]:
+def direct(aim: Aim, readings: list[ParsedPassage], terms: Terms) -> list[Pick]:
     """The sentences that speak to the aim by themselves, best first."""
     picks = [
         pick
@@ -95,7 +95,9 @@ def direct(aim: Aim, readings: list[Reading], terms: Terms) -> list[Pick]:
         if _bears(aim, pick.quote, reading, terms, place)
     ]
     if not aim.fact or wants_definition(aim.topic):
-        picks = [replace(pick, score=pick.score * _standing(pick.quote, terms)) for pick in picks]
+        picks = [
+            replace(pick, score=pick.score * _self_contained(pick.quote, terms)) for pick in picks
+        ]
     picks.sort(key=lambda pick: -pick.score)
     floor = (0.68 if aim.fact else 0.5) * picks[0].score if picks else 0
     kept = _on_subject([pick for pick in picks if pick.score >= floor], terms)
@@ -117,7 +119,7 @@ def _on_subject(picks: list[Pick], terms: Terms) -> list[Pick]:
     ]
 
 
-def _context(quote: Quote) -> frozenset[str]:
+def _context(quote: QuotableSentence) -> frozenset[str]:
     return quote.terms.union(tokens(f"{quote.passage.source.title} {quote.heading}"))
 
 
@@ -136,7 +138,9 @@ def _to_the_point(picks: list[Pick], terms: Terms) -> list[Pick]:
     ]
 
 
-def _bears(aim: Aim, quote: Quote, reading: Reading, terms: Terms, place: int) -> bool:
+def _bears(
+    aim: Aim, quote: QuotableSentence, reading: ParsedPassage, terms: Terms, place: int
+) -> bool:
     above = reading.title | set(tokens(quote.heading))
     if aim.together:
         return all(set(tokens(subject)) <= quote.terms for subject in aim.subjects)
@@ -159,7 +163,7 @@ def _bears(aim: Aim, quote: Quote, reading: Reading, terms: Terms, place: int) -
     return speaks and terms.share(context) >= terms.enough * (0.7 if place == 0 else 0.9)
 
 
-def _paragraph_so_far(quote: Quote, reading: Reading) -> frozenset[str]:
+def _paragraph_so_far(quote: QuotableSentence, reading: ParsedPassage) -> frozenset[str]:
     terms = quote.terms
     while quote.follows:
         quote = reading.quotes[quote.position - 1]
@@ -197,7 +201,7 @@ def _part(terms: Set[str], among: Set[str]) -> float:
     return len(terms & among) / max(len(terms), 1)
 
 
-def select(aim: Aim, readings: list[Reading], limit: int) -> list[Pick]:
+def select(aim: Aim, readings: list[ParsedPassage], limit: int) -> list[Pick]:
     """The best sentences for the aim. Each half of a two-part question gets its turn."""
     terms = Terms(aim.topic, readings)
     picks = direct(aim, readings, terms)
@@ -212,18 +216,18 @@ def select(aim: Aim, readings: list[Reading], limit: int) -> list[Pick]:
     return distinct(picks, terms, limit)
 
 
-def _for_half(aim: Aim, half: Terms, other: str, readings: list[Reading]) -> list[Pick]:
+def _for_half(aim: Aim, half: Terms, other: str, readings: list[ParsedPassage]) -> list[Pick]:
     """Best first, with more weight for the words that the other half lacks."""
     mine, theirs = set(tokens(half.text)), set(tokens(other))
 
-    def leaning(quote: Quote) -> float:
+    def leaning(quote: QuotableSentence) -> float:
         return 0.3 * _part(mine - theirs, quote.terms) - 0.2 * _part(theirs - mine, quote.terms)
 
     picks = [Pick(p.quote, p.score * (1 + leaning(p.quote))) for p in direct(aim, readings, half)]
     return sorted(picks, key=lambda pick: -pick.score)
 
 
-def select_more(aim: Aim, readings: list[Reading], limit: int) -> list[Pick]:
+def select_more(aim: Aim, readings: list[ParsedPassage], limit: int) -> list[Pick]:
     """A later round reads what the first one left, of which even the best may be padding."""
     terms = Terms(aim.topic, readings)
     bar = max(terms.enough, 0.9 * aim.fact)

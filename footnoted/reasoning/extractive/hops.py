@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from footnoted.evidence.quotable import Quote
+from footnoted.evidence.quotable import QuotableSentence
 from footnoted.models.evidence import Finding, locate
 from footnoted.reasoning.extractive.findings import Pick, scored
-from footnoted.reasoning.extractive.matching import FRAMING, Reading, Terms
+from footnoted.reasoning.extractive.matching import FRAMING, ParsedPassage, Terms
 from footnoted.text.names import names
 from footnoted.text.sentences import CJK
 from footnoted.text.tokens import tokens
@@ -28,18 +28,20 @@ class _Lead:
     strength: float
     answered: frozenset[str]  # the question's terms that the chain so far accounts for
     snapshot: str
-    quote: Quote | None  # None when it is among the findings already
+    quote: QuotableSentence | None  # None when it is among the findings already
 
 
 class Chain:
     """One cycle's walk over the passages at hand, from what earlier cycles found."""
 
-    def __init__(self, readings: list[Reading], terms: Terms, known: Sequence[Finding]) -> None:
-        self._weights: dict[Quote, float] = {}
+    def __init__(
+        self, readings: list[ParsedPassage], terms: Terms, known: Sequence[Finding]
+    ) -> None:
+        self._weights: dict[QuotableSentence, float] = {}
         self._pages = [reading.name for reading in readings if len(reading.name) > 1]
         self._terms = terms
         self._leads: list[_Lead] = []
-        self._visited: list[Reading] = []
+        self._visited: list[ParsedPassage] = []
         self._covered: frozenset[str] = frozenset()  # the question's terms, on any path
         self._recall(known)
         readings = [reading for reading in readings if reading.quotes]
@@ -85,14 +87,14 @@ class Chain:
             for finding in findings:
                 self._note(finding.text, min(finding.weight, 1), answered, snapshot, None)
 
-    def _starts(self, readings: list[Reading]) -> list[tuple[Reading, float]]:
+    def _starts(self, readings: list[ParsedPassage]) -> list[tuple[ParsedPassage, float]]:
         """The pages that match best, and those that account for the rest of the question."""
         terms = self._terms
-        starts: list[tuple[Reading, float]] = []
+        starts: list[tuple[ParsedPassage, float]] = []
         covered: frozenset[str] = frozenset()
         met: frozenset[str] = frozenset()  # the subjects of the starts so far
 
-        def fit(reading: Reading) -> float:
+        def fit(reading: ParsedPassage) -> float:
             best = max(terms.share(quote.terms | reading.title) for quote in reading.quotes)
             named = terms.share((reading.subject & terms.named) - met) * terms.names(reading)
             whole = 0.3 * terms.share(reading.terms) + 0.4 * terms.share(
@@ -114,7 +116,7 @@ class Chain:
             met |= best.subject
         return [(reading, 0.95 * (strength / starts[0][1]) ** 0.7) for reading, strength in starts]
 
-    def _may_start(self, reading: Reading) -> bool:
+    def _may_start(self, reading: ParsedPassage) -> bool:
         terms = self._terms
         if mentioned := [name for name in names(terms.text) if name.isascii() or name.istitle()]:
             if any(set(tokens(name)) <= reading.terms for name in mentioned):
@@ -122,7 +124,7 @@ class Chain:
             return terms.share(reading.terms) >= terms.enough * 1.15
         return terms.share(reading.terms) >= terms.enough * (0.6 if terms.names(reading) else 1)
 
-    def _visit(self, reading: Reading, strength: float, answered: frozenset[str]) -> None:
+    def _visit(self, reading: ParsedPassage, strength: float, answered: frozenset[str]) -> None:
         self._visited.append(reading)
         answered |= self._terms.found_in(reading.terms)
         self._covered |= answered
@@ -137,7 +139,12 @@ class Chain:
             self._note(pick.quote.text, weight, answered, reading.passage.snapshot, pick.quote)
 
     def _note(
-        self, text: str, weight: float, answered: frozenset[str], snapshot: str, quote: Quote | None
+        self,
+        text: str,
+        weight: float,
+        answered: frozenset[str],
+        snapshot: str,
+        quote: QuotableSentence | None,
     ) -> None:
         own = set(tokens(quote.subject)) if quote else set()
         # A title is a name too, and in Chinese often the only one that can be seen.
@@ -152,7 +159,7 @@ class Chain:
                 strength = weight * (0.8 + min(0.2, beside)) * (1 if len(terms) > 1 else 0.9)
                 self._leads.append(_Lead(name, terms, strength, answered, snapshot, quote))
 
-    def _follow(self, readings: list[Reading]) -> None:
+    def _follow(self, readings: list[ParsedPassage]) -> None:
         links = [
             (self._link(lead, reading, readings), lead, reading)
             for reading in readings
@@ -170,7 +177,7 @@ class Chain:
             self._weights[lead.quote] = max(self._weights.get(lead.quote, 0), strength + 0.1)
         self._visit(reading, strength, lead.answered)
 
-    def _link(self, lead: _Lead, reading: Reading, readings: list[Reading]) -> float:
+    def _link(self, lead: _Lead, reading: ParsedPassage, readings: list[ParsedPassage]) -> float:
         """How likely it is that `reading` is where the lead was meant to take us."""
         open_share = max(1 - self._terms.share(lead.answered), 0.15)
         adds = self._terms.share(self._terms.found_in(reading.terms) - lead.answered) / open_share

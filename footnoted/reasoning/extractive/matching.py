@@ -7,9 +7,8 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from footnoted.evidence.quotable import Quote, quotes
+from footnoted.evidence.quotable import QuotableSentence, quotes
 from footnoted.models.evidence import Passage
-from footnoted.reasoning.extractive.synonyms import synonyms
 from footnoted.text.names import capitalised, subject_of
 from footnoted.text.tokens import UNSPACED, tokens
 
@@ -28,16 +27,32 @@ FRAMING = frozenset(
     )
 )
 
+_GROUPS = [
+    group.split()
+    for group in """
+        born birth birthplace | die death | spouse married wife husband | child son daughter
+        author wrote written | director directed | founder founded established | won winner
+        start began | population inhabitants | cost price | buy purchase acquire | big large
+        fast quick speed
+        delete remove | configure setting | benefit advantage | drawback disadvantage
+        去世 逝世 病逝 卒于 | 出生 生于 | 成立 创立 创办 建立 | 价格 售价 | 导演 执导
+        发布 推出 发售 发行 | 冠军 金牌 夺冠 | 籍贯 祖籍 | 妻子 配偶 夫人 | 地点 位于
+        作用 功能 用途 | 原因 由于
+    """.replace("\n", "|").split("|")
+]
+_ONE_WAY = {"founded", "directed", "setting"}  # their stems are other words too
+_OTHERS = {tokens(word)[0]: group for group in _GROUPS for word in group if word not in _ONE_WAY}
+
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ParsedPassage:
     """A passage, taken apart once."""
 
     passage: Passage
     place: int  # in the ranking, which knows of preferred domains and of the reranker
 
     @cached_property
-    def quotes(self) -> list[Quote]:
+    def quotes(self) -> list[QuotableSentence]:
         return quotes(self.passage)
 
     @cached_property
@@ -61,7 +76,7 @@ class Reading:
 class Terms:
     """A question's terms, weighted by how well each tells the passages at hand apart."""
 
-    def __init__(self, text: str, readings: list[Reading]) -> None:
+    def __init__(self, text: str, readings: list[ParsedPassage]) -> None:
         self.text = text
         self.named = frozenset(tokens(" ".join(capitalised(text))))
         asked = dict.fromkeys(tokens(_KIND_OF_ANSWER.sub(" ", text)))
@@ -99,7 +114,7 @@ class Terms:
         """The share that shows a text is on the subject: two terms of three, six of twenty."""
         return min(0.72, 0.86 * float(max(self._size, 1) ** -0.36))
 
-    def names(self, reading: Reading) -> bool:
+    def names(self, reading: ParsedPassage) -> bool:
         """Whether the question mentions what the page is about."""
         if not reading.subject or not reading.subject <= self.weights.keys():
             return False
@@ -124,7 +139,7 @@ class Terms:
         return math.fsum(loose)
 
 
-def repeats(quote: Quote, other: Quote) -> bool:
+def repeats(quote: QuotableSentence, other: QuotableSentence) -> bool:
     """Whether `quote` adds nothing to `other`. Another figure, name or polarity is news."""
     new = quote.terms - other.terms
     if len(new) > 0.3 * len(quote.terms):
@@ -138,3 +153,14 @@ def repeats(quote: Quote, other: Quote) -> bool:
     renamed = not new.isdisjoint(tokens(" ".join(re.findall(r"[A-Z]\w+", quote.text))))
     negations = [len(_NEGATION.findall(one.text)) for one in (quote, other)]
     return not renamed and negations[0] == negations[1]
+
+
+def synonyms(term: str) -> list[str]:
+    """Words that can stand for a token."""
+    return [word for word in _OTHERS.get(term, []) if tokens(word) != [term]]
+
+
+def widened(query: str) -> str:
+    """The query followed by the synonyms of its words; empty if there are none."""
+    others = dict.fromkeys(word for term in tokens(query) for word in synonyms(term))
+    return " ".join([re.sub(r"[?？.。]+$", "", query), *others]) if others else ""

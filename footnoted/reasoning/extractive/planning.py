@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from footnoted.models.plan import Angle, QueryType, Sketch, SubTask
+from footnoted.models.plan import Angle, PlanDraft, QueryType, SubTask
 from footnoted.models.request import Job
 from footnoted.reasoning.extractive import question
-from footnoted.reasoning.extractive.synonyms import widened
+from footnoted.reasoning.extractive.matching import widened
 from footnoted.text.names import capitalised
 from footnoted.text.sentences import CJK, count_words, sentences
 from footnoted.text.tokens import tokens
@@ -59,19 +59,19 @@ _ABOUT_THE_REPORT = re.compile(
 
 
 @dataclass(frozen=True)
-class Phrases:
+class StockAngles:
     evidence: str
     side_by_side: str
     overview: str
     facets: dict[str, re.Pattern[str]]  # by heading
 
 
-def phrases(language: str) -> Phrases | None:
+def stock_angles(language: str) -> StockAngles | None:
     if language not in _HEADINGS:
         return None
     evidence, side_by_side, overview, *facets = _HEADINGS[language].split("|")
     cues = [re.compile(cue, re.IGNORECASE) for cue in _CUES]
-    return Phrases(evidence, side_by_side, overview, dict(zip(facets, cues, strict=True)))
+    return StockAngles(evidence, side_by_side, overview, dict(zip(facets, cues, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -87,11 +87,11 @@ class Aim:
     chained: bool = False
 
 
-def sketch(job: Job) -> Sketch:
+def draft_plan(job: Job) -> PlanDraft:
     query_type, found = aims(job)
     first = sentences(" ".join(job.query.split()))[0]
     title = job.query if count_words(job.query) <= 30 else first
-    return Sketch(
+    return PlanDraft(
         query_type=query_type,
         title=_shortened(" ".join(title.split()), 30),
         angles=[_angle(aim) for aim in found],
@@ -108,7 +108,7 @@ def aim_of(job: Job, subtask: SubTask) -> Aim:
 
 def aims(job: Job) -> tuple[QueryType, list[Aim]]:
     topic = question.topic(job.query)
-    stock = phrases(job.language)
+    stock = stock_angles(job.language)
     subjects, aspect = question.compared(topic)
     if subjects:
         # With more subjects than sub-tasks, the last one takes all that are left.

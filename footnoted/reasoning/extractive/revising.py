@@ -2,7 +2,7 @@
 
 import re
 
-from footnoted.models.plan import Angle, Plan, Sketch, SubTask
+from footnoted.models.plan import Angle, Plan, PlanDraft, SubTask
 from footnoted.reasoning.extractive.follow_up import subject_in
 from footnoted.reasoning.extractive.planning import heading
 from footnoted.reasoning.extractive.question import compared, is_aspect, topic
@@ -27,7 +27,7 @@ _FILLER = re.compile(
 _BETWEEN = re.compile(r"[,;!?\n，。；、！？]|\.(?!\w)|\b(?:and|but|then)\b|以及|和")
 
 
-def revise(plan: Plan, feedback: str, question: str, most: int) -> Sketch:
+def revise(plan: Plan, feedback: str, question: str, most: int) -> PlanDraft:
     """Words that ask for no change leave the plan as it was."""
     planned = {task.name: _angle_of(task) for task in plan.subtasks}
     wanted: dict[str, dict[str, Angle]] = {verb: {} for verb in _VERBS}
@@ -41,7 +41,7 @@ def revise(plan: Plan, feedback: str, question: str, most: int) -> Sketch:
     # What the person asked for takes the place of the last angles that they didn't.
     kept = sorted(names, key=lambda name: name not in asked)[:most]
     widest = "depth_first" if plan.query_type == "simple" else plan.query_type
-    return Sketch(
+    return PlanDraft(
         query_type=widest if len(kept) > 2 else "simple",
         title=plan.title,
         angles=[angles[name] for name in names if name in kept],

@@ -8,7 +8,7 @@ from datetime import date
 from footnoted.documents.content import one_line
 from footnoted.models.evidence import FileCounts, Gathered
 from footnoted.sources.folders.files import Listing
-from footnoted.sources.folders.index import FolderIndex, Progress
+from footnoted.sources.folders.index import FolderIndex, IndexProgress
 
 OnIndex = Callable[[int, int], Awaitable[None]]
 
@@ -18,7 +18,7 @@ _MAX_SKIPPED = 100  # they travel in events and in the result
 
 @dataclass
 class _Update:
-    progress: Progress
+    progress: IndexProgress
     task: asyncio.Task[Gathered]  # all but the documents
     waiting: int = 0
 
@@ -44,7 +44,7 @@ class Folders:
 
     async def _updated(self, on_index: OnIndex | None) -> Gathered:
         if self._update is None:
-            progress = Progress()
+            progress = IndexProgress()
             work = asyncio.to_thread(lambda: self._describe(self._index.update(progress)))
             self._update = _Update(progress, asyncio.create_task(work))
         else:

@@ -46,7 +46,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS windows USING fts5(title, body, tokenize = 'a
 
 
 @dataclass
-class Progress:
+class IndexProgress:
     """Shared with the thread that indexes."""
 
     done: int = 0
@@ -66,7 +66,7 @@ class FolderIndex:
         name = hashlib.sha256(b"\0".join(map(os.fsencode, self.roots))).hexdigest()[:16]
         self.path = home / "indexes" / f"{name}-v{_VERSION}.sqlite"
 
-    def update(self, progress: Progress) -> Listing:
+    def update(self, progress: IndexProgress) -> Listing:
         """Read what is new or changed. The listing's `files` are those that can be searched."""
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._only_writer(progress.stop), self._connect() as db:

@@ -17,7 +17,7 @@ from protego import Protego
 from footnoted.documents.content import Unreadable
 from footnoted.settings import Settings
 from footnoted.sources.http import USER_AGENT, read_body, tls_context
-from footnoted.sources.web.rate_limit import Pace
+from footnoted.sources.web.rate_limit import RateLimit
 
 Address = IPv4Address | IPv6Address
 
@@ -58,7 +58,7 @@ class _Refused(Unreadable):
 
 @dataclass
 class _Host:
-    pace: Pace
+    rate_limit: RateLimit
     robots: Protego = field(default_factory=Protego)
     stale_at: float = 0
     asking: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -77,7 +77,7 @@ class Downloader:
         self._allowed = allowed
         self._slots = asyncio.Semaphore(_AT_ONCE)
         self._host: Callable[[str], _Host] = lru_cache(_HOSTS_REMEMBERED)(
-            lambda _: _Host(Pace(settings.pages_per_host))
+            lambda _: _Host(RateLimit(settings.pages_per_host))
         )
 
     async def get(self, url: str, excluded: Callable[[str], bool] = lambda _: False) -> Download:
@@ -88,8 +88,8 @@ class Downloader:
         client = httpx.AsyncClient(headers=_HEADERS, verify=tls_context(), timeout=waits)
         try:
             async with self._slots, client, asyncio.timeout(seconds) as deadline:
-                turn = partial(self._turn, client, deadline)
-                return await self._follow(client, url, excluded, turn)
+                slot = partial(self._host_slot, client, deadline)
+                return await self._follow(client, url, excluded, slot)
         except TimeoutError:
             raise Unreadable(f"not loaded within {seconds:g} s") from None
         except httpx.ReadTimeout:
@@ -108,7 +108,7 @@ class Downloader:
         client: httpx.AsyncClient,
         url: str,
         excluded: Callable[[str], bool],
-        turn: Callable[[httpx.URL], AbstractAsyncContextManager[object]],
+        slot: Callable[[httpx.URL], AbstractAsyncContextManager[object]],
     ) -> Download:
         # httpx would read the body of each redirect, whatever its size.
         request, route = client.build_request("GET", url), []
@@ -118,7 +118,7 @@ class Downloader:
                 raise Excluded
             await self._guard(request)
             async with (
-                turn(request.url),
+                slot(request.url),
                 aclosing(await client.send(request, stream=True)) as reply,
             ):
                 if reply.next_request is None:
@@ -127,7 +127,7 @@ class Downloader:
         raise Unreadable("too many redirects")
 
     @asynccontextmanager
-    async def _turn(
+    async def _host_slot(
         self, client: httpx.AsyncClient, deadline: asyncio.Timeout, url: httpx.URL
     ) -> AsyncIterator[None]:
         """Wait until the host may be asked. Time in our own queue is not the page's fault."""
@@ -137,13 +137,13 @@ class Downloader:
             if host.stale_at < time.monotonic():
                 host.robots = await self._robots(client, origin)
                 host.stale_at = time.monotonic() + _ROBOTS_SECONDS
-                host.pace.interval = min(host.robots.crawl_delay(_ROBOT) or 0, _LONGEST_DELAY)
+                host.rate_limit.interval = min(host.robots.crawl_delay(_ROBOT) or 0, _LONGEST_DELAY)
         if not host.robots.can_fetch(str(url), _ROBOT):
             raise Unreadable("the site's robots.txt forbids reading it")
         loop = asyncio.get_running_loop()
         left = (deadline.when() or 0) - loop.time()
         deadline.reschedule(None)
-        async with host.pace.turn():
+        async with host.rate_limit.slot():
             deadline.reschedule(loop.time() + left)
             yield
 

@@ -8,7 +8,7 @@ from footnoted.models.evidence import Document, Gathered, Skipped
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import Hit
 from footnoted.sources.web.hits import HitReader
-from footnoted.sources.web.retries import Caller
+from footnoted.sources.web.retries import RetryingCaller
 from footnoted.sources.web.run import WebRun
 from footnoted.sources.web.search import Searcher
 
@@ -21,7 +21,7 @@ _LATE = "still loading when the other pages had been read"
 class Web:
     def __init__(self, settings: Settings) -> None:
         self._patience = settings.page_patience
-        self._caller = Caller(settings)
+        self._caller = RetryingCaller(settings)
         self._searcher = Searcher(settings, self._caller)
         self._reader = HitReader(settings, self._caller)
         self._tasks: set[asyncio.Task[str | None]] = set()

@@ -9,15 +9,15 @@ from functools import partial
 from urllib.parse import urljoin
 
 from footnoted.documents.content import Content, Unreadable, one_line
-from footnoted.evidence.copies import sketch
 from footnoted.evidence.identity import ARXIV_DOI
 from footnoted.evidence.scope import is_excluded, too_old
+from footnoted.evidence.works import sketch
 from footnoted.models.evidence import Document
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import Hit, Paper, SearchFailed
 from footnoted.sources.web.download import Excluded
 from footnoted.sources.web.reader import Page, Reader
-from footnoted.sources.web.retries import Caller
+from footnoted.sources.web.retries import RetryingCaller
 from footnoted.sources.web.run import WebRun
 
 MAX_CHARACTERS = 1_000_000  # of one page, since every search that finds it ranks all of it
@@ -26,7 +26,7 @@ _LANDING_CHARACTERS = 10_000  # a paper's page that is shorter has the abstract,
 
 
 class HitReader:
-    def __init__(self, settings: Settings, caller: Caller) -> None:
+    def __init__(self, settings: Settings, caller: RetryingCaller) -> None:
         self._settings = settings
         self._caller = caller
         self._reader = Reader(settings)
@@ -53,13 +53,13 @@ class HitReader:
             )
         document = replace(page, content=content).document(hit.url, run.choice.ratings)
         marks = await asyncio.to_thread(sketch, document.text)
-        return await self._vetted(run, hit, document.with_source(sketch=marks)), None
+        return await self._with_retraction(run, hit, document.with_source(sketch=marks)), None
 
     async def excerpt(self, run: WebRun, hit: Hit, reason: str) -> tuple[Document | None, str]:
         if not (text := one_line(hit.excerpt)):
             return None, reason
         page = Page(_described(Content(text), hit), [hit.url])
-        document = await self._vetted(
+        document = await self._with_retraction(
             run, hit, page.document(hit.url, run.choice.ratings, "excerpt")
         )
         stand_in = "the abstract" if hit.paper else "the search engine's excerpt"
@@ -105,7 +105,7 @@ class HitReader:
             raise Unreadable("almost no text (the page may need JavaScript or a login)")
         return page
 
-    async def _vetted(self, run: WebRun, hit: Hit, document: Document) -> Document:
+    async def _with_retraction(self, run: WebRun, hit: Hit, document: Document) -> Document:
         """Marked if the paper was retracted. Other runs tell no third party what they read."""
         doi = document.source.doi
         retracted = document.source.retracted or bool(hit.paper and hit.paper.retracted)

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 
-class Pace:
+class RateLimit:
     def __init__(self, at_once: int, interval: float = 0) -> None:
         self.interval = interval
         self._slots = asyncio.Semaphore(at_once)
@@ -28,7 +28,7 @@ class Pace:
         self._next = max(self._next, self._held_until)
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def slot(self) -> AsyncIterator[None]:
         self._waiting += 1
         try:
             async with self._queue:

@@ -20,12 +20,12 @@ from footnoted.sources.backends.base import Busy, SearchFailed, Service, Throttl
 from footnoted.sources.backends.crossref import Crossref
 from footnoted.sources.choice import web_backends
 from footnoted.sources.http import USER_AGENT, tls_context
-from footnoted.sources.web.rate_limit import Pace
+from footnoted.sources.web.rate_limit import RateLimit
 
 T = TypeVar("T")
 
 _RETRY_SECONDS = 1.0
-_STRIKES = 3  # failures in a row that put down a service which has answered in this run
+_MAX_FAILURES = 3  # failures in a row that put down a service which has answered in this run
 _REST_SECONDS = 30  # for a service that went on throttling
 _LONGEST_WAIT = 60
 _SECRET = re.compile(r"(?<=api_key=)[^&\s]+|(?<=//)[^/@\s]+(?=@)")
@@ -47,7 +47,7 @@ class Health:
     """How one service has fared in one run."""
 
     answered: bool = False
-    strikes: int = 0
+    failures: int = 0
     reason: str = ""
     down_until: float = 0
     deadlines: set[asyncio.Timeout] = field(default_factory=set)  # of its unfinished requests
@@ -56,16 +56,16 @@ class Health:
     def is_down(self) -> bool:
         return self.down_until > time.monotonic()
 
-    def put_down(self, reason: str, seconds: float = math.inf) -> None:
+    def mark_down(self, reason: str, seconds: float = math.inf) -> None:
         if not self.is_down:
-            self.reason, self.down_until, self.strikes = reason, time.monotonic() + seconds, 0
+            self.reason, self.down_until, self.failures = reason, time.monotonic() + seconds, 0
             # A request that started later would otherwise wait out a timeout of its own.
             for deadline in self.deadlines:
                 if not deadline.expired():
                     deadline.reschedule(0)
 
 
-class Caller:
+class RetryingCaller:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         contact = f" mailto:{quote(settings.contact_email, '@+')}" if settings.contact_email else ""
@@ -74,7 +74,7 @@ class Caller:
             verify=tls_context(),
             timeout=None,
         )
-        self._made: dict[str, tuple[Service, Pace]] = {}
+        self._made: dict[str, tuple[Service, RateLimit]] = {}
         self._backoff = min(_RETRY_SECONDS, settings.search_timeout / 10)
 
     async def aclose(self) -> None:
@@ -87,7 +87,7 @@ class Caller:
 
         A call that is not `patient` has others to turn to, and joins no long queue.
         """
-        retries = {Busy: 1, Throttled: _STRIKES}
+        retries = {Busy: 1, Throttled: _MAX_FAILURES}
         while not health.is_down:
             try:
                 result = await self._once(name, health, work, patient)
@@ -100,36 +100,36 @@ class Caller:
                 retries[kind] -= 1
                 await asyncio.sleep(self._backoff if kind is Busy else 0)
             except Unavailable as error:
-                health.strikes += not health.is_down
-                if health.answered and health.strikes < _STRIKES and not health.is_down:
+                health.failures += not health.is_down
+                if health.answered and health.failures < _MAX_FAILURES and not health.is_down:
                     raise
-                health.put_down(str(error))
+                health.mark_down(str(error))
             else:
-                health.answered, health.strikes = True, 0
+                health.answered, health.failures = True, 0
                 return result
         raise Unavailable(health.reason)
 
-    def _slow_down(self, pace: Pace, health: Health, error: Throttled) -> None:
-        if pace.is_held:
+    def _slow_down(self, rate_limit: RateLimit, health: Health, error: Throttled) -> None:
+        if rate_limit.is_held:
             return  # it was in flight with the request that was refused first
-        seconds = error.seconds or self._backoff * 2**health.strikes
-        health.strikes += 1
-        if seconds > _LONGEST_WAIT or health.strikes > _STRIKES:
-            health.put_down(str(error), max(seconds, _REST_SECONDS))
+        seconds = error.seconds or self._backoff * 2**health.failures
+        health.failures += 1
+        if seconds > _LONGEST_WAIT or health.failures > _MAX_FAILURES:
+            health.mark_down(str(error), max(seconds, _REST_SECONDS))
         else:
-            pace.hold(seconds)
+            rate_limit.hold(seconds)
 
     async def _once(
         self, name: str, health: Health, work: Callable[[Any], Awaitable[T]], patient: bool
     ) -> T:
         seconds = self._settings.search_timeout
-        service, pace = self._service(name)
-        if not patient and pace.backlog > seconds:
+        service, rate_limit = self._service(name)
+        if not patient and rate_limit.backlog > seconds:
             raise SearchFailed("its rate limit left no room for some queries")
         try:
             async with asyncio.timeout(None) as deadline:
                 health.deadlines.add(deadline)
-                async with pace.turn():
+                async with rate_limit.slot():
                     if health.is_down:
                         raise Unavailable(health.reason)
                     deadline.reschedule(asyncio.get_running_loop().time() + seconds)
@@ -143,7 +143,7 @@ class Caller:
         finally:
             health.deadlines.discard(deadline)
 
-    def _service(self, name: str) -> tuple[Service, Pace]:
+    def _service(self, name: str) -> tuple[Service, RateLimit]:
         if name not in self._made:
             entry = web_backends().get(name)
             try:
@@ -152,7 +152,7 @@ class Caller:
                 rate = self._settings.search_rates.get(name, service.rate)
             except Exception as error:  # another package's code
                 raise Unavailable(f"loading it raised {_unexpected(name, error)}") from None
-            self._made[name] = service, Pace(service.concurrency, 1 / rate if rate else 0)
+            self._made[name] = service, RateLimit(service.concurrency, 1 / rate if rate else 0)
         return self._made[name]
 
 

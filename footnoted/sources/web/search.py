@@ -11,7 +11,7 @@ from footnoted.evidence.scope import is_excluded, is_preferred
 from footnoted.models.evidence import Source
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed
-from footnoted.sources.web.retries import Caller, Health
+from footnoted.sources.web.retries import Health, RetryingCaller
 from footnoted.sources.web.run import WebRun
 from footnoted.text.language import detect
 
@@ -25,7 +25,7 @@ class Found:
 
 async def probe(name: str, settings: Settings) -> int:
     """Put one query to a back end, and count its hits. Raises `SearchFailed`."""
-    caller, query = Caller(settings), Query("solar energy", "en")
+    caller, query = RetryingCaller(settings), Query("solar energy", "en")
     try:
         results: Results = await caller.call(name, Health(), lambda backend: backend.search(query))
         return len(results.hits)
@@ -34,7 +34,7 @@ async def probe(name: str, settings: Settings) -> int:
 
 
 class Searcher:
-    def __init__(self, settings: Settings, caller: Caller) -> None:
+    def __init__(self, settings: Settings, caller: RetryingCaller) -> None:
         self._settings = settings
         self._caller = caller
 
@@ -58,11 +58,11 @@ class Searcher:
             rankings.append([work for work, _ in works])
             warnings += [reply.warning] if reply.warning else []
 
-        def standing(work: str) -> tuple[bool, bool]:
+        def priority(work: str) -> tuple[bool, bool]:
             hit, academic = hits[work], scope.search_type == "academic"
             return is_preferred(hit.url, scope), academic and bool(hit.paper or doi_of(hit.url))
 
-        order = sorted(fuse(rankings), key=standing, reverse=True)
+        order = sorted(fuse(rankings), key=priority, reverse=True)
         return Found({work: hits[work] for work in order}, bool(rankings), warnings)
 
     async def _ask(self, run: WebRun, name: str, query: Query) -> Results | SearchFailed:

@@ -75,7 +75,7 @@ class _Session:
                 return ports
         raise FootnotedError(
             f"The Temporal server ({self._program}) stopped as it started. "
-            f"{self._server.log} says:\n{self._server.last_words()}"
+            f"{self._server.log} says:\n{self._server.last_output()}"
         )
 
     async def watch(self) -> None:

@@ -141,7 +141,7 @@ class Server:
                 time.sleep(0.02)
         self._ports.unlink(missing_ok=True)
 
-    def last_words(self) -> str:
+    def last_output(self) -> str:
         lines = self.log.read_text(encoding="utf-8", errors="replace").strip().splitlines()
         errors = [line for line in lines if line.startswith(("Error", "panic"))]
         return "\n".join(errors or lines[-5:])

@@ -92,17 +92,19 @@ def _rounds_to(source: Amount, claimed: Amount) -> bool:
 
 def _window(claimed: Amount) -> tuple[float, float]:
     """The values that a writer could fairly report as this."""
-    value, step = claimed.value, claimed.step
+    value, precision = claimed.value, claimed.precision
     if not claimed.bound:
         # With no unit or scale it may be a version or a model's number, where 3.11 is not 3.1.
-        slack = min(step / 2, abs(value) * ROUNDING) if claimed.dimension or step > 1 else 0
+        slack = (
+            min(precision / 2, abs(value) * ROUNDING) if claimed.dimension or precision > 1 else 0
+        )
         return value - slack, value + slack
-    while value and round(abs(value) / step) % 10 == 0 and step < abs(value):
-        step *= 10  # the zeros of "about 1,200" are no digits
+    while value and round(abs(value) / precision) % 10 == 0 and precision < abs(value):
+        precision *= 10  # the zeros of "about 1,200" are no digits
     if claimed.bound == "about":
-        slack = min(step / 2, abs(value) * HEDGED_ROUNDING)
+        slack = min(precision / 2, abs(value) * HEDGED_ROUNDING)
         return value - slack, value + slack
-    slack = min(step, abs(value) / 2) * 0.999
+    slack = min(precision, abs(value) / 2) * 0.999
     return (value, value + slack) if claimed.bound == "over" else (value - slack, value)
 
 
@@ -116,7 +118,7 @@ def follows(claimed: Figure, wording: str, premises: Sequence[Figure]) -> bool:
         return False
     results = set(_results(claimed, wording, list(dict.fromkeys(premises))[:12]))
     low, high = _window(claimed if claimed.dimension else replace(claimed, dimension="count"))
-    chance = len(results) * max(high - low, claimed.step) / abs(claimed.value) / math.log(100)
+    chance = len(results) * max(high - low, claimed.precision) / abs(claimed.value) / math.log(100)
     return (chance <= MAX_CHANCE or len(results) == 1) and any(
         low <= abs(r) <= high for r in results
     )

@@ -58,10 +58,10 @@ _PART = re.compile(r"\.?\d+(?:[,. ]\d+)*|[a-z]+|\S")
 def read_number(text: str) -> tuple[float, float]:
     """The value of what NUMBER matched, and that of its last digit: 1.2 billion has 1e9 / 10."""
     total = group = number = 0.0
-    step, largest = 1.0, 1
+    precision, largest = 1.0, 1
     for part in _PART.findall(text.lower().translate(_ARABIC)):
         if scale := _SCALES.get(part):
-            step *= scale
+            precision *= scale
             if part in _WITHIN_A_GROUP:
                 group += (number or (not group or part == "十")) * scale
             elif scale > largest:
@@ -70,11 +70,11 @@ def read_number(text: str) -> tuple[float, float]:
                 total, group = total + (group + number) * scale, 0
             number = 0
         elif part in _WORDS or part == "a":
-            number, step = number + _WORDS.get(part, 1), 1
+            number, precision = number + _WORDS.get(part, 1), 1
         elif part[-1].isdigit():
             digits = _with_decimal_point(part)
-            number, step = float(digits), 10 ** -len(digits.partition(".")[2])
-    return tidy(total + group + number), step
+            number, precision = float(digits), 10 ** -len(digits.partition(".")[2])
+    return tidy(total + group + number), precision
 
 
 def tidy(value: float) -> float:

@@ -18,7 +18,7 @@ class Amount:
     value: float  # in the dimension's base unit
     dimension: str = ""
     size: float = field(default=1, compare=False)  # of the unit that it was written in
-    step: float = field(default=1, compare=False)  # the worth of its last digit
+    precision: float = field(default=1, compare=False)  # the worth of its last digit
     bound: Bound = field(default="", compare=False)
     span: tuple[int, int] = field(default=(0, 0), compare=False)  # in the `plain` text
 
@@ -98,7 +98,7 @@ def _fraction(found: re.Match[str]) -> Amount:
     top = read_number(found["top"] or found["over"] or "1")[0]
     bottom = read_number(found["bottom"] or found["under"] or "2")[0] or 4  # a quarter
     bound = _bound(found) or "about"
-    return Amount(tidy(100 * top / bottom), "percent", step=5, bound=bound, span=found.span())
+    return Amount(tidy(100 * top / bottom), "percent", precision=5, bound=bound, span=found.span())
 
 
 def _time_of_day(found: re.Match[str]) -> Amount:
@@ -126,10 +126,10 @@ def _amounts(text: str) -> list[Figure]:
 
 
 def _amount(found: re.Match[str]) -> Amount:
-    value, step = read_number(found["number"] + (found["letter"] or ""))
+    value, precision = read_number(found["number"] + (found["letter"] or ""))
     dimension, size = read_unit("%" if found["share"] else found["currency"] or found["unit"] or "")
     value *= -size if found["minus"] else size
-    return Amount(tidy(value), dimension, size, step * size, _bound(found), found.span())
+    return Amount(tidy(value), dimension, size, precision * size, _bound(found), found.span())
 
 
 def _bound(found: re.Match[str]) -> Bound:
@@ -158,8 +158,10 @@ def _opening(amount: Amount, first: re.Match[str], last: re.Match[str]) -> Amoun
     """The 3 of "3 to 5 million tonnes", with the scale and unit that both ends share."""
     closing = _amount(last)
     if not amount.dimension:
-        value, step = tidy(amount.value * closing.size), amount.step * closing.size
-        amount = Amount(value, closing.dimension, closing.size, step, amount.bound, amount.span)
+        value, precision = tidy(amount.value * closing.size), amount.precision * closing.size
+        amount = Amount(
+            value, closing.dimension, closing.size, precision, amount.bound, amount.span
+        )
     digits = re.match(r"[\d.,]+", last["number"])
     bare = read_number(digits[0])[0] if digits else 0
     if (
@@ -168,7 +170,7 @@ def _opening(amount: Amount, first: re.Match[str], last: re.Match[str]) -> Amoun
         and 0 < amount.value < bare * amount.size
     ):
         scale = abs(closing.value) / closing.size / bare
-        return replace(amount, value=tidy(amount.value * scale), step=amount.step * scale)
+        return replace(amount, value=tidy(amount.value * scale), precision=amount.precision * scale)
     return amount
 
 

@@ -12,7 +12,7 @@ from footnoted.jobs.options import run_key
 from footnoted.jobs.presets import resolve
 from footnoted.models.evidence import Document, Passage
 from footnoted.models.request import Audited, Job, ResearchRequest
-from footnoted.models.verification import Statement
+from footnoted.models.verification import CandidateClaim
 from footnoted.settings import Settings
 from footnoted.sources.folders.files import read_file
 from footnoted.text.language import detect
@@ -60,14 +60,14 @@ def read_linked_file(url: str) -> Document:
 
 def claims_and_passages(
     linked: LinkedText, documents: Mapping[str, Document]
-) -> tuple[list[Statement], list[Passage]]:
+) -> tuple[list[CandidateClaim], list[Passage]]:
     """A link names a whole document, so a claim is taken to cite its nearest passages."""
     passages = {
         str(n): split(documents[url]) for n, url in enumerate(linked.urls) if url in documents
     }
     shortlists = {link: Shortlist(cut) for link, cut in passages.items()}
 
-    def nearest(claim: Statement, links: Sequence[str]) -> list[str]:
+    def nearest(claim: CandidateClaim, links: Sequence[str]) -> list[str]:
         live = [link for link in links if link in passages]
         each = PASSAGES_PER_SOURCE if len(live) < 3 else 1
         query = f"{claim.text} {claim.context}"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from footnoted.text.sentences import CJK
 from footnoted.text.wording import Denial, denials, directions, negated
-from footnoted.verification.judges.figure_alignment import Placing
+from footnoted.verification.judges.figure_alignment import FigureAlignment
 from footnoted.verification.judges.name_matching import (
     are_other_names,
     have_changed_places,
@@ -19,12 +19,12 @@ from footnoted.verification.judges.name_matching import (
 )
 from footnoted.verification.judges.sentences import (
     MAX_COVER,
-    Excerpt,
-    Statement,
-    amount_of,
+    ParsedText,
+    PassageSentence,
     is_foreign,
+    parse_text,
     ranked,
-    statement,
+    total_weight,
 )
 
 _HAN = re.compile(f"[{CJK}]")
@@ -34,7 +34,7 @@ _COLUMN = re.compile(r"(?:^|(?<=; ))[^:;]{1,60}: ")
 @dataclass(frozen=True)
 class Difference:
     reason: str
-    rival: Excerpt | None = None  # the sentence that says otherwise, if one does
+    rival: PassageSentence | None = None  # the sentence that says otherwise, if one does
     unfounded: bool = False  # a denial that no sentence of the source makes
 
 
@@ -51,40 +51,42 @@ class _Edit(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, claim: str, pool: Sequence[Excerpt]) -> None:
+    def __init__(self, claim: str, pool: Sequence[PassageSentence]) -> None:
         """The pool is not empty."""
         self.text, self.pool = claim, pool
-        self.candidates = ranked(statement(claim), pool)
+        self.candidates = ranked(parse_text(claim), pool)
         self.closest = self.candidates[0]
         self.snapshot = self.closest.passage.snapshot
-        self.claim = _without_unknown_columns(statement(claim), self.candidates)
+        self.claim = _without_unknown_columns(parse_text(claim), self.candidates)
         self.foreign = is_foreign(self.claim, self.closest.passage)
 
     @cached_property
-    def placing(self) -> Placing:
+    def alignment(self) -> FigureAlignment:
         wording = self.claim.wording
         if self.foreign or not wording:
-            return Placing(self.claim, [*self.candidates, *self.pool], self.pool)
-        near = [excerpt for excerpt in self.candidates if wording & excerpt.terms]
-        return Placing(self.claim, near, self.pool)
+            return FigureAlignment(self.claim, [*self.candidates, *self.pool], self.pool)
+        near = [sentence for sentence in self.candidates if wording & sentence.terms]
+        return FigureAlignment(self.claim, near, self.pool)
 
     @cached_property
-    def cover(self) -> list[Excerpt]:
+    def cover(self) -> list[PassageSentence]:
         """The closest sentence, those that add most of what it lacks, and those with figures."""
-        holders = [place.excerpt for place in self.placing.held.values()]
+        holders = [place.sentence for place in self.alignment.held.values()]
         cover = holders[:1] if self.foreign and holders else [self.closest]
         missing = self.claim.wording - cover[0].said.terms
         while len(cover) < MAX_COVER:
-            best = max(self.candidates, key=lambda excerpt: amount_of(missing & excerpt.said.terms))
-            if amount_of(missing & best.said.terms) < 0.9:
+            best = max(
+                self.candidates, key=lambda sentence: total_weight(missing & sentence.said.terms)
+            )
+            if total_weight(missing & best.said.terms) < 0.9:
                 break
             cover.append(best)
             missing -= best.said.terms
         return list(dict.fromkeys(cover + holders))
 
-    def share(self, excerpts: Sequence[Excerpt]) -> float:
+    def share(self, excerpts: Sequence[PassageSentence]) -> float:
         """How much of the claim's wording they hold."""
-        return self.claim.share_in(frozenset().union(*(excerpt.terms for excerpt in excerpts)))
+        return self.claim.share_in(frozenset().union(*(sentence.terms for sentence in excerpts)))
 
     @cached_property
     def overlap(self) -> float:
@@ -92,11 +94,13 @@ class Comparison:
 
     @cached_property
     def wrong_figure(self) -> Difference | None:
-        for wrong in sorted(self.placing.wrong, key=lambda wrong: not wrong.rival):
+        for wrong in sorted(self.alignment.wrong, key=lambda wrong: not wrong.rival):
             if not wrong.rival:
                 return Difference(f"The source does not give {wrong.written}.")
-            theirs = wrong.rival.excerpt.said.text[slice(*wrong.rival.figure.span)]
-            return Difference(f"The source has {theirs}, not {wrong.written}.", wrong.rival.excerpt)
+            theirs = wrong.rival.sentence.said.text[slice(*wrong.rival.figure.span)]
+            return Difference(
+                f"The source has {theirs}, not {wrong.written}.", wrong.rival.sentence
+            )
         return None
 
     @cached_property
@@ -104,9 +108,9 @@ class Comparison:
         """A name that no sentence gives along with anything else of the claim."""
         if self.foreign and _HAN.search(self.closest.said.text):
             return None  # it may well be there, in other characters
-        titles = [*map(statement, {excerpt.passage.source.title for excerpt in self.candidates})]
+        titles = [*map(parse_text, {sentence.passage.source.title for sentence in self.candidates})]
         for name in self.claim.names:
-            rest = self.claim.wording - statement(" ".join(name)).terms
+            rest = self.claim.wording - parse_text(" ".join(name)).terms
             related = [e for e in self.candidates if rest & e.terms or self.foreign or not rest]
             texts = [*titles, *(text for e in related for text in (e.said, e.line.setting))]
             if not is_named(name, texts):
@@ -118,11 +122,11 @@ class Comparison:
         """What turns the closest sentence into the claim, word by word."""
         ours, theirs = self.claim.words, self.closest.said.words
         new, old = ([word.casefold() for word in side] for side in (ours, theirs))
-        steps = SequenceMatcher(None, new, old, autojunk=False).get_opcodes()
-        same = [end - start if tag == "equal" else 0 for tag, start, end, *_ in steps] + [0]
+        opcodes = SequenceMatcher(None, new, old, autojunk=False).get_opcodes()
+        same = [end - start if tag == "equal" else 0 for tag, start, end, *_ in opcodes] + [0]
         return [
             _Edit(theirs[first:last], ours[start:end], same[at - 1], same[at + 1])
-            for at, (tag, start, end, first, last) in enumerate(steps)
+            for at, (tag, start, end, first, last) in enumerate(opcodes)
             if tag != "equal"
         ]
 
@@ -138,7 +142,7 @@ class Comparison:
         if have_changed_places(self.claim, self.closest.said):
             return Difference("The source has these names the other way round.")
         for old, new, before, after in self._edits:
-            if not (old and new) or statement(" ".join(new)).figures:
+            if not (old and new) or parse_text(" ".join(new)).figures:
                 continue
             space = "" if _HAN.match(new[0]) else " "
             if space:
@@ -155,7 +159,7 @@ class Comparison:
     def _displaced_name(self) -> Difference | None:
         """In a paraphrase: a name from elsewhere on the page, where this sentence has another."""
         claim, closest = self.claim, self.closest
-        known = [closest.said, closest.line.setting, statement(closest.passage.source.title)]
+        known = [closest.said, closest.line.setting, parse_text(closest.passage.source.title)]
         for name in claim.names:
             if (
                 not is_named(name, known)
@@ -187,20 +191,20 @@ class Comparison:
         return None
 
 
-def _without_unknown_columns(claim: Statement, sources: Sequence[Excerpt]) -> Statement:
+def _without_unknown_columns(claim: ParsedText, sources: Sequence[PassageSentence]) -> ParsedText:
     """In a row, "Model: X; Price: $5", the names of the columns are the writer's own words."""
     if len(_COLUMN.findall(claim.text)) < 2:
         return claim
-    known = frozenset().union(*(excerpt.said.terms for excerpt in sources[:MAX_COVER]))
+    known = frozenset().union(*(sentence.said.terms for sentence in sources[:MAX_COVER]))
 
     def kept(column: re.Match[str]) -> str:
-        name = statement(column[0])
+        name = parse_text(column[0])
         return column[0].lower() if name.figures or name.terms <= known else ""
 
-    return statement(_COLUMN.sub(kept, claim.text))
+    return parse_text(_COLUMN.sub(kept, claim.text))
 
 
-def _is_denied(denial: Denial, texts: Sequence[Statement]) -> bool:
+def _is_denied(denial: Denial, texts: Sequence[ParsedText]) -> bool:
     return any(
         denial.head & (other.scope | other.subject | other.head)
         or other.head & denial.scope

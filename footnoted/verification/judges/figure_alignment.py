@@ -11,7 +11,12 @@ from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import comparable, follows, holds
 from footnoted.text.figures.parsing import Amount, Figure
 from footnoted.text.wording import terms, words
-from footnoted.verification.judges.sentences import MAX_COVER, Excerpt, Statement, statement
+from footnoted.verification.judges.sentences import (
+    MAX_COVER,
+    ParsedText,
+    PassageSentence,
+    parse_text,
+)
 
 # A rival is a figure that stands where the claimed one should. It needs this many of the claim's
 # words around it, and this share of them in its sentence; more if the source has both figures.
@@ -29,13 +34,13 @@ _WORDS_FOR: dict[float, re.Pattern[str]] = {
 class Place:
     """A figure of the source, with the words around it that are also around a claimed one."""
 
-    excerpt: Excerpt
+    sentence: PassageSentence
     figure: Figure
     shared: dict[str, float]
 
     @property
     def neighbours(self) -> set[str]:
-        said = self.excerpt.said
+        said = self.sentence.said
         at = next(at for at, figure in enumerate(said.figures) if figure is self.figure)
         return _next_to(said.surroundings[at])
 
@@ -51,8 +56,10 @@ class WrongFigure:
     is_held: bool  # though for something else
 
 
-class Placing:
-    def __init__(self, claim: Statement, near: Sequence[Excerpt], pool: Sequence[Excerpt]) -> None:
+class FigureAlignment:
+    def __init__(
+        self, claim: ParsedText, near: Sequence[PassageSentence], pool: Sequence[PassageSentence]
+    ) -> None:
         """`near` are the sentences of the `pool` that bear on the claim, the closest first."""
         self._claim, self._near, self._pool = claim, near, pool
         self._neighbours = dict(zip(claim.figures, map(_next_to, claim.surroundings), strict=True))
@@ -63,21 +70,21 @@ class Placing:
 
     def _places_for(self, wanted: dict[str, float]) -> list[Place]:
         places = [
-            Place(excerpt, figure, self._shared(wanted, near, excerpt))
-            for excerpt in self._near
-            for figure, near in zip(excerpt.said.figures, excerpt.said.surroundings, strict=True)
+            Place(sentence, figure, self._shared(wanted, near, sentence))
+            for sentence in self._near
+            for figure, near in zip(sentence.said.figures, sentence.said.surroundings, strict=True)
         ]
         return sorted(places, key=lambda place: -place.lead())
 
     def _shared(
-        self, wanted: dict[str, float], near: dict[str, float], excerpt: Excerpt
+        self, wanted: dict[str, float], near: dict[str, float], sentence: PassageSentence
     ) -> dict[str, float]:
         """The nearest name counts double, and in a table it is next to every figure of its row."""
         named = self._claim.named
         shared = {term: near[term] for term in wanted.keys() & near if term not in named}
         subject = max(sorted(named), key=lambda term: wanted.get(term, 0), default="")
-        for term in excerpt.said.terms & (named if excerpt.is_row else {subject}):
-            shared[term] = 2 * (1 if excerpt.is_row else near.get(term, 0))
+        for term in sentence.said.terms & (named if sentence.is_row else {subject}):
+            shared[term] = 2 * (1 if sentence.is_row else near.get(term, 0))
         return shared
 
     @cached_property
@@ -126,7 +133,7 @@ class Placing:
         if (
             getattr(claimed, "dimension", "") == "percent"
             and not getattr(place.figure, "dimension", "")
-            and not (place.excerpt.is_row or _PERCENT.search(place.excerpt.passage.text))
+            and not (place.sentence.is_row or _PERCENT.search(place.sentence.passage.text))
         ):
             return False
         return self._bears_out(place.figure, claimed)
@@ -140,9 +147,9 @@ class Placing:
 
     def _is_understood(self, figure: Figure) -> bool:
         """A page gives its title, its heading and its dates once, far from what relies on them."""
-        known = [f for excerpt in self._near[:MAX_COVER] for f in excerpt.line.setting.figures]
+        known = [f for sentence in self._near[:MAX_COVER] for f in sentence.line.setting.figures]
         for source in {e.passage.source.url: e.passage.source for e in self._pool}.values():
-            known += statement(source.title).figures
+            known += parse_text(source.title).figures
             if day := source.published:
                 known.append(Date(day.year, day.month, day.day))
         if isinstance(figure, Date) and figure.year:
@@ -152,7 +159,7 @@ class Placing:
 
     def _is_derived(self, figure: Figure) -> bool:
         """From the fewest premises first, since each one more lets more results pass by chance."""
-        nearest = [excerpt.said.figures for excerpt in self._near[:MAX_COVER]]
+        nearest = [sentence.said.figures for sentence in self._near[:MAX_COVER]]
         choices = [list(self.held), *([*chain(*nearest[:count])] for count in (1, 2, MAX_COVER))]
         return any(follows(figure, self._claim.text, premises) for premises in choices)
 
@@ -169,8 +176,8 @@ class Placing:
         spelled = _spelled(figure)
         return spelled is not None and any(
             self._neighbours[figure] & {*terms(before)[-1:], *terms(after)[:1]}
-            for excerpt in self._near
-            for before, after in pairwise(spelled.split(excerpt.said.text))
+            for sentence in self._near
+            for before, after in pairwise(spelled.split(sentence.said.text))
         )
 
     def _namesake(self, figure: Figure) -> Place | None:
@@ -186,7 +193,7 @@ class Placing:
             if comparable(place.figure, figure)
             and self._is_free(place, None)
             and place.lead() > (self.held[figure].lead() if figure in self.held else 0)
-            and place.excerpt in self._near[:MAX_COVER]
+            and place.sentence in self._near[:MAX_COVER]
         )
         return next(rivals, None)
 
@@ -200,7 +207,7 @@ class Placing:
                 and comparable(place.figure, figure)
                 and not holds(figure, place.figure)
                 and self._is_free(place, held)
-                and self._claim.share_in(place.excerpt.terms) >= share
+                and self._claim.share_in(place.sentence.terms) >= share
             ):
                 return place
         return None

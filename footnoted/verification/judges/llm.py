@@ -12,8 +12,8 @@ from typing import Literal
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.llm.client import ChatClient
 from footnoted.llm.faults import ModelFault, Unusable
-from footnoted.llm.moderation import Screen
-from footnoted.llm.prompting import Labels, system_prompt, template
+from footnoted.llm.moderation import ModeratedSourceFinder
+from footnoted.llm.prompting import PassageLabels, system_prompt, template
 from footnoted.llm.replies import Reply
 from footnoted.llm.token_counts import estimate_tokens
 from footnoted.llm.turn import Turn
@@ -22,9 +22,9 @@ from footnoted.models.steps import Asking
 from footnoted.models.verification import Judgement, Quote
 from footnoted.verification.batching import batches
 from footnoted.verification.judges.base import Case
-from footnoted.verification.judges.quote_check import checked
+from footnoted.verification.judges.quote_check import check_quotes
 from footnoted.verification.judges.quotes import nearest, pointed_at, share
-from footnoted.verification.judges.sentences import Excerpt, lines
+from footnoted.verification.judges.sentences import PassageSentence, lines
 
 MAX_EVIDENCE_TOKENS = 12_000  # in one call, however large the context
 LEADS_SHOWN = 2
@@ -37,7 +37,7 @@ _REASONS = {
     "unconfirmed": "The model found no text that states all of it.",
     "contradicted": "The model found that the quoted text says otherwise.",
 }
-_Chosen = dict[tuple[str, int], Excerpt]  # by passage and offset
+_Chosen = dict[tuple[str, int], PassageSentence]  # by passage and offset
 
 
 class Ruling(Reply):
@@ -62,11 +62,11 @@ class Question(Case):
 
 async def ask(turn: Turn, questions: Sequence[Question]) -> list[Judgement | None]:
     """One call, about as many questions from the start as fit. None stands for an opinion."""
-    hearing = await asyncio.to_thread(_Hearing, questions, turn.screen)
+    judge_prompt = await asyncio.to_thread(_JudgePrompt, questions, turn.moderation)
     expect = _REPLY_TOKENS * (len(questions) + 1)
     turn.defers = True
-    reply = await turn.structured(system_prompt(), hearing.prompt, Rulings, expect=expect)
-    return await asyncio.to_thread(hearing.judgements, reply)
+    reply = await turn.structured(system_prompt(), judge_prompt.prompt, Rulings, expect=expect)
+    return await asyncio.to_thread(judge_prompt.judgements, reply)
 
 
 class LlmJudge:
@@ -100,11 +100,11 @@ class LlmJudge:
         return judged
 
 
-class _Hearing:
+class _JudgePrompt:
     """One prompt, and the reading of its reply."""
 
-    def __init__(self, questions: Sequence[Question], screen: Screen) -> None:
-        self._questions, self._screen = questions, screen
+    def __init__(self, questions: Sequence[Question], moderation: ModeratedSourceFinder) -> None:
+        self._questions, self._moderation = questions, moderation
         self._wanted = [_evidence_for(question) for question in questions]
         self._asked, self._shown = 0, list[Passage]()
 
@@ -113,7 +113,7 @@ class _Hearing:
         chosen, self._asked = self._fitting(room)
         self._shown = list({e.passage.id: e.passage for e in chosen.values()}.values())
         abridged = [_abridged(passage, chosen) for passage in self._shown]
-        labels = Labels(abridged, self._screen)
+        labels = PassageLabels(abridged, self._moderation)
         passages = labels.show(abridged, room)
         claims = [_tag(self._questions, at, labels) for at in range(self._asked)]
         return template("judge").render(passages=passages, claims=claims).strip()
@@ -134,14 +134,14 @@ class _Hearing:
         ):
             room -= (estimate_tokens(question.claim + question.context) + 25) * bool(number)
             added: _Chosen = {}
-            for excerpt in wanted:
-                place = excerpt.passage.id, excerpt.line.start
-                size = estimate_tokens(escape(excerpt.quote.text, quote=False)) + 2
-                size += _TAG_TOKENS * (excerpt.passage.id not in opened)
+            for sentence in wanted:
+                place = sentence.passage.id, sentence.line.start
+                size = estimate_tokens(escape(sentence.quote.text, quote=False)) + 2
+                size += _TAG_TOKENS * (sentence.passage.id not in opened)
                 if place not in chosen and (size <= room or number):
                     room -= size
-                    added[place] = excerpt
-                    opened.add(excerpt.passage.id)
+                    added[place] = sentence
+                    opened.add(sentence.passage.id)
             if number and room < 0:
                 return chosen, number
             chosen |= added
@@ -169,7 +169,7 @@ class _Hearing:
         # A figure counts only if it stands in a passage that the claim will cite.
         quoted = {quote.passage_id for quote in (*supporting, *conflicting)}
         others = [p for p in self._shown if p.id in quoted and p not in question.passages]
-        return checked(Case(question.claim, [*question.passages, *others]), judgement)
+        return check_quotes(Case(question.claim, [*question.passages, *others]), judgement)
 
     def _quotes(self, copied: Iterable[str], question: Question) -> list[Quote]:
         found = (
@@ -180,7 +180,7 @@ class _Hearing:
         return list(dict.fromkeys(quote for group in found for quote in group))
 
 
-def _evidence_for(question: Question) -> list[Excerpt]:
+def _evidence_for(question: Question) -> list[PassageSentence]:
     """The most needed first."""
     claim, leads = question.claim, nearest(question.claim, question.leads)[:LEADS_SHOWN]
     return nearest(claim, question.passages) + [e for e in leads if share(claim, e) >= LEAD_SHARE]
@@ -197,7 +197,7 @@ def _abridged(passage: Passage, chosen: _Chosen) -> Passage:
     return passage.model_copy(update={"text": text + passage.text[done:]})
 
 
-def _tag(questions: Sequence[Question], at: int, labels: Labels) -> str:
+def _tag(questions: Sequence[Question], at: int, labels: PassageLabels) -> str:
     question = questions[at]
     follows = at and question.context == questions[at - 1].claim
     shown = {

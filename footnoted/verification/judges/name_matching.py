@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from footnoted.text.wording import terms, weight
-from footnoted.verification.judges.sentences import Statement, statement
+from footnoted.verification.judges.sentences import ParsedText, parse_text
 
 _CLAUSE = re.compile(r"[,;:()|]")
 
 
-def is_named(name: Sequence[str], texts: Sequence[Statement]) -> bool:
+def is_named(name: Sequence[str], texts: Sequence[ParsedText]) -> bool:
     """Jane Doe is named by "Doe" or by "JD", but not by "John Doe"."""
     initials = "".join(word[0] for word in name)
-    parts = [statement(word) for word in name]
+    parts = [parse_text(word) for word in name]
     found = [(text, [_has(text, part) for part in parts]) for text in texts]
     if any(all(has) for _, has in found):
         return True
@@ -29,35 +29,37 @@ def is_named(name: Sequence[str], texts: Sequence[Statement]) -> bool:
     return not all(_names_another(text, name) for text in partly)
 
 
-def _names_another(text: Statement, name: Sequence[str]) -> bool:
+def _names_another(text: ParsedText, name: Sequence[str]) -> bool:
     """Whether the last word of the name follows another first name."""
     return len(name) == 2 and any(run[1:] == [name[1]] and run[0] != name[0] for run in text.names)
 
 
-def _ends_otherwise(text: Statement, name: Sequence[Statement], unknown: Sequence[bool]) -> bool:
+def _ends_otherwise(text: ParsedText, name: Sequence[ParsedText], unknown: Sequence[bool]) -> bool:
     """Whether it has "Jane Doe" for "Jane Roe", when the source knows no Roe."""
     return any(
-        unknown[at + 1] and _has(statement(word), part) and not _has_any(statement(following), name)
+        unknown[at + 1]
+        and _has(parse_text(word), part)
+        and not _has_any(parse_text(following), name)
         for run in text.names
         for word, following in pairwise(run)
         for at, part in enumerate(name[:-1])
     )
 
 
-def stand_in(claim: Statement, name: Sequence[str], source: Statement) -> Sequence[str] | None:
+def stand_in(claim: ParsedText, name: Sequence[str], source: ParsedText) -> Sequence[str] | None:
     """A name that the claim lacks, and that the source has beside the same words as this one."""
     slot = _slot(claim, name)
     others = (other for other in source.names if slot & _slot(source, other))
     return next((other for other in others if not is_named(other, [claim])), None)
 
 
-def is_in_place(claim: Statement, name: Sequence[str], source: Statement) -> bool:
+def is_in_place(claim: ParsedText, name: Sequence[str], source: ParsedText) -> bool:
     """Whether the source gives the name with one of the words that the claim has next to it."""
     beside = {term for _, term in _slot(claim, name)}
     return not beside.isdisjoint(source.terms) and is_named(name, [source])
 
 
-def _slot(text: Statement, name: Sequence[str]) -> set[tuple[str, str]]:
+def _slot(text: ParsedText, name: Sequence[str]) -> set[tuple[str, str]]:
     """The word before the name and the word after it, within its clause."""
     before, _, after = text.text.partition(" ".join(name))
     sides = {
@@ -73,7 +75,7 @@ def _slot(text: Statement, name: Sequence[str]) -> set[tuple[str, str]]:
 
 
 def are_other_names(new: Sequence[str], old: Sequence[str]) -> bool:
-    ours, theirs = (Statement(" ".join(words)) for words in (new, old))
+    ours, theirs = (ParsedText(" ".join(words)) for words in (new, old))
     return (
         all(words[0][0].isupper() and words[-1][0].isupper() for words in (new, old))
         and len(old) <= 4
@@ -82,22 +84,22 @@ def are_other_names(new: Sequence[str], old: Sequence[str]) -> bool:
     )
 
 
-def have_changed_places(claim: Statement, source: Statement) -> bool:
+def have_changed_places(claim: ParsedText, source: ParsedText) -> bool:
     """In "A bought B" and "B bought A" they have, but in "A and B" the order says nothing."""
     if claim.names == source.names or sorted(claim.names) != sorted(source.names):
         return False
     moved = [" ".join(a) for a, b in zip(claim.names, source.names, strict=True) if a != b]
     ours, theirs = (re.split("|".join(map(re.escape, moved)), s.text) for s in (claim, source))
-    return ours[1:-1] == theirs[1:-1] and any(statement(gap).terms for gap in ours[1:-1])
+    return ours[1:-1] == theirs[1:-1] and any(parse_text(gap).terms for gap in ours[1:-1])
 
 
-def _has(text: Statement, word: Statement) -> bool:
+def _has(text: ParsedText, word: ParsedText) -> bool:
     return not word.stems.isdisjoint(text.stems) or any(
         _alike(one, other) for one in word.stems for other in text.stems if one[:4] == other[:4]
     )
 
 
-def _has_any(text: Statement, name: Sequence[Statement]) -> bool:
+def _has_any(text: ParsedText, name: Sequence[ParsedText]) -> bool:
     return any(_has(text, word) for word in name)
 
 

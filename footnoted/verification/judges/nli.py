@@ -14,10 +14,10 @@ from footnoted.errors import UsageError
 from footnoted.models.verification import Judgement, Quote
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison
-from footnoted.verification.judges.quote_check import checked
+from footnoted.verification.judges.quote_check import check_quotes
 from footnoted.verification.judges.quotes import copied_from
 from footnoted.verification.judges.rules import by_rules, by_source, first_difference
-from footnoted.verification.judges.sentences import Excerpt, excerpts, statement
+from footnoted.verification.judges.sentences import PassageSentence, parse_text, sentences_of
 from footnoted.verification.kinds import leans_back
 
 MAX_TOKENS = 512
@@ -88,11 +88,11 @@ def _load(name: str, dtype: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ScoredPremise:
     """What the model made of one premise."""
 
     comparison: Comparison
-    premise: list[Excerpt]
+    premise: list[PassageSentence]
     odds: Odds
 
     @property
@@ -127,8 +127,8 @@ class Reading:
     @property
     def quotes(self) -> list[Quote]:
         """The closest sentence first."""
-        order = sorted(self.premise, key=lambda excerpt: excerpt is not self.comparison.cover[0])
-        return [excerpt.quote for excerpt in order]
+        order = sorted(self.premise, key=lambda sentence: sentence is not self.comparison.cover[0])
+        return [sentence.quote for sentence in order]
 
 
 class NliJudge:
@@ -138,20 +138,22 @@ class NliJudge:
     async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
         return await asyncio.to_thread(lambda: list(map(decide, cases, self.read(cases))))
 
-    def read(self, cases: Sequence[Case]) -> list[list[Reading]]:
+    def read(self, cases: Sequence[Case]) -> list[list[ScoredPremise]]:
         asked = [
             [(c, premise, _pair(c, premise)) for c in _comparisons(case) for premise in premises(c)]
             for case in cases
         ]
         pairs = list(dict.fromkeys(pair for of_case in asked for *_, pair in of_case))
         odds = dict(zip(pairs, self._scorer(pairs), strict=True))
-        return [[Reading(c, premise, odds[pair]) for c, premise, pair in own] for own in asked]
+        return [
+            [ScoredPremise(c, premise, odds[pair]) for c, premise, pair in own] for own in asked
+        ]
 
 
 def _comparisons(case: Case) -> list[Comparison]:
     """The closest sources, and all of them as one. None if the model has nothing to add."""
-    pool = excerpts(case.passages)
-    sources = by_source(case.claim, pool) if statement(case.claim).words else []
+    pool = sentences_of(case.passages)
+    sources = by_source(case.claim, pool) if parse_text(case.claim).words else []
     if any(map(copied_from, sources)):
         return []
     chosen = sorted(sources, key=lambda source: -source.overlap)[:MAX_SOURCES]
@@ -160,7 +162,7 @@ def _comparisons(case: Case) -> list[Comparison]:
     return [source for source in chosen if source.foreign or source.overlap >= MIN_OVERLAP]
 
 
-def premises(comparison: Comparison) -> list[list[Excerpt]]:
+def premises(comparison: Comparison) -> list[list[PassageSentence]]:
     """The sentences that cover the claim, in the order of the source."""
     pool = comparison.pool
     places = set(map(pool.index, comparison.cover))
@@ -169,28 +171,28 @@ def premises(comparison: Comparison) -> list[list[Excerpt]]:
     return [cover, *_windows(comparison)] if comparison.foreign else [cover]
 
 
-def _refers_to(excerpt: Excerpt, before: Excerpt) -> bool:
+def _refers_to(sentence: PassageSentence, before: PassageSentence) -> bool:
     """Alone, "It was sold in 2020" entails nothing about what was sold."""
-    return excerpt.passage is before.passage and leans_back(excerpt.said.text)
+    return sentence.passage is before.passage and leans_back(sentence.said.text)
 
 
-def _windows(comparison: Comparison) -> list[list[Excerpt]]:
+def _windows(comparison: Comparison) -> list[list[PassageSentence]]:
     """Words can't point to the place in another language, so the model reads on through it."""
-    windows: list[list[Excerpt]] = []
-    for excerpt in comparison.pool:
-        if not windows or sum(len(e.said.text) for e in [*windows[-1], excerpt]) > WINDOW:
+    windows: list[list[PassageSentence]] = []
+    for sentence in comparison.pool:
+        if not windows or sum(len(e.said.text) for e in [*windows[-1], sentence]) > WINDOW:
             windows.append([])
-        windows[-1].append(excerpt)
+        windows[-1].append(sentence)
     return sorted(windows, key=set(comparison.cover).isdisjoint)[:MAX_WINDOWS]
 
 
-def _pair(comparison: Comparison, premise: list[Excerpt]) -> tuple[str, str]:
+def _pair(comparison: Comparison, premise: list[PassageSentence]) -> tuple[str, str]:
     title = premise[0].passage.source.title
-    text = " ".join(excerpt.said.text for excerpt in premise)
+    text = " ".join(sentence.said.text for sentence in premise)
     return text if title in text else f"{title}. {text}", comparison.claim.text
 
 
-def decide(case: Case, readings: Sequence[Reading]) -> Judgement:
+def decide(case: Case, readings: Sequence[ScoredPremise]) -> Judgement:
     if not readings:
         return by_rules(case)
     readings = sorted(readings, key=lambda reading: -reading.support)
@@ -206,7 +208,7 @@ def decide(case: Case, readings: Sequence[Reading]) -> Judgement:
         quotes = [quote for reading in backing for quote in reading.quotes]
         reason = "The model finds that it follows from the source."
         found = {"verdict": "supported", "supporting": quotes, "reason": reason}
-        return checked(case, judgement.model_copy(update=found))
+        return check_quotes(case, judgement.model_copy(update=found))
     worst = max(readings, key=lambda reading: reading.odds.contradiction)
     ruled = by_rules(case)
     if ruled.verdict == "contradicted" and worst.odds.contradiction >= 0.5:
@@ -214,6 +216,6 @@ def decide(case: Case, readings: Sequence[Reading]) -> Judgement:
     if worst.contradicts:
         reason = "The model finds that the source says otherwise."
         found = {"verdict": "contradicted", "conflicting": worst.quotes, "reason": reason}
-        return checked(case, judgement.model_copy(update=found))
+        return check_quotes(case, judgement.model_copy(update=found))
     difference = None if best.comparison.foreign else first_difference(best.comparison)
     return judgement.model_copy(update={"reason": difference.reason}) if difference else judgement

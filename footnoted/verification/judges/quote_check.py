@@ -8,22 +8,22 @@ from footnoted.models.verification import Judgement, Quote
 from footnoted.text.figures.matching import holds
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison, Difference
-from footnoted.verification.judges.figure_alignment import Placing
+from footnoted.verification.judges.figure_alignment import FigureAlignment
 from footnoted.verification.judges.quotes import quote_of, sentences_with
 from footnoted.verification.judges.rules import by_source, contradiction, dissent
 from footnoted.verification.judges.sentences import (
-    Excerpt,
-    amount_of,
-    excerpts,
+    PassageSentence,
     is_foreign,
-    statement,
+    parse_text,
+    sentences_of,
+    total_weight,
 )
 
 BEARING = 0.2  # the share of a claim's wording that its quotes must have, unless they have 3 words
 _OMISSION = re.compile(r"\[?(?:\.\.\.+|…+)\]?")
 
 
-def checked(case: Case, judgement: Judgement) -> Judgement:
+def check_quotes(case: Case, judgement: Judgement) -> Judgement:
     """The judgement with exact quotes, or overruled if they or its figures are not found."""
     supporting = _confirmed(judgement.supporting, case)
     conflicting = _confirmed(judgement.conflicting, case)
@@ -33,11 +33,13 @@ def checked(case: Case, judgement: Judgement) -> Judgement:
         return _amended(judgement, [], [quote_of(run) for run in conflicting])
     if judgement.verdict == "contradicted" or not supporting:
         return _overruled("The judge's quote is not in the source, or is about something else.")
-    quoted = [excerpt for run in supporting for excerpt in run]
-    comparisons = by_source(case.claim, excerpts(case.passages))
-    backers = {excerpt.passage.snapshot for excerpt in quoted}
-    if veto := _veto(case, quoted, [c for c in comparisons if c.snapshot in backers]):
-        return veto
+    quoted = [sentence for run in supporting for sentence in run]
+    comparisons = by_source(case.claim, sentences_of(case.passages))
+    backers = {sentence.passage.snapshot for sentence in quoted}
+    if overruled := _overruled_by_figures(
+        case, quoted, [c for c in comparisons if c.snapshot in backers]
+    ):
+        return overruled
     backer = Comparison(case.claim, quoted)
     against = [quote_of(run) for run in conflicting if run[0].passage.snapshot not in backers]
     against = against or [
@@ -48,17 +50,19 @@ def checked(case: Case, judgement: Judgement) -> Judgement:
 
 def unheld_figures(claim: str, passages: Sequence[Passage]) -> list[str]:
     """The figures and dates of a text that the passages neither hold nor imply."""
-    text, pool = statement(claim), excerpts(passages)
+    text, pool = parse_text(claim), sentences_of(passages)
     near = [*Comparison(claim, pool).candidates, *pool] if pool else []
-    return [wrong.written for wrong in Placing(text, near, pool).wrong if not wrong.is_held]
+    return [wrong.written for wrong in FigureAlignment(text, near, pool).wrong if not wrong.is_held]
 
 
-def _veto(case: Case, quoted: list[Excerpt], backers: list[Comparison]) -> Judgement | None:
+def _overruled_by_figures(
+    case: Case, quoted: list[PassageSentence], backers: list[Comparison]
+) -> Judgement | None:
     """One source may hold all the figures, or else the passages must between them."""
-    claim = statement(case.claim)
-    if not Placing(claim, quoted, quoted).wrong or any(not c.wrong_figure for c in backers):
+    claim = parse_text(case.claim)
+    if not FigureAlignment(claim, quoted, quoted).wrong or any(not c.wrong_figure for c in backers):
         return None
-    together = Comparison(case.claim, excerpts(case.passages))
+    together = Comparison(case.claim, sentences_of(case.passages))
     difference: Difference | None = together.wrong_figure
     if not difference:
         return None
@@ -66,9 +70,9 @@ def _veto(case: Case, quoted: list[Excerpt], backers: list[Comparison]) -> Judge
     return _overruled(difference.reason, quotes)
 
 
-def _confirmed(quotes: Sequence[Quote], case: Case) -> list[list[Excerpt]]:
+def _confirmed(quotes: Sequence[Quote], case: Case) -> list[list[PassageSentence]]:
     """The sentences of each quote that is found, if they bear on the claim."""
-    claim = statement(case.claim)
+    claim = parse_text(case.claim)
     runs = {
         quote_of(run).text + run[0].passage.id: run
         for quote in quotes
@@ -77,7 +81,7 @@ def _confirmed(quotes: Sequence[Quote], case: Case) -> list[list[Excerpt]]:
     kept, shared = [], frozenset[str]()
     has_figure = is_translated = False
     for run in runs.values():
-        ours = claim.wording & frozenset().union(*(excerpt.said.terms for excerpt in run))
+        ours = claim.wording & frozenset().union(*(sentence.said.terms for sentence in run))
         figure = any(holds(f, own) for e in run for f in e.said.figures for own in claim.figures)
         foreign = is_foreign(claim, run[0].passage)
         if ours or figure or foreign:
@@ -87,18 +91,20 @@ def _confirmed(quotes: Sequence[Quote], case: Case) -> list[list[Excerpt]]:
                 has_figure or figure,
                 is_translated or foreign,
             )
-    bears = amount_of(shared) + has_figure >= min(3, BEARING * amount_of(claim.wording))
+    bears = total_weight(shared) + has_figure >= min(3, BEARING * total_weight(claim.wording))
     return kept if bears or is_translated else []
 
 
-def _found(quote: Quote, case: Case) -> list[list[Excerpt]]:
+def _found(quote: Quote, case: Case) -> list[list[PassageSentence]]:
     """A model may name the wrong passage, or leave words out and mark the gap."""
     for passage in sorted(case.passages, key=lambda passage: passage.id != quote.passage_id):
         if quote.text.strip() and (start := passage.text.find(quote.text)) >= 0:
             end = start + len(quote.text)
-            if run := [e for e in excerpts([passage]) if e.line.start < end and e.line.end > start]:
+            if run := [
+                e for e in sentences_of([passage]) if e.line.start < end and e.line.end > start
+            ]:
                 return [run]
-        pieces = [piece for piece in _OMISSION.split(quote.text) if statement(piece).words]
+        pieces = [piece for piece in _OMISSION.split(quote.text) if parse_text(piece).words]
         runs = [sentences_with(piece, passage)[0] for piece in pieces]
         if runs and all(runs):
             return runs

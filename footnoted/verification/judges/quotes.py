@@ -12,28 +12,28 @@ from footnoted.models.verification import Quote
 from footnoted.text.sentences import CJK, count_words, sentences
 from footnoted.text.tokens import tokens
 from footnoted.verification.judges.comparison import Comparison
-from footnoted.verification.judges.sentences import Excerpt, excerpts, lines, statement
+from footnoted.verification.judges.sentences import PassageSentence, lines, parse_text, sentences_of
 
 _WIDE = re.compile(f"[{CJK}]")
 _LABEL_CHARACTERS = 160
 
 
-def share(claim: str, excerpt: Excerpt) -> float:
+def share(claim: str, sentence: PassageSentence) -> float:
     """How much of the claim it holds. Across scripts, only names and figures can match."""
-    terms = statement(claim).stems
-    if not _WIDE.search(excerpt.said.text):
+    terms = parse_text(claim).stems
+    if not _WIDE.search(sentence.said.text):
         terms = frozenset(term for term in terms if not _WIDE.match(term))
-    return len(terms & excerpt.said.stems) / max(len(terms), 3)
+    return len(terms & sentence.said.stems) / max(len(terms), 3)
 
 
-def nearest(claim: str, passages: Iterable[Passage]) -> list[Excerpt]:
+def nearest(claim: str, passages: Iterable[Passage]) -> list[PassageSentence]:
     """All their sentences, those that hold the most of the claim first."""
-    return sorted(excerpts(passages), key=lambda excerpt: -share(claim, excerpt))
+    return sorted(sentences_of(passages), key=lambda sentence: -share(claim, sentence))
 
 
 def pointed_at(words: str, claim: str, passages: Iterable[Passage]) -> list[Quote]:
     """The whole sentences from which a model copied some words, if it did."""
-    candidates = [excerpt.quote for excerpt in nearest(claim, passages)]
+    candidates = [sentence.quote for sentence in nearest(claim, passages)]
     pieces = (piece for part in re.split(r"…|\.\.\.", words) for piece in sentences(part))
     telling = (_letters(p) for p in pieces if count_words(p) >= 2 or re.search(r"\d", p))
     found = (next((q for q in candidates if key in _letters(q.text)), None) for key in telling)
@@ -43,15 +43,15 @@ def pointed_at(words: str, claim: str, passages: Iterable[Passage]) -> list[Quot
 def verbatim(claim: str, passage: Passage) -> Quote | None:
     """Where the claim is a whole sentence. A part won't do: think of "it is false that"."""
     # An extractive report may put a label before a sentence, which names its page or heading.
-    known = statement(passage.source.title).stems | statement(passage.text).stems
+    known = parse_text(passage.source.title).stems | parse_text(passage.text).stems
     forms = {_unspaced(claim)} | {
         _unspaced(claim[colon.end() :])
         for colon in re.finditer("[:：]", claim[:_LABEL_CHARACTERS])
         if known.issuperset(tokens(claim[: colon.start()]))
     }
-    for excerpt in excerpts([passage]):
-        if _unspaced(excerpt.quote.text) in forms:
-            return excerpt.quote
+    for sentence in sentences_of([passage]):
+        if _unspaced(sentence.quote.text) in forms:
+            return sentence.quote
     # It also drops a page's markup, names a row's cells, and runs a list on in one line.
     for quoted in quotes(passage):
         if forms.intersection(map(_unspaced, [quoted.text, *sentences(quoted.text)])):
@@ -75,21 +75,21 @@ def _joined(text: str) -> tuple[str, list[int]]:
     return "".join(keys) + " ", [0, *accumulate(map(len, keys))]
 
 
-def sentences_with(text: str, passage: Passage) -> tuple[list[Excerpt], bool]:
+def sentences_with(text: str, passage: Passage) -> tuple[list[PassageSentence], bool]:
     """The run of sentences that holds the text, and whether the text is all of them."""
-    key = statement(text).key
+    key = parse_text(text).key
     joined, starts = _joined(passage.text)
     whole = [at for at in starts if joined.startswith(key, at) and at + len(key) - 1 in starts]
     start = whole[0] if whole else joined.find(key)
     if start < 0 or not key.strip():
         return [], False
-    spans = zip(excerpts([passage]), starts, starts[1:], strict=False)
+    spans = zip(sentences_of([passage]), starts, starts[1:], strict=False)
     return [e for e, first, last in spans if first < start + len(key) - 1 and last > start], bool(
         whole
     )
 
 
-def quote_of(run: Sequence[Excerpt]) -> Quote:
+def quote_of(run: Sequence[PassageSentence]) -> Quote:
     passage = run[0].passage
     return Quote(passage_id=passage.id, text=passage.text[run[0].line.start : run[-1].line.end])
 

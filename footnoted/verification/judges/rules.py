@@ -9,7 +9,13 @@ from footnoted.text.figures.dates import Date
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison, Difference
 from footnoted.verification.judges.quotes import copied_from
-from footnoted.verification.judges.sentences import Excerpt, amount_of, excerpts, ranked, statement
+from footnoted.verification.judges.sentences import (
+    PassageSentence,
+    parse_text,
+    ranked,
+    sentences_of,
+    total_weight,
+)
 
 SUPPORT = 0.6  # the share of a claim's wording that its best three sentences must hold
 REVERSAL = 0.6  # and that one sentence must hold, for its negation to be about the claim
@@ -27,8 +33,8 @@ class RulesJudge:
 
 def by_rules(case: Case) -> Judgement:
     """Each source is asked alone, since sources may disagree, and then all of them together."""
-    pool = excerpts(case.passages)
-    if not pool or not statement(case.claim).words:
+    pool = sentences_of(case.passages)
+    if not pool or not parse_text(case.claim).words:
         return _judgement("unconfirmed", 0, "There is nothing to compare.")
     comparisons = by_source(case.claim, pool)
     found = [(comparison, judge_one(comparison)) for comparison in comparisons]
@@ -44,13 +50,13 @@ def by_rules(case: Case) -> Judgement:
     return judge_one(Comparison(case.claim, pool)) if len(found) > 1 else found[0][1]
 
 
-def by_source(claim: str, pool: Sequence[Excerpt]) -> list[Comparison]:
+def by_source(claim: str, pool: Sequence[PassageSentence]) -> list[Comparison]:
     """The claim beside each of the closest sources, in the order in which they were given."""
-    sources: dict[str, list[Excerpt]] = {}
-    for excerpt in pool:
-        sources.setdefault(excerpt.passage.snapshot, []).append(excerpt)
+    sources: dict[str, list[PassageSentence]] = {}
+    for sentence in pool:
+        sources.setdefault(sentence.passage.snapshot, []).append(sentence)
     if len(sources) > MAX_SOURCES:
-        closest = dict.fromkeys(e.passage.snapshot for e in ranked(statement(claim), pool))
+        closest = dict.fromkeys(e.passage.snapshot for e in ranked(parse_text(claim), pool))
         sources = {name: own for name, own in sources.items() if name in [*closest][:MAX_SOURCES]}
     return [Comparison(claim, own) for own in sources.values()]
 
@@ -69,7 +75,7 @@ def judge_one(comparison: Comparison) -> Judgement:
         return _judgement("unconfirmed", 0.3 * overlap, difference.reason)
     if overlap < SUPPORT:
         return _judgement("unconfirmed", 0.8 * overlap, _TOO_LITTLE)
-    quotes = [excerpt.quote for excerpt in comparison.cover]
+    quotes = [sentence.quote for sentence in comparison.cover]
     reason = f"The source has {overlap:.0%} of its wording, and its figures and names."
     return _judgement("supported", 0.5 + overlap - SUPPORT, reason, quotes)
 
@@ -88,17 +94,17 @@ def first_difference(comparison: Comparison) -> Difference | None:
 def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]:
     """The rival sentence, if it is about the same thing and differs in this one point."""
     rival, claim = difference.rival, comparison.claim
-    if not rival or len(comparison.placing.wrong) > (2 if comparison.is_copy else 1):
+    if not rival or len(comparison.alignment.wrong) > (2 if comparison.is_copy else 1):
         return []
     years = [
         {figure.year for figure in side.figures if isinstance(figure, Date) and figure.year}
         for side in (claim, rival.said)
     ]
-    wrong = comparison.placing.wrong
+    wrong = comparison.alignment.wrong
     about_a_date = wrong and wrong[0].rival and isinstance(wrong[0].rival.figure, Date)
     same_thing = (
         claim.share_in(rival.terms) >= CONTRADICTION
-        and amount_of(claim.wording) >= 1
+        and total_weight(claim.wording) >= 1
         and (comparison.is_copy or rival.said.share_in(claim.terms) >= LIKENESS)
         and claim.named <= rival.terms
         and (about_a_date or not years[0] or not years[1] or years[0] <= years[1])
@@ -120,7 +126,7 @@ def dissent(other: Comparison, backer: Comparison) -> list[Quote]:
     unsaid = rival.said.wording - claim.wording - backer.closest.terms
     dated = [any(isinstance(f, Date) for f in side.figures) for side in (claim, rival.said)]
     same_occasion = (
-        amount_of(unsaid) <= max(3, amount_of(claim.wording))
+        total_weight(unsaid) <= max(3, total_weight(claim.wording))
         and (dated[0] or not dated[1])
         and not (dated[0] and _is_a_series(other))
         and not _LEANS_ON_CONTEXT.match(claim.text)
@@ -131,19 +137,19 @@ def dissent(other: Comparison, backer: Comparison) -> list[Quote]:
 
 def _is_a_series(comparison: Comparison) -> bool:
     """Sales of 5 million in 2020 don't rule out as many in 2021, nor one win another."""
-    rivals = [wrong.rival.figure for wrong in comparison.placing.wrong if wrong.rival]
+    rivals = [wrong.rival.figure for wrong in comparison.alignment.wrong if wrong.rival]
     figures = comparison.claim.figures
     return any(isinstance(f, Date) for f in rivals) and not all(
         isinstance(f, Date) for f in figures
     )
 
 
-def _has_own_subject(rival: Excerpt, backing: Excerpt) -> bool:
+def _has_own_subject(rival: PassageSentence, backing: PassageSentence) -> bool:
     """Whether the rival's page is named after something that the backing passage never names."""
-    theirs = frozenset().union(*(e.terms for e in excerpts([backing.passage])))
-    title = statement(rival.passage.source.title.split("(")[0])
+    theirs = frozenset().union(*(e.terms for e in sentences_of([backing.passage])))
+    title = parse_text(rival.passage.source.title.split("(")[0])
     prose = frozenset().union(
-        *(e.said.terms for e in excerpts([rival.passage]) if not e.said.text.startswith("#"))
+        *(e.said.terms for e in sentences_of([rival.passage]) if not e.said.text.startswith("#"))
     )
     return title.terms <= prose and not title.terms <= theirs
 
@@ -152,7 +158,7 @@ def _across_languages(comparison: Comparison) -> Judgement:
     """Rules can't translate, but a telling figure in one sentence with all the others is a sign."""
     if difference := comparison.wrong_figure:
         return _judgement("unconfirmed", 0.1, difference.reason)
-    held = comparison.placing.held
+    held = comparison.alignment.held
     telling = any(
         figure.day if isinstance(figure, Date) else figure.dimension or abs(figure.value) >= 100
         for figure in held
@@ -160,7 +166,7 @@ def _across_languages(comparison: Comparison) -> Judgement:
     if (
         telling
         and not comparison.missing_name
-        and len({place.excerpt for place in held.values()}) == 1
+        and len({place.sentence for place in held.values()}) == 1
         and not comparison.reversal
     ):
         reason = "The source, in another language, has its figures. Its words were not compared."

@@ -24,7 +24,7 @@ _NEAR = 8  # words, of which a break between clauses counts for two
 _BREAK, _GAP = re.compile(r"(?:[,;、] ?)?\b(?:and|but|while|whereas|versus)\b|[,;、]"), ","
 
 
-class Statement:
+class ParsedText:
     """A claim or a sentence. Most are never looked at closely, so each part is read on demand."""
 
     def __init__(self, text: str) -> None:
@@ -88,7 +88,7 @@ class Statement:
 
     def share_in(self, others: frozenset[str]) -> float:
         """How much of the wording is among these terms."""
-        return 1 - amount_of(self.wording - others) / (amount_of(self.wording) or 1)
+        return 1 - total_weight(self.wording - others) / (total_weight(self.wording) or 1)
 
 
 def _nearness(*sides: Iterable[str]) -> dict[str, float]:
@@ -108,23 +108,23 @@ class Line:
 
     start: int
     end: int
-    said: Statement
-    setting: Statement  # the heading above it and the sentence before, which may name its subject
+    said: ParsedText
+    setting: ParsedText  # the heading above it and the sentence before, which may name its subject
 
 
 @dataclass(frozen=True, eq=False)
-class Excerpt:
+class PassageSentence:
     passage: Passage
     line: Line
 
     @property
-    def said(self) -> Statement:
+    def said(self) -> ParsedText:
         return self.line.said
 
     @cached_property
     def terms(self) -> frozenset[str]:
         """With those of its setting and its page's title."""
-        title = statement(self.passage.source.title)
+        title = parse_text(self.passage.source.title)
         return self.said.terms | self.line.setting.terms | title.terms
 
     @property
@@ -138,8 +138,8 @@ class Excerpt:
 
 
 @lru_cache(maxsize=4096)
-def statement(text: str) -> Statement:
-    return Statement(text)
+def parse_text(text: str) -> ParsedText:
+    return ParsedText(text)
 
 
 @lru_cache(maxsize=4096)
@@ -152,7 +152,7 @@ def lines(text: str) -> list[Line]:
         else:
             pieces = [(a, b, text[a:b]) for a, b in _bounded(text, sentences_in(text, block))]
         for start, end, said in pieces:
-            found.append(Line(start, end, Statement(said), Statement(f"{heading} ; {previous}")))
+            found.append(Line(start, end, ParsedText(said), ParsedText(f"{heading} ; {previous}")))
             previous = "" if block.kind == "table" else said
         heading = previous if block.kind == "heading" else heading
     return found
@@ -176,11 +176,11 @@ def _rows(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple[int
         yield from ((a, b, text[a:b]) for a, b in _bounded(text, rows))
 
 
-def excerpts(passages: Iterable[Passage]) -> list[Excerpt]:
-    return [Excerpt(passage, line) for passage in passages for line in lines(passage.text)]
+def sentences_of(passages: Iterable[Passage]) -> list[PassageSentence]:
+    return [PassageSentence(passage, line) for passage in passages for line in lines(passage.text)]
 
 
-def amount_of(some_terms: Iterable[str]) -> float:
+def total_weight(some_terms: Iterable[str]) -> float:
     return math.fsum(map(weight, some_terms))
 
 
@@ -189,13 +189,13 @@ def language_of(text: str) -> str:
     return detect(text[:600])
 
 
-def is_foreign(claim: Statement, passage: Passage) -> bool:
+def is_foreign(claim: ParsedText, passage: Passage) -> bool:
     return language_of(claim.text) != language_of(passage.text)
 
 
-def ranked(claim: Statement, pool: Sequence[Excerpt]) -> list[Excerpt]:
+def ranked(claim: ParsedText, pool: Sequence[PassageSentence]) -> list[PassageSentence]:
     """The sentences that share the most with the claim, best first. Rare terms count for more."""
-    shared = [claim.terms & excerpt.said.terms for excerpt in pool]
+    shared = [claim.terms & sentence.said.terms for sentence in pool]
     counts = Counter(term for found in shared for term in found)
     worth = {term: weight(term) * math.log(2 + len(pool) / count) for term, count in counts.items()}
     order = sorted(range(len(pool)), key=lambda at: -math.fsum(map(worth.__getitem__, shared[at])))

@@ -2,11 +2,11 @@
 
 const UNDER_WAY = ["queued", "running", "paused"];
 
-export const standing = (status, outcome) =>
+export const stateName = (status, outcome) =>
   status === "TASK_STATUS_COMPLETED"
     ? (outcome ?? "complete")
     : status.replace("TASK_STATUS_", "").toLowerCase();
 
-export const standingOf = (report) => standing(report.status, report.metadata.outcome);
+export const stateOf = (report) => stateName(report.status, report.metadata.outcome);
 
-export const hasEnded = (report) => !UNDER_WAY.includes(standingOf(report));
+export const hasEnded = (report) => !UNDER_WAY.includes(stateOf(report));
