@@ -11,6 +11,7 @@ from activities.runtime.services import Activities
 from footnoted.errors import UsageError
 from footnoted.jobs import forks, report_cache, session_context
 from footnoted.jobs.presets import resolve
+from footnoted.models.names import FailureType
 from footnoted.models.report import Metadata, Report
 from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.models.state import Announcement, BareRequest, Ending, RunState, SessionContext
@@ -30,7 +31,9 @@ class Archive(Activities):
                 typed.request, self._settings, id=typed.id, key=typed.key, profile=profile
             )
         except UsageError as error:
-            raise ApplicationError(str(error), type="InvalidInput", non_retryable=True) from None
+            raise ApplicationError(
+                str(error), type=FailureType.INVALID_INPUT, non_retryable=True
+            ) from None
         self._store.runs.create(job, activity.info().task_queue)
         return job
 

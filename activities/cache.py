@@ -9,6 +9,7 @@ from activities.archive import within_payload
 from activities.runtime.context import heartbeating
 from activities.runtime.services import Activities
 from footnoted.jobs import report_cache
+from footnoted.models.names import FailureType
 from footnoted.models.request import Job
 from footnoted.models.state import CacheLookup
 
@@ -26,5 +27,5 @@ class Caching(Activities):
         if report := report_cache.look_up(self._store, self._settings, job, name):
             return CacheLookup(report=within_payload(report))
         if trouble := self._store.cache.trouble:
-            raise ApplicationError(trouble, type="CacheDown", non_retryable=True)
+            raise ApplicationError(trouble, type=FailureType.CACHE_DOWN, non_retryable=True)
         return CacheLookup(name=name)

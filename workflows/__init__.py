@@ -1,1 +1,4 @@
-"""Deterministic orchestration. Nothing here reads a clock, a file, a setting or the network."""
+"""The workflows, which decide the order of steps.
+
+Temporal replays this code, so it reads no file, setting or network, and no clock but Temporal's.
+"""

@@ -1,4 +1,4 @@
-"""How the workflows are run, by a worker and by the replayer alike."""
+"""The list of workflows, and the sandbox in which a worker and the replayer both run them."""
 
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
@@ -8,8 +8,16 @@ from workflows.research import ResearchWorkflow
 
 WORKFLOWS = [ResearchWorkflow, InvestigateWorkflow, AuditWorkflow]
 
-# Imported once, not anew for every run. Workflows use only their types and pure functions.
-_SHARED = ("footnoted", "activities", "pydantic", "pydantic_core", "annotated_types")
+# The sandbox imports every other module anew for each run, which is slow. These can be shared,
+# because workflows use only their types and pure functions.
+_SHARED = (
+    "footnoted",
+    "activities",
+    "workflows.legacy.rules",
+    "pydantic",
+    "pydantic_core",
+    "annotated_types",
+)
 
 
 def runner() -> SandboxedWorkflowRunner:

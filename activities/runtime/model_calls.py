@@ -15,6 +15,7 @@ from footnoted.llm.faults import ModelFault, OverBudget, SettingsFault, Unusable
 from footnoted.llm.turn import Turn
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
+from footnoted.models.names import FailureType
 from footnoted.models.request import Job
 from footnoted.models.steps import Step, StepResult
 from footnoted.store import Store
@@ -66,7 +67,8 @@ def _check(services: Services, job: Job) -> None:
     try:
         check_models(job, services.settings)
     except UsageError as error:
-        type = "NeedsMending" if services.store.transcripts.exist(job.key) else "UsageError"
+        has_paid = services.store.transcripts.exist(job.key)
+        type = FailureType.SETTINGS_FAULT if has_paid else FailureType.USAGE_ERROR
         raise ApplicationError(str(error), type=type, non_retryable=True) from None
 
 
@@ -78,7 +80,8 @@ async def _outcome(work: Awaitable[T]) -> StepResult[T]:
     except OverBudget as spent:
         return StepResult(over_budget=True, problem=str(spent))
     except ModelFault as fault:
-        type = "NeedsMending" if isinstance(fault, SettingsFault) else "ModelFault"
+        in_settings = isinstance(fault, SettingsFault)
+        type = FailureType.SETTINGS_FAULT if in_settings else FailureType.MODEL_FAULT
         raise ApplicationError(str(fault), type=type, non_retryable=not fault.passing) from None
 
 

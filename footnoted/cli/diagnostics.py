@@ -25,8 +25,7 @@ from footnoted.sources import choose
 from footnoted.sources.backends.base import SearchFailed
 from footnoted.sources.folders.files import list_files
 from footnoted.sources.web.search import probe as probe_search
-from footnoted.store import Store
-from footnoted.store.cache import redis_cache
+from footnoted.store import Store, open_redis_cache
 from footnoted.store.database import Database
 from footnoted.temporal.connection import connect
 from footnoted.temporal.executions import Executions
@@ -108,7 +107,7 @@ def _store(settings: Settings) -> str:
 
 
 def _redis(url: SecretStr) -> str:
-    with closing(redis_cache(url)) as cache:
+    with closing(open_redis_cache(url)) as cache:
         cache.put("doctor", "tried", "yes", 1)
         if cache.trouble:
             raise FootnotedError(f"{cache.trouble} Runs work meanwhile, with no cache.")

@@ -3,18 +3,19 @@
 import asyncio
 import sys
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 
 import typer
 
 from footnoted.cli import terminal
 from footnoted.cli.output import Output, exit_status
-from footnoted.cli.progress import display
+from footnoted.cli.progress import Progress
 from footnoted.cli.terminal import say
 from footnoted.client import ResearchClient, Run
 from footnoted.errors import Conflict, FootnotedError, RunFailed, RunPaused, UsageError
-from footnoted.models.event import EventType
+from footnoted.models.event import Event, EventType
 
 _YES = {"", "y", "yes", "ok", "approve", "好", "是"}
 _NO = {"n", "no", "cancel"}
@@ -113,3 +114,21 @@ async def _typed_line() -> str:
     line.set_running_or_notify_cancel()
     threading.Thread(target=lambda: line.set_result(sys.stdin.readline()), daemon=True).start()
     return await asyncio.wrap_future(line)
+
+
+@contextmanager
+def display(*, quiet: bool) -> Iterator[Callable[[Event], None]]:
+    """Gives the function to call with each event. Warnings are shown even when `quiet`."""
+    progress = Progress()
+    if not quiet and sys.stderr.isatty():
+        from footnoted.cli.panel import panel
+
+        with panel(progress) as show:
+            yield show
+        return
+
+    def write_line(event: Event) -> None:
+        if (line := progress.add(event)) and (not quiet or event.type is EventType.WARNING):
+            say(line)
+
+    yield write_line

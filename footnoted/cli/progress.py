@@ -1,13 +1,10 @@
-"""A run's progress on stderr: a live panel at a terminal, and plain lines anywhere else."""
+"""A run's progress, worked out from its events."""
 
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
-from footnoted.cli.terminal import BEGAN, counted, dollars, one_line, say
+from footnoted.cli.terminal import BEGAN, counted, dollars, one_line
 from footnoted.models.event import Event, EventType
 from footnoted.models.usage import Call, Usage
 
@@ -98,21 +95,3 @@ class Progress:
             case _:
                 return None
         return f"  {task.name}: {task.doing}"
-
-
-@contextmanager
-def display(*, quiet: bool) -> Iterator[Callable[[Event], None]]:
-    """Gives the function to call with each event. Warnings are shown even when `quiet`."""
-    progress = Progress()
-    if not quiet and sys.stderr.isatty():
-        from footnoted.cli.panel import panel
-
-        with panel(progress) as show:
-            yield show
-        return
-
-    def write_line(event: Event) -> None:
-        if (line := progress.add(event)) and (not quiet or event.type is EventType.WARNING):
-            say(line)
-
-    yield write_line

@@ -19,6 +19,7 @@ from footnoted.errors import (
 from footnoted.models.control import PlanDecision, PlanReview
 from footnoted.models.event import Event, EventType, NewEvent
 from footnoted.models.evidence import Passage
+from footnoted.models.names import SignalName
 from footnoted.models.report import Report, Status
 from footnoted.store import RunRecord
 
@@ -158,7 +159,7 @@ class Run:
         # Here and now, so that it shows at once, and with no worker alive too.
         await asyncio.to_thread(self._runs.update, self.job.key, status=Status.PAUSED, step=reason)
         try:
-            await (await self._backend.temporal()).signal(self._record, "pause", reason)
+            await (await self._backend.temporal()).signal(self._record, SignalName.PAUSE, reason)
         except FootnotedError:
             await asyncio.to_thread(
                 self._runs.update, self.job.key, status=before.status, step=before.step
@@ -194,7 +195,7 @@ class Run:
             await asyncio.to_thread(
                 self._runs.update, self.job.key, status=Status.RUNNING, step="resuming"
             )
-        await (await self._backend.temporal()).signal(self._record, "resume")
+        await (await self._backend.temporal()).signal(self._record, SignalName.RESUME)
 
     async def cancel(self, reason: str = "Cancelled.") -> None:
         """Stop the run for good, whether or not a worker is alive."""

@@ -16,7 +16,6 @@ from footnoted.models.report import Report
 from footnoted.models.request import Job
 from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
-from footnoted.render.markdown import is_checked
 from footnoted.settings import Settings
 from footnoted.settings.groups import CacheSettings, GatewaySettings
 from footnoted.sources import choose
@@ -56,7 +55,7 @@ def put(store: Store, settings: Settings, state: RunState, report: Report) -> No
         and name.startswith(_setup(settings))  # else it was resumed with other settings
         and report.metadata.outcome == "complete"
         and all(caveat.kind != "search_failed" for caveat in state.caveats)
-        and (is_checked(state) or not job.enable_verification)
+        and (state.is_checked or not job.enable_verification)
     ):
         seconds, keep = settings.cache_seconds, settings.cache_reports
         store.cache.put(_KIND, name, job.key, seconds, job.owner, keep=keep)

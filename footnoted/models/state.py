@@ -50,6 +50,10 @@ class RunState(BaseModel):
     caveats: list[Caveat] = []
     timings: dict[str, float] = {}
 
+    @property
+    def is_checked(self) -> bool:
+        return all(section.claims is not None for section in self.sections)
+
 
 class BareRequest(Model):
     """A request as typed into Temporal's CLI or UI."""

@@ -26,11 +26,10 @@ from footnoted.models.steps import (
     TranslateStep,
     WriteStep,
 )
-from footnoted.reasoning.outline import findings_of
-from footnoted.reasoning.planning import MAX_GAPS
 from footnoted.text.markdown import unmarked
 from footnoted.text.sentences import sentence_spans
 
+MAX_GAPS = 2  # A review is asked for at most this many gaps.
 MAX_FINDINGS = 8  # from one reading
 # A larger context is no reason to pay for more: the passages come best first.
 READING_TOKENS = 2400
@@ -204,11 +203,12 @@ class Chat:
 
 
 def _writing_prompt(step: WriteStep, labels: PassageLabels, room: int) -> str:
-    own = [f for f in findings_of(step.section, step.findings) if labels.find(f.passage_ids)]
+    ours = step.section.subtask_ids
+    own = [f for f in step.findings if f.subtask_id in ours and labels.find(f.passage_ids)]
     evidence = labels.find(_best_first(own))
     wanted = max(step.words, 200) * EVIDENCE_TOKENS_PER_WORD
     if step.section.id != OPENING:
-        others = [f for f in step.findings if f.subtask_id not in step.section.subtask_ids]
+        others = [f for f in step.findings if f.subtask_id not in ours]
         elsewhere = _recap(others, min(ELSEWHERE_TOKENS, room // 6))
         shown = labels.show(evidence, min(wanted, room * 2 // 3))
         unshown = [f for f in own if not labels.shows(f.passage_ids)]

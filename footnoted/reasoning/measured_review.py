@@ -7,11 +7,11 @@ from statistics import fmean
 from footnoted.models.draft import OPENING, DraftReview, Gap, Scores
 from footnoted.models.plan import SectionPlan
 from footnoted.models.steps import DraftReviewStep
-from footnoted.reasoning.outline import MIN_CITED
 from footnoted.text.markdown import cited, unmarked
 from footnoted.text.sentences import count_words, sentences
 from footnoted.text.tokens import tokens
 
+ENOUGH_SOURCES = 6  # Citing more sources than this adds nothing to the score for depth.
 _MARKUP = re.compile(r"[*`\\]")
 
 
@@ -26,7 +26,7 @@ def measure(step: DraftReviewStep) -> DraftReview:
     scores = Scores(
         completeness=_percent([len(terms & written) / len(terms) for terms in covered if terms]),
         accuracy=step.accuracy,
-        depth=_percent([len(step.works) / MIN_CITED, count_words(text) / step.job.words]),
+        depth=_percent([len(step.works) / ENOUGH_SOURCES, count_words(text) / step.job.words]),
         source_quality=_percent([work.source.credibility for work in step.works]),
         coherence=_percent([len(set(said)) / max(len(said), 1)]),
         relevance=_percent([not topic.isdisjoint(terms) for terms in said]),

@@ -1,17 +1,12 @@
 """From a reasoner's sketch to a plan: trim what is too much, fill in what needs no judgement."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Iterable
 
-from footnoted.models.draft import Gap
 from footnoted.models.plan import Angle, Plan, PlanDraft, SectionPlan, SubTask
 from footnoted.models.request import Job
-from footnoted.text.tokens import tokens
 
 MAX_NAME, MAX_SENTENCE = 120, 400  # characters
-MAX_GAPS = 2  # researched in one round
-NEW_SECTION_WORDS = 300
 
 
 def make_plan(draft: PlanDraft, job: Job) -> Plan:
@@ -44,36 +39,6 @@ def make_plan(draft: PlanDraft, job: Job) -> Plan:
         worker_count=min(len(subtasks), job.max_concurrent_agents),
         subtasks=subtasks,
     )
-
-
-def with_gaps(plan: Plan, gaps: Iterable[Gap], round: int, job: Job) -> Plan:
-    """Each gap becomes a sub-task, for the section that it names or else for a new one."""
-    subtasks, sections = list(plan.subtasks), list(plan.report_structure)
-    for gap in islice(gaps, MAX_GAPS):
-        angle = Angle(
-            name=gap.missing, objective=gap.missing, queries=gap.queries, complexity="simple"
-        )
-        task = make_subtask(angle, len(subtasks) + 1, job).model_copy(update={"round": round})
-        subtasks.append(task)
-        place = _place_for(gap, sections, job)
-        if place is None:
-            place = sum(not section.synthesis for section in sections)
-            heading = _clip(gap.heading, MAX_NAME)
-            sections.insert(place, SectionPlan(id=task.id, heading=heading, subtask_ids=[]))
-        ids = [*sections[place].subtask_ids, task.id]
-        sections[place] = sections[place].model_copy(update={"subtask_ids": ids})
-    return plan.model_copy(update={"subtasks": subtasks, "report_structure": sections})
-
-
-def _place_for(gap: Gap, sections: Sequence[SectionPlan], job: Job) -> int | None:
-    """The section with the gap's heading, or else none, while the report's length allows more."""
-    headings = [section.heading.casefold() for section in sections]
-    if (wanted := _clip(gap.heading, MAX_NAME).casefold()) in headings:
-        return headings.index(wanted)
-    if wanted and len(sections) < min(job.max_subtasks + 2, job.words // NEW_SECTION_WORDS):
-        return None
-    terms = set(tokens(f"{gap.heading} {gap.missing}"))
-    return max(range(len(headings)), key=lambda n: len(terms.intersection(tokens(headings[n]))))
 
 
 def make_subtask(angle: Angle, number: int, job: Job) -> SubTask:

@@ -106,15 +106,11 @@ def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
         if subjects and kind != "other":
             joined = phrase("separator", language).join(subjects)
             said.append(phrase(kind, language, subjects=joined))
-    if state.job.enable_verification and not is_checked(state):
+    if state.job.enable_verification and not state.is_checked:
         said.append(phrase("unchecked", language))
     if _rests_on_low_rated(state, passages):
         said.append(phrase("low_rated", language))
     return [f"> {notice}" for notice in said]
-
-
-def is_checked(state: RunState) -> bool:
-    return all(section.claims is not None for section in state.sections)
 
 
 def disagreements(state: RunState) -> list[str]:
@@ -141,7 +137,7 @@ def colophon(state: RunState, citations: Sequence[Citation]) -> list[str]:
     language, notes = state.job.language, []
     if state.extractive:
         notes.append(phrase("extractive", language))
-    if is_checked(state):
+    if state.is_checked:
         verdicts = [c.judgement.verdict for s in state.sections for c in s.claims or ()]
         counts = {"supported": verdicts.count("supported"), "total": len(verdicts)}
         notes.append(phrase("checked", language, **counts))

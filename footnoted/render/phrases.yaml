@@ -1,7 +1,6 @@
 # Model-written. Every language has the same keys and placeholders.
 en:
   separator: "; "
-  further_evidence: Further evidence
   unsourced: no source
   extractive: "No language model was used: these sentences are quoted from the sources."
   no_evidence: No relevant evidence was found, so there is no report.
@@ -24,7 +23,6 @@ en:
   contradicted: "contradicted by the sources"
 zh:
   separator: "；"
-  further_evidence: 其他证据
   unsourced: 无来源
   extractive: 未使用语言模型：以上语句均摘自来源原文。
   no_evidence: 未找到相关证据，因此没有生成报告。
@@ -47,7 +45,6 @@ zh:
   contradicted: "与来源矛盾"
 ja:
   separator: "、"
-  further_evidence: その他の根拠
   unsourced: 出典なし
   extractive: 言語モデルは使用していません。以上の文は出典からの引用です。
   no_evidence: 関連する根拠が見つからなかったため、レポートはありません。
@@ -70,7 +67,6 @@ ja:
   contradicted: "出典と矛盾"
 ko:
   separator: "; "
-  further_evidence: 추가 근거
   unsourced: 출처 없음
   extractive: 언어 모델을 사용하지 않았습니다. 위 문장은 출처에서 그대로 인용한 것입니다.
   no_evidence: 관련 근거를 찾지 못해 보고서를 작성하지 않았습니다.
@@ -93,7 +89,6 @@ ko:
   contradicted: "출처와 모순"
 es:
   separator: "; "
-  further_evidence: Más pruebas
   unsourced: sin fuente
   extractive: "No se usó ningún modelo de lenguaje: estas frases son citas de las fuentes."
   no_evidence: No se encontraron pruebas pertinentes, por lo que no hay informe.
@@ -116,7 +111,6 @@ es:
   contradicted: "contradicho por las fuentes"
 fr:
   separator: " ; "
-  further_evidence: Autres éléments
   unsourced: sans source
   extractive: "Aucun modèle de langage n’a été utilisé : ces phrases sont citées des sources."
   no_evidence: Aucun élément pertinent n’a été trouvé ; il n’y a donc pas de rapport.
@@ -139,7 +133,6 @@ fr:
   contradicted: "contredit par les sources"
 de:
   separator: "; "
-  further_evidence: Weitere Belege
   unsourced: ohne Quelle
   extractive: "Es wurde kein Sprachmodell verwendet: Diese Sätze sind Zitate aus den Quellen."
   no_evidence: Es wurden keine einschlägigen Belege gefunden, daher gibt es keinen Bericht.
@@ -162,7 +155,6 @@ de:
   contradicted: "im Widerspruch zu den Quellen"
 pt:
   separator: "; "
-  further_evidence: Outras evidências
   unsourced: sem fonte
   extractive: "Nenhum modelo de linguagem foi usado: estas frases são citações das fontes."
   no_evidence: Nenhuma evidência relevante foi encontrada, por isso não há relatório.
@@ -185,7 +177,6 @@ pt:
   contradicted: "contradito pelas fontes"
 ru:
   separator: "; "
-  further_evidence: Другие свидетельства
   unsourced: без источника
   extractive: "Языковая модель не использовалась: эти предложения процитированы из источников."
   no_evidence: Подходящих сведений не найдено, поэтому отчёта нет.
@@ -208,7 +199,6 @@ ru:
   contradicted: "противоречит источникам"
 ar:
   separator: "؛ "
-  further_evidence: أدلة أخرى
   unsourced: بلا مصدر
   extractive: "لم يُستخدم أي نموذج لغوي: هذه الجمل مقتبسة من المصادر."
   no_evidence: لم يُعثر على أدلة ذات صلة، لذلك لا يوجد تقرير.

@@ -7,7 +7,7 @@ from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
 from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
-from footnoted.render.markdown import ReportText, citing_text, is_checked, no_evidence_text
+from footnoted.render.markdown import ReportText, citing_text, no_evidence_text
 from footnoted.render.numbering import Numbering
 from footnoted.render.verdicts import verification
 from footnoted.text.markdown import cited
@@ -40,7 +40,7 @@ def assemble(
         citations, by_id = numbering.citations(passages), {p.id: p for p in passages}
         written = ReportText(state, numbering, citations, by_id)
         text = written.text
-        checked = verification(written.placed, numbering, by_id) if is_checked(state) else None
+        checked = verification(written.placed, numbering, by_id) if state.is_checked else None
     best = max((iteration.overall for iteration in state.iterations), default=None)
     files_used = sum(c.used_inline and c.url.startswith("file:") for c in citations)
     metadata = Metadata(

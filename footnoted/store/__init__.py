@@ -8,8 +8,9 @@ from typing import Self
 
 from pydantic import SecretStr
 
-from footnoted.settings import Settings
-from footnoted.store.cache import open_cache
+from footnoted.errors import UsageError
+from footnoted.settings import Settings, needs_cluster
+from footnoted.store.cache import Cache, StoredCache
 from footnoted.store.counters import Counters
 from footnoted.store.database import Database
 from footnoted.store.events import Events
@@ -51,3 +52,15 @@ class Store:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+def open_cache(database: Database, redis_url: SecretStr | None) -> Cache:
+    return open_redis_cache(redis_url) if redis_url else StoredCache(database)
+
+
+def open_redis_cache(url: SecretStr) -> Cache:
+    try:
+        from footnoted.store.redis_cache import RedisCache
+    except ImportError:
+        raise UsageError(needs_cluster("FOOTNOTED_REDIS_URL")) from None
+    return RedisCache(url.get_secret_value())

@@ -3,12 +3,9 @@
 from abc import ABC, abstractmethod
 from datetime import timedelta
 
-from pydantic import SecretStr
 from sqlalchemy import select
 
-from footnoted.errors import UsageError
 from footnoted.models.request import LOCAL_OWNER
-from footnoted.settings import needs_cluster
 from footnoted.store.counters import Count, Counters
 from footnoted.store.database import Database
 from footnoted.store.schema import cache, digest, now
@@ -85,15 +82,3 @@ class StoredCache(Cache):
         for stale in ([cache.c.expires_at <= now()], [*alike, surplus]):
             with self._database.write() as connection:
                 connection.execute(cache.delete().where(*stale))
-
-
-def open_cache(database: Database, redis_url: SecretStr | None) -> Cache:
-    return redis_cache(redis_url) if redis_url else StoredCache(database)
-
-
-def redis_cache(url: SecretStr) -> Cache:
-    try:
-        from footnoted.store.redis_cache import RedisCache
-    except ImportError:
-        raise UsageError(needs_cluster("FOOTNOTED_REDIS_URL")) from None
-    return RedisCache(url.get_secret_value())

@@ -21,19 +21,22 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from footnoted.errors import Conflict, FootnotedError, Unavailable, UsageError
 from footnoted.models.control import PlanDecision, PlanReview
+from footnoted.models.names import FailureType, SignalName, UpdateName, WorkflowName
 from footnoted.models.report import Status
 from footnoted.store import RunRecord
 from footnoted.temporal.connection import TemporalService
 from footnoted.text.markdown import escape
 
-WORKFLOW = "ResearchWorkflow"
 TASK_TIMEOUT = timedelta(seconds=5)  # how long a kill inside a workflow task delays the run
 _RPC_TIMEOUT = timedelta(seconds=20)
 _DECISION_SECONDS = 180  # for a model to revise a plan
 _LONG_POLL = timedelta(seconds=75)  # an idle worker polls again within a minute
 _PICK_UP = timedelta(seconds=10)  # a live worker takes waiting work well within this
 _OPEN = (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.CONTINUED_AS_NEW)
-_REFUSALS = {error.__name__: error for error in (Conflict, UsageError)}
+_REFUSALS: dict[str, type[FootnotedError]] = {
+    FailureType.CONFLICT: Conflict,
+    FailureType.USAGE_ERROR: UsageError,
+}
 
 
 class Unreachable(Unavailable):
@@ -51,7 +54,7 @@ class Executions:
         try:
             with self._errors():
                 await self._client.start_workflow(
-                    "AuditWorkflow" if job.audit else WORKFLOW,
+                    WorkflowName.AUDIT if job.audit else WorkflowName.RESEARCH,
                     job.model_dump(mode="json"),
                     id=job.id,
                     task_queue=run.task_queue,
@@ -107,13 +110,15 @@ class Executions:
             "and this client the same FOOTNOTED_DATABASE_URL or FOOTNOTED_HOME."
         )
 
-    async def signal(self, run: RunRecord, name: str, *args: object) -> None:
+    async def signal(self, run: RunRecord, name: SignalName, *args: object) -> None:
         with self._errors(), _unless_gone():
             await self._handle(run).signal(name, args=args, rpc_timeout=_RPC_TIMEOUT)
 
     async def decide(self, run: RunRecord, decision: PlanDecision) -> PlanReview:
         """The workflow refuses a decision by a failure that is named after one of our errors."""
-        update = self._handle(run).execute_update("review_plan", decision, result_type=PlanReview)
+        update = self._handle(run).execute_update(
+            UpdateName.REVIEW_PLAN, decision, result_type=PlanReview
+        )
         try:
             with self._errors(), _unless_gone():
                 review: PlanReview = await asyncio.wait_for(update, _DECISION_SECONDS)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import footnoted
+from footnoted.models.names import FailureType
 from tests.api.surface import facts
 from tests.docs.manual import PAGES, ROOT, blocks, read
 
@@ -28,3 +30,19 @@ def test_every_import_in_the_manual_works_and_is_pinned():
     assert ("footnoted.sources.backends.base", "Backend") in named
     assert all(hasattr(import_module(module), name) for module, name in named)
     assert {f"{module}.{name}" for module, name in named} <= set(facts())
+
+
+def test_the_failure_types_in_histories_keep_their_names():
+    raised_as_errors = {"FootnotedError", "UsageError", "NotFound", "Conflict"}
+    others = {
+        "InvalidInput",
+        "NeedsMending",
+        "ModelFault",
+        "Unusable",
+        "OverBudget",
+        "WaitedTooLong",
+        "CacheDown",
+    }
+
+    assert raised_as_errors | others <= set(FailureType)
+    assert all(getattr(footnoted, name).__name__ == name for name in raised_as_errors)

@@ -9,11 +9,11 @@ from footnoted.jobs.presets import resolve
 from footnoted.models.evidence import Document, Source
 from footnoted.models.request import ResearchRequest
 from footnoted.models.steps import ObserveStep, OrientStep, PlanStep, WriteStep
-from footnoted.reasoning import outline
 from footnoted.reasoning.extractive import Extractive
 from footnoted.reasoning.planning import make_plan
 from footnoted.settings import Settings
 from footnoted.text.markdown import unmarked
+from workflows.legacy.rules import outline
 
 
 @dataclass
@@ -94,7 +94,7 @@ async def _research(step, pages):
         findings, all_queries = findings + known, all_queries + tried
     parts = outline.fit(plan, findings, job)
     sections = {}
-    for part in [outline.opening(plan), *parts] if findings else []:
+    for part in [outline.opening_plan(plan), *parts] if findings else []:
         write = WriteStep(**step, section=part, outline=parts, findings=findings, words=300)
         sections[part.heading] = await reasoner.write(write, read)
     return Written(findings, all_queries, sections)

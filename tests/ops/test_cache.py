@@ -15,8 +15,8 @@ from footnoted.errors import UsageError
 from footnoted.jobs import report_cache
 from footnoted.models.event import EventType
 from footnoted.settings import Settings
-from footnoted.store import Store
-from footnoted.store.cache import MAX_VALUE_BYTES, redis_cache
+from footnoted.store import Store, open_redis_cache
+from footnoted.store.cache import MAX_VALUE_BYTES
 from tests.support.research import job_for, research, step_is
 from tests.support.services import running_postgres, running_redis
 
@@ -143,7 +143,7 @@ def test_the_most_recently_used_entries_stay_until_they_expire(cache):
 def test_a_silent_redis_is_waited_for_once_and_a_bad_address_is_refused():
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"redis://:hunter2@127.0.0.1:{silent.getsockname()[1]}"
-        with closing(redis_cache(SecretStr(url))) as cache:
+        with closing(open_redis_cache(SecretStr(url))) as cache:
             for name in "abc":
                 cache.put("page", name, "text", 60)
                 assert cache.get("page", name) is None
@@ -154,7 +154,7 @@ def test_a_silent_redis_is_waited_for_once_and_a_bad_address_is_refused():
         with pytest.raises(BlockingIOError):
             silent.accept()
     with pytest.raises(UsageError, match="FOOTNOTED_REDIS_URL must be"):
-        redis_cache(SecretStr("localhost:6379"))
+        open_redis_cache(SecretStr("localhost:6379"))
 
 
 @pytest.mark.full

@@ -15,8 +15,9 @@ from temporalio.common import RawValue
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from footnoted.errors import UsageError
+from footnoted.models.names import WorkflowName
 from footnoted.paths import APP
-from footnoted.temporal.replay.histories import WORKFLOW_TYPES, fetch_workflow, load, save
+from footnoted.temporal.replay.histories import fetch_workflow, load, save
 from footnoted.temporal.replay.timeline import timeline
 from tests.support.research import TIDAL, research, step_is
 from workflows.sandbox import WORKFLOWS
@@ -168,7 +169,7 @@ async def test_a_chain_is_followed_and_temporals_own_download_is_read(
 
 
 def test_all_checks_every_retained_history(cli, embedded_home, docs, checkout):
-    assert sorted(WORKFLOW_TYPES) == sorted(workflow.__name__ for workflow in WORKFLOWS)
+    assert sorted(WorkflowName) == sorted(workflow.__name__ for workflow in WORKFLOWS)
     asked = cli("ask", TIDAL, "--docs", docs, "--strategy", "quick", "--id", "kept", "--json")
     count = 1 + json.loads(asked.stdout)["metadata"]["agent_count"]
 

@@ -13,9 +13,9 @@ from footnoted.text.markdown import mark
 from footnoted.verification.claims import find_claims
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.llm import LlmJudge
-from footnoted.verification.revising import revised
 from footnoted.verification.verifier import Verifier
 from tests.support.research import passage_of
+from workflows.legacy.rules.claims import revised
 
 SAID = "The Orrin Sound array cost 178 million euros to build."
 CLAIM = "Building the array at Orrin Sound took 178 million euros."

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from footnoted.reasoning.stopping import stop_reason
 from tests.support.research import angle, job_for, plan_of, research, step_is
+from workflows.legacy.rules.rounds import stop_reason
 
 DIMENSIONS = ["completeness", "depth", "source_quality", "coherence", "relevance"]
 HARBOURS = [f"{a}o{b}vik" for a in "BDFGHKLM" for b in "bdfgklmn"]

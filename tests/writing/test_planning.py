@@ -4,10 +4,10 @@ import pytest
 
 from footnoted.models.evidence import Finding
 from footnoted.models.plan import Angle, PlanDraft
-from footnoted.reasoning.outline import fit, words_for
 from footnoted.reasoning.planning import make_plan
 from footnoted.render.phrases import phrasebook
 from tests.support.research import TIDAL, job_for
+from workflows.legacy.rules.outline import fit, words_for
 
 
 def sketch(count, query_type="breadth_first", synthesis=("Compared",)):

@@ -14,12 +14,12 @@ from temporalio.client import Client, WorkflowHistory
 from temporalio.service import RPCError, RPCStatusCode
 
 from footnoted.errors import FootnotedError, NotFound, UsageError
+from footnoted.models.names import WorkflowName
 
 if TYPE_CHECKING:
     from footnoted.store import RunRecord
     from footnoted.temporal.executions import Executions
 
-WORKFLOW_TYPES = ("ResearchWorkflow", "InvestigateWorkflow", "AuditWorkflow")
 MAX_FILE_BYTES = 500_000_000  # Temporal ends a workflow whose own history reaches 50 MB
 _HOW = "Save one with `temporal workflow show -w ID -o json`, or Download in the UI."
 
@@ -54,7 +54,7 @@ async def fetch_workflow(
 
 async def retained(client: Client) -> AsyncIterator[WorkflowHistory]:
     """Every history of our workflows that the namespace still has, open or closed."""
-    types = ", ".join(map(json.dumps, WORKFLOW_TYPES))
+    types = ", ".join(map(json.dumps, WorkflowName))
     with _errors():
         async for listed in client.list_workflows(f"WorkflowType IN ({types})"):
             if history := await _one(client, listed.id, listed.run_id):

@@ -1,6 +1,7 @@
 """The judge that asks a chat model."""
 
 import asyncio
+import math
 import re
 import uuid
 from collections.abc import Iterable, Sequence
@@ -20,13 +21,13 @@ from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
 from footnoted.models.steps import Asking
 from footnoted.models.verification import Judgement, Quote
-from footnoted.verification.batching import batches
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.quote_check import check_quotes
 from footnoted.verification.judges.quotes import nearest, pointed_at, share
 from footnoted.verification.judges.sentences import PassageSentence, lines
 
 MAX_EVIDENCE_TOKENS = 12_000  # in one call, however large the context
+CLAIMS_PER_CALL = 16  # This is for `LlmJudge`. A workflow makes its own batches.
 LEADS_SHOWN = 2
 LEAD_SHARE = 0.5  # of a claim's words; a sentence with fewer neither backs nor disputes it
 _REPLY_TOKENS = 50  # for each claim
@@ -79,7 +80,9 @@ class LlmJudge:
 
     async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
         questions = [Question(case.claim, case.passages) for case in cases]
-        judged = await asyncio.gather(*map(self._batch, batches(questions)))
+        count, size = math.ceil(len(questions) / CLAIMS_PER_CALL), len(questions)
+        batches = (questions[size * n // count : size * (n + 1) // count] for n in range(count))
+        judged = await asyncio.gather(*map(self._batch, batches))
         return [judgement for batch in judged for judgement in batch]
 
     async def _batch(self, questions: Sequence[Question]) -> list[Judgement]:

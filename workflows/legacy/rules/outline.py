@@ -1,4 +1,4 @@
-"""Fitting the planned structure to what was found."""
+"""Fitting the planned sections to what was found. Frozen."""
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -7,16 +7,27 @@ from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import Finding, Work, locate
 from footnoted.models.plan import Plan, SectionPlan, SubTask
 from footnoted.models.request import Job
-from footnoted.render.phrases import phrase
 from footnoted.text.markdown import cited, escape, mark
 
-FURTHER = "further"  # the id of the list that cites what the writers passed over
+FURTHER = "further"  # This is the id of the section that cites what the writers passed over.
 MIN_CITED = 6
 MIN_PASSAGES = 3
 MAX_POINTS = 5
 MAX_FINDINGS = 200
 MIN_SECTION_WORDS = 150
-WORDS_PER_PASSAGE = 90  # what a passage can fill; asking for more invites padding
+WORDS_PER_PASSAGE = 90  # A writer who is asked for more words than this pads the text.
+_FURTHER_HEADINGS = {
+    "en": "Further evidence",
+    "zh": "其他证据",
+    "ja": "その他の根拠",
+    "ko": "추가 근거",
+    "es": "Más pruebas",
+    "fr": "Autres éléments",
+    "de": "Weitere Belege",
+    "pt": "Outras evidências",
+    "ru": "Другие свидетельства",
+    "ar": "أدلة أخرى",
+}
 
 
 def findings_of(section: SectionPlan, findings: Sequence[Finding]) -> list[Finding]:
@@ -24,7 +35,7 @@ def findings_of(section: SectionPlan, findings: Sequence[Finding]) -> list[Findi
 
 
 def fit(plan: Plan, findings: Sequence[Finding], job: Job) -> list[SectionPlan]:
-    """The sections that have evidence. A short answer has none."""
+    """Return the planned sections that have evidence. A short answer has no sections."""
     if not job.report_mode:
         return []
     answered = {finding.subtask_id for finding in findings}
@@ -36,20 +47,20 @@ def fit(plan: Plan, findings: Sequence[Finding], job: Job) -> list[SectionPlan]:
 
 
 def leading(findings: Sequence[Finding]) -> list[Finding]:
-    """The weightiest, in their order. More would fit neither a report nor a Temporal payload."""
+    """Keep the weightiest findings, in their order. More would not fit a Temporal payload."""
     places = sorted(range(len(findings)), key=lambda n: (-findings[n].weight, -n))
     return [findings[place] for place in sorted(places[:MAX_FINDINGS])]
 
 
 def points(findings: Sequence[Finding]) -> str:
-    """What stands in for a text that no model could write: the best findings, as a list."""
+    """List the best findings, in place of a text that no model could write."""
     best: dict[str, list[str]] = {}
     for finding in sorted(findings, key=lambda finding: -finding.weight):
         best.setdefault(finding.text, finding.passage_ids)
     return _listed(dict(islice(best.items(), MAX_POINTS)))
 
 
-def opening(plan: Plan) -> SectionPlan:
+def opening_plan(plan: Plan) -> SectionPlan:
     everything = [subtask.id for subtask in plan.subtasks]
     return SectionPlan(id=OPENING, heading=plan.title, subtask_ids=everything)
 
@@ -57,7 +68,7 @@ def opening(plan: Plan) -> SectionPlan:
 def words_for(
     section: SectionPlan, outline: Sequence[SectionPlan], findings: Sequence[Finding], job: Job
 ) -> int:
-    """The section's share of the report's length, as far as its evidence fills it."""
+    """Return the section's share of the report's length, or less if its evidence is thin."""
     if section.id == OPENING and outline:
         share = min(max(job.words // 12, 80), 200)
     else:
@@ -67,7 +78,10 @@ def words_for(
 
 
 def enough_passages(subtask: SubTask, plan: Plan, job: Job) -> int | None:
-    """What fills the sub-task's part of the report. None where a gap may hide the answer itself."""
+    """How many passages fill the sub-task's part of the report, so that it can stop searching.
+
+    None means that it should follow up every gap, since the answer itself may lie in one.
+    """
     if job.chase_gaps or plan.query_type == "simple" or subtask.complexity == "complex":
         return None
     return max(MIN_PASSAGES, job.words // len(plan.report_structure) // WORDS_PER_PASSAGE + 1)
@@ -76,7 +90,7 @@ def enough_passages(subtask: SubTask, plan: Plan, job: Job) -> int | None:
 def passed_over(
     sections: Sequence[Section], findings: Sequence[Finding], works: Sequence[Work]
 ) -> dict[str, list[str]]:
-    """Findings, with their passages, that bring the cited sources up to six or to all."""
+    """Choose uncited findings until the report cites six sources, or all that there are."""
     work_of = {snapshot: work.source.url for work in works for snapshot in work.snapshots}
 
     def urls(passage_ids: Sequence[str]) -> set[str]:
@@ -92,9 +106,18 @@ def passed_over(
 
 
 def further_evidence(findings: Mapping[str, Sequence[str]], job: Job) -> Section:
-    heading = phrase("further_evidence", job.language)
+    heading = _FURTHER_HEADINGS.get(job.language, _FURTHER_HEADINGS["en"])
     return Section(id=FURTHER, heading=heading, text=_listed(findings))
 
 
 def _listed(findings: Mapping[str, Sequence[str]]) -> str:
     return "\n".join(f"- {escape(text)} {mark(ids)}" for text, ids in findings.items())
+
+
+def plan_text(plan: Plan) -> str:
+    lines = [f"**{escape(plan.title)}**", ""]
+    for number, task in enumerate(plan.subtasks, 1):
+        objective = f": {escape(task.research_objective)}" * (task.research_objective != task.name)
+        lines.append(f"{number}. {escape(task.name)}{objective}")
+        lines += (f"   - {escape(query)}" for query in task.search_queries)
+    return "\n".join(lines)

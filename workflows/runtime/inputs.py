@@ -1,4 +1,4 @@
-"""From whatever a run was started with to its dossier, or to a failure that names the field."""
+"""Turning a workflow's input into the run's state, or into a failure that names the wrong field."""
 
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -10,15 +10,16 @@ from temporalio.exceptions import ActivityError, ApplicationError
 from activities.archive import Archive
 from footnoted.models.base import explain
 from footnoted.models.control import PauseState
+from footnoted.models.names import FailureType
 from footnoted.models.request import Job, ResearchRequest
 from footnoted.models.state import BareRequest, RunState
-from workflows import policies
-from workflows.gate import Gate
-from workflows.steps import reason, record
+from workflows.runtime import policies
+from workflows.runtime.pause import PauseControl
+from workflows.runtime.steps import execute_local, failure_message
 
 
-def dossier_from(given: Any) -> RunState | None:
-    """The input is a job, or the dossier of a run that continues as new. None for a request."""
+def state_from(given: Any) -> RunState | None:
+    """Read a job, or the state of a run that continues as new. A bare request gives None."""
     try:
         if isinstance(given, dict) and "job" in given:
             return RunState.model_validate(given)
@@ -29,8 +30,11 @@ def dossier_from(given: Any) -> RunState | None:
     return None
 
 
-async def resolve(given: Any, extra: Sequence[Any], gate: Gate) -> NoReturn:
-    """A bare request is resolved and started anew, so that presets are only ever input."""
+async def resolve(given: Any, extra: Sequence[Any], pause: PauseControl) -> NoReturn:
+    """Turn a bare request into a job, and continue as new with it.
+
+    That way, the preset reaches the workflow as its input, as it does when a client starts the run.
+    """
     if extra:
         raise _invalid("input: expected one JSON argument")
     fields = {"query": given} if isinstance(given, str) else {} if given is None else given
@@ -39,15 +43,15 @@ async def resolve(given: Any, extra: Sequence[Any], gate: Gate) -> NoReturn:
     except ValidationError as error:
         raise _invalid(explain(error)) from None
     info = workflow.info()
-    typed = BareRequest(request=request, id=info.workflow_id, key=info.run_id)
+    bare = BareRequest(request=request, id=info.workflow_id, key=info.run_id)
     try:
-        job = await record(Archive.resolve, typed)
+        job = await execute_local(Archive.resolve, bare)
     except ActivityError as error:
-        raise _invalid(reason(error)) from None
-    state = RunState(job=job, started=workflow.now(), hold=gate.hold)
-    start = job if gate.hold == PauseState() else state
+        raise _invalid(failure_message(error)) from None
+    state = RunState(job=job, started=workflow.now(), hold=pause.state)
+    start = job if pause.state == PauseState() else state
     workflow.continue_as_new(start, task_timeout=policies.TASK_TIMEOUT)
 
 
 def _invalid(message: str) -> ApplicationError:
-    return ApplicationError(message, type="InvalidInput", non_retryable=True)
+    return ApplicationError(message, type=FailureType.INVALID_INPUT, non_retryable=True)

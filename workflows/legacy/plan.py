@@ -1,4 +1,4 @@
-"""Making the plan, and having a person review it."""
+"""Making the plan, and having a person review it. Frozen."""
 
 from typing import Literal
 
@@ -8,52 +8,59 @@ from temporalio.exceptions import ApplicationError
 from activities.llm import Reasoning
 from footnoted.models.control import PlanDecision, PlanReview, PlanReviewTurn
 from footnoted.models.event import EventType, NewEvent
+from footnoted.models.names import FailureType
 from footnoted.models.plan import Plan
 from footnoted.models.steps import PlanStep
-from footnoted.render.plan import plan_text
-from workflows.desk import Desk
-from workflows.steps import WAITED_TOO_LONG, event
+from workflows.legacy.rules.outline import plan_text
+from workflows.runtime.context import RunContext
+from workflows.runtime.steps import event
 
 MAX_ROUNDS = 10
 MAX_FEEDBACK_BYTES = 10_240
-_SHARE = 0.25  # of the budget, at most
+_SHARE = 0.25  # Planning may spend at most this part of the remaining budget.
 
 
 class Planner:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, context: RunContext) -> None:
+        self._context = context
         self._changing = False
 
     async def approved_plan(self) -> Plan:
-        desk = self._desk
-        async with desk.step("plan"):
-            plan = await desk.ledger.portion(_SHARE).ask_or_do_without(
-                Reasoning.plan, PlanStep(**desk.basis), "Plan"
+        context = self._context
+        async with context.stage("plan"):
+            plan = await context.model.portion(_SHARE).ask_or_do_without(
+                Reasoning.plan, PlanStep(**context.step_fields), "Plan"
             )
-        if not desk.job.review_plan:
+        if not context.job.review_plan:
             return plan
         text = plan_text(plan)
-        desk.state.plan_review = PlanReview(
-            query=desk.job.query, current_plan=text, plan=plan, rounds=[_turn("assistant", text)]
+        context.state.plan_review = PlanReview(
+            query=context.job.query, current_plan=text, plan=plan, rounds=[_turn("assistant", text)]
         )
-        desk.doing = "waiting for the plan's approval"
-        await desk.announce(self._news(EventType.RESEARCH_PLAN_READY), step=desk.doing)
+        context.current_stage = "waiting for the plan's approval"
+        await context.announce(
+            self._event(EventType.RESEARCH_PLAN_READY), step=context.current_stage
+        )
         try:
             await workflow.wait_condition(
                 lambda: self._review.status == "approved" and not self._changing,
-                timeout=desk.job.review_timeout,
+                timeout=context.job.review_timeout,
                 timeout_summary="Plan review",
             )
         except TimeoutError:
             message = "research plan review timed out"
-            raise ApplicationError(message, type=WAITED_TOO_LONG, non_retryable=True) from None
+            raise ApplicationError(
+                message, type=FailureType.WAITED_TOO_LONG, non_retryable=True
+            ) from None
         return self._review.plan
 
     def validate(self, decision: PlanDecision) -> None:
-        """The failure's type is the name of the error that the client raises."""
+        """Refuse a decision that can't be taken. The failure's type picks the client's error."""
         review, feedback = self._review, decision.feedback
         if feedback is not None and not 0 < len(feedback.strip().encode()) <= MAX_FEEDBACK_BYTES:
-            raise ApplicationError("Feedback must be 1 byte to 10 KB of text.", type="UsageError")
+            raise ApplicationError(
+                "Feedback must be 1 byte to 10 KB of text.", type=FailureType.USAGE_ERROR
+            )
         conflicts = {
             "The plan has changed since that version.": decision.version
             not in (None, review.version),
@@ -62,7 +69,7 @@ class Planner:
             f"A review has at most {MAX_ROUNDS} rounds.": feedback and review.round >= MAX_ROUNDS,
         }
         if conflict := next((text for text, holds in conflicts.items() if holds), None):
-            raise ApplicationError(conflict, type="Conflict")
+            raise ApplicationError(conflict, type=FailureType.CONFLICT)
 
     async def decide(self, decision: PlanDecision) -> PlanReview:
         if self._review.status == "reviewing":
@@ -74,17 +81,17 @@ class Planner:
         return self._review
 
     async def _approve(self) -> None:
-        self._desk.state.plan_review = self._review.model_copy(update={"status": "approved"})
-        await self._desk.announce(self._news(EventType.RESEARCH_PLAN_APPROVED))
+        self._context.state.plan_review = self._review.model_copy(update={"status": "approved"})
+        await self._context.announce(self._event(EventType.RESEARCH_PLAN_APPROVED))
 
     async def _revise(self, feedback: str) -> None:
-        desk, review = self._desk, self._review
+        context, review = self._context, self._review
         rounds = [*review.rounds, _turn("user", feedback)]
         wishes = [turn.message for turn in rounds if turn.role == "user"]
-        step = PlanStep(**desk.basis, previous=review.plan, feedback=wishes)
-        plan = await desk.ledger.portion(_SHARE).ask(Reasoning.plan, step, "Revise the plan")
+        step = PlanStep(**context.step_fields, previous=review.plan, feedback=wishes)
+        plan = await context.model.portion(_SHARE).ask(Reasoning.plan, step, "Revise the plan")
         text = plan_text(plan)
-        desk.state.plan_review = PlanReview(
+        context.state.plan_review = PlanReview(
             round=review.round + 1,
             version=review.version + 1,
             query=review.query,
@@ -93,20 +100,20 @@ class Planner:
             rounds=[*rounds, _turn("assistant", text)],
         )
         said = event(EventType.REVIEW_USER_FEEDBACK, feedback)
-        await desk.announce(said, self._news(EventType.RESEARCH_PLAN_UPDATED))
+        await context.announce(said, self._event(EventType.RESEARCH_PLAN_UPDATED))
 
     @property
     def _review(self) -> PlanReview:
-        if self._desk.state.plan_review is None:
+        if self._context.state.plan_review is None:
             raise no_plan()
-        return self._desk.state.plan_review
+        return self._context.state.plan_review
 
-    def _news(self, type: EventType) -> NewEvent:
+    def _event(self, type: EventType) -> NewEvent:
         return event(type, self._review.current_plan, review=self._review.model_dump(mode="json"))
 
 
 def no_plan() -> ApplicationError:
-    return ApplicationError("The run has no plan to review.", type="UsageError")
+    return ApplicationError("The run has no plan to review.", type=FailureType.USAGE_ERROR)
 
 
 def _turn(role: Literal["user", "assistant"], message: str) -> PlanReviewTurn:

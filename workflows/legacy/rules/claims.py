@@ -1,11 +1,20 @@
-"""A section as its check leaves it: citations moved, rewrites put in, verdicts attached."""
+"""Sharing claims among calls, and putting verdicts and rewrites into a section. Frozen."""
 
+import math
+import re
 from collections.abc import Sequence
 
 from footnoted.models.draft import Section
 from footnoted.models.verification import CandidateClaim, Claim, Rewrite
 from footnoted.text.markdown import UNSOURCED, cited, mark, unmarked
-from footnoted.verification.claims import CITATIONS
+
+CITATIONS = re.compile(r"\[@[\w?-]+\](?:[ ,]{0,2}\[@[\w?-]+\])*")
+
+
+def batches(claims: Sequence[CandidateClaim], most: int) -> list[list[CandidateClaim]]:
+    """Split claims into batches of about equal size, and keep them in their order."""
+    count, size = math.ceil(len(claims) / most), len(claims)
+    return [list(claims[size * n // count : size * (n + 1) // count]) for n in range(count)]
 
 
 def revised(
@@ -47,7 +56,7 @@ class _Revision:
 
 
 def _citing(markdown: str, backing: Sequence[str]) -> str:
-    """With the passages that back it. If it cited none of them, its old citations go."""
+    """Make a claim cite the passages that back it. If it cited none of them, drop the rest."""
     old = cited(markdown)
     missing = mark(id for id in backing if id not in old)
     if not missing:

@@ -1,0 +1,40 @@
+"""The names that Temporal stores in histories. Add to them, but never change one.
+
+An activity's name is stored too. It is given where the activity is defined.
+"""
+
+from enum import StrEnum
+
+
+class WorkflowName(StrEnum):
+    RESEARCH = "ResearchWorkflow"
+    INVESTIGATE = "InvestigateWorkflow"
+    AUDIT = "AuditWorkflow"
+
+
+class SignalName(StrEnum):
+    PAUSE = "pause"
+    RESUME = "resume"
+    FAULT = "fault"  # A child asks its parent to pause the run.
+    PAUSE_STATE = "hold"  # A parent tells its child that the run was paused or resumed.
+
+
+class UpdateName(StrEnum):
+    REVIEW_PLAN = "review_plan"
+
+
+class FailureType(StrEnum):
+    """The `type` of an `ApplicationError`, by which a workflow or the client decides what to do."""
+
+    INVALID_INPUT = "InvalidInput"
+    SETTINGS_FAULT = "NeedsMending"  # The run pauses until a person corrects a setting.
+    MODEL_FAULT = "ModelFault"
+    UNUSABLE_REPLY = "Unusable"
+    OVER_BUDGET = "OverBudget"
+    WAITED_TOO_LONG = "WaitedTooLong"  # Nobody reviewed the plan, or resumed the run, in time.
+    CACHE_DOWN = "CacheDown"
+    # When an activity raises one of `footnoted.errors`, Temporal uses the class's name as the type.
+    FOOTNOTED_ERROR = "FootnotedError"
+    USAGE_ERROR = "UsageError"
+    NOT_FOUND = "NotFound"
+    CONFLICT = "Conflict"

@@ -1,0 +1,98 @@
+"""What the stages of one run share."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from temporalio import workflow
+from temporalio.exceptions import FailureError, is_cancelled_exception
+
+from activities.archive import Archive
+from footnoted.models.event import EventType, NewEvent
+from footnoted.models.names import FailureType
+from footnoted.models.report import Status
+from footnoted.models.state import Ending, RunState
+from footnoted.models.usage import Allowance
+from workflows.runtime.budget import Budget
+from workflows.runtime.caveats import CaveatList
+from workflows.runtime.model_calls import ModelCaller
+from workflows.runtime.pause import PauseControl
+from workflows.runtime.steps import announce, event, execute_local, failure_message, failure_type
+
+# For each stage, what users are told, and how far a round has come when the stage begins.
+_STAGES = {
+    "plan": ("Planning", 0.02),
+    "investigate": ("Searching and reading", 0.1),
+    "write": ("Writing", 0.55),
+    "verify": ("Checking the claims", 0.8),
+    "review": ("Reviewing", 0.92),
+}
+
+
+class RunContext:
+    """The budget and the caveats write into the state's own lists, so the state is always whole."""
+
+    def __init__(self, state: RunState, pause: PauseControl) -> None:
+        self.state, self.job, self.pause = state, state.job, pause
+        allowance = Allowance(tokens=self.job.max_tokens, cost=self.job.max_cost)
+        self.budget = Budget(allowance, state.calls)
+        self.caveats = CaveatList(state.caveats)
+        self.model = ModelCaller(pause, self.budget, self.caveats)
+        self.current_stage = "starting"
+
+    @property
+    def step_fields(self) -> dict[str, Any]:
+        """The fields that every step's input has."""
+        earlier = self.state.memory.earlier
+        return {"job": self.job, "today": self.state.started.date(), "earlier": earlier}
+
+    @property
+    def round(self) -> int:
+        return len(self.state.iterations) + 1
+
+    async def announce(self, *events: NewEvent, **changes: Any) -> None:
+        await announce(self.job.key, *events, **changes)
+
+    async def announce_resumed(self) -> None:
+        resumed = event(EventType.WORKFLOW_RESUMED, "Resumed")
+        await self.announce(resumed, status=Status.RUNNING, step=self.current_stage)
+
+    async def announce_paused(self, reason: str, *, fault: bool) -> None:
+        paused = event(EventType.WORKFLOW_PAUSED, reason, fault=fault)
+        await self.announce(paused, status=Status.PAUSED, step=reason)
+
+    @asynccontextmanager
+    async def stage(self, name: str, *before: NewEvent) -> AsyncIterator[None]:
+        """Wait out a pause, announce the stage after the events `before`, and time it."""
+        await self.pause.wait_until_running()
+        started, (message, part) = workflow.now(), _STAGES[name]
+        message += f" (round {self.round})" * (self.round > 1)
+        progress = self._progress(part)
+        self.current_stage = name
+        begun = event(EventType.PROGRESS, message, step=name, progress=progress, round=self.round)
+        await self.announce(*before, begun, step=name, progress=progress)
+        yield
+        spent = (workflow.now() - started).total_seconds()
+        self.state.timings[name] = round(self.state.timings.get(name, 0) + spent, 3)
+
+    @asynccontextmanager
+    async def recording_failure(self) -> AsyncIterator[None]:
+        """If the run fails, times out or is cancelled, say so in the store."""
+        try:
+            yield
+        except (FailureError, asyncio.CancelledError) as error:
+            status, text = Status.FAILED, failure_message(error)
+            if is_cancelled_exception(error):
+                status = Status.CANCELLED
+                text = workflow.cancellation_reason() or "The run was cancelled."
+            elif failure_type(error) == FailureType.WAITED_TOO_LONG:
+                status = Status.TIMEOUT
+            await execute_local(Archive.end, Ending(key=self.job.key, status=status, error=text))
+            raise
+
+    def _progress(self, part: float) -> float:
+        """The number of rounds is not known in advance, so each takes 70% of what is left."""
+        if self.job.max_iterations == 1:
+            return part
+        return round(1 - 0.3 ** (self.round - 1) * (1 - 0.7 * part), 3)

@@ -1,0 +1,100 @@
+"""Running one activity, reading its failure, and writing to the run's event log."""
+
+import json
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from temporalio import workflow
+from temporalio.exceptions import (
+    ActivityError,
+    ApplicationError,
+    TimeoutError,
+    is_cancelled_exception,
+)
+
+from activities.archive import Archive
+from footnoted.models.event import EventType, NewEvent
+from footnoted.models.names import FailureType
+from footnoted.models.state import Announcement
+from workflows.runtime import policies
+
+T = TypeVar("T")
+
+# Crashes of workers can use up an activity's attempts, though the step did nothing wrong. After a
+# timeout, the activity is therefore started anew up to this many times. Histories depend on it.
+RESTARTS_AFTER_TIMEOUT = 5
+# How many events of each type each running workflow has made.
+_EVENTS_MADE: WeakKeyDictionary[object, Counter[EventType]] = WeakKeyDictionary()
+
+
+async def execute(
+    activity: Callable[[Any, Any], Awaitable[T]],
+    argument: object,
+    policy: workflow.ActivityConfig,
+    summary: str,
+) -> T:
+    config: workflow.ActivityConfig = {**policy, "summary": summary_line(summary)}
+    for _ in range(RESTARTS_AFTER_TIMEOUT):
+        try:
+            return await workflow.execute_activity_method(activity, argument, **config)
+        except ActivityError as error:
+            if not isinstance(error.cause, TimeoutError):
+                raise
+    return await workflow.execute_activity_method(activity, argument, **config)
+
+
+async def execute_local(activity: Callable[[Any, Any], T], argument: object) -> T:
+    """Run a short read or write of the store as a local activity."""
+    return await workflow.execute_local_activity_method(activity, argument, **policies.BOOKKEEPING)
+
+
+async def announce(key: str, *events: NewEvent, **changes: Any) -> None:
+    """Add events to the run's log. `changes` may set its `status`, `step` and `progress`."""
+    await execute_local(Archive.announce, Announcement(key=key, events=list(events), **changes))
+
+
+def event(type: EventType, message: str, agent_id: str | None = None, **payload: Any) -> NewEvent:
+    """Make an event whose key is the same if the workflow task is tried again.
+
+    Events are counted by type. With one count for all types, a signal that arrived before the
+    retry would shift the keys, and events would be logged twice.
+    """
+    made = _EVENTS_MADE.setdefault(workflow.instance(), Counter())
+    made[type] += 1
+    key = f"{workflow.info().run_id}/{type}/{made[type]}"
+    return NewEvent(key=key, type=type, message=message, agent_id=agent_id, payload=payload)
+
+
+def summary_line(summary: str) -> str:
+    """Temporal shows a summary as Markdown, and refuses one of over 400 bytes."""
+    line = " ".join(summary.translate(str.maketrans("[]<>", "()‹›")).split())
+    while len(json.dumps(line)) > 300:  # It is sent as JSON, where a Chinese character is 6 bytes.
+        line = line[: min(len(line), 300) - 8] + "…"
+    return line
+
+
+def failure_type(error: BaseException) -> str | None:
+    cause = _innermost(error)
+    return cause.type if isinstance(cause, ApplicationError) else None
+
+
+def failure_message(error: BaseException) -> str:
+    """The failure's own message, without Temporal's "Activity task failed" around it."""
+    cause = _innermost(error)
+    return getattr(cause, "message", None) or str(cause)
+
+
+def message_or_raise(error: BaseException) -> str:
+    """Return the message of a failure that the run can work around, and raise any other again."""
+    fatal = (FailureType.WAITED_TOO_LONG, FailureType.USAGE_ERROR)
+    if is_cancelled_exception(error) or failure_type(error) in fatal:
+        raise error
+    return failure_message(error)
+
+
+def _innermost(error: BaseException) -> BaseException:
+    while error.__cause__ and not isinstance(error, ApplicationError):
+        error = error.__cause__
+    return error
