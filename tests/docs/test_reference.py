@@ -12,6 +12,7 @@ from footnoted import EventType, Report, Settings
 from footnoted.cli import app
 from footnoted.models.report import Metadata
 from footnoted.temporal.embedded.program import ProgramSettings
+from tests.api.surface import facts
 from tests.docs.manual import DOCS, PAGES, ROOT, links, read, rows, sections
 
 SETTINGS = {
@@ -98,3 +99,22 @@ def test_relative_links_resolve(page):
 
 def test_the_readme_links_every_page():
     assert {ROOT / link for link in links(read(ROOT / "README.md"))} >= {*DOCS.glob("*.md")}
+
+
+def test_the_map_of_a_run_names_every_activity_and_only_files_that_exist():
+    page = sections(DOCS / "architecture.md")
+    text = page["map-of-a-run"]
+    stages = [line.split("|")[3:6] for line in text.splitlines() if line.count("|") == 6][2:]
+    folders = ("workflows", "activities", "footnoted")
+    named = [
+        f"{folder}/{path}"
+        for cells in stages
+        for folder, cell in zip(folders, cells, strict=True)
+        for path in re.findall(r"`([\w/]+(?:\.py|\.j2|/))`", cell)
+    ]
+    named += re.findall(rf"`((?:{'|'.join(folders)})/[\w/.]*)`", text + page["layout"])
+    activities = {fact.split()[1] for fact in facts() if fact.startswith("activity ")}
+
+    assert "workflows/legacy/write.py" in named
+    assert [path for path in named if not (ROOT / path).exists()] == []
+    assert activities <= set(re.findall(r"`(\w+)`", text))

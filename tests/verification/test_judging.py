@@ -83,7 +83,7 @@ async def test_a_page_cannot_pose_as_a_claim(judge, world):
 
 async def checked(text, *passages):
     verifier = Verifier(passages, Settings(judge="rules"))
-    claims = await verifier.open(find_claims(text))
+    claims = await verifier.prepare(find_claims(text))
     return revised(Section(id="a", heading="", text=text), claims, [])
 
 
@@ -117,9 +117,9 @@ async def test_only_the_same_thing_with_another_figure_is_a_conflict():
 
 async def test_rules_stand_in_for_a_local_model_that_does_not_load(tmp_path):
     verifier = Verifier([PAGE], Settings(nli_model=str(tmp_path)))
-    opened = await verifier.open(find_claims(f"{CLAIM} {mark([PAGE.id])}"))
+    opened = await verifier.prepare(find_claims(f"{CLAIM} {mark([PAGE.id])}"))
     assert [claim.judgement for claim in opened] == [None]
-    [judged] = await verifier.stand_in(opened)
+    [judged] = await verifier.judge_without_model(opened)
     assert (judged.supported, judged.judgement.judge) == (True, "rules")
 
 
