@@ -37,11 +37,12 @@ from workflows.sandbox import WORKFLOWS, runner
 
 GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Checking, Auditing)
 MAX_ACTIVITIES = 200
-# More at once would share one interpreter lock until all of them timed out.
+# More workflow tasks at once would compete for the interpreter lock until all of them timed out.
 MAX_WORKFLOW_TASKS = 8
 DRAIN = timedelta(minutes=2)  # how long calls in flight may take to finish after SIGTERM
 REPORT_SECONDS = 5
-FLUSH_SECONDS = 0.5  # for metrics and traces, once the command has gone
+# Once the command that started this worker has gone, metrics and traces get this long to flush.
+FLUSH_SECONDS = 0.5
 
 log = logging.getLogger("footnoted.worker")
 
@@ -69,8 +70,8 @@ async def work(settings: Settings, store: Store, queue: str, alive_file: Path | 
                     local_activity_supplier=FixedSizeSlotSupplier(MAX_ACTIVITIES),
                     nexus_supplier=FixedSizeSlotSupplier(1),
                 ),
-                build_id=__version__,  # the default hashes every imported module
-                # After a crash, another worker takes the run over this soon.
+                build_id=__version__,  # The default id would hash every imported module.
+                # After a crash, another worker takes the run over once this time has passed.
                 sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
                 max_heartbeat_throttle_interval=timedelta(seconds=2),
                 graceful_shutdown_timeout=DRAIN,
@@ -89,7 +90,7 @@ def stop_on_signal() -> asyncio.Event:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
 
     def drain(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # another Ctrl-C doesn't wait
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C exits without waiting.
         loop.call_soon_threadsafe(stop.set)
 
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -106,7 +107,9 @@ def flush_counts(store: Store) -> None:
 
 def exit_with_stdin(store: Store) -> None:
     """The command that started this worker holds its stdin, so the spending stops with it."""
-    os.read(0, 1)  # nothing is ever written; `sys.stdin` would hold a lock that aborts an exit
+    # Nothing is ever written to stdin, so this read returns when it is closed. Reading from
+    # `sys.stdin` instead would hold a lock that aborts an exit.
+    os.read(0, 1)
     threading.Timer(FLUSH_SECONDS, os._exit, [0]).start()
     flush_counts(store)
     tracing.flush()

@@ -1,1 +1,1 @@
-"""Thin Temporal adapters over the library. Names are stored in histories: never rename one."""
+"""Thin Temporal adapters over the library. Histories store activity names: never change one."""

@@ -39,7 +39,10 @@ class Archive(Activities):
 
     @activity.defn(name="open")
     def open(self, job: Job) -> SessionContext:
-        """Before anything is spent, see that this worker has the client's store and folders."""
+        """Check that this worker has the client's store and folders, and load the session.
+
+        The check comes first in a run, so that it fails before anything is spent.
+        """
         self._store.runs.expect(job.key)
         for path in [] if job.fork or job.audit else choose(job.scope, self._settings).docs:
             if not os.access(os.path.expanduser(path), os.R_OK):  # noqa: PTH111 (it never raises)
@@ -75,14 +78,15 @@ class Archive(Activities):
         key, evidence = state.job.key, self._store.evidence
         passages = evidence.passages(key, evidence_ids(state))
         report = assemble(self._store.runs.report(key), state, evidence.sources(key), passages)
-        # First, so that whoever sees the run end can repeat it. Until then the entry is a miss.
+        # Cache the report first, so that whoever sees the run end and asks again gets a hit. The
+        # entry counts as a miss until the run is finished.
         report_cache.put(self._store, self._settings, state, report)
         self._store.runs.finish(key, report, state)
         return within_payload(report)
 
 
 def within_payload(report: Report) -> Report:
-    """The workflow's result. The store always has the whole of it."""
+    """Drop the report's details if it is too large for Temporal. The store keeps all of it."""
     if len(report.model_dump_json().encode()) <= MAX_RESULT_BYTES:
         return report
     brief = report.metadata.model_dump(include={"outcome", "language", "stop_reason"})

@@ -25,7 +25,7 @@ from footnoted.verification.verifier import Verifier
 class Auditing(Activities):
     @activity.defn(name="fetch_links")
     async def fetch_links(self, job: Job) -> Fetched:
-        """Each source is stored as it arrives, so another attempt fetches only the rest."""
+        """Fetch the report's links. Each is stored as it arrives, so a retry fetches the rest."""
         async with heartbeating():
             linked = await asyncio.to_thread(_linked, job)
             held = await asyncio.to_thread(self._store.evidence.documents, job.key, linked.urls)

@@ -1,4 +1,4 @@
-"""Dedup: one source per work."""
+"""Grouping a run's sources into works, so that copies of one work are cited as one source."""
 
 import asyncio
 

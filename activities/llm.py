@@ -88,7 +88,7 @@ class Reasoning(Activities):
         return await run_with_model(self._services, step, work)
 
     async def _passages(self, step: Step, ids: Iterable[str], turn: Turn | None) -> list[Passage]:
-        """A model is shown only one of several passages that say the same."""
+        """Load the passages. A model is shown only one of several that say the same."""
 
         def load() -> list[Passage]:
             passages = self._store.evidence.passages(step.job.key, dict.fromkeys(ids))

@@ -1,4 +1,4 @@
-"""Observe: search, read, store and rank."""
+"""The `observe` step, which searches, reads and stores the sources, and ranks their passages."""
 
 import asyncio
 
@@ -20,7 +20,8 @@ class Searching(Activities):
     async def observe(self, step: ObserveStep) -> Observation:
         searching = "Searching: " + "; ".join(step.queries)
         log = EventLog(self._store, step.job.key, step.subtask.id)
-        # Crashes can use up every attempt, and the same search is then a new activity.
+        # Crashes can use up every attempt, and the same search is then run as a new activity.
+        # Giving a `subject` keeps that activity from logging these events again.
         once = EventLog(self._store, step.job.key, step.subtask.id, subject=searching)
 
         async def on_index(done: int, total: int) -> None:
@@ -52,7 +53,7 @@ class Searching(Activities):
         )
 
     def _keep(self, step: ObserveStep, found: list[Document]) -> tuple[list[Passage], list[str]]:
-        """Store the documents with their relevance. Gives their best passages, and warnings."""
+        """Store the documents with their relevance. Returns their best passages, and warnings."""
         held = self._store.evidence.documents(step.job.key, step.held)
         held = {url: old for url, old in held.items() if admits(old.source, step.job.scope)}
         documents = list((held | {document.source.url: document for document in found}).values())
@@ -65,6 +66,6 @@ class Searching(Activities):
             for relevance in [{"relevance": ranked.relevance.get(document.source.url, 0)}]
         ]
         self._store.evidence.add(step.job.key, rated)
-        # The embedder works on what a chat model is shown.
+        # The embedder is used only on passages for a chat model, so it can't warn without one.
         shown = ranked.passages if self._settings.llm_model else []
         return ranked.passages, reranker.warnings + embedder_warnings(shown, self._settings)

@@ -31,7 +31,7 @@ class Checking(Activities):
 
     @activity.defn(name="judge")
     async def judge(self, step: JudgeStep) -> StepResult[list[CandidateClaim | None]]:
-        """Gives as many claims from the start as fit one call, and None for a mere opinion."""
+        """Judge the first claims, up to what one call can take. A mere opinion becomes None."""
 
         async def work(turn: Turn | None) -> list[CandidateClaim | None]:
             verifier = await self._verifier(step, _ids(step.claims))

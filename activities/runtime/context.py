@@ -1,4 +1,4 @@
-"""What every activity needs from Temporal: an identity, a heartbeat and a way to tell the log."""
+"""What every activity needs: an identity, a heartbeat and a way to add events to the run's log."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -15,14 +15,14 @@ HEARTBEAT_SECONDS = 1.0
 
 
 def identity() -> str:
-    """The same for every attempt of this activity, and for no other activity."""
+    """Return an id that every attempt of this activity shares, and that no other activity has."""
     info = activity.info()
     return f"{quote(info.workflow_id or '', safe='/:')}/{info.workflow_run_id}/{info.activity_id}"
 
 
 @asynccontextmanager
 async def heartbeating() -> AsyncIterator[None]:
-    """Heartbeats show that the worker is alive, and are how a cancellation reaches it."""
+    """Send heartbeats, which show that the worker is alive and let a cancellation reach it."""
 
     async def beat() -> None:
         while True:

@@ -32,12 +32,13 @@ class _Metered(ActivityInboundInterceptor):
             self._counters.note(Count("step_retries", step))
         try:
             result = await super().execute_activity(input)
-        except Exception:  # the SDK logs it
+        except Exception:  # The SDK logs the error.
             self._counters.note(Count("step_failures", step))
             raise
         finally:
             seconds = time.monotonic() - began
             self._counters.note(*timed("step_seconds", step, seconds))
-        if not info.is_local:  # bookkeeping would drown the rest
+        # Local activities only do bookkeeping, and logging them would drown out the rest.
+        if not info.is_local:
             log.info("%s took %.2f s (attempt %d)", info.activity_type, seconds, info.attempt)
         return result

@@ -1,4 +1,4 @@
-"""One step's turn with the model, as an activity's result or its failure."""
+"""Run a step's turn with the model, and report it as the activity's result or failure."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -36,7 +36,10 @@ async def run_with_model(
     *,
     writes: bool = False,
 ) -> StepResult[T]:
-    """`work` is given no turn when there is no model to ask. `writes` picks the large model."""
+    """Run `work` with a turn, or with None if there is no model to ask, and record the call.
+
+    `writes` picks the large model.
+    """
     store, job = services.store, step.job
     async with heartbeating():
         if step.without_model:
@@ -63,7 +66,11 @@ async def run_with_model(
 
 
 def _check(services: Services, job: Job) -> None:
-    """A new run is refused. One that has paid for something waits for the settings to allow it."""
+    """Check the job's models against this worker's settings.
+
+    A new run that fails the check is refused. A run that has paid for a call pauses instead, until
+    the settings are corrected.
+    """
     try:
         check_models(job, services.settings)
     except UsageError as error:

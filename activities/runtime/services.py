@@ -19,7 +19,7 @@ class Services:
 
 
 class Activities:
-    """A group of activities: its public methods."""
+    """The base of a group of activities. Each public method of a subclass is an activity."""
 
     def __init__(self, services: Services) -> None:
         self._services = services

@@ -1,7 +1,8 @@
 """Takes activities from Temporal only as fast as this worker begins them.
 
-An activity's heartbeat deadline runs from the moment it is taken. With a fixed number of slots, a
-busy worker takes more than it can begin in time, and then pays for calls whose results are refused.
+Temporal starts the heartbeat timer when a worker accepts a task, not when it begins it. With a
+fixed number of slots, a busy worker accepts more than it can begin in time, and then pays for calls
+whose results are refused.
 """
 
 import asyncio
@@ -15,7 +16,8 @@ from temporalio.worker import (
     SlotReserveContext,
 )
 
-MAX_AHEAD = 6  # slots whose activity has not begun: open polls, and what they have brought
+# At most this many slots are reserved ahead: for open polls, and for tasks that have not begun.
+MAX_AHEAD = 6
 
 
 class ActivitySlots(CustomSlotSupplier):
@@ -24,7 +26,8 @@ class ActivitySlots(CustomSlotSupplier):
     def __init__(self, slots: int) -> None:
         self._slots, self._loop = slots, asyncio.get_running_loop()
         self._reserved = self._used = 0
-        self._lock, self._changed = threading.Lock(), asyncio.Event()  # the SDK calls from threads
+        # The SDK calls these methods from several threads, so the counts need a lock.
+        self._lock, self._changed = threading.Lock(), asyncio.Event()
 
     async def reserve_slot(self, ctx: SlotReserveContext) -> SlotPermit:
         while not (permit := self.try_reserve_slot(ctx)):

@@ -17,7 +17,7 @@ def model_for(job: Job, settings: Settings, *, writes: bool) -> str | None:
 
 
 def check_job(job: Job, settings: Settings) -> None:
-    """For a client. One that knows of no model leaves the check to the worker."""
+    """Check the job's models in a client. A client with no model set leaves this to the worker."""
     if settings.llm_model:
         check_models(job, settings)
 

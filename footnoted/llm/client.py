@@ -1,4 +1,4 @@
-"""One paid chat completion. Refusals that cost nothing are dealt with on the way to it."""
+"""Get one paid chat completion, retrying after the refusals that cost nothing."""
 
 import random
 import time
@@ -33,7 +33,7 @@ class ChatClient:
         await self.endpoint.aclose()
 
     async def complete(self, request: ChatRequest, on_text: OnText | None = None) -> Completion:
-        """`on_text` is given the whole text so far, as it grows."""
+        """Get a completion. `on_text` is given the whole text so far, as it grows."""
         traits, deadline = self.traits[request.model], time.monotonic() + self._patience
         known = dialect = traits.dialect
         backoff = 1.0
@@ -53,7 +53,8 @@ class ChatClient:
                     raise ModelFault(f"{silent} (FOOTNOTED_LLM_TIMEOUT).", passing=True) from None
                 else:
                     self.limiter.grow()
-                    if dialect != known:  # only a success shows that the refusal was read aright
+                    # Only a success shows that the refusals were understood correctly.
+                    if dialect != known:
                         traits.dialect = dialect
                     return reply
 

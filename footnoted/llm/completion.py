@@ -58,8 +58,9 @@ class Completion:
     text: str = ""
     thoughts: str = ""
     finish: str | None = None
-    ended: bool = False  # the reply came to its end, with or without a `finish`
-    pieces: int = 0  # chunks with words in them, so at least as many tokens
+    ended: bool = False  # The reply came to its end, with or without a `finish`.
+    # This counts the chunks that had text, so the reply has at least this many tokens.
+    pieces: int = 0
     counted: Counted = field(default_factory=Counted)
     fingerprint: str | None = None
     seconds: float = 0
@@ -91,7 +92,7 @@ class Completion:
 
     @property
     def reasoning_tokens(self) -> int:
-        """As the provider counts them, or else the output that is not in the answer."""
+        """The provider's count of reasoning tokens, or else the output outside the answer."""
         unlisted = self.counted.output - (self.counted.completion_tokens or self.counted.output)
         if counted := self.counted.reasoning or unlisted:
             return counted

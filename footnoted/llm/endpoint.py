@@ -1,4 +1,4 @@
-"""One HTTP exchange with the provider. Whatever comes back has the key taken out."""
+"""One HTTP exchange with the provider. The API key is removed from whatever comes back."""
 
 import asyncio
 import json
@@ -25,18 +25,19 @@ _REAL_KEY_LENGTH = 7
 
 
 class IdleTimeout:
-    """Ollama serves one call at a time, and says nothing to the others until it is their turn.
+    """Times out a silent call, unless it may be queued behind a call that is being answered.
 
-    So a call that has heard nothing yet counts no silence while one ahead of it is being answered.
+    Ollama serves one call at a time, and sends nothing to the others until it is their turn.
     """
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._queued: dict[asyncio.Timeout, float] = {}  # with the time at which each was sent
+        # This maps each call that has heard nothing yet to the time at which it was sent.
+        self._queued: dict[asyncio.Timeout, float] = {}
 
     @asynccontextmanager
     async def watch(self) -> AsyncIterator[Callable[[], None]]:
-        """Gives what to call at each sign of life. Raises TimeoutError."""
+        """Yield a function to call at each sign of life. Too long a silence raises TimeoutError."""
         clock = asyncio.get_running_loop().time
         sent = clock()
 
@@ -77,9 +78,10 @@ class Endpoint:
     async def exchange(
         self, request: ChatRequest, body: dict[str, Any], on_text: OnText | None
     ) -> Completion:
-        """Raises Refused, TimeoutError or ModelFault, unless the model has written something.
+        """Send the request and read the reply. Raises Refused, TimeoutError or ModelFault.
 
-        What it has written is billed, so that is given as a cut reply whatever ended it.
+        Once the model has written something, a failure returns that as a cut reply instead, since
+        the text is billed anyway.
         """
         reply, started = Completion(), time.monotonic()
         try:
@@ -121,7 +123,7 @@ class Endpoint:
             raise ModelFault("The model's reply was empty.", passing=True)
 
     def _chunk(self, response: httpx.Response, data: str) -> Chunk:
-        """An error may come with status 200, and then has its own status inside."""
+        """Parse a payload, or raise Refused. An error sent with status 200 has its own inside."""
         try:
             given = json.loads(data)
         except (ValueError, RecursionError):
@@ -135,7 +137,10 @@ class Endpoint:
         raise Refused(Refusal(status, self._hidden(given), response.headers, self.host))
 
     def _client(self) -> httpx.AsyncClient:
-        """It follows HTTPS_PROXY and NO_PROXY. A run with no model never makes it."""
+        """Make the HTTP client, which follows HTTPS_PROXY and NO_PROXY, when it is first needed.
+
+        A run with no model therefore never makes one.
+        """
         if not self._http:
             try:
                 self._http = httpx.AsyncClient(
@@ -148,7 +153,10 @@ class Endpoint:
         return self._http
 
     def _explained(self, error: Exception) -> Exception:
-        """A library's own message may quote the request or the reply, so only its name is kept."""
+        """Turn a library's error into a fault that gives only the error's type.
+
+        The error's own message may quote the request or the reply.
+        """
         if isinstance(error, httpx.HTTPError | ValidationError):
             problem = f"No chat completion came from {self.name} ({type(error).__name__})."
             return ModelFault(f"{problem} Check FOOTNOTED_LLM_BASE_URL.", passing=True)
@@ -166,7 +174,7 @@ class Endpoint:
 
 
 async def _payloads(response: httpx.Response) -> AsyncIterator[str]:
-    """A stream's data lines. A server may ignore `stream`, and then its body is the one payload."""
+    """Yield a stream's data lines, or the whole body if the server ignored `stream`."""
     whole, size, streams = [], 0, False
     async for line in response.aiter_lines():
         if line.startswith("data:"):

@@ -30,7 +30,7 @@ class FieldRefused(ModelFault):
 class Overflow(ModelFault):
     def __init__(self, message: str, context: int | None) -> None:
         super().__init__(message)
-        self.context = context  # the model's, if the provider says
+        self.context = context  # the model's context size, if the provider states it
 
 
 class Moderated(ModelFault):

@@ -9,13 +9,15 @@ from footnoted.settings import Settings
 from footnoted.store.limits import Limits
 
 START = 8  # calls at once
-_LOOK_EVERY = 1  # seconds, for a Retry-After that another worker was given
+# The store is checked this often, in seconds, for a Retry-After that another worker was given.
+_LOOK_EVERY = 1
 
 
 class Limiter:
-    """It grows by one for each round of successes, and halves on a 429 or a timeout.
+    """Limits the calls in flight to `width`.
 
-    Without `shared` limits, as outside a worker, only this process obeys a Retry-After.
+    The width grows by one for each round of successes, and halves on a 429 or a timeout. Without
+    `shared` limits, as outside a worker, only this process obeys a Retry-After.
     """
 
     def __init__(self, provider: str, settings: Settings, shared: Limits | None) -> None:
@@ -24,12 +26,12 @@ class Limiter:
         self.width = float(min(START, self._most))
         self._active = 0
         self._freed = asyncio.Event()
-        self._entry_lock = asyncio.Lock()  # calls start in the order in which they came
+        self._entry_lock = asyncio.Lock()  # Calls start in the order in which they came.
         self._closed_until = self._looked = self._shrunk = 0.0
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[float]:
-        """Gives the time at which the call began."""
+        """Wait until a call may start, and yield the time at which it does."""
         async with self._entry_lock:
             while True:
                 if self._active >= int(self.width):
@@ -47,12 +49,15 @@ class Limiter:
             self._freed.set()
 
     def grow(self) -> None:
-        """A width that goes unused has proved nothing, and would be a flood when it is used."""
+        """Widen after a success. From `START` up, at least half of the width must be in use.
+
+        A width that goes unused has not been tested, and could flood the provider once it is used.
+        """
         if self._active * 2 >= self.width or self.width < START:
             self.width = min(self.width + 1 / self.width, self._most)
 
     def shrink(self, began: float) -> None:
-        """Calls that were under way together fail together, and count once."""
+        """Halve the width. Calls that were in flight together fail together, so they count once."""
         if began >= self._shrunk:
             self.width, self._shrunk = max(self.width / 2, 1), time.monotonic()
 

@@ -10,8 +10,8 @@ from footnoted.llm.request import ChatRequest, Traits
 from footnoted.llm.token_counts import estimate_tokens, fewest_tokens
 from footnoted.models.usage import Allowance
 
-# Makes the prompt, given the tokens that are free for its evidence and for the reply.
-# The last one made is the one that is sent.
+# A `Draft` makes the prompt, given the tokens that are free for evidence and for the reply. The
+# last prompt that it makes is the one that is sent.
 Draft = Callable[[int, int], str]
 
 _AMPLE = 120_000
@@ -25,10 +25,10 @@ _USUAL_CONTEXTS = [SMALLEST_CONTEXT << n for n in range(8)]
 class TokenBudget:
     allowance: Allowance
     price: Price | None
-    margin: float  # for the error of an estimate
+    margin: float  # Estimated sizes are multiplied by this, to allow for their error.
 
     def output_after(self, size: int, cap: int) -> int:
-        """The most output, up to `cap`, that is left after a prompt of this estimated size."""
+        """Return how many output tokens, up to `cap`, are affordable after a prompt of `size`."""
         read = round(size * self.margin)
         if self.allowance.tokens is not None:
             cap = min(cap, int(self.allowance.tokens - read))
@@ -44,7 +44,7 @@ class TokenBudget:
 @dataclass(frozen=True)
 class Packed:
     prompt: str
-    size: int  # estimated, with the overhead
+    size: int  # in tokens, as estimated, including the overhead
     cap: int
     short_of: str | None  # "context" or "budget", if evidence or words had to go
 
@@ -54,19 +54,19 @@ class Packer:
     context: int
     cap: int
     budget: TokenBudget
-    overhead: int  # the system prompt and the schema
-    reasoning: int  # what the model is likely to spend before it answers
+    overhead: int  # tokens for the system prompt and the schema
+    reasoning: int  # tokens that the model is likely to spend before it answers
 
     def pack(self, draft: Draft, expect: int, sources: Callable[[], int]) -> Packed:
-        """The fullest prompt that fits. `expect` is the size of a good reply.
+        """Return the fullest prompt that fits the context and the token budget.
 
-        `sources` counts those in the last draft.
+        `expect` is the size of a good reply. `sources` counts the sources in the last prompt made.
         """
         expect = min(expect, max(self.cap - self.reasoning, self.cap // 2))
         bare = draft(0, expect)
         prompt = whole = draft(max(self.context, _AMPLE), expect)
         evidence, had_sources = estimate_tokens(whole) - estimate_tokens(bare), sources()
-        # Prompts give their passages only a part of the room, so the search starts above 1.
+        # Prompts give their passages only a part of the room, so `share` may start above 1.
         share, reply, short_of = min(1.6, self.context / max(evidence, 1)), expect, None
         while True:
             size = estimate_tokens(prompt) + self.overhead
@@ -97,11 +97,15 @@ class Packer:
 
 
 def context_if_truncated(request: ChatRequest, reply: Completion, traits: Traits) -> int | None:
-    """The context that the count points to, or 0 if to none. None if all was read."""
+    """Tell from the provider's token count whether the model read only a part of the prompt.
+
+    Returns None if it read all. Otherwise returns the context size that the count points to, or 0
+    if the count points to no likely size.
+    """
     text, counted = request.system + request.prompt, reply.counted.prompt_tokens
     if not counted:
         return None
-    # A prompt that was a little too long is counted as exactly a context.
+    # When a prompt is a little too long, its count is exactly the size of the context.
     full = next((size for size in _USUAL_CONTEXTS if abs(counted - size) <= 4), None)
     if full and (reply.fingerprint == "fp_ollama" or estimate_tokens(text) > counted * 1.5):
         return full

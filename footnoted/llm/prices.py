@@ -1,16 +1,17 @@
-"""What a model's tokens cost: by the operator's word, or else by the genai-prices list."""
+"""What a model's tokens cost, from the operator's settings or else the genai-prices list."""
 
 from collections.abc import Callable
 from functools import cache
 
 from footnoted.settings import Settings
 
-# USD for so many input tokens, output tokens, and input tokens that came from the provider's cache.
+# A `Price` returns USD, given the counts of input tokens, output tokens, and input tokens that came
+# from the provider's cache.
 Price = Callable[[int, int, int], float]
 
 
 def price_of(model: str, settings: Settings) -> Price | None:
-    """None when the price is unknown. The first look-up loads the list, which takes a moment."""
+    """Return the model's price, or None if unknown. The first look-up takes a moment to load."""
     if rate := settings.llm_prices.get(model):
         return lambda read, written, _: (read * rate["input"] + written * rate["output"]) / 1e6
     return _listed(model, settings.llm_base_url)

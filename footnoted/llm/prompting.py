@@ -29,7 +29,7 @@ def template(name: str) -> Template:
 
 @cache
 def system_prompt() -> str:
-    """The same for every call, so that a provider's prefix cache can serve it."""
+    """Return the one system prompt that all calls share, so that a prefix cache can serve it."""
     return template("system").render()
 
 
@@ -38,7 +38,7 @@ def render(name: str, step: Step, **values: object) -> str:
 
 
 def within(tokens: int, texts: Iterable[str]) -> list[str]:
-    """As many of `texts` as fit, from the start."""
+    """Take `texts` from the start, for as long as they fit in `tokens`."""
     kept = []
     for text in texts:
         tokens -= estimate_tokens(text) + 1
@@ -49,7 +49,7 @@ def within(tokens: int, texts: Iterable[str]) -> list[str]:
 
 
 def gist(text: str) -> str:
-    """A finding's first clauses, which name its subject and its point."""
+    """Cut a finding to its first clauses, which name its subject and its point."""
     kept = "".join(within(GIST_TOKENS, re.split(r"(?<=[,;，；])(?!\d)", text)))
     return text if kept == text else (kept or text[: GIST_TOKENS * 2]).rstrip(",;，； ") + "…"
 
@@ -78,7 +78,7 @@ class PassageLabels:
         return label
 
     def show(self, passages: Iterable[Passage], tokens: int) -> str:
-        """As many passages as fit in `tokens`, from the start."""
+        """Format the passages for a prompt, in order, skipping any that no longer fit `tokens`."""
         blocks = []
         for passage in filter(self.allows, passages):
             body = f"{_attributes(passage)}>{escape(passage.text, quote=False)}</passage>"
@@ -91,7 +91,7 @@ class PassageLabels:
         return not self._moderation.withholds(passage.source.url)
 
     def relabel(self, draft: str) -> str:
-        """A draft with its citations as this prompt's labels."""
+        """Replace a draft's citations with this prompt's labels."""
         return MARKER.sub(lambda found: self.cite([found[1]]), draft)
 
     def cite(self, passage_ids: Iterable[str]) -> str:
@@ -102,12 +102,12 @@ class PassageLabels:
         return any(passage.id in self._labels for passage in self.find(passage_ids))
 
     def find(self, passage_ids: Iterable[str]) -> list[Passage]:
-        """The passages that stand for these ids, each once."""
+        """Return the passage for each id, or its twin. Repeats and withheld sources are dropped."""
         found = (self._passages[id] for id in passage_ids if id in self._passages)
         return list({passage.id: passage for passage in filter(self.allows, found)}.values())
 
     def ids(self, labels: Iterable[str]) -> list[str]:
-        """The passages meant by labels in a reply. Labels that were never issued are dropped."""
+        """Turn a reply's labels into passage ids. Labels that were never issued are dropped."""
         known = (self.issued.get(label.strip("[] ").lower()) for label in labels)
         return list(dict.fromkeys(id for p in known if p for id in (p.id, *p.twins)))
 

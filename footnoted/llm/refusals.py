@@ -1,4 +1,4 @@
-"""What a provider's error means. Its status and its body tell; a model's name never does."""
+"""What a provider's error means, judged by its status and body and never by the model's name."""
 
 import re
 import time
@@ -30,7 +30,8 @@ _NO_CREDIT = (
     r"insufficient[ _](quota|balance|credits)|arrearage|credit[ _]balance|(spend|usage)_limit"
     r"|billing_hard_limit|perday"
 )
-# DashScope calls its tokens-per-minute throttle `insufficient_quota`, as OpenAI does no credit.
+# DashScope reports its tokens-per-minute throttle as `insufficient_quota`, which is also OpenAI's
+# code for an account with no credit.
 _ONLY_A_THROTTLE = r"aliyun|alibabacloud|allocated quota|throttling"
 _BAD_KEY = r"api[ _-]?key.{0,20}(invalid|not valid|expired)|(invalid|incorrect)[ _]api[ _-]?key"
 _NO_MODEL = (
@@ -38,7 +39,7 @@ _NO_MODEL = (
     r"|model\b.{0,80}\b(not found|not exist)"
 )
 _DELAY = r"(?:retrydelay|(?:try again|retry) in)\W{0,4}(\d+(?:\.\d+)?)(ms|s)\b"
-# Other words by which providers speak of a field.
+# Providers' error messages may refer to a field by these other words.
 _ALIASES = {
     "response_format": r"|json_schema|json_object|json mode|structured outputs?|response_?schema",
     "stream_options": r"|include_usage",
@@ -50,14 +51,19 @@ _TOO_LARGE = r"too large|at most|range of|less than|exceed|maximum (value|allowe
 @dataclass(frozen=True)
 class Refusal:
     status: int
-    body: Any  # JSON of any shape, or text; with no key in it
+    body: Any  # JSON of any shape, or text, with the API key removed
     headers: Mapping[str, str]
     host: str
 
     def fault(self, model: str, setting: str, fields: Iterable[str]) -> ModelFault:
-        """`setting` is what names `model`. `fields` are those that the request can do without."""
+        """Return the fault that this refusal stands for.
+
+        `setting` is the name of the setting that chose `model`. `fields` are the request's optional
+        fields, which can be dropped if the provider refuses them.
+        """
         status, said = self.status, f"The model answered HTTP {self.status}: {self._message}"
-        if status in (200, 500) and self._says(_OVERFLOW):  # as some gateways pass it on
+        # Some gateways pass an overflow on with one of these statuses.
+        if status in (200, 500) and self._says(_OVERFLOW):
             return self._overflow(said)
         if status >= 500 or status in (408, 409):
             return ModelFault(said, passing=True)
@@ -99,7 +105,7 @@ class Refusal:
         return Overflow(said, int(context[1]) if context else None)
 
     def _named(self, fields: Iterable[str]) -> str | None:
-        """The field that `param` names, or else the first that the message does."""
+        """Return the field that the error's `param` names, or else the first one in its message."""
         text = f"{error_in(self.body).get('param') or ''} {self._text}"
         places = {
             found.start(): field
@@ -132,7 +138,7 @@ class Refusal:
 
 
 def error_in(body: Any) -> dict[str, Any]:
-    """The error's fields, which may be in an array, under `error`, or at the top."""
+    """Return the error's fields, which may be in an array, under `error`, or at the top."""
     body = body[0] if isinstance(body, list) and body else body
     body = body.get("error") or body if isinstance(body, dict) else body
     return body if isinstance(body, dict) else {"message": body}

@@ -18,7 +18,7 @@ _MAX_REPAIRED = 50_000  # characters
 
 
 def _strict(schema: dict[str, Any]) -> None:
-    """Providers' strict mode wants every property required. Titles only cost tokens."""
+    """Require every property, as providers' strict mode demands. Drop titles to save tokens."""
     schema.pop("title", None)
     schema.update(required=list(schema["properties"]), additionalProperties=False)
     for field in schema["properties"].values():
@@ -47,7 +47,7 @@ def is_whole_json(text: str) -> bool:
 
 
 def parsed(text: str, shape: type[R]) -> R:
-    """The first object in the text that has the shape. Failing that, the text is repaired."""
+    """Parse the text's first JSON object that has a field of `shape`, or else repair the text."""
     for brace in islice(re.finditer("{", text), _MAX_STARTS):
         with suppress(ValueError, RecursionError):
             found, _ = json.JSONDecoder().raw_decode(text, brace.start())

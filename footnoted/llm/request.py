@@ -24,10 +24,15 @@ class ChatRequest:
 
 @dataclass(frozen=True)
 class Dialect:
-    """It starts as the most that any provider takes, and each refusal takes something away."""
+    """The form of request that a model accepts.
 
-    caps: tuple[str, ...] = _CAPS  # the first is used
-    formats: tuple[str, ...] = ("json_schema", "json_object")  # likewise
+    It starts with every feature that any provider takes, and each refusal removes one.
+    """
+
+    # These are the names to try for the output cap, and the JSON formats to try. The first of each
+    # is used.
+    caps: tuple[str, ...] = _CAPS
+    formats: tuple[str, ...] = ("json_schema", "json_object")
     dropped: frozenset[str] = frozenset()
     largest_cap: int | None = None
 
@@ -86,12 +91,14 @@ class Traits:
     context: int
     cap: int
     dialect: Dialect = Dialect()
-    miscounts: bool = False  # its `prompt_tokens` were too low for a prompt that surely fitted
-    # Of the latest calls: tokens spent on reasoning, and input tokens billed for each estimated.
+    # This is set once the model reports too few `prompt_tokens` for a prompt that surely fitted.
+    miscounts: bool = False
+    # For each of the latest calls, `reasoning` holds the tokens spent on reasoning, and `densities`
+    # holds the billed input tokens divided by the estimate.
     reasoning: deque[int] = field(default_factory=lambda: deque(maxlen=8))
     densities: deque[float] = field(default_factory=lambda: deque(maxlen=8))
 
     @property
     def margin(self) -> float:
-        """What a budget multiplies an estimate by. It is wide until a bill has been seen."""
+        """The factor for a token budget's estimates. It is large until a call has been billed."""
         return max(1, *self.densities) * 1.1 if self.densities else 1.5

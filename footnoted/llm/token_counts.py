@@ -8,7 +8,7 @@ _REPEATS = re.compile(r"(.)\1{2,}", re.DOTALL)
 
 
 def estimate_tokens(text: str) -> int:
-    """Errs high: 4 letters a token, 1 for a digit or a sign, 1.5 for a Chinese character."""
+    """Estimate high: a token for 4 letters, 1 for a digit or sign, 1.5 for a Chinese character."""
     plain = text.encode("ascii", "ignore")
     signs = len(plain.translate(None, _PROSE))
     wide = len(text.encode(errors="replace")) - len(plain)
@@ -16,5 +16,5 @@ def estimate_tokens(text: str) -> int:
 
 
 def fewest_tokens(text: str) -> int:
-    """Errs low. A tokenizer packs a rule or an indent into next to nothing."""
+    """Estimate low. Repeats count once, since a ruled line or an indent takes few tokens."""
     return len(_REPEATS.sub(r"\1", text)) // 6

@@ -28,13 +28,16 @@ from footnoted.models.steps import Asking
 from footnoted.models.usage import Allowance, Call
 
 USUAL_REPLY = 600  # tokens
-MAX_CALLS = 12  # paid ones for one step, whatever the reasons
-MAX_REFUSALS = 30  # unpaid ones on the way to each
+# One step may make at most this many paid calls, whatever the reasons.
+MAX_CALLS = 12
+# This many refusals, which cost nothing, are allowed before each paid call.
+MAX_REFUSALS = 30
 _FRAMING = 16  # tokens that a chat template puts around the messages
-_GROWTH = 4  # of the cap, for a model that spends it on reasoning
+# The output cap is multiplied by this for a model that spends its output on reasoning.
+_GROWTH = 4
 
-# Makes the prompt, given how many tokens are free for its evidence. It may be called many times,
-# and the last prompt that it makes is the one that is sent.
+# A `Prompt` makes the prompt, given how many tokens are free for evidence. It may be called many
+# times, and the last prompt that it makes is the one that is sent.
 Prompt = Callable[[int], str]
 
 
@@ -55,8 +58,10 @@ class Turn:
         self._context = min(self._traits.context, asking.context or self._traits.context)
         self._price: Price | None = None
         self.moderation = ModeratedSourceFinder(asking)
-        self.reply_tokens = 0  # what the prompt that is being made may ask for
-        self.defers = False  # what does not fit the context goes into a further call
+        # The prompt that is being made may ask for a reply of this many tokens.
+        self.reply_tokens = 0
+        # A caller sets this if it sends whatever does not fit the context in a further call.
+        self.defers = False
         self.sent: ChatRequest | None = None
         self.received: str | None = None
         self.call: Call | None = None
@@ -65,7 +70,7 @@ class Turn:
     async def structured(
         self, system: str, prompt: Prompt, shape: type[R], *, expect: int = USUAL_REPLY
     ) -> R:
-        """`expect` is the tokens that a good reply takes."""
+        """Ask for a reply of the type `shape`. `expect` is the size of a good reply, in tokens."""
         text, cut = await self._answer(system, prompt, expect, shape.model_json_schema())
         try:
             value = parsed(text, shape)
@@ -84,7 +89,7 @@ class Turn:
         *,
         expect: int = USUAL_REPLY,
     ) -> tuple[str, bool]:
-        """The text, and whether its end was cut off."""
+        """Ask for free text. Returns the text, and whether its end was cut off."""
         return await self._answer(system, prompt, expect, None, on_text)
 
     async def _answer(
@@ -177,7 +182,7 @@ class Turn:
         self._traits.reasoning.append(reply.reasoning_tokens)
 
     def _shrink(self, packed: Packed, stated: int | None) -> None:
-        """A context that the provider states holds for later calls too. A guess does not."""
+        """Lower the context size. Later calls keep a size that the provider states, not a guess."""
         used = packed.size + packed.cap
         if stated and stated < self._context:
             self._traits.context = self._context = stated
@@ -198,7 +203,7 @@ class Turn:
         raise self._again(said)
 
     def _can_ask_again(self, packed: Packed) -> bool:
-        """A flawed reply is better than none."""
+        """Whether the limits allow another call. If not, a flawed reply is better than none."""
         affordable = self._budget().output_after(packed.size, packed.cap) >= packed.cap
         return affordable and self._asking.calls + 1 < MAX_CALLS
 

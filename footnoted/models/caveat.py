@@ -21,4 +21,6 @@ Kind = Literal[
 class Caveat(Model):
     text: str  # in English, for `metadata.warnings`
     kind: Kind = "other"
-    subject: str = ""  # fills the phrase: a sub-task's name, a section's heading
+    # This fills the blank in the kind's phrase, such as with a sub-task's name or a section's
+    # heading.
+    subject: str = ""

@@ -8,7 +8,10 @@ from footnoted.models.plan import Plan
 
 
 class PauseState(Model):
-    """A run's pause state. `resumes` tells a fault from before a resume from one after it."""
+    """Whether a run is paused, and why.
+
+    `resumes` counts the run's resumes, so that a fault from before the latest one can be ignored.
+    """
 
     reason: str | None = None  # None while the run may work
     resumes: int = 0
@@ -31,5 +34,5 @@ class PlanReview(Model):
 
 
 class PlanDecision(Model):
-    feedback: str | None = None  # None approves
-    version: int | None = None  # refused unless it is the current one
+    feedback: str | None = None  # None approves the plan.
+    version: int | None = None  # The decision is refused if this is not the plan's current version.

@@ -6,7 +6,8 @@ from typing import Literal
 from footnoted.models.base import Model
 from footnoted.models.verification import Claim
 
-OPENING = "answer"  # the id of the section that opens a report, or is the whole of a short one
+# This is the id of the section that opens a report. A short report has no other section.
+OPENING = "answer"
 StopReason = Literal[
     "quality_threshold",
     "diminishing_returns",
@@ -44,7 +45,7 @@ class Scores(Model):
 class Gap(Model):
     missing: str
     queries: list[str]
-    heading: str = ""  # of the section that it belongs in, which may be a new one
+    heading: str = ""  # This names the section that the gap belongs in, which may be a new one.
 
 
 class DraftReview(Model):

@@ -11,26 +11,33 @@ class EventType(StrEnum):
     """Shannon's names. The comments give `agent_id` and the keys of `payload`."""
 
     WORKFLOW_STARTED = "WORKFLOW_STARTED"
-    # step, progress (0 to 1), round; or iteration, after a review; or done, total, while indexing
+    # The payload has step, progress (0 to 1) and round when a stage begins. It has iteration after
+    # a review, and done and total while files are indexed.
     PROGRESS = "PROGRESS"
-    DELEGATION = "DELEGATION"  # plan: the whole of it, again whenever a round adds sub-tasks
-    AGENT_STARTED = "AGENT_STARTED"  # a sub-task's id; name
-    TOOL_INVOKED = "TOOL_INVOKED"  # a sub-task's id; queries
-    TOOL_OBSERVATION = "TOOL_OBSERVATION"  # a sub-task's id; sources [{url, title}], skipped
-    AGENT_THINKING = "AGENT_THINKING"  # a sub-task's id; findings (a count), gaps
-    AGENT_COMPLETED = "AGENT_COMPLETED"  # a sub-task's id; findings (a count), failed
-    DATA_PROCESSING = "DATA_PROCESSING"  # call: one finished `Call`; their sum is the run's usage
-    # `message` is the next whole sentences. section, heading, attempt: another attempt starts over.
+    # The payload's plan is the whole plan. It is sent again whenever a round adds sub-tasks.
+    DELEGATION = "DELEGATION"
+    # In these five, `agent_id` is a sub-task's id.
+    AGENT_STARTED = "AGENT_STARTED"  # payload: name
+    TOOL_INVOKED = "TOOL_INVOKED"  # payload: queries
+    TOOL_OBSERVATION = "TOOL_OBSERVATION"  # payload: sources [{url, title}], skipped
+    AGENT_THINKING = "AGENT_THINKING"  # payload: findings (a count), gaps
+    AGENT_COMPLETED = "AGENT_COMPLETED"  # payload: findings (a count), failed
+    # The payload's call is one finished `Call`. These calls add up to the run's usage.
+    DATA_PROCESSING = "DATA_PROCESSING"
+    # `message` holds a section's next whole sentences. The payload has section, heading, offset and
+    # attempt. When attempt changes, the section's text starts over.
     LLM_PARTIAL = "LLM_PARTIAL"
     WARNING = "WARNING"
-    # These three have the whole `PlanReview` as: review
+    # In these three, the payload's review is the whole `PlanReview`.
     RESEARCH_PLAN_READY = "RESEARCH_PLAN_READY"
     RESEARCH_PLAN_UPDATED = "RESEARCH_PLAN_UPDATED"
     RESEARCH_PLAN_APPROVED = "RESEARCH_PLAN_APPROVED"
     REVIEW_USER_FEEDBACK = "REVIEW_USER_FEEDBACK"
-    WORKFLOW_PAUSED = "WORKFLOW_PAUSED"  # fault (False if a person asked); `message` is the reason
+    # `message` is the reason. The payload's fault is False if a person asked for the pause.
+    WORKFLOW_PAUSED = "WORKFLOW_PAUSED"
     WORKFLOW_RESUMED = "WORKFLOW_RESUMED"
-    LLM_OUTPUT = "LLM_OUTPUT"  # "final_output"; tokens_used; `message` is the report
+    # `message` is the report, `agent_id` is "final_output", and the payload has tokens_used.
+    LLM_OUTPUT = "LLM_OUTPUT"
     WORKFLOW_COMPLETED = "WORKFLOW_COMPLETED"
     WORKFLOW_CANCELLED = "WORKFLOW_CANCELLED"
     ERROR_OCCURRED = "ERROR_OCCURRED"

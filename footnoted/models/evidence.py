@@ -7,7 +7,8 @@ from typing import Literal
 
 from footnoted.models.base import Model
 
-LOW_CREDIBILITY, HIGH_CREDIBILITY = 0.5, 0.75  # under the one is low; from the other on, high
+# A source is rated low below the first of these, and high from the second up.
+LOW_CREDIBILITY, HIGH_CREDIBILITY = 0.5, 0.75
 
 
 class Source(Model):
@@ -22,8 +23,8 @@ class Source(Model):
     # "excerpt": the page could not be read, and the search engine's text stands in for it.
     form: Literal["page", "file", "excerpt"] = "page"
     credibility: float = 0.6
-    relevance: float = 0  # 0 to 1, the best that any of the run's rankings gave it
-    sketch: str = ""  # of a page's sentences, by which its syndicated copies are known
+    relevance: float = 0  # the best score, from 0 to 1, that any ranking in the run gave it
+    sketch: str = ""  # hashes of the page's sentences, used to recognise syndicated copies
 
 
 class Document(Model):
@@ -43,7 +44,7 @@ class Document(Model):
 
 
 class Passage(Model):
-    """`text` is exactly `snapshot[start:end]`."""
+    """A span of the stored text that `snapshot` names. `text` is exactly its `[start:end]`."""
 
     snapshot: str
     start: int
@@ -55,12 +56,12 @@ class Passage(Model):
 
     @property
     def id(self) -> str:
-        """The same across children, rounds and forks."""
+        """An id that stays the same across child workflows, rounds and forks."""
         return f"{self.snapshot}-{self.start}-{self.end}"
 
 
 def locate(passage_id: str) -> tuple[str, int, int]:
-    """The snapshot and offsets that a passage id stands for."""
+    """Return the snapshot and the offsets that a passage id stands for."""
     snapshot, start, end = passage_id.split("-")
     return snapshot, int(start), int(end)
 
@@ -90,11 +91,11 @@ class FileCounts(Model):
 
     indexed: int = 0
     unreadable: int = 0
-    used: int = 0  # cited in the report, and so known only at the end
+    used: int = 0  # This counts the files that the report cites, so it is set only at the end.
 
 
 class Gathered(Model):
-    """What some queries brought in. No documents and no `answered` back end is a failure."""
+    """What some queries brought in. If it has no documents and `answered` is False, they failed."""
 
     documents: list[Document] = []  # best first, by the back ends' fused order
     skipped: list[Skipped] = []

@@ -13,21 +13,21 @@ class SubTask(Model):
     name: str
     description: str
     search_queries: list[str]
-    priority: int  # 1 starts first
+    priority: int  # The sub-task with priority 1 starts first.
     expected_output: str
     scope_boundaries: str
     research_objective: str
     expected_sources: list[str]
     complexity: Complexity
-    round: int = 1  # later rounds research the gaps that a review found
-    optional: bool = False  # nobody asked for it, so finding nothing is no news
+    round: int = 1  # Later rounds research the gaps that a review found.
+    optional: bool = False  # Nobody asked for this sub-task, so finding nothing is not reported.
 
 
 class SectionPlan(Model):
     id: str
     heading: str
-    subtask_ids: list[str]  # whose findings it draws on
-    synthesis: bool = False  # compares or weighs what the other sections report
+    subtask_ids: list[str]  # the sub-tasks whose findings the section draws on
+    synthesis: bool = False  # The section compares or weighs what the other sections report.
 
 
 class Plan(Model):

@@ -80,11 +80,11 @@ class Metadata(Model):
     quality_score: float | None = None  # the returned draft's overall score, from 0 to 1
     verification: Verification | None = Field(None, exclude_if=lambda value: value is None)
     cached_from: str | None = None  # the run whose report the cache gave
-    timings: dict[str, float] = {}  # seconds by step, and "total"
+    timings: dict[str, float] = {}  # seconds by stage, and "total"
     citations: list[Citation] = []
     consulted: list[Consulted] = []
     skipped: list[Skipped] = []
-    files: FileCounts | None = None  # of the folders that were searched
+    files: FileCounts | None = None  # counts of the files in the folders that were searched
     calls: list[Call] = []
     agent_count: int = 0
 

@@ -1,4 +1,4 @@
-"""What a user asks for, and the same with every option resolved."""
+"""What a user asks for, and the `Job` that it becomes once every option is resolved."""
 
 from datetime import date
 from typing import Annotated, Any, Literal, get_args
@@ -15,7 +15,8 @@ ModelTier = Literal["small", "medium", "large"]
 
 LOCAL_OWNER = "local"
 MAX_QUERY_CHARACTERS = 10_000
-MAX_WAIT_SECONDS = 7 * 24 * 3600  # for a person: to review a plan, or to resume
+# A run waits at most this long for a person to review its plan or to resume it.
+MAX_WAIT_SECONDS = 7 * 24 * 3600
 
 
 def _folded(value: object) -> object:
@@ -54,12 +55,12 @@ class ResearchRequest(Model):
     session_id: Identifier | None = None
     review_plan: bool | None = None
     review_timeout: float | None = Field(None, gt=0, le=MAX_WAIT_SECONDS)
-    model: str | None = Field(None, max_length=200)  # one that the operator allows
+    model: str | None = Field(None, max_length=200)  # The operator must allow it.
     model_tier: Annotated[ModelTier | None, BeforeValidator(_folded)] = None
     max_cost: float | None = Field(None, gt=0, allow_inf_nan=False)  # USD
     max_tokens: int | None = Field(None, gt=0)
     use_cache: bool | None = None
-    warnings: list[str] = []  # about the request itself, repeated in the result
+    warnings: list[str] = []  # These concern the request itself, and the result repeats them.
     context: dict[str, Any] = {}  # the caller's own notes, echoed in the result
 
 
@@ -74,7 +75,8 @@ class SearchScope(Model):
     """Where a run looks. Folders with no back end named keep the run off the web."""
 
     docs: list[str] = []  # absolute paths
-    search: list[str] = []  # back ends by name; none leaves the choice to the worker's settings
+    # These are the names of back ends. If there are none, the worker's settings decide.
+    search: list[str] = []
     search_type: SearchType = "auto"
     since: date | None = None
     preferred_domains: list[str] = []
@@ -91,7 +93,7 @@ class Fork(Model):
 class Audited(Model):
     """Somebody's report, to be checked against the sources that it links."""
 
-    url: str  # where it lies, which is what its relative links start from
+    url: str  # the report's own address, which its relative links start from
     text: str
 
 
@@ -99,7 +101,7 @@ class Job(Model):
     """The workflow's input: a request with the profile and preset turned into plain values."""
 
     id: str  # the name that users see, and the workflow id
-    key: str  # names the run in the store, since a workflow id can be used again
+    key: str  # This names the run in the store, since a workflow id can be used again.
     owner: str = LOCAL_OWNER
     query: str
     language: str  # an ISO 639-1 code, such as "zh"
@@ -127,6 +129,6 @@ class Job(Model):
     max_tokens: int | None = None
     use_cache: bool = True
     fork: Fork | None = None
-    audit: Audited | None = None  # with it, the run is an AuditWorkflow
+    audit: Audited | None = None  # If this is set, the run is an AuditWorkflow.
     warnings: list[str] = []
     context: dict[str, Any] = {}

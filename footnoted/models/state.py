@@ -1,4 +1,4 @@
-"""Everything that a run has gathered so far, and the notices that it sends on the way."""
+"""A run's state, and the messages with which its workflow opens, updates and ends its record."""
 
 from datetime import datetime
 
@@ -18,7 +18,7 @@ from footnoted.models.usage import Call
 
 
 class SessionContext(Model):
-    """What a follow-up knows of its session. The evidence is copied to it in the store."""
+    """What a follow-up knows of its session. The session's evidence is copied within the store."""
 
     earlier: list[Exchange] = []
     queries: list[str] = []
@@ -30,10 +30,12 @@ class RunState(BaseModel):
 
     job: Job
     started: datetime
+    # This is the run's pause state, saved here when the workflow continues as new.
     hold: PauseState = PauseState()
     plan_review: PlanReview | None = None
+    # This is what the run knows of the earlier questions in its session.
     memory: SessionContext = SessionContext()
-    cache_name: str | None = None  # under which a complete report is cached
+    cache_name: str | None = None  # the name under which a complete report is cached
     plan: Plan | None = None
     queries: list[str] = []
     findings: list[Finding] = []

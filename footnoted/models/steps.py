@@ -1,4 +1,4 @@
-"""What each step of a run is given, and what it gives back."""
+"""The inputs and results of a run's steps, and of the child workflow that researches a sub-task."""
 
 from datetime import date
 from typing import Generic, TypeVar
@@ -17,12 +17,15 @@ T = TypeVar("T")
 
 
 class Asking(Model):
-    calls: int = 0  # paid for so far
-    repair: str | None = None  # what was wrong with the last reply; a step gets one repair
-    cap: int | None = None  # a larger one, for a model that spent its output on reasoning
-    context: int | None = None  # a smaller one, after an overflow
+    """How to ask the model for a step, given what the step's earlier calls showed."""
+
+    calls: int = 0  # the paid calls that the step has made so far
+    # This says what was wrong with the last reply. A step gets only one such repair.
+    repair: str | None = None
+    cap: int | None = None  # a larger output cap, for a model that spent its output on reasoning
+    context: int | None = None  # a smaller context size, after a prompt overflowed
     offenders: list[str] = []  # URLs of sources that the provider's content filter refuses
-    suspects: list[str] = []  # withheld, to learn whether it is they
+    suspects: list[str] = []  # URLs that are withheld, to learn whether the filter refuses them
 
 
 class Exchange(Model):
@@ -36,31 +39,35 @@ class Step(Model):
     job: Job
     today: date  # the day the run started, by workflow time
     earlier: list[Exchange] = []  # oldest first
+    # This says how to ask the model. When a step is asked again, it is the last result's `again`.
     asking: Asking = Asking()
     allowance: Allowance = Allowance()
-    without_model: bool = False  # the model is down, or the budget is spent
+    without_model: bool = False  # This is set when the model is down or the budget is spent.
 
 
 class StepResult(Model, Generic[T]):
-    """A reasoning step's result. With no value, `again` says how to ask, if that can help."""
+    """The result of a step that may ask a model."""
 
     value: T | None = None
+    # With no value, this is the `asking` for another try. It is None if another try can't help.
     again: Asking | None = None
     problem: str | None = None  # why there is no value
-    over_budget: bool = False  # the call did not fit the allowance, and was not made
+    over_budget: bool = False  # The call did not fit the allowance, and was not made.
     call: Call | None = None  # None when no model was used
     caveats: list[Caveat] = []
 
 
 class PlanStep(Step):
     previous: Plan | None = None  # the plan that a person wants changed
-    feedback: list[str] = []  # all that they have said, oldest first
+    feedback: list[str] = []  # all that the person has said, oldest first
 
 
 class InvestigateStep(Step):
     subtask: SubTask
+    # This is the run's pause state when the child workflow starts.
     hold: PauseState = PauseState()
-    enough: int | None = None  # passages, after which no gap is worth another paid cycle
+    # Once the findings cite this many passages, no gap is worth another paid cycle.
+    enough: int | None = None
     seen: list[str] = []  # passages that the run has drawn findings from already
     tried: list[str] = []  # queries of earlier rounds and earlier questions
     held: list[str] = []  # URLs of the evidence that earlier questions found
@@ -85,12 +92,12 @@ class ObserveStep(Step):
     queries: list[str]
     cycle: int = 1
     seen: list[str] = []  # passages that this sub-task has been shown already
-    held: list[str] = []  # URLs to rank too, whose text the run has
+    held: list[str] = []  # URLs whose text the run has already, to be ranked with the new ones
 
 
 class Observation(Model):
     passage_ids: list[str]  # best first
-    retracted: list[str] = []  # passages that would be among them, but for a retraction
+    retracted: list[str] = []  # passages that were left out because their paper is retracted
     answered: bool = True  # False when every back end failed
     skipped: list[Skipped] = []
     files: FileCounts | None = None
@@ -100,13 +107,13 @@ class Observation(Model):
 class OrientStep(Step):
     subtask: SubTask
     passage_ids: list[str]  # best first
-    known: list[Finding] = []  # from this sub-task's earlier cycles
+    known: list[Finding] = []  # the findings of this sub-task's earlier cycles
     tried: list[str] = []  # queries
     queries_left: int = 0
 
 
 class Orientation(Model):
-    findings: list[Finding]  # new ones only
+    findings: list[Finding]  # only the findings that are new in this cycle
     gaps: list[str] = []
     next_queries: list[str] = []
     unread: list[str] = []  # passages that there was no room for
@@ -121,7 +128,7 @@ class WriteStep(Step):
 
     section: SectionPlan
     outline: list[SectionPlan]  # the report's sections; none for a short answer
-    findings: list[Finding]  # all of the run's
+    findings: list[Finding]  # all of the run's findings
     words: int
     written: list[Section] = []  # for the opening: the sections that it sums up
     gaps: list[str] = []  # what a review found missing from this section's last draft
@@ -134,7 +141,7 @@ class TranslateStep(Step):
 class DraftReviewStep(Step):
     plan: Plan
     sections: list[Section]
-    works: list[Work]  # those that the sections cite
+    works: list[Work]  # the works that the sections cite
     accuracy: float | None
     tried: list[str]  # queries
 
@@ -149,7 +156,7 @@ class JudgeStep(Step):
 
 
 class RewriteStep(FindStep):
-    claims: list[CandidateClaim]  # those of `text` that failed
+    claims: list[CandidateClaim]  # the claims in `text` that failed their check
 
 
 class Fetched(Model):

@@ -1,4 +1,4 @@
-"""What model calls cost."""
+"""What model calls cost, and how much a step may spend on them."""
 
 from collections.abc import Iterable
 

@@ -17,10 +17,10 @@ class Quote(Model):
 
 class Judgement(Model):
     verdict: Verdict
-    confidence: float  # 0 to 1, that the claim is true to its evidence
+    confidence: float  # the confidence, from 0 to 1, that the claim is true to its evidence
     judge: JudgeName
     supporting: list[Quote] = []
-    conflicting: list[Quote] = []  # with `supporting` too, the sources disagree
+    conflicting: list[Quote] = []  # If `supporting` has quotes too, the sources disagree.
     reason: str = ""
 
 
@@ -39,10 +39,10 @@ class CandidateClaim(Model):
     start: int
     end: int
     text: str
-    context: str = ""  # what a reader needs in order to understand it: it is not itself judged
+    context: str = ""  # This helps a reader to understand the claim, and is not itself judged.
     cited: list[str] = []
-    nearby: list[str] = []  # what the rest of its paragraph cites
-    leads: list[str] = []  # other passages of the run that speak of the same, best first
+    nearby: list[str] = []  # the passages that the rest of its paragraph cites
+    leads: list[str] = []  # the run's other passages on the same matter, best first
     judgement: Judgement | None = None
     backing: list[str] = []  # the passages that a verdict of "supported" rests on
 
@@ -60,7 +60,8 @@ class Rewrite(Model):
 
     start: int
     text: str
-    claims: list[CandidateClaim]  # with offsets as if it alone had been put in
+    # These are the claims in `text`. Their offsets assume that no other rewrite is applied.
+    claims: list[CandidateClaim]
 
 
 class CitedQuote(Model):

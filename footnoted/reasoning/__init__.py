@@ -1,4 +1,4 @@
-"""The steps that need judgement: by a chat model, or by extraction when no model is set."""
+"""The steps that need judgement. A chat model does them, or extraction when no model is set."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -13,11 +13,11 @@ class Reasoner(Protocol):
     async def plan(self, step: PlanStep) -> PlanDraft: ...
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
-        """Draw findings from `passages`, which are those of `step.passage_ids`, in order."""
+        """Draw findings from `passages`, which match `step.passage_ids` and keep that order."""
         ...
 
     async def write(self, step: WriteStep, passages: Sequence[Passage]) -> str:
-        """Markdown that cites as `[@ID]`. `passages` are those of all the step's findings."""
+        """Return Markdown that cites as `[@ID]`. `passages` holds what `step.findings` cite."""
         ...
 
     async def review(self, step: DraftReviewStep) -> DraftReview: ...

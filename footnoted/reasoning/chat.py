@@ -30,14 +30,15 @@ from footnoted.text.markdown import unmarked
 from footnoted.text.sentences import sentence_spans
 
 MAX_GAPS = 2  # A review is asked for at most this many gaps.
-MAX_FINDINGS = 8  # from one reading
-# A larger context is no reason to pay for more: the passages come best first.
+MAX_FINDINGS = 8  # At most this many findings are kept from one `orient` call.
+# An `orient` call is shown at most this much evidence, however large the model's context is. The
+# passages come best first, so more of them are not worth paying for.
 READING_TOKENS = 2400
 EVIDENCE_TOKENS_PER_WORD = 9
 ELSEWHERE_TOKENS = 300
 REVIEW_TOKENS = 8000
 TOKENS_PER_FINDING = 70
-TOKENS_PER_WORD = 2.2  # with citations and tables, and a little to spare
+TOKENS_PER_WORD = 2.2  # This allows for citations and tables, with a little to spare.
 
 Score = Annotated[int, Field(ge=0, le=100)]
 
@@ -95,7 +96,10 @@ class Translations(Reply):
 
 
 class Chat:
-    """Each method makes one call. `on_text` is given the cleaned whole sentences so far."""
+    """Each method makes one model call.
+
+    While `write` runs, `on_text` is given the whole sentences written so far, already cleaned.
+    """
 
     def __init__(self, turn: Turn, on_text: OnText | None = None) -> None:
         self._turn, self._on_text = turn, on_text
@@ -228,7 +232,7 @@ def _writing_prompt(step: WriteStep, labels: PassageLabels, room: int) -> str:
 
 
 def _best_first(findings: Sequence[Finding]) -> list[str]:
-    """Every finding's first passage before any finding's second."""
+    """List the passage ids, with every finding's first passage before any finding's second."""
     ranked = sorted(
         (place, -finding.weight, -number, passage_id)
         for number, finding in enumerate(findings)
@@ -240,7 +244,7 @@ def _best_first(findings: Sequence[Finding]) -> list[str]:
 def _recap(
     findings: Sequence[Finding], tokens: int, labels: PassageLabels | None = None
 ) -> list[str]:
-    """Recent findings whole. When not all fit, the older ones are cut to their gist."""
+    """List the findings, newest first. If not all fit, the older ones are cut to their gist."""
     newest = list(reversed(findings))
     texts = [finding.text for finding in newest]
     if len(within(tokens, texts)) < len(texts):
@@ -255,14 +259,14 @@ def _recap(
 
 
 def _start_of(text: str, tokens: int) -> str:
-    """As many whole sentences as fit, and a sign that more follows."""
+    """Cut the text to the whole sentences that fit in `tokens`, and mark a cut with "…"."""
     spans = sentence_spans(text)
     count = len(within(tokens, (text[start:end] for start, end in spans)))
     return text if count == len(spans) else text[: spans[count][0]] + "…"
 
 
 def _whole_sentences(text: str) -> str:
-    """Without the last sentence, which may be unfinished, but with the citations before it."""
+    """Drop the last sentence, which may be unfinished, but keep the citations before it."""
     spans = sentence_spans(text)
     if len(spans) < 2:
         return ""
@@ -273,7 +277,7 @@ def _whole_sentences(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """One line with no link or citation. It is escaped when it is rendered."""
+    """Reduce the text to one line with no link or citation. Escaping is left to the renderer."""
     return " ".join(unmarked(clean(text, {}).text).replace("\\", "").split()).lstrip("# ")
 
 

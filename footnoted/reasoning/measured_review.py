@@ -35,7 +35,7 @@ def measure(step: DraftReviewStep) -> DraftReview:
 
 
 def weakest_point(step: DraftReviewStep) -> Gap:
-    """The section with the least evidence, and searches for other sources on what it says."""
+    """Return a gap for the section with the fewest citations, with queries for other sources."""
     texts = {section.id: section.text for section in step.sections}
 
     def text_of(section: SectionPlan) -> str:

@@ -1,4 +1,4 @@
-"""From a reasoner's sketch to a plan: trim what is too much, fill in what needs no judgement."""
+"""Turn a reasoner's `PlanDraft` into a `Plan`: trim it, and fill in what needs no judgement."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,8 @@ def make_plan(draft: PlanDraft, job: Job) -> Plan:
     subtasks = [make_subtask(angle, number, job) for number, angle in enumerate(angles, 1)]
     sections = [SectionPlan(id=t.id, heading=t.name, subtask_ids=[t.id]) for t in subtasks]
     if query_type != "simple" and len(subtasks) == 2:
-        # Two subjects leave out the sources that treat both, so the whole question is the third.
+        # A search for each of two subjects misses the sources that treat both, so the whole
+        # question becomes a third sub-task.
         whole = Angle(name=title, objective=job.query, queries=[], complexity="simple")
         subtasks.append(make_subtask(whole, 3, job))
         if not draft.synthesis or job.style == "brief":
@@ -63,7 +64,7 @@ def make_subtask(angle: Angle, number: int, job: Job) -> SubTask:
 
 
 def new_queries(queries: Iterable[str], tried: Iterable[str]) -> list[str]:
-    """Those that are neither blank, repeated nor tried already."""
+    """Drop the queries that are blank, repeated or tried already."""
     seen, fresh = {query.casefold() for query in tried}, []
     for query in (_clip(query, MAX_SENTENCE) for query in queries):
         if query and query.casefold() not in seen:

@@ -45,7 +45,7 @@ class Extractive:
 
 
 def _alone(step: AnyStep) -> AnyStep:
-    """The step with a question that needs no earlier one."""
+    """Return the step with its question reworded to make sense without the earlier ones."""
     job = step.job.model_copy(update={"query": standalone(step.job.query, step.earlier)})
     return step.model_copy(update={"job": job})
 
@@ -73,13 +73,16 @@ def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:
         findings=[finding for finding in findings if finding.text not in known],
         gaps=[] if findings or known else [aim.topic],
         next_queries=next_queries,
-        # A passage that led nowhere yet may be where the next name leads.
+        # An unquoted passage stays unread, since a name in the next queries may lead to it.
         unread=[p.id for p in passages if p.id not in quoted and next_queries],
     )
 
 
 def _finding(pick: Pick, subtask_id: str) -> Finding:
-    """A finding is read away from its page, so it names the page's subject if the words don't."""
+    """Make a finding, with the page's subject in front if the sentence doesn't name it.
+
+    A finding is read away from its page, so it must say what it is about.
+    """
     quote = pick.quote
     named = not quote.subject or not quote.terms.isdisjoint(tokens(quote.subject))
     return Finding(

@@ -15,9 +15,9 @@ from footnoted.text.names import capitalised, subject_of
 from footnoted.text.sentences import CJK
 from footnoted.text.tokens import tokens
 
-_LEAD = 2  # sentences that answer before the rest
+_LEAD = 2  # The report opens with this many sentences, as its direct answer.
 _PARAGRAPH_WORDS = 110
-_FACT_WORDS = 420  # however long the report may be, a fact needs no more
+_FACT_WORDS = 420  # A factual answer needs no more, however long the report may be.
 _LABEL_CHARACTERS = 70
 _PRONOUN = re.compile(r"\b(?:it|he|she|they)\b|[他她它]")
 _ENDS_WIDE = re.compile(rf"[{CJK}。！？；」』）]$")
@@ -26,9 +26,9 @@ _ENDS_WIDE = re.compile(rf"[{CJK}。！？；」』）]$")
 @dataclass(eq=False)
 class _Point:
     quote: QuotableSentence
-    before: QuotableSentence | None  # the sentence that it leans on
+    before: QuotableSentence | None  # the previous sentence, if `quote` refers back to it
     weight: float
-    subtasks: list[str]  # that found it, the best match first
+    subtasks: list[str]  # the ids of the sub-tasks that found it, the best match first
     passage_ids: list[str] = field(default_factory=list)
 
     @property
@@ -41,7 +41,7 @@ class _Point:
 
 
 def compose(step: WriteStep, passages: Sequence[Passage]) -> str:
-    """The step's part of one arrangement, which every call works out alike."""
+    """Write the step's section. Every call arranges the whole report in the same way."""
     query_type, angles = aims(step.job)
     points = _points(step, passages)
     lead = _lead(points, comparing=query_type == "breadth_first")
@@ -55,13 +55,14 @@ def compose(step: WriteStep, passages: Sequence[Passage]) -> str:
     else:
         writer.add(lead)
         if not step.outline:
-            # Not step.words, which allows for a model's habit of padding a few passages.
+            # This uses the job's length. `step.words` may be lower, to keep a model from padding
+            # out a few passages.
             writer.add(_in_page_order(_within(rest, min(step.job.words - spent, most), lead)))
     return "\n\n".join(writer.paragraphs)
 
 
 def _points(step: WriteStep, passages: Sequence[Passage]) -> list[_Point]:
-    """One point for each thing said, weightiest first."""
+    """Make one point for each distinct thing that the findings say, the weightiest first."""
     quoted = {passage.id: quotes(passage) for passage in passages}
     points: list[_Point] = []
     for finding in sorted(step.findings, key=lambda f: (-f.weight, f.subtask_id, f.text)):
@@ -91,7 +92,7 @@ def _lead(points: list[_Point], *, comparing: bool) -> list[_Point]:
         return [best[subtask] for subtask in sorted(best)]
     lead = points[:_LEAD]
     if len(lead) > 1 and lead[0].url == lead[1].url and not lead[1].quote.leans_back:
-        # Say what the page is about before a sentence that takes it for granted.
+        # Put the sentence that names the page's subject before one that takes it for granted.
         return (
             lead[::-1]
             if lead[0].before is lead[1].quote
@@ -102,7 +103,7 @@ def _lead(points: list[_Point], *, comparing: bool) -> list[_Point]:
 
 
 def _home(point: _Point, step: WriteStep) -> str | None:
-    """The section for a point. The overview takes only what no narrower section found."""
+    """Choose a point's section. The overview takes only what no narrower section found."""
     stock = stock_angles(step.job.language)
     homes = [
         section
@@ -115,7 +116,7 @@ def _home(point: _Point, step: WriteStep) -> str | None:
 
 
 def _within(points: list[_Point], words: int, said: Sequence[_Point] = ()) -> list[_Point]:
-    """As many as fit, with each source heard once before any is heard again."""
+    """Keep the points that fit in `words`, taking one from each source before any second one."""
     heard = {point.url for point in said}
     firsts = {point.url: point for point in reversed(points) if point.url not in heard}
     kept: set[_Point] = set()
@@ -127,7 +128,7 @@ def _within(points: list[_Point], words: int, said: Sequence[_Point] = ()) -> li
 
 
 def _in_page_order(points: list[_Point]) -> list[_Point]:
-    """Sources by weight, and each one's sentences as it has them."""
+    """Group the points by source, the weightiest first, and keep each source's own order."""
     urls = list(dict.fromkeys(point.url for point in points))
     return sorted(points, key=lambda point: (urls.index(point.url), point.place))
 
@@ -143,7 +144,8 @@ class _Writer:
         self._last: QuotableSentence | None = None
 
     def add(self, points: list[_Point], under: str = "") -> None:
-        words = _PARAGRAPH_WORDS  # of the paragraph in hand
+        # This counts the current paragraph's words. It starts full, to force a new paragraph.
+        words = _PARAGRAPH_WORDS
         for point in points:
             run = [(point.quote, point.passage_ids)]
             joined = point.before is not None and point.before is self._last
@@ -163,7 +165,7 @@ class _Writer:
             self._last = point.quote
 
     def _can_quote(self, before: QuotableSentence) -> bool:
-        """Not if it too points further back, or if the report has it somewhere else."""
+        """Whether `before` is short, refers back to nothing, and is not elsewhere in the report."""
         told = any(repeats(before, point.quote) for point in self._points)
         points_back = before.leans_back or (
             _PRONOUN.search(before.text) and not _states_subject(before)
@@ -183,7 +185,7 @@ class _Writer:
         return bool(last and _same_part(last, quote) and last.opens_page and _states_subject(last))
 
     def _label(self, quote: QuotableSentence, under: str) -> str:
-        """Where a sentence comes from, if it doesn't say what it is about."""
+        """Return a label that names the sentence's page or heading, unless its subject is clear."""
         last = self._last
         if last and _same_part(last, quote) and not quote.leans_back:
             return ""

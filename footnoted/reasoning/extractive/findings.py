@@ -26,7 +26,10 @@ class Pick:
 
 
 def scored(reading: ParsedPassage, terms: Terms) -> list[Pick]:
-    """Every sentence of a passage, best first. Its surroundings count for less than its words."""
+    """Score every sentence of a passage, and return them best first.
+
+    A sentence's own words count for more than its heading and the sentence before it.
+    """
     shape = answer_shape(terms.text)
     # The title's words hold for every sentence, so a sentence gains little by repeating them.
     given = terms.found_in(reading.title)
@@ -71,7 +74,10 @@ def _readability(quote: QuotableSentence) -> float:
 
 
 def _self_contained(quote: QuotableSentence, terms: Terms) -> float:
-    """An open question is best met by a sentence that stands alone and leads with its subject."""
+    """Return a factor that favours a sentence which stands alone and leads with its subject.
+
+    Such a sentence is the best answer to an open question.
+    """
     shape = answer_shape(terms.text)
     opening = _DEFINES.split(quote.text, maxsplit=1)
     defines = len(opening) > 1 and len(opening[0]) < 80 and terms.share(tokens(opening[0])) > 0.25
@@ -87,7 +93,7 @@ def _self_contained(quote: QuotableSentence, terms: Terms) -> float:
 
 
 def direct(aim: Aim, readings: list[ParsedPassage], terms: Terms) -> list[Pick]:
-    """The sentences that speak to the aim by themselves, best first."""
+    """Return the sentences that address the aim by themselves, best first."""
     picks = [
         pick
         for reading in readings
@@ -102,13 +108,17 @@ def direct(aim: Aim, readings: list[ParsedPassage], terms: Terms) -> list[Pick]:
     floor = (0.68 if aim.fact else 0.5) * picks[0].score if picks else 0
     kept = _on_subject([pick for pick in picks if pick.score >= floor], terms)
     if aim.cue:
-        # A little lower, so that the report opens with the overview's sentences.
+        # A stock angle scores a little lower, so the report opens with the overview's sentences.
         return [Pick(p.quote, 0.9 * p.score) for p in kept if aim.cue.search(p.quote.text)]
     return _to_the_point(kept, terms) if aim.fact and kept else kept
 
 
 def _on_subject(picks: list[Pick], terms: Terms) -> list[Pick]:
-    """Once a page meets the whole question, one that lacks part of it is off the subject."""
+    """Drop picks from other pages that cover far less of the question than the best pick.
+
+    This applies only when the best pick covers nearly all of it. The others are then off the
+    subject.
+    """
     if not picks or (most := terms.share(_context(picks[0].quote))) < 0.85:
         return picks
     page = picks[0].quote.passage.source
@@ -124,7 +134,7 @@ def _context(quote: QuotableSentence) -> frozenset[str]:
 
 
 def _to_the_point(picks: list[Pick], terms: Terms) -> list[Pick]:
-    """Once a sentence plainly answers, those that only share its subject are padding."""
+    """If the best sentence plainly answers, drop the sentences that only share its subject."""
     best = picks[0].quote
     subject = set(tokens(best.subject))
     answered = terms.share(best.terms - subject)
@@ -146,7 +156,7 @@ def _bears(
         return all(set(tokens(subject)) <= quote.terms for subject in aim.subjects)
     if aim.subjects:
         return any(set(tokens(subject)) <= quote.terms | above for subject in aim.subjects)
-    # Under another name's paragraph, the same words answer another question.
+    # In a paragraph about some other name, the same words answer a different question.
     if terms.named and terms.named.isdisjoint(above | _paragraph_so_far(quote, reading)):
         return False
     if terms.names(reading) and terms.share(reading.terms) >= terms.enough * 0.4:
@@ -172,7 +182,7 @@ def _paragraph_so_far(quote: QuotableSentence, reading: ParsedPassage) -> frozen
 
 
 def distinct(picks: list[Pick], terms: Terms, limit: int) -> list[Pick]:
-    """Up to `limit` picks that repeat nothing, favouring other sources and unanswered terms."""
+    """Choose up to `limit` picks with no repeats, favouring new sources and unanswered terms."""
     chosen: list[Pick] = []
     covered: set[str] = set()
     taken: Counter[str] = Counter()
@@ -189,7 +199,7 @@ def distinct(picks: list[Pick], terms: Terms, limit: int) -> list[Pick]:
         left.remove(best)
         if any(repeats(best.quote, earlier.quote) for earlier in chosen):
             continue
-        # Scores fall in the order of choice, which the report then keeps.
+        # Each score is kept below the one before, so that the report keeps this order.
         ceiling = chosen[-1].score * 0.999 if chosen else best.score
         chosen.append(replace(best, score=min(worth(best), ceiling)))
         covered |= best.quote.terms | set(tokens(best.quote.subject))
@@ -202,7 +212,7 @@ def _part(terms: Set[str], among: Set[str]) -> float:
 
 
 def select(aim: Aim, readings: list[ParsedPassage], limit: int) -> list[Pick]:
-    """The best sentences for the aim. Each half of a two-part question gets its turn."""
+    """Choose the best sentences for the aim, and for each half of a two-part question."""
     terms = Terms(aim.topic, readings)
     picks = direct(aim, readings, terms)
     top = picks[0].score if picks else 1
@@ -217,7 +227,7 @@ def select(aim: Aim, readings: list[ParsedPassage], limit: int) -> list[Pick]:
 
 
 def _for_half(aim: Aim, half: Terms, other: str, readings: list[ParsedPassage]) -> list[Pick]:
-    """Best first, with more weight for the words that the other half lacks."""
+    """Rank the sentences for one half of a question, favouring words that the other half lacks."""
     mine, theirs = set(tokens(half.text)), set(tokens(other))
 
     def leaning(quote: QuotableSentence) -> float:
@@ -228,7 +238,10 @@ def _for_half(aim: Aim, half: Terms, other: str, readings: list[ParsedPassage]) 
 
 
 def select_more(aim: Aim, readings: list[ParsedPassage], limit: int) -> list[Pick]:
-    """A later round reads what the first one left, of which even the best may be padding."""
+    """Choose sentences for a later round, more strictly than `select` does.
+
+    A later round reads what the first one left, and even the best of that may be padding.
+    """
     terms = Terms(aim.topic, readings)
     bar = max(terms.enough, 0.9 * aim.fact)
     picks = [
@@ -240,6 +253,6 @@ def select_more(aim: Aim, readings: list[ParsedPassage], limit: int) -> list[Pic
 
 
 def allowance(aim: Aim, words: int, angles: int) -> int:
-    """How many sentences an angle may bring to a report of so many words."""
+    """Return how many sentences one angle may bring to a report of `words` words."""
     fill = max(6, words // (_WORDS_EACH * angles) + 2)
     return min(max(_FOR_A_FACT, fill // 7), fill) if aim.fact else fill

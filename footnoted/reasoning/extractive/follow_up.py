@@ -26,12 +26,13 @@ _CHINESE_SUBJECT = re.compile(
 
 
 def standalone(question: str, earlier: Sequence[Exchange]) -> str:
-    """The question as it is, unless it leans on the one before."""
+    """Fill in the subject if the question depends on the one before. Otherwise, leave it as is."""
     if not earlier:
         return question
     *rest, last = earlier
     before, asked = topic(standalone(last.question, rest)), topic(question)
-    # The question that named the subject may be too far back to be remembered.
+    # The question that named the subject may be too far back to be remembered. The subject is then
+    # taken from the last answer.
     subject = subject_in(last.answer if _leans(before) and last.answer else before)
     if other := _WHAT_ABOUT.fullmatch(" ".join(question.split())):
         asked = other["en"] or other["zh"]
@@ -51,13 +52,16 @@ def standalone(question: str, earlier: Sequence[Exchange]) -> str:
 
 
 def _leans(question: str) -> re.Match[str] | None:
-    """Its pronoun, unless that points inward, as in "Who built the pier, and when did it open?"."""
+    """Find a pronoun that points back to an earlier question.
+
+    The "it" in "Who built the pier, and when did it open?" points within the question instead.
+    """
     pronoun = _PRONOUN.search(question)
     return pronoun if pronoun and is_aspect(question[: pronoun.start()], spare=1) else None
 
 
 def subject_in(question: str) -> str:
-    """What a question is about: those it compares, else a name, else its longest plain phrase."""
+    """Return what a question is about: the things compared, else a name, else a plain phrase."""
     chinese = re.search(f"[{CJK}]", question)
     if subjects := compared(question)[0]:
         return ("和" if chinese else " and ").join(subjects)

@@ -1,4 +1,4 @@
-"""Follow a chained question: from the pages that it names to the pages that those name."""
+"""Follow a chained question from the pages that it names to the pages that they name in turn."""
 
 import re
 from collections.abc import Sequence
@@ -15,24 +15,26 @@ from footnoted.text.tokens import tokens
 _LINKS_PER_CYCLE = 3
 _QUERIES_PER_CYCLE = 4
 _MIN_LINK = 0.25
-_DOUBTFUL = 0.45  # a link that earns its page one sentence
-_SETTLED = 0.9  # of the question, past which a further page must add to it
+# A page that is reached by a weaker link than this gives only its best and its opening sentence.
+_DOUBTFUL = 0.45
+# Once the chain covers this share of the question, a further page must cover some of the rest.
+_SETTLED = 0.9
 
 
 @dataclass(frozen=True)
 class _Lead:
-    """A name that a sentence brings up, and that the question didn't know."""
+    """A name that a sentence mentions and the question does not."""
 
     name: str
     terms: frozenset[str]
     strength: float
     answered: frozenset[str]  # the question's terms that the chain so far accounts for
     snapshot: str
-    quote: QuotableSentence | None  # None when it is among the findings already
+    quote: QuotableSentence | None  # None if the sentence is among the findings already
 
 
 class Chain:
-    """One cycle's walk over the passages at hand, from what earlier cycles found."""
+    """One cycle's walk over the passages, starting from the findings of earlier cycles."""
 
     def __init__(
         self, readings: list[ParsedPassage], terms: Terms, known: Sequence[Finding]
@@ -42,7 +44,8 @@ class Chain:
         self._terms = terms
         self._leads: list[_Lead] = []
         self._visited: list[ParsedPassage] = []
-        self._covered: frozenset[str] = frozenset()  # the question's terms, on any path
+        # This holds the question's terms that any path has accounted for.
+        self._covered: frozenset[str] = frozenset()
         self._recall(known)
         readings = [reading for reading in readings if reading.quotes]
         if not known:
@@ -52,11 +55,11 @@ class Chain:
             self._follow(readings)
 
     def picks(self) -> list[Pick]:
-        """The sentences on the way."""
+        """Return the sentences that were picked from the visited pages."""
         return [Pick(quote, weight) for quote, weight in self._weights.items()]
 
     def queries(self, tried: Sequence[str], limit: int) -> list[str]:
-        """Each promising name, with the part of the question that is still open."""
+        """Make a query of each promising name and the part of the question that is still open."""
         reached = {reading.subject for reading in self._visited}
         found: list[str] = []
         for lead in sorted(self._leads, key=lambda lead: -lead.strength):
@@ -88,7 +91,10 @@ class Chain:
                 self._note(finding.text, min(finding.weight, 1), answered, snapshot, None)
 
     def _starts(self, readings: list[ParsedPassage]) -> list[tuple[ParsedPassage, float]]:
-        """The pages that match best, and those that account for the rest of the question."""
+        """Choose up to three starting pages: the best match, then pages that cover the rest.
+
+        Each is returned with its strength, which is relative to the first page's.
+        """
         terms = self._terms
         starts: list[tuple[ParsedPassage, float]] = []
         covered: frozenset[str] = frozenset()
@@ -134,7 +140,8 @@ class Chain:
             speaks = self._terms.share(pick.quote.terms - reading.title) > 0
             if place < (1 if strength < _DOUBTFUL else 4 if speaks else 2) or pick.quote.opens_page:
                 self._weights[pick.quote] = weight
-            if pick.quote.opens_page:  # it names what the subject belongs to, or who made it
+            # A page's opening sentence names what the subject belongs to, or who made it.
+            if pick.quote.opens_page:
                 weight = max(weight, strength * 0.95)
             self._note(pick.quote.text, weight, answered, reading.passage.snapshot, pick.quote)
 
@@ -147,7 +154,7 @@ class Chain:
         quote: QuotableSentence | None,
     ) -> None:
         own = set(tokens(quote.subject)) if quote else set()
-        # A title is a name too, and in Chinese often the only one that can be seen.
+        # A page's title counts as a name too. In Chinese, names often can't be told otherwise.
         titles = [name for name in self._pages if name in text]
         for name in dict.fromkeys(names(text) + titles):
             terms = frozenset(tokens(name))
@@ -173,12 +180,13 @@ class Chain:
         if strength < _MIN_LINK:
             return
         strength = min(strength, 0.95)
-        if lead.quote:  # the reader needs the step between, and needs it first
+        # The reader needs the sentence that links the two pages, and needs it first.
+        if lead.quote:
             self._weights[lead.quote] = max(self._weights.get(lead.quote, 0), strength + 0.1)
         self._visit(reading, strength, lead.answered)
 
     def _link(self, lead: _Lead, reading: ParsedPassage, readings: list[ParsedPassage]) -> float:
-        """How likely it is that `reading` is where the lead was meant to take us."""
+        """Estimate how likely it is that `reading` is the page that the lead's name refers to."""
         open_share = max(1 - self._terms.share(lead.answered), 0.15)
         adds = self._terms.share(self._terms.found_in(reading.terms) - lead.answered) / open_share
         if not adds and self._terms.share(lead.answered) > _SETTLED:

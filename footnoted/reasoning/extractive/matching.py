@@ -17,7 +17,7 @@ _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t|[不没未
 _GRAMMAR = frozenset("是在有了和与及或于为被把对从几个些时候么中上都又还会能一它他她其叫请")
 # In "访华时间" the last word means "when", and an answer need not have it.
 _KIND_OF_ANSWER = re.compile("(?:时间|日期|地点)(?=[和及？是的]|$)|分别")
-# Words that shape a question without being what it is about.
+# These words shape a question, but are not what it is about.
 FRAMING = frozenset(
     tokens(
         """many much name named called known located work use used make get main kind type mean both
@@ -40,16 +40,18 @@ _GROUPS = [
         作用 功能 用途 | 原因 由于
     """.replace("\n", "|").split("|")
 ]
-_ONE_WAY = {"founded", "directed", "setting"}  # their stems are other words too
+# These words get no synonyms, since they share their stems with unrelated words.
+_ONE_WAY = {"founded", "directed", "setting"}
 _OTHERS = {tokens(word)[0]: group for group in _GROUPS for word in group if word not in _ONE_WAY}
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedPassage:
-    """A passage, taken apart once."""
+    """A passage with its sentences and terms, which are each worked out once."""
 
     passage: Passage
-    place: int  # in the ranking, which knows of preferred domains and of the reranker
+    # This is the passage's rank, which reflects the preferred domains and the reranker.
+    place: int
 
     @cached_property
     def quotes(self) -> list[QuotableSentence]:
@@ -93,14 +95,16 @@ class Terms:
         self._size = 0.0
         for term, count in holders.items():
             pair = bool(_IS_PAIR.match(term))
-            # A pair that straddles two words is found nowhere, and isn't missed.
+            # Skip a pair of characters that straddles two words. No passage has it, and that should
+            # not count against them.
             if pair and not count and set(term) <= explained:
                 continue
             framing = term in FRAMING or (pair and not _GRAMMAR.isdisjoint(term))
             size = (0.6 if pair else 1) * (0.3 if framing else 1)
             rarity = 1 - math.log(max(count, 1)) / math.log(len(readings) + 8)
             if not count and term not in self.named and not term.isdigit():
-                rarity = 0.2 if pair and explained.intersection(term) else 0.6  # maybe reworded
+                # The passages may say this term in other words, so it weighs less.
+                rarity = 0.2 if pair and explained.intersection(term) else 0.6
             self.weights[term] = size * (0.35 + 0.65 * rarity) * (1.4 if term in self.named else 1)
             self._size += size
         self._total = sum(self.weights.values()) or 1
@@ -111,26 +115,32 @@ class Terms:
 
     @property
     def enough(self) -> float:
-        """The share that shows a text is on the subject: two terms of three, six of twenty."""
+        """The share of the question that a text must cover to be on the subject.
+
+        It falls as the question grows: two terms of three are enough, and so are six of twenty.
+        """
         return min(0.72, 0.86 * float(max(self._size, 1) ** -0.36))
 
     def names(self, reading: ParsedPassage) -> bool:
         """Whether the question mentions what the page is about."""
         if not reading.subject or not reading.subject <= self.weights.keys():
             return False
-        # Without capitals to show a name, it has to open the question or be much of it.
+        # If no capitals mark the subject as a name, it must open the question or be much of it.
         opens = re.match(rf"(?:.*，)?\W?{re.escape(reading.name)}", self.text)
         return bool(reading.subject & self.named or opens) or self.share(reading.subject) >= 0.33
 
     def found_in(self, terms: Set[str]) -> frozenset[str]:
-        """The question's terms that are among these, themselves or by a synonym."""
+        """Return the question's terms that occur in `terms`, directly or by a synonym."""
         return frozenset(self.weights.keys() & self._as_asked(terms))
 
     def _as_asked(self, terms: Iterable[str]) -> set[str]:
         return {self._stands_for.get(term, term) for term in terms}
 
     def near_miss(self, text: str, terms: Set[str]) -> float:
-        """The share of unmatched pairs that have a character in `text`, as 逝世 has of 去世."""
+        """Score the question's character pairs that are not in `terms` but are partly in `text`.
+
+        For example, a text with 逝世 has one character of the question's 去世.
+        """
         loose = (
             self.share([term]) * sum(c in text and c not in _GRAMMAR for c in term) / len(term)
             for term in self.weights
@@ -140,27 +150,28 @@ class Terms:
 
 
 def repeats(quote: QuotableSentence, other: QuotableSentence) -> bool:
-    """Whether `quote` adds nothing to `other`. Another figure, name or polarity is news."""
+    """Whether `quote` adds nothing to `other`. A new figure, name or negation adds something."""
     new = quote.terms - other.terms
     if len(new) > 0.3 * len(quote.terms):
         return False
     if any(term.isdigit() for term in new):
         return False
     if other.terms <= quote.terms and len(new) < 0.15 * len(quote.terms):
-        new = frozenset()  # a copy that spells a name out
+        new = frozenset()  # `quote` is a copy of `other` that spells a name out.
     if quote.leans_back and quote.subject != other.subject:
-        return False  # "It is free." says one thing on one product's page, another on the next
+        # "It is free." means one thing on one product's page, and another on the next.
+        return False
     renamed = not new.isdisjoint(tokens(" ".join(re.findall(r"[A-Z]\w+", quote.text))))
     negations = [len(_NEGATION.findall(one.text)) for one in (quote, other)]
     return not renamed and negations[0] == negations[1]
 
 
 def synonyms(term: str) -> list[str]:
-    """Words that can stand for a token."""
+    """Return the words that can stand for a term."""
     return [word for word in _OTHERS.get(term, []) if tokens(word) != [term]]
 
 
 def widened(query: str) -> str:
-    """The query followed by the synonyms of its words; empty if there are none."""
+    """Return the query followed by its words' synonyms, or "" if they have none."""
     others = dict.fromkeys(word for term in tokens(query) for word in synonyms(term))
     return " ".join([re.sub(r"[?？.。]+$", "", query), *others]) if others else ""

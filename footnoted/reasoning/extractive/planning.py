@@ -50,7 +50,7 @@ _MAX_DEPTH = 5
 _QUERY_WORDS = 40
 _HEADING_WORDS = 16
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}[.)、）]\s*)?")
-# A sentence about the report that is wanted, and not about its subject.
+# This matches a sentence that is about the report itself, and not about its subject.
 _ABOUT_THE_REPORT = re.compile(
     r"\b(?:your (?:answer|report|response|analysis)|the report|cite|citations|thanks?|format)\b"
     r"|报告(?:应|需|要)|字数|谢谢",
@@ -80,9 +80,9 @@ class Aim:
 
     name: str
     topic: str  # the words that a sentence is matched against
-    subjects: tuple[str, ...] = ()  # in a comparison, what it must be about
-    together: bool = False  # about all of the subjects at once
-    cue: re.Pattern[str] | None = None  # for a stock angle, what it must say
+    subjects: tuple[str, ...] = ()  # in a comparison, what a sentence must be about
+    together: bool = False  # A sentence must be about all of the subjects at once.
+    cue: re.Pattern[str] | None = None  # for a stock angle, what a sentence must say
     fact: bool = False
     chained: bool = False
 
@@ -99,7 +99,7 @@ def draft_plan(job: Job) -> PlanDraft:
 
 
 def aim_of(job: Job, subtask: SubTask) -> Aim:
-    """The aim behind a sub-task, which a chat model, a person or a review may have asked for."""
+    """Return a sub-task's aim, making one up if a model, a person or a review added the task."""
     for aim in aims(job)[1]:
         if aim.name == subtask.name or _angle(aim).objective == subtask.research_objective:
             return aim
@@ -141,7 +141,7 @@ def aims(job: Job) -> tuple[QueryType, list[Aim]]:
 
 
 def _parts(query: str) -> list[str]:
-    """The sentences of a request that each ask for something."""
+    """Return the topics of a request's first sentence and of each later one that asks something."""
     said = [
         _NUMBERING.sub("", sentence)
         for line in re.split(r"\n(?![a-z])", query)
@@ -159,7 +159,7 @@ def _parts(query: str) -> list[str]:
 
 
 def _in_context(part: str, main: str) -> str:
-    """A follow-up such as "What does it cost?" needs the subject of the first sentence."""
+    """Add the first sentence's subject to a part that lacks it, such as "What does it cost?"."""
     own = set(tokens(part))
     if len(own & set(tokens(main))) >= max(2, len(own) / 3):
         return part
@@ -191,7 +191,7 @@ def heading(text: str) -> str:
 
 
 def _shortened(text: str, words: int) -> str:
-    """At most about so many words, ending with a clause if one ends late enough."""
+    """Cut the text to about `words` words, at the end of a clause if one ends late enough."""
     if count_words(text) <= words and len(text) <= 12 * words:
         return text
     units = re.findall(rf"[{CJK}]{{1,2}}|[^\s{CJK}]{{1,40}}\s*|\s+", text)

@@ -72,7 +72,7 @@ _BETWEEN = re.compile(
     r"|\bcompare (?:to|with)\b|\bdiffer from\b)\s*"
 )
 _AND = ("(?<!共)和|以?及", "[与、]")
-# What can be asked of anything, and so is never the subject itself.
+# These aspects can be asked about anything, so they are never a question's subject.
 _ASPECTS = frozenset(
     tokens(
         """cost price expensive cheap risk safe safety limit drawback downside benefit advantage
@@ -85,7 +85,7 @@ _CHINESE_ASPECTS = re.compile(
     "成本|价格|费用|风险|安全性?|局限|[优缺]点|优缺点|历史|前景|规模|容量|性能|原理|影响|原因|维护|环境"
     "|时候|时间|主要|还有|多[大久长]|钱"
 )
-# What a question asks for, and what a sentence that gives it looks like.
+# Each pair matches a kind of question, and then a sentence that answers that kind.
 _ANSWERS = [
     (
         r"\bwhen\b(?! the| an? )|\b(?:what|which) (?:year|date|day)"
@@ -111,7 +111,7 @@ _ANSWERS = [
 
 
 def topic(question: str) -> str:
-    """The question without the words that only ask for an answer."""
+    """Strip the opening words that only ask for an answer, such as "please explain"."""
     line = " ".join(question.split())
     bare = _REQUEST.sub("", line).strip(" ,，:：")
     return bare if tokens(bare) else line
@@ -123,12 +123,12 @@ def asks(sentence: str) -> bool:
 
 
 def is_aspect(words: str, spare: int = 0) -> bool:
-    """Whether they name nothing to look up, but for so many `spare` terms."""
+    """Whether `words` name only aspects, such as cost, and at most `spare` other terms."""
     return len(set(tokens(_CHINESE_ASPECTS.sub(" ", words))) - _ASPECTS) <= spare
 
 
 def wants_fact(question: str) -> bool:
-    """Whether a sentence or two can answer it."""
+    """Whether a sentence or two can answer the question."""
     closed = _FACT.search(question) and not _OPEN.search(question)
     return bool(closed) and count_words(question) <= 45
 
@@ -139,7 +139,7 @@ def wants_definition(question: str) -> bool:
 
 
 def is_chained(question: str) -> bool:
-    """Whether it describes something that must be identified before it can be looked up."""
+    """Whether the question describes something that must be identified before it is looked up."""
     if not wants_fact(question):
         return False
     long_and_named = count_words(question) >= 11 and bool(capitalised(question))
@@ -152,17 +152,20 @@ def answer_shape(question: str) -> re.Pattern[str] | None:
 
 
 def halves(question: str) -> list[str]:
-    """ "北京和上海的人口" as two questions. With no spaces to go by, their edges are a guess."""
+    """Split a question such as "北京和上海的人口" in two, or return [] if it has no two parts.
+
+    Chinese has no spaces to go by, so the edges of the two subjects are a guess.
+    """
     clauses = [part for part in re.split("[，？]", question) if _FACT.search(part)]
     if len(clauses) == 2 and (mentioned := capitalised(clauses[0])):
         return [clauses[0], f"《{mentioned[0]}》{clauses[1].lstrip('它他她的')}"]
-    # 与 and 、 come second, since they are also found within a title.
+    # 与 and 、 are tried second, since they also occur within titles.
     splits = (re.fullmatch(rf"(.{{2,}}?)(?:{by})(.{{2,}})", question) for by in _AND)
     if not (match := next(filter(None, splits), None)):
         return []
     left, right = match.groups()
     first = re.search(r"[A-Za-z0-9-]+[年月日]?$|《[^《》]+》$", left)
-    # The two often end alike, as 成都大运会 and 杭州亚运会 do.
+    # The two subjects often end alike, as 成都大运会 and 杭州亚运会 do.
     second = re.match(
         rf"[A-Za-z0-9-]+[年月日]?|《[^《》]+》|.{{1,12}}?{re.escape(left[-1])}"
         r"|.{2,6}?(?=的|是|分别|在|有|中|谁|\d)|.{2,4}?(?=[？?]?$)",
@@ -174,7 +177,7 @@ def halves(question: str) -> list[str]:
 
 
 def compared(question: str) -> tuple[list[str], str]:
-    """The subjects that the question sets side by side, and in what respect."""
+    """Return the subjects that the question compares, and the aspect that it compares them in."""
     first = re.split(r"[?？。!！]|(?<!vs)\. ", question)[0].rstrip(".")[:400]
     for pattern in _COMPARING:
         if not (match := pattern.search(first)):

@@ -8,7 +8,7 @@ from footnoted.reasoning.extractive.planning import heading
 from footnoted.reasoning.extractive.question import compared, is_aspect, topic
 from footnoted.text.tokens import tokens
 
-_MAX_WISHES = 50  # far more than a plan has room for
+_MAX_WISHES = 50  # This is far more than a plan has room for.
 _VERBS = {
     "drop": r"\b(?:drop|remove|delete|skip|omit|exclude|ignore|forget(?: about)?|leave out|without"
     r"|less (?:on|about)|no need for|(?:do not|don['’]t) \w+(?: about)?|not? (?:interested in)?)"
@@ -28,7 +28,7 @@ _BETWEEN = re.compile(r"[,;!?\n，。；、！？]|\.(?!\w)|\b(?:and|but|then)\b
 
 
 def revise(plan: Plan, feedback: str, question: str, most: int) -> PlanDraft:
-    """Words that ask for no change leave the plan as it was."""
+    """Apply a person's feedback to the plan. Feedback that asks for no change makes none."""
     planned = {task.name: _angle_of(task) for task in plan.subtasks}
     wanted: dict[str, dict[str, Angle]] = {verb: {} for verb in _VERBS}
     for verb, wish in _wishes(feedback)[:_MAX_WISHES]:
@@ -38,7 +38,7 @@ def revise(plan: Plan, feedback: str, question: str, most: int) -> PlanDraft:
     asked = wanted["first"] | wanted["only"] | wanted["add"]
     angles = wanted["first"] | (wanted["only"] or planned) | asked
     names = [name for name in angles if name not in wanted["drop"]] or list(angles)
-    # What the person asked for takes the place of the last angles that they didn't.
+    # If there are too many angles, drop the last ones that the person did not ask for.
     kept = sorted(names, key=lambda name: name not in asked)[:most]
     widest = "depth_first" if plan.query_type == "simple" else plan.query_type
     return PlanDraft(
@@ -59,7 +59,7 @@ def _angle_of(task: SubTask) -> Angle:
 
 
 def _wishes(feedback: str) -> list[tuple[str, str]]:
-    """Each thing named, with the verb before it."""
+    """Split the feedback into pairs of a verb, such as "drop", and a thing that it applies to."""
     verbs = list(_VERB.finditer(feedback))
     ends = [verb.start() for verb in verbs[1:]] + [len(feedback)]
     return [
@@ -77,7 +77,11 @@ def _means(wish: str, number: int, angle: Angle) -> bool:
 
 
 def _new_angle(wish: str, question: str) -> Angle:
-    """One more subject if the question compares some, and else one more side of its subject."""
+    """Make an angle for a wish that matches none in the plan.
+
+    In a comparison, the wish is another subject to compare, unless it only names an aspect.
+    Otherwise it is another aspect of the question's subject.
+    """
     subjects, aspect = compared(topic(question))
     beside = subjects and not is_aspect(wish)
     words = [wish, aspect] if beside else [subject_in(topic(question)), wish]
