@@ -1,6 +1,9 @@
-"""Bytes to text, one file for each format. All of it blocks, so keep it off the event loop."""
+"""Turn bytes into text, with a module for each format. Start at `parse.parse`.
+
+All these functions block, so keep them off the event loop.
+"""
 
 import warnings
 
-# Importing trafilatura sets this off, about a downloader of its own that we never use.
+# Importing trafilatura triggers this warning. It is about a downloader that we never use.
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")

@@ -1,4 +1,4 @@
-"""What reading a page or a file gives."""
+"""`Content`, the text and metadata read from a page or a file, and helpers that clean text."""
 
 import html
 import re
@@ -14,12 +14,13 @@ _DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?|$)")
 _RETRACTED = re.compile(r"^\[?(?:retracted|withdrawn)(?: article| chapter)?[:\]]", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _MAX_TITLE_CHARACTERS = 300
-_MAX_AUTHORS = 30  # sources travel in histories, and a paper can have thousands
+# A paper can have thousands of authors, which is too many to store in a workflow's history.
+_MAX_AUTHORS = 30
 MAX_TEXT_CHARACTERS = 20_000_000
 
 
 class Unreadable(Exception):
-    """The message is the reason that the user sees beside the source."""
+    """A source cannot be read. The message is the reason that the user sees beside the source."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Content:
     pdf_url: str | None = None  # where a paper's landing page says its full text is
 
     def document(self, url: str, form: Literal["page", "file", "excerpt"]) -> Document:
-        """Not yet rated, since the ratings are the run's."""
+        """Build a document with no credibility rating yet, since the ratings depend on the run."""
         source = Source(
             url=url,
             title=one_line(_RETRACTED.sub("", self.title))[:_MAX_TITLE_CHARACTERS],
@@ -43,7 +44,8 @@ class Content:
             published=self.published,
             authors=[one_line(name)[:100] for name in self.authors[:_MAX_AUTHORS]],
             venue=one_line(self.venue or "")[:_MAX_TITLE_CHARACTERS] or None,
-            retracted=bool(_RETRACTED.match(self.title)),  # as publishers retitle them
+            # Publishers put "Retracted:" or the like before the title of a retracted paper.
+            retracted=bool(_RETRACTED.match(self.title)),
             form=form,
         )
         return Document(source=source, text=self.text, page_starts=self.page_starts)
@@ -73,7 +75,7 @@ def paragraphs(text: str) -> str:
 
 
 def read_date(text: str | None) -> date | None:
-    """The day that a metadata field starts with, if it is one. A year or month gives its first."""
+    """Parse the date at the start of a metadata field. A year or month gives its first day."""
     found = _DATE.match(text or "")
     try:
         return date(*map(int, found.groups("1"))) if found else None

@@ -14,7 +14,7 @@ from footnoted.documents.paper import own_doi, split_names
 from footnoted.evidence.identity import find_doi
 
 MAX_UNPACKED_BYTES = 200_000_000
-MAX_XML_BYTES = 40_000_000  # parsed, it takes ten times as much
+MAX_XML_BYTES = 40_000_000  # parsed XML takes ten times this much memory
 _HEADING = re.compile(r"heading ([1-6])|title", re.IGNORECASE)
 # A text box is stored twice, the second time as a fallback for old programs.
 _RUNS = ".//w:r[not(ancestor::w:del|ancestor::w:moveFrom|ancestor::*[local-name()='Fallback'])]"
@@ -33,7 +33,8 @@ def read_docx(data: bytes) -> Content:
         raise Unreadable("it has no text")
     about = document.core_properties
     heading = re.match(r"#+ (.*)", text)
-    generated = about.author == "python-docx"  # then author and date are its template's
+    # A file made by python-docx carries the author and the date of that library's template.
+    generated = about.author == "python-docx"
     return Content(
         text,
         title=about.title or (heading[1] if heading else ""),

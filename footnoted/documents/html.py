@@ -14,7 +14,7 @@ _NO_TEXT = "no readable text (the page may need JavaScript)"
 def read_html(markup: str) -> Content:
     if len(markup) > MAX_CHARACTERS:
         raise Unreadable(f"more than {MAX_CHARACTERS:,} characters of HTML")
-    # The library takes a bare fragment, which browsers show, for something other than HTML.
+    # trafilatura does not recognise a bare fragment as HTML, though browsers do, so it is wrapped.
     tree = load_html(markup if "<html" in markup.lower() else f"<html>{markup}</html>")
     if tree is None:
         raise Unreadable(_NO_TEXT)
@@ -24,7 +24,7 @@ def read_html(markup: str) -> Content:
         tree,
         include_comments=False,
         with_metadata=True,
-        # The extensive search takes any year in the text for the date of publication.
+        # The extensive search would mistake any year in the text for the date of publication.
         date_extraction_params=set_date_params(extensive=False),
     )
     if not isinstance(page, Document) or not (text := paragraphs(page.text or "")):

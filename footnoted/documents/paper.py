@@ -17,7 +17,7 @@ _YEAR = re.compile(
 )
 _LONE_YEAR = re.compile(r"^(?:\d{1,2} )?(?:[A-Z][a-z]+ (?:\d{1,2}, )?)?((?:19|20)\d\d)\s*$", re.M)
 _ABSTRACT = re.compile(r"^\W*(?:abstract|摘\s*要)", re.I | re.M)
-# Between names stand commas, "and", or the marks that point to their institutions.
+# Names are separated by commas, "and", or the marks that point to the authors' institutions.
 _BETWEEN = re.compile(r"[,;，、；&·•\d*∗†‡§¶¹²³⁴⁵]+|\band\b")
 _NAME = re.compile(
     r"(?:(?:[A-ZÀ-Ž][\w.'’-]*|van|von|de[lr]?|da|la) ){1,3}[A-ZÀ-Ž][\w'’-]*|[\u4e00-\u9fff]{2,3}"
@@ -31,7 +31,10 @@ _BYLINE_LINES = 8
 
 
 def describe(declared: dict[str, str], largest: str, first_page: str) -> Content:
-    """All but the text. Programs fill a PDF's metadata carelessly, so print counts as much."""
+    """Work out a PDF's title, authors, date and DOI. The returned `Content` has no text.
+
+    Programs fill in a PDF's metadata carelessly, so the printed first page counts as much.
+    """
     page = _REFERENCES.split(first_page)[0]
     title = one_line(declared.get("Title", ""))
     if not title or _NO_TITLE.search(title):
@@ -39,22 +42,23 @@ def describe(declared: dict[str, str], largest: str, first_page: str) -> Content
     stamp = _ARXIV_STAMP.search(page)
     printed_dois = {find_doi(doi) for doi in _LABELLED_DOI.findall(page)}
     doi = find_doi(" ".join(declared.values())) or (stamp and ARXIV_DOI + stamp[1])
-    if not doi and len(printed_dois) == 1:  # several are those of works that it cites
+    if not doi and len(printed_dois) == 1:  # several DOIs would belong to cited works
         doi = printed_dois.pop()
     authors = [n for n in split_names(declared.get("Author", "")) if " " in n or _NAME.match(n)]
-    if doi or _ABSTRACT.search(page):  # or else it is no paper, and has no byline to look for
+    # Only a paper has a byline, and a document with no DOI and no abstract is not taken for one.
+    if doi or _ABSTRACT.search(page):
         authors = max(authors, _byline(page, largest or title), key=len)
     return Content("", title, _date(declared, page), authors, doi)
 
 
 def own_doi(head: str) -> str | None:
-    """The DOI that a text gives as its own: the only one, and on a line that starts with "DOI"."""
+    """Return the text's own DOI, if exactly one line before the references starts with "DOI"."""
     found = _DOI_LINE.findall(_REFERENCES.split(head)[0])
     return find_doi(found[0]) if len(found) == 1 else None
 
 
 def split_names(names: str) -> list[str]:
-    """ "Ann Lee, Bo Wu" is two people, and "Lee, Ann" one."""
+    """Split a list of authors. "Ann Lee, Bo Wu" is two people, and "Lee, Ann" is one."""
     found = []
     for part in filter(None, map(one_line, re.split(r"[;；、，&]|\band\b", names))):
         pieces = list(filter(None, map(one_line, part.split(","))))
@@ -63,7 +67,7 @@ def split_names(names: str) -> list[str]:
 
 
 def _byline(page: str, title: str) -> list[str]:
-    """The names on the lines between the title and the abstract."""
+    """Return the names on the lines between the title and the abstract."""
     heading = re.search(r"\s*".join(map(re.escape, title.split())), page) if title else None
     below = _ABSTRACT.split(page[heading.end() :])[0] if heading else ""
     names: list[str] = []
@@ -77,7 +81,10 @@ def _byline(page: str, title: str) -> list[str]:
 
 
 def _date(declared: dict[str, str], page: str) -> date | None:
-    """A publisher may make the file years later, so its day counts only in the printed year."""
+    """Return the file's creation date, unless the page prints a date in a different year.
+
+    The printed date wins then, because a publisher may create the file years after publication.
+    """
     made = read_date(re.sub(r"^(?:D:)?(\d{4})(\d\d)", r"\1-\2-", declared.get("CreationDate", "")))
     if stamp := _ARXIV_STAMP.search(page):
         printed = read_date(f"20{stamp[2]}-{stamp[3]}")

@@ -1,4 +1,4 @@
-"""Tell what some bytes are, and read them."""
+"""Detect the format of some bytes, and pass them to the reader for that format."""
 
 import io
 import logging
@@ -24,18 +24,21 @@ log = logging.getLogger(__name__)
 
 
 def parse(data: bytes, content_type: str = "") -> Content:
-    """Raises `Unreadable`. The bytes count for more than the type, which is often wrong."""
+    """Read the bytes, trusting them over `content_type`, which is often wrong.
+
+    Raises `Unreadable`.
+    """
     try:
         return _parse(data, content_type.lower())
     except Unreadable:
         raise
-    except Exception as error:  # parsers meet arbitrary bytes, and one source is not the run
+    except Exception as error:  # a parser that fails on one source must not fail the run
         log.debug("Parsing raised", exc_info=True)
         raise Unreadable(f"could not be read ({type(error).__name__})") from error
 
 
 def is_document(file: BinaryIO, *, or_text: bool) -> bool:
-    """Whether a file that is not named as a document is one, judged without reading all of it."""
+    """Tell whether a file with no known extension is a document, without reading all of it."""
     head = file.read(_HEAD_BYTES)
     if _PDF.match(head) or (head.startswith(b"PK") and _is_docx(file)):
         return True
@@ -60,7 +63,7 @@ def _parse(data: bytes, content_type: str) -> Content:
     within_limit(len(text))
     if not text.strip():
         raise Unreadable("it is empty")
-    if text.count("\x00") > max(1, len(text) / 1000):  # a stray one doesn't make a file binary
+    if text.count("\x00") > max(1, len(text) / 1000):  # a stray NUL does not make a file binary
         raise Unreadable("it is not text, HTML, PDF or DOCX")
     text = text.replace("\x00", "")
     if _HTML.match(text) or ("html" in content_type and _TAG.search(text)):
@@ -77,7 +80,7 @@ def _parse(data: bytes, content_type: str) -> Content:
 def _decode(data: bytes, content_type: str) -> str:
     is_html = "html" in content_type or _HTML.match(data[:_HEAD_BYTES].decode("latin-1"))
     if not is_html and "charset=" not in content_type:
-        # Or else a <meta charset> that a Markdown file merely quotes would be obeyed.
+        # Name a charset, or w3lib would obey a <meta charset> that a Markdown file merely quotes.
         content_type += f"; charset={autodetect_encoding(data)}"
     _, text = html_to_unicode(content_type, data)
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -18,7 +18,7 @@ from footnoted.documents.content import Content, Unreadable, one_line, within_li
 from footnoted.documents.paper import describe
 from footnoted.text.sentences import CJK
 
-_PDFIUM = threading.Lock()  # it is not thread-safe, even across documents
+_PDFIUM = threading.Lock()  # pdfium is not thread-safe, even across documents
 _BREAK = "\x02"  # pdfium's mark for a hyphen at the end of a line
 _COMPOUND = re.compile(rf"{_BREAK}(?=[A-Z\d])")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -27,8 +27,9 @@ _SENTENCE_END = re.compile(r"[.!?:。！？：][\"”’)）]?$")
 _LINE_END_HYPHEN = re.compile(r"(?<=[^\W\d])(?:- *\r?\n(?=[a-zß-ÿ])|[\xad\ufffe] *\r?\n|\ufffe)")
 _BROKEN = re.compile(rf"\b(\w+){_BREAK}(?=(\w+))")
 _HYPHENATED = re.compile(r"\b(\w+)-(?=(\w+))")
-_MOST_PIECES = 2000  # a page with more is a chart or a table
-_TITLE_SEARCH = 3000  # characters of the first page
+# A page with more pieces of text than this is a chart or a table, so its text is not reordered.
+_MOST_PIECES = 2000
+_TITLE_SEARCH = 3000  # the title is sought in this many characters of the first page
 _FEWEST_ROWS = 5
 _NARROWEST_LINE = 110  # points; a table's cells are narrower than a column's lines
 _NARROWEST_GUTTER = 7
@@ -50,13 +51,13 @@ def read_pdf(data: bytes) -> Content:
 
 
 def _extract(data: bytes) -> tuple[dict[str, str], str, list[str]]:
-    """The metadata, the first page's largest words, and each page's text."""
+    """Return the metadata, the first page's words in the largest type, and each page's text."""
     with _PDFIUM:
         document = pypdfium2.PdfDocument(data)
     try:
         pages, largest, size = [], "", 0
         for number in range(len(document)):
-            # Taken page by page, so that a short paper needn't wait for a book.
+            # The lock is taken page by page, so that a short paper need not wait for a book.
             with _PDFIUM, closing(document[number]) as page, closing(page.get_textpage()) as text:
                 pages.append(_LINE_END_HYPHEN.sub(_BREAK, _in_order(text)))
                 largest = _largest(text) if number == 0 else largest
@@ -76,7 +77,7 @@ def _in_order(text: pypdfium2.PdfTextPage) -> str:
 
 
 def _largest(text: pypdfium2.PdfTextPage) -> str:
-    """The first run of upright words in the page's largest type, if it stands out from the rest."""
+    """Return the first run of upright words in the largest type, if it exceeds the usual size."""
     sized, size, matrix = [], 0.0, pypdfium2.raw.FS_MATRIX()
     for index in range(min(text.count_chars(), _TITLE_SEARCH)):
         character = chr(min(pypdfium2.raw.FPDFText_GetUnicode(text, index), sys.maxunicode))
@@ -92,7 +93,7 @@ def _largest(text: pypdfium2.PdfTextPage) -> str:
 
 
 def _keep_compounds(pages: list[str]) -> list[str]:
-    """A hyphen at a line's end stays if the document also has it within a line."""
+    """Keep a hyphen at the end of a line if the same hyphenated word also occurs within a line."""
     compounds = {pair for page in pages for pair in _HYPHENATED.findall(page.lower())}
 
     def keep_hyphen(found: re.Match[str]) -> str:
@@ -102,7 +103,7 @@ def _keep_compounds(pages: list[str]) -> list[str]:
 
 
 def reflow(page: str) -> str:
-    """Join a page's lines. One that falls short of its neighbours ends a paragraph."""
+    """Join a page's lines. A line that is much shorter than its neighbours ends a paragraph."""
     raw = [line for line in page.translate(_LIGATURES).splitlines() if one_line(line)]
     lines = [one_line(_COMPOUND.sub("-", line)) for line in raw]
     # pdfium has joined hyphenated lines already, so their widths are measured piece by piece.
@@ -131,7 +132,7 @@ class Box(NamedTuple):
 
 
 def regions(pieces: Sequence[Box]) -> list[Box]:
-    """The areas to read, in turn. None if the pieces of text are in reading order already."""
+    """Return the page's areas in reading order, or an empty list to keep the text's own order."""
     gutters = _gutters(pieces)
     if not gutters:
         return []
@@ -151,7 +152,10 @@ def regions(pieces: Sequence[Box]) -> list[Box]:
 
 
 def _gutters(pieces: Sequence[Box]) -> list[float]:
-    """Where, row after row, one long line is followed by another to its right."""
+    """Return the x positions of the gaps between columns.
+
+    A gap counts if, in row after row, one long line is followed by another to its right.
+    """
     rows: dict[float, list[tuple[Box, Box]]] = defaultdict(list)
     for one, other in pairwise(pieces):
         level = one.bottom < other.top and other.bottom < one.top

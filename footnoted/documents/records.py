@@ -21,11 +21,12 @@ from footnoted.documents.content import (
 _JSON_LINES = re.compile(r'\s*+\{\s*+".*\}[ \t,]*+(?:\n\s*+\{|\s*+\Z)')
 # Numbers stay as they were written, so that a quote can be found in the file.
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
-_SEPARATOR_LINE = re.compile(r"\s*sep=.\n")  # Excel's
+_SEPARATOR_LINE = re.compile(r"\s*sep=.\n")  # Excel's line that names the delimiter
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 200_000
-_NAME_CHARACTERS = 200  # a name is repeated for each of its values
-_PROSE_CHARACTERS = 200  # a longer value is a text of its own, not one field among others
+# A field's name is capped because it is repeated for each of its values.
+_NAME_CHARACTERS = 200
+_PROSE_CHARACTERS = 200  # a longer value gets a paragraph of its own
 
 csv.field_size_limit(MAX_TEXT_CHARACTERS)
 
@@ -35,7 +36,7 @@ def is_json_lines(text: str) -> bool:
 
 
 def is_table(text: str) -> bool:
-    """For text that nothing declares to be CSV, so prose with commas must not pass."""
+    """Tell whether undeclared text is CSV. The test is strict, so that prose with commas fails."""
     delimiter, width = _shape(text)
     rows = list(islice(_rows(text[:_SAMPLE_CHARACTERS], delimiter), _SAMPLE_ROWS))
     regular = len(rows) > 2 and width > 2 and all(len(row) == width for row in rows)
@@ -44,7 +45,7 @@ def is_table(text: str) -> bool:
 
 
 def read_json_lines(text: str) -> Content:
-    """One array of records does as well. A line that is not JSON stays as it is."""
+    """Read JSON Lines, or one JSON array of records. A line that is not JSON is kept as it is."""
     with suppress(ValueError, RecursionError):
         if text.lstrip().startswith("["):
             return _joined(_record(list(_fields("", value))) for value in _JSON.decode(text))
@@ -60,7 +61,7 @@ def read_json_lines(text: str) -> Content:
 
 
 def read_csv(text: str) -> Content:
-    """The header is the first row that is mostly filled. Lines above it stay."""
+    """Read CSV, taking the first mostly filled row as the header. Lines above it are kept."""
     text = _SEPARATOR_LINE.sub("", text, count=1) if _SEPARATOR_LINE.match(text) else text
     delimiter, width = _shape(text)
     if width < 2:
@@ -87,9 +88,9 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _shape(text: str) -> tuple[str, int]:
-    """The delimiter that cuts the most rows alike, and into how many cells.
+    """Return the delimiter that splits the most rows into equally many cells, and that number.
 
-    `csv.Sniffer` is misled by a title above the header, and by decimal commas.
+    `csv.Sniffer` is not used, as it is misled by a title above the header and by decimal commas.
     """
     shapes = []
     for delimiter in _DELIMITERS:
@@ -114,7 +115,7 @@ def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
 
 
 def _record(fields: list[tuple[str, str]]) -> str:
-    """A record with a title or with prose is a small document. Any other is one line."""
+    """Format a record as a small document if it has prose, and otherwise as one line."""
     title = ""
     short: list[str] = []
     prose: list[str] = []
@@ -126,7 +127,8 @@ def _record(fields: list[tuple[str, str]]) -> str:
         else:
             field = f"{name}: {one_line(value)}" if name else one_line(value)
             (prose if len(value) > _PROSE_CHARACTERS else short).append(field)
-    if title and not prose:  # quoted without its heading, the line would lose its subject
+    # The title stays in the line, because a line quoted without its heading would lose its subject.
+    if title and not prose:
         return "; ".join([f"title: {title}", *short])
     return "\n\n".join(filter(None, [title and f"## {title}", "; ".join(short), *prose]))
 

@@ -1,4 +1,4 @@
-"""The job of a run that writes or verifies again from a finished run's evidence."""
+"""Forks: runs that write or verify again from a finished run's evidence."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,7 +20,10 @@ _VERIFYING = ("enable_verification", True)
 def fork_job(
     old: RunRecord, step: str, options: Mapping[str, Any], settings: Settings, *, id: str, key: str
 ) -> Job:
-    """The text's options are the old run's unless given. The model and the budget start afresh."""
+    """Build a fork's job. Options for the text default to the old run's.
+
+    The model and the budget are not inherited.
+    """
     given = {name: value for name, value in options.items() if value is not None}
     _check(step, given)
     if old.job.audit:
@@ -49,7 +52,7 @@ def _check(step: str, given: Mapping[str, Any]) -> None:
 
 
 def inherit(store: Store, job: Job, fork: Fork) -> RunState:
-    """The forked run's dossier. All that it read is copied to this run."""
+    """Return the state of the run being forked, and copy all of its evidence to the new run."""
     old = store.runs.state(fork.key)
     if old is None or old.job.owner != job.owner:
         raise NotFound("The run to fork has no stored evidence. It may have been deleted.")

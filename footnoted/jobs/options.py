@@ -36,7 +36,7 @@ def run_id(chosen: str | None) -> str:
 
 
 def run_key(id: str) -> str:
-    """A run's name in the store. An id can be used again, and a key can't."""
+    """Make a run's key, which names it in the store. An id can be reused, but a key is unique."""
     return f"{id[:100]}.{secrets.token_hex(6)}"
 
 

@@ -75,7 +75,7 @@ def resolve(
     owner: str = LOCAL_OWNER,
     profile: Mapping[str, Any] | None = None,
 ) -> Job:
-    """The workflow's input. A profile holds options under the names that a request gives them."""
+    """Build the job that the workflow takes. `profile` uses the same option names as a request."""
     presets = load()
     preferred = {name: value for name, value in (profile or {}).items() if value is not None}
     chosen = preferred | request.model_dump(exclude_none=True)
@@ -105,7 +105,10 @@ def _language(asked: str | None, query: str) -> str:
 
 
 def _words(presets: Presets, preset: Preset, options: Mapping[str, Any]) -> int:
-    """A preset's length is that of its own style, and another style scales it."""
+    """Return the target length in words.
+
+    A preset's `report_words` is meant for the preset's own style, and is scaled for any other.
+    """
     own, chosen = (presets.style_length.get(s, 1) for s in (preset.style, options["style"]))
     if options["report_mode"]:
         return round(preset.report_words * chosen / own)
@@ -113,9 +116,10 @@ def _words(presets: Presets, preset: Preset, options: Mapping[str, Any]) -> int:
 
 
 def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, list[str]]:
-    """Excluding one more site must not let the profile's back in, so exclusions add up.
+    """Combine the request's preferred and excluded domains with the profile's.
 
-    An explicit empty list lifts the profile's exclusions, and preferring a site by name lifts one.
+    Exclusions add up, so that excluding one more site does not let the profile's back in. An
+    explicit empty list lifts all the profile's exclusions, and preferring a site lifts its own.
     """
     wanted, unwanted = request.preferred_domains, request.excluded_domains
     preferred = domains(profile.get("preferred_domains", []) if wanted is None else wanted)
@@ -129,13 +133,13 @@ def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, 
 
 
 def _places(request: ResearchRequest, settings: Settings) -> dict[str, list[str]]:
-    """The folders and back ends to search. With none named anywhere, the worker chooses."""
+    """Return the folders and back ends to search. If none is named anywhere, the worker chooses."""
     docs, search = request.docs, request.search
     if not docs and not search:
         search = settings.search
         if not search and settings.docs:
             search = [*choose(SearchScope(), settings).web, "docs"]
-    # Commas too, as in FOOTNOTED_SEARCH.
+    # An entry may hold several names separated by commas, as FOOTNOTED_SEARCH does.
     parts = (part.strip().lower() for entry in search for part in entry.split(","))
     names = list(dict.fromkeys(filter(None, parts)))
     known = backend_names()
@@ -150,7 +154,8 @@ def _places(request: ResearchRequest, settings: Settings) -> dict[str, list[str]
 
 
 def _existing(path: str) -> str:
-    if not path.strip():  # as from an unset shell variable; it must not mean "this folder"
+    # An unset shell variable gives an empty path, which must not be taken for the current folder.
+    if not path.strip():
         raise UsageError("docs: the path is empty.")
     try:
         return str(Path(path).expanduser().resolve(strict=True))

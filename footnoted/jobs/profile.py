@@ -1,4 +1,4 @@
-"""A person's preferences: read as people type them, and kept for each owner."""
+"""Check and normalise the preferences that a person types, and apply them to a profile."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,14 +14,15 @@ from footnoted.text.language import code_of
 if TYPE_CHECKING:
     pass
 
-MAX_DOMAINS = 500  # in each list; they travel in every run's input
+# Each list of domains is capped because it is sent in every run's input.
+MAX_DOMAINS = 500
 DOMAIN_LISTS = ("preferred_domains", "excluded_domains")
 _OTHER_NAMES = {"depth": "research_strategy", "strategy": "research_strategy"}
 _HOST = re.compile(r"(?=.{1,253}$)[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*|[0-9a-f:]+")
 
 
 def changed(profile: Profile, changes: Mapping[str, Any]) -> Profile:
-    """A domain that is put on one list leaves the other."""
+    """Return the profile with the changes applied. A domain put on one list leaves the other."""
     given = {_OTHER_NAMES.get(name, name): value for name, value in changes.items()}
     values = profile.model_dump()
     for name, value in given.items():
@@ -53,7 +54,10 @@ def language_code(name: str) -> str:
 
 
 def domains(entries: Iterable[str]) -> list[str]:
-    """Hosts in lower-case ASCII, without "www.". An entry may hold several, or whole addresses."""
+    """Return the entries' hosts in lower-case ASCII, without "www.".
+
+    An entry may hold several hosts, or whole URLs.
+    """
     parts = [part for entry in entries for part in re.split(r"[\s,;，；、\ufeff]+", entry) if part]
     if len(parts) > MAX_DOMAINS:
         raise UsageError(f"A list may hold {MAX_DOMAINS} domains, not {len(parts):,}.")

@@ -1,6 +1,7 @@
-"""Answering a repeated question. The cache holds only the key of the run that answered it first.
+"""Answer a repeated question from the cache.
 
-So a deleted run can't be served, and no report or question is ever sent to Redis.
+The cache holds only the key of the run that answered first. A deleted run therefore cannot be
+served, and no report or question is ever sent to Redis.
 """
 
 import json
@@ -24,7 +25,8 @@ from footnoted.store import Store
 from footnoted.store.schema import digest, now
 
 _KIND = "report"
-# What leaves the answer as it is. An option or a setting that is not named here is in the key.
+# These options and settings do not affect the answer, so they are left out of the cache key. Any
+# other is part of the key, except for secrets.
 _OPTIONS_ASIDE = {"id", "key", "session_id", "review_timeout", "warnings", "context"}
 _SETTINGS_ASIDE = {
     *("home", "task_queue", "llm_rpm", "llm_concurrency", "llm_timeout", "llm_allowed_models"),
@@ -35,7 +37,7 @@ _SETTINGS_ASIDE = {
 
 
 def entry_name(job: Job, settings: Settings) -> str:
-    """The same for two jobs only if all that affects their answers is."""
+    """Return a job's cache key, which covers everything that affects the answer."""
     choice = choose(job.scope, settings)
     files = list_files([Path(root) for root in choice.docs]).files
     asked = {
@@ -48,11 +50,12 @@ def entry_name(job: Job, settings: Settings) -> str:
 
 
 def put(store: Store, settings: Settings, state: RunState, report: Report) -> None:
-    """Keep a run only if asking again could not be expected to do better."""
+    """Cache a run, but only if asking again could not be expected to give a better answer."""
     job, name = state.job, state.cache_name
     if (
         name
-        and name.startswith(_setup(settings))  # else it was resumed with other settings
+        # The prefix differs if the run was resumed with other settings.
+        and name.startswith(_setup(settings))
         and report.metadata.outcome == "complete"
         and all(caveat.kind != "search_failed" for caveat in state.caveats)
         and (state.is_checked or not job.enable_verification)
@@ -62,9 +65,9 @@ def put(store: Store, settings: Settings, state: RunState, report: Report) -> No
 
 
 def look_up(store: Store, settings: Settings, job: Job, name: str) -> Report | None:
-    """On a hit, finish the run with a report, evidence and a dossier of its own."""
+    """Look in the cache. On a hit, finish the run with its own report, evidence and state."""
     if (running := store.runs.report(job.key)).metadata.cached_from:
-        return running  # an earlier attempt came this far
+        return running  # an earlier attempt at this step already finished the run
     key = store.cache.get(_KIND, name, job.owner)
     if key is None or (old := store.runs.state(key)) is None:
         return None
@@ -111,7 +114,8 @@ def _setup(settings: Settings) -> str:
         for name, value in settings
         if name not in _SETTINGS_ASIDE and value is not None and not isinstance(value, SecretStr)
     }
-    local_models = find_spec("sentence_transformers") is not None  # the default judge and ranker
+    # Whether local models are installed decides the default judge and ranker.
+    local_models = find_spec("sentence_transformers") is not None
     return _digest([__version__, chosen, local_models])
 
 

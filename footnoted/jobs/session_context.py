@@ -1,4 +1,4 @@
-"""What a run takes over from earlier ones: a session's questions, or a forked run's evidence."""
+"""What a run takes over from its session: the earlier questions, answers and evidence."""
 
 from footnoted.models.report import Status
 from footnoted.models.request import Job
@@ -8,11 +8,12 @@ from footnoted.store import Store
 from footnoted.text.markdown import unmarked
 
 REMEMBERED_RUNS = 3
-QUESTION_CHARACTERS, ANSWER_CHARACTERS = 300, 700  # of each; every prompt carries them
+# Each earlier question and answer is cut to this length, because every prompt carries them.
+QUESTION_CHARACTERS, ANSWER_CHARACTERS = 300, 700
 
 
 def load_session_context(store: Store, job: Job) -> SessionContext:
-    """The session's last reports. Their evidence is copied to this run."""
+    """Summarise the session's latest runs, and copy their evidence to this run where allowed."""
     if not job.session_id or job.fork:
         return SessionContext()
     runs = store.runs.newest(
@@ -33,7 +34,10 @@ def load_session_context(store: Store, job: Job) -> SessionContext:
 
 
 def _may_reuse(old: Job, new: Job) -> bool:
-    """Evidence from elsewhere, or from before a domain was excluded, must not come back."""
+    """Tell whether two runs have the same search scope, so that evidence may be reused.
+
+    Evidence from other sources, or from a domain that has since been excluded, must not come back.
+    """
     return old.scope == new.scope
 
 

@@ -31,7 +31,8 @@ class Settings(
         env_file=".env",
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
-        env_parse_none_str="null",  # lets a command unset for its worker what a `.env` file sets
+        # With "null", a command can unset for its worker a value that a `.env` file sets.
+        env_parse_none_str="null",
         extra="ignore",
         populate_by_name=True,
     )
@@ -42,7 +43,7 @@ class Settings(
 
     @classmethod
     def load(cls) -> "Settings":
-        """Read the environment, and name the variable that is wrong, but never its value."""
+        """Read the settings. An error names the variable that is wrong, but never its value."""
         try:
             return cls()
         except ValidationError as error:

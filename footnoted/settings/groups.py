@@ -15,7 +15,7 @@ from pydantic import (
     field_validator,
 )
 from pydantic_settings import NoDecode
-from typing_extensions import TypedDict  # pydantic refuses typing's before Python 3.12
+from typing_extensions import TypedDict  # pydantic refuses typing.TypedDict before Python 3.12
 
 PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]  # USD for a million tokens
 DEFAULT_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
@@ -39,7 +39,7 @@ class PriceSetting(TypedDict):
 class ModelSettings(BaseModel):
     llm_model: str | None = None
     llm_small_model: str | None = None
-    llm_allowed_models: Names = []  # what a request may name, besides those two
+    llm_allowed_models: Names = []  # other models that a request may name
     llm_base_url: str = Field(
         "https://api.openai.com/v1",
         validation_alias=AliasChoices("FOOTNOTED_LLM_BASE_URL", "OPENAI_BASE_URL"),
@@ -49,11 +49,12 @@ class ModelSettings(BaseModel):
     )
     llm_context_tokens: int = Field(120_000, ge=2048)
     llm_max_output_tokens: int = Field(4096, ge=256)
-    llm_rpm: int | None = Field(None, ge=1)  # for all workers together
-    llm_concurrency: int = Field(64, ge=1)  # the most that one worker's limiter grows to
-    llm_timeout: float = Field(120, gt=0)  # seconds of silence
+    llm_rpm: int | None = Field(None, ge=1)  # requests a minute, for all workers together
+    # One worker's limiter never allows more calls at once than this.
+    llm_concurrency: int = Field(64, ge=1)
+    llm_timeout: float = Field(120, gt=0)  # seconds without any data from the provider
     llm_temperature: float = Field(0.3, ge=0, le=2)
-    llm_extra_body: dict[str, Any] = {}  # null removes a field
+    llm_extra_body: dict[str, Any] = {}  # a null value removes that field from the request
     llm_prices: dict[str, PriceSetting] = {}  # by model
 
     @field_validator("llm_base_url")
@@ -68,7 +69,7 @@ class ModelSettings(BaseModel):
     @field_validator("llm_api_key")
     @classmethod
     def _fit_for_a_header(cls, key: SecretStr | None) -> SecretStr | None:
-        """An HTTP library would refuse any other key, and quote it in its error."""
+        """Require printable ASCII. An HTTP library would refuse another key, and quote it."""
         text = key.get_secret_value().strip() if key else ""
         if not re.fullmatch(r"[ -~]*", text):
             raise ValueError("it holds a line break or a character that is not ASCII")
@@ -78,7 +79,8 @@ class ModelSettings(BaseModel):
 class SourceSettings(BaseModel):
     search: Names = []
     docs: Names = []
-    credibility_file: Path | None = None  # unset: credibility.yaml in the home, if it is there
+    # If this is unset, credibility.yaml in the home folder is used, if it exists.
+    credibility_file: Path | None = None
 
     searxng_url: str | None = None
     wikipedia_url: str = "https://{language}.wikipedia.org"
@@ -92,26 +94,29 @@ class SourceSettings(BaseModel):
     openalex_url: str = "https://api.openalex.org"
     openalex_api_key: SecretStr | None = None
     crossref_url: str = "https://api.crossref.org"
-    contact_email: str | None = None  # told to Wikipedia and the scholarly services
-    search_rates: dict[str, PositiveFloat] = {}  # requests a second, for a plan that allows more
+    contact_email: str | None = None  # sent to Wikipedia and the scholarly services
+    # This overrides a back end's requests a second, for an account whose plan allows more.
+    search_rates: dict[str, PositiveFloat] = {}
     search_timeout: float = Field(10, gt=0)  # seconds for one request, in all
 
     allow_private_urls: bool = False
     page_timeout: float = Field(15, gt=0)  # seconds for one download, redirects included
-    page_patience: float = Field(3, gt=0)  # seconds for the rest, once half of the pages are in
+    # Once half of a search's pages are in, the other downloads get this many more seconds.
+    page_patience: float = Field(3, gt=0)
     page_max_bytes: int = Field(25_000_000, gt=0)  # after decompression
     pages_per_host: int = Field(6, ge=1)  # downloads at once
 
 
 class RankingSettings(BaseModel):
-    # Each is a name on the Hugging Face hub, a folder, or "off". Unset, it is a multilingual
-    # model if the `models` extra is installed, and else off.
+    # Each of these is a name on the Hugging Face hub, a folder, or "off". When unset, it is a
+    # multilingual model if the `models` extra is installed, and off otherwise.
     reranker: str | None = None
     embedder: str | None = None
 
 
 class VerificationSettings(BaseModel):
-    # auto: `llm` if a model is set, else `nli` if the `models` extra is installed, else `rules`.
+    # "auto" chooses `llm` if a model is set. Otherwise it chooses `nli` if the `models` extra is
+    # installed, and `rules` if it is not.
     judge: Literal["auto", "rules", "nli", "llm"] = "auto"
     nli_model: str = DEFAULT_NLI_MODEL  # a name on the Hugging Face hub, a folder, or "off"
     # bfloat16 is faster on a processor that has it, and far slower on one that hasn't.
@@ -120,16 +125,18 @@ class VerificationSettings(BaseModel):
 
 class CacheSettings(BaseModel):
     cache_seconds: float = Field(3600, ge=0, le=_YEAR)  # 0 turns caching off
-    cache_reports: int = Field(100, ge=0)  # for each owner, the most recently used
+    # Each owner keeps this many cached reports, the most recently used ones.
+    cache_reports: int = Field(100, ge=0)
     redis_url: SecretStr | None = None
 
 
 class GatewaySettings(BaseModel):
     api_keys: SecretStr | None = None  # separated by commas, each `key` or `name:key`
-    metrics_key: SecretStr | None = None  # opens /metrics, and nothing else
-    allow_unauthenticated: bool = False  # to listen beyond loopback with no keys
-    allowed_hosts: Names = []  # names in the Host header, besides loopback's
+    metrics_key: SecretStr | None = None  # gives access to /metrics and nothing else
+    allow_unauthenticated: bool = False  # lets the gateway listen beyond loopback with no keys
+    allowed_hosts: Names = []  # names accepted in the Host header, besides loopback names
     allowed_origins: Names = []  # other sites whose pages may call the API
     requests_per_minute: int = Field(600, ge=0)  # for each key, on each gateway; 0 is no limit
-    runs_per_key: int = Field(100, ge=0)  # unfinished at once, over all gateways; 0 is no limit
-    temporal_ui_url: str | None = None  # unset: the embedded server's
+    # A key may have this many unfinished runs, counted over all gateways. 0 means no limit.
+    runs_per_key: int = Field(100, ge=0)
+    temporal_ui_url: str | None = None  # if unset, the embedded server's UI is used

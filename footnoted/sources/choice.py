@@ -1,4 +1,7 @@
-"""Which back ends and folders a run uses. The client checks options here, so it imports little."""
+"""Choose the search back ends and folders that a run uses.
+
+The client also checks options with this module, so it keeps its imports light.
+"""
 
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +19,7 @@ ENTRY_POINTS = "footnoted.backends"
 @dataclass(frozen=True)
 class Entry:
     target: str  # "module:class", imported on first use
-    needs: str | None = None  # the setting without which it cannot work
+    needs: str | None = None  # the setting that the back end requires
 
 
 _BUILT_IN = {
@@ -42,7 +45,7 @@ class Choice:
 
 @cache
 def web_backends() -> dict[str, Entry]:
-    """Ours, and those that installed packages add under a name of their own."""
+    """Return the built-in back ends, and any that installed packages add under a new name."""
     added = {point.name.lower(): Entry(point.value) for point in entry_points(group=ENTRY_POINTS)}
     return _BUILT_IN | {name: added[name] for name in sorted(added.keys() - {*_BUILT_IN, DOCS})}
 
@@ -58,7 +61,10 @@ def ratings_of(settings: Settings) -> Ratings:
 
 
 def choose(scope: SearchScope, settings: Settings) -> Choice:
-    """The request decides, then the settings. Raises `UsageError` if the choice cannot work."""
+    """Choose the back ends and folders from the request, or failing that from the settings.
+
+    Raises `UsageError` if the choice cannot work.
+    """
     named = scope.search or ([DOCS] if scope.docs else settings.search or _usual(scope, settings))
     names = list(dict.fromkeys(name.lower() for name in named))
     docs = scope.docs or (settings.docs if DOCS in names else [])

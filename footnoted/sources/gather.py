@@ -1,4 +1,4 @@
-"""Queries in, documents out: the one door to the web and to folders."""
+"""Turn queries into documents. This is the entry point for searching the web and folders."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -18,7 +18,8 @@ from footnoted.sources.web.gather import Web
 from footnoted.sources.web.run import WebRun
 from footnoted.store import Store
 
-# Nothing says when a run has ended. Forgetting a live one costs a look at the store and the disk.
+# The gatherer is not told when a run ends, so it remembers only the most recent runs. Forgetting a
+# live run is harmless: its pages and files are looked up again in the store and on disk.
 _RUNS_REMEMBERED = 256
 
 
@@ -29,13 +30,13 @@ class _Run:
 
 
 class Gatherer:
-    """One for each worker, used from one event loop."""
+    """Gathers documents for all of a worker's runs. Use it from one event loop only."""
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings = settings
         self._store = store
         self._web: Web | None = None  # a worker that only reads folders never makes a client
-        self._runs: dict[str, _Run] = {}  # the one used longest ago first
+        self._runs: dict[str, _Run] = {}  # ordered from least to most recently used
 
     async def aclose(self) -> None:
         for run in self._runs.values():
@@ -88,7 +89,7 @@ class Gatherer:
 
 
 def _judged(documents: list[Document], local_rating: float) -> list[Document]:
-    """Rate the files, and let a paper's retraction reach every copy of it."""
+    """Give local files their credibility rating, and mark every copy of a retracted paper."""
     retracted = {work_key(d.source) for d in documents if d.source.retracted}
     return [
         document.with_source(

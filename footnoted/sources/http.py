@@ -12,13 +12,14 @@ USER_AGENT = "Mozilla/5.0 (compatible; footnoted/0.1; research assistant that ci
 
 @cache
 def tls_context() -> ssl.SSLContext:
-    """Loading the certificates is most of what a client costs to make."""
+    """Return a shared TLS context, since loading certificates is most of a new client's cost."""
     return httpx.create_ssl_context()
 
 
 async def read_body(response: httpx.Response, limit: int) -> bytes:
-    """Raises `Unreadable` as soon as the body, once decompressed, is known to pass `limit`."""
-    # One layer can swell a chunk a thousandfold before it is counted; two, a millionfold.
+    """Read the body. Raises `Unreadable` once its decompressed size is known to exceed `limit`."""
+    # A chunk is decompressed before it is counted. One layer of gzip can expand it a thousandfold
+    # and two layers a millionfold, so stacked encodings are refused, as are Brotli and Zstandard.
     encoding = response.headers.get("Content-Encoding", "").lower()
     if "," in encoding or encoding in ("br", "zstd"):
         raise Unreadable("compressed in a way that was not asked for")

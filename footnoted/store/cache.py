@@ -1,4 +1,7 @@
-"""Small entries that expire, shared by every process: in the store, or else in Redis."""
+"""A cache of small entries that expire, shared by every process.
+
+This module holds the interface and the database's implementation. `redis_cache` holds the other.
+"""
 
 from abc import ABC, abstractmethod
 from datetime import timedelta
@@ -10,12 +13,12 @@ from footnoted.store.counters import Count, Counters
 from footnoted.store.database import Database
 from footnoted.store.schema import cache, digest, now
 
-MAX_ENTRIES = 2000  # of one kind, for one owner
+MAX_ENTRIES = 2000  # the most entries of one kind that one owner keeps
 MAX_VALUE_BYTES = 1_000_000
 
 
 class Cache(ABC):
-    trouble: str | None = None  # why it gives no hits at present
+    trouble: str | None = None  # the reason why the cache is failing, if it is
     counters: Counters | None = None
 
     def get(self, kind: str, name: str, owner: str = LOCAL_OWNER) -> str | None:
@@ -35,7 +38,7 @@ class Cache(ABC):
         *,
         keep: int = MAX_ENTRIES,
     ) -> None:
-        """Of the owner's entries of this kind, only the `keep` most recently used stay."""
+        """Store an entry. Only the owner's `keep` most recently used entries of this kind stay."""
         if seconds > 0 and len(encoded := value.encode()) <= MAX_VALUE_BYTES:
             self._put(owner, kind, digest(name), encoded, timedelta(seconds=seconds), keep)
 
@@ -76,7 +79,8 @@ class StoredCache(Cache):
         alike = (cache.c.owner == owner, cache.c.kind == kind)
         by_use = select(cache.c.used_at).where(*alike).order_by(cache.c.used_at.desc())
         surplus = cache.c.used_at <= by_use.offset(keep).limit(1).scalar_subquery()
-        # Apart, so that on PostgreSQL no writer holds its own row while it waits for another's.
+        # The write and each deletion have separate transactions, so that on PostgreSQL no writer
+        # holds its own row while it waits for another writer's.
         with self._database.write() as connection:
             connection.execute(upsert, place | entry)
         for stale in ([cache.c.expires_at <= now()], [*alike, surplus]):

@@ -1,4 +1,4 @@
-"""Totals for monitoring. They are kept in the store, so they cover every process and outlive it."""
+"""Totals for monitoring. They are kept in the store, so they span all processes and restarts."""
 
 import json
 import threading
@@ -17,12 +17,12 @@ BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600, float("in
 
 class Count(NamedTuple):
     name: str
-    labels: dict[str, str]  # never a user's text
+    labels: dict[str, str]  # labels must never hold a user's text
     value: float = 1
 
 
 class Counters:
-    """Counts that have no transaction to join wait here until `flush`."""
+    """Reads the totals, and buffers counts that are made outside a transaction until `flush`."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -54,7 +54,10 @@ class Counters:
 
 
 def add_counts(connection: Connection, counts: Iterable[Count]) -> None:
-    """All processes share these rows, so they are locked in one order, late in a transaction."""
+    """Add counts to the totals. Call this late in a transaction, as all processes share the rows.
+
+    The rows are always locked in the same order, to avoid deadlocks.
+    """
     rows = [
         {"name": name, "labels": labels, "value": value}
         for (name, labels), value in sorted(_summed(counts).items())
@@ -67,7 +70,7 @@ def add_counts(connection: Connection, counts: Iterable[Count]) -> None:
 
 
 def timed(name: str, labels: dict[str, str], seconds: float) -> list[Count]:
-    """One observation of a histogram. It is counted in the lowest bucket that holds it."""
+    """Return the counts for one observation of a histogram, in the lowest bucket that holds it."""
     bucket = next(bound for bound in BUCKETS if seconds <= bound)
     return [Count(name, labels, seconds), Count(f"{name}<={bucket}", labels)]
 

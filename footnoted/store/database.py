@@ -18,7 +18,8 @@ from footnoted.store.schema import REVISION
 FILE_NAME = "store.db"
 _BUSY_SECONDS = 60
 _MIGRATION_LOCK = 0x666F6F74  # PostgreSQL's advisory locks are named by a number
-_CONNECTIONS = 10  # to PostgreSQL from one process; by default it takes 100 in all
+# One process opens at most this many connections. By default, PostgreSQL accepts 100 in all.
+_CONNECTIONS = 10
 _CONNECT_SECONDS = 10
 
 
@@ -26,7 +27,8 @@ class Database:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self._sqlite = engine.dialect.name == "sqlite"
-        # SQLite has one writer. Threads queue here, since its own wait is a sleep and a retry.
+        # SQLite allows one writer at a time. Threads queue on this lock, because SQLite itself
+        # waits by sleeping and retrying.
         self._write_lock: AbstractContextManager[object] = (
             threading.Lock() if self._sqlite else nullcontext()
         )
@@ -62,10 +64,14 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """A transaction. On PostgreSQL the caller locks the rows that it reads and then changes."""
+        """Open a write transaction.
+
+        On PostgreSQL the caller must lock the rows that it reads and then changes.
+        """
         with self._write_lock, self.engine.begin() as connection:
             if self._sqlite:
-                # A transaction that starts by reading fails at once if another process writes.
+                # Take the write lock now. A transaction that reads first and writes later fails at
+                # once if another process has written.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
@@ -77,14 +83,14 @@ class Database:
             if self._is_current(connection):
                 return
         with self._migration() as connection:
-            if not self._is_current(connection):  # another process may have been first
+            if not self._is_current(connection):  # another process may have migrated first
                 from footnoted.store.migrations import upgrade
 
                 upgrade(connection)
 
     @contextmanager
     def _migration(self) -> Iterator[Connection]:
-        """A transaction that only one process has at a time."""
+        """Open a transaction that only one process can hold at a time."""
         if not self._sqlite:
             with self.write() as connection:
                 connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
@@ -112,7 +118,7 @@ class Database:
 
 
 def insert(into: Connection | Engine, table: Table) -> Any:
-    """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    """Return an INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return import_module(f"sqlalchemy.dialects.{into.dialect.name}").insert(table)
 
 
@@ -155,13 +161,15 @@ def _url(settings: Settings) -> URL:
 
 
 def _configure_postgres(connection: Any, record: object) -> None:
-    # A machine that vanishes within a transaction would hold its locks for hours.
+    # Without a timeout, a machine that vanishes in a transaction would hold its locks for hours.
     connection.execute(f"SET idle_in_transaction_session_timeout = '{_BUSY_SECONDS}s'")
     connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, record: object) -> None:
-    connection.isolation_level = None  # `write` begins transactions, for DDL too
+    # Turn off the driver's implicit transactions. `write` begins them itself, which covers DDL too.
+    connection.isolation_level = None
     connection.execute("PRAGMA foreign_keys=ON")
     connection.execute("PRAGMA synchronous=NORMAL")
-    connection.execute("PRAGMA secure_delete=ON")  # a deleted run may have read private files
+    # Overwrite deleted data, since a deleted run may have read private files.
+    connection.execute("PRAGMA secure_delete=ON")

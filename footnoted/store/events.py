@@ -21,7 +21,7 @@ class Events:
         self._database = database
 
     def append(self, key: str, events: Sequence[NewEvent]) -> None:
-        """Add those whose own key is new to the run. A run that has ended takes no more."""
+        """Append the events whose keys are new to the run. A run that has ended takes no more."""
         if not events:
             return
         with self._database.write() as connection:
@@ -47,7 +47,7 @@ class Events:
 
 
 def lock_run(connection: Connection, key: str) -> Row[*tuple[Any, ...]]:
-    """Hold the run until the transaction ends, so that its events commit in their order."""
+    """Lock the run's row until the transaction ends, so that its events commit in order."""
     columns = select(runs.c.key, runs.c.id, runs.c.status, runs.c.last_seq, runs.c.created_at)
     run = connection.execute(columns.where(runs.c.key == key).with_for_update()).first()
     if run is None:

@@ -33,7 +33,11 @@ class Evidence:
                 _add_source(connection, key, document)
 
     def copy(self, old: str, new: str, snapshots: Collection[str] | None = None) -> list[str]:
-        """Give a run another's sources, or only some, which it must rank anew. Gives their URLs."""
+        """Copy the sources of run `old` to run `new`, and return their URLs.
+
+        With `snapshots`, only those sources are copied, and their relevance is reset to 0 so that
+        the new run ranks them again.
+        """
         query = select(sources).where(sources.c.run_key == old)
         if snapshots is not None:
             query = query.where(sources.c.snapshot.in_(snapshots))
@@ -49,7 +53,7 @@ class Evidence:
         return [_source(row).url for row in rows]
 
     def documents(self, key: str, urls: Iterable[str]) -> dict[str, Document]:
-        """The current documents that the run holds for these URLs."""
+        """Return the current documents that the run holds for these URLs."""
         query = (
             select(sources, snapshots.c.text)
             .join(snapshots)
@@ -62,14 +66,17 @@ class Evidence:
         return {document.source.url: document for document in found}
 
     def sources(self, key: str) -> list[tuple[Source, str]]:
-        """Each source with the name of its current snapshot, the most relevant first."""
+        """Return each source with the name of its current snapshot, the most relevant first."""
         query = select(sources).where(sources.c.run_key == key, sources.c.is_current)
         with self._database.read() as connection:
             found = [(_source(row), row.snapshot) for row in connection.execute(query)]
         return sorted(found, key=lambda pair: (-pair[0].relevance, pair[0].url))
 
     def passages(self, key: str, ids: Iterable[str]) -> list[Passage]:
-        """In the order given. Of several sources with one text, the most credible is named."""
+        """Return the passages in the order of `ids`.
+
+        If several sources have the same text, a passage names the most credible of them.
+        """
         places = [locate(passage_id) for passage_id in ids]
         held = self.by_snapshot(key, {snapshot for snapshot, _, _ in places})
         passages = []
@@ -98,7 +105,7 @@ class Evidence:
             return {name: _document(best[name], text) for name, text in texts}
 
     def _keep_texts(self, connection: Connection, texts: dict[str, str]) -> None:
-        # The shared lock keeps another run's deletion from taking them before the commit.
+        # The shared lock stops another run's deletion from removing these texts before the commit.
         held = select(snapshots.c.name).where(snapshots.c.name.in_(texts))
         locked = held.order_by(snapshots.c.name).with_for_update(read=True)
         if missing := sorted(texts.keys() - set(connection.scalars(locked))):
@@ -144,6 +151,6 @@ def _document(row: Row[Any], text: bytes) -> Document:
 
 
 def _preference(row: Row[Any]) -> tuple[float, str]:
-    """Lowest is best. The URL breaks ties, so that every call names the same source."""
+    """Return a sort key, lowest for the most credible source. The URL breaks ties consistently."""
     source = _source(row)
     return -source.credibility, source.url

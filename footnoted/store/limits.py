@@ -1,4 +1,4 @@
-"""A provider's rate limit, as every worker sees it. It relies on their clocks agreeing."""
+"""A model provider's rate limit, shared by all workers. Their clocks must agree."""
 
 import json
 import math
@@ -11,7 +11,7 @@ from footnoted.store.counters import Count, add_counts
 from footnoted.store.database import Database
 from footnoted.store.schema import limits
 
-WINDOW_SECONDS = 61  # a minute, and a second for a request to reach the provider
+WINDOW_SECONDS = 61  # a minute, plus a second for a request to reach the provider
 
 
 class Limits:
@@ -24,14 +24,14 @@ class Limits:
             return connection.scalar(query) or 0
 
     def close(self, provider: str, until: float) -> None:
-        """The provider has asked for no calls before then."""
+        """Record that the provider has asked for no calls before the time `until`."""
         with self._database.write() as connection:
             closed_until, _ = self._locked(connection, provider)
             _set(connection, provider, closed_until=max(until, closed_until))
             add_counts(connection, [Count("provider_throttles", {})])
 
     def take(self, provider: str, rpm: int) -> float:
-        """Count a call that starts now and give 0, or give the time at which to ask again."""
+        """Count a call and return 0 if it may start now, or else return the time to ask again."""
         with self._database.write() as connection:
             closed_until, starts = self._locked(connection, provider)
             if closed_until > (now := time.time()):
@@ -44,7 +44,7 @@ class Limits:
         return 0
 
     def _locked(self, connection: Connection, provider: str) -> tuple[float, str]:
-        """The provider's row. Writing to it first makes other workers wait for this transaction."""
+        """Return the provider's row. Writing to it first locks it until the transaction ends."""
         upsert = (
             self._database.insert(limits)
             .values(provider=provider, closed_until=0, starts="[]")

@@ -26,7 +26,7 @@ class Profiles:
             return _kept(connection, owner).profile
 
     def update(self, owner: str, change: Callable[[Profile], Profile]) -> Profile:
-        """One transaction, so that two changes at once both stand."""
+        """Change the profile in one transaction, so that a concurrent change is not lost."""
         with self._database.write() as connection:
             kept = self._locked(connection, owner)
             changed = change(kept.profile)
@@ -34,7 +34,10 @@ class Profiles:
         return changed
 
     def history(self, owner: str, limit: int) -> list[Asked]:
-        """Newest first. It is read from the runs, so a deleted run leaves no question behind."""
+        """Return the owner's questions, newest first.
+
+        They are read from the runs, so a deleted run leaves no question behind.
+        """
         with self._database.read() as connection:
             shown = _in_history(owner, _kept(connection, owner))
             query = select(runs.c.id, runs.c.job, runs.c.created_at).where(*shown)
@@ -45,7 +48,7 @@ class Profiles:
         ]
 
     def clear_history(self, owner: str) -> int:
-        """Gives the number of questions cleared. Their runs are kept."""
+        """Clear the history and return the number of questions cleared. Their runs are kept."""
         with self._database.write() as connection:
             kept = self._locked(connection, owner)
             shown = select(func.count()).select_from(runs).where(*_in_history(owner, kept))
@@ -53,7 +56,7 @@ class Profiles:
             return connection.execute(shown).scalar_one()
 
     def _locked(self, connection: Connection, owner: str) -> _Kept:
-        """The upsert takes the row's lock, whether or not the row was there."""
+        """Lock the owner's row and return its contents. The upsert creates a missing row."""
         touch = self._database.insert(profiles).on_conflict_do_update(
             index_elements=["owner"], set_={"updated_at": now()}
         )

@@ -15,7 +15,9 @@ from footnoted.store.cache import Cache
 from footnoted.store.schema import digest
 
 TIMEOUT_SECONDS = 1
-REST_SECONDS = 15  # after a failure, so that a run does not wait again for each of its pages
+# After a failure Redis is left alone for this long, so that a run does not wait for a timeout on
+# each of its pages.
+REST_SECONDS = 15
 
 log = logging.getLogger(__name__)
 

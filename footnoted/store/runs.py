@@ -1,4 +1,4 @@
-"""Runs. Each is named by its key, since the id that users see can be used again."""
+"""The stored runs. Each is identified by its key, since the id that users see can be reused."""
 
 import unicodedata
 from collections.abc import Collection, Sequence
@@ -21,7 +21,7 @@ from footnoted.store.schema import now, runs, sessions, snapshots, sources
 
 _UNFINISHED = [status.value for status in Status if not status.ended]
 _SEARCHED_WORDS = 100
-# The options that a report's `context` shows as they were in the end.
+# A report's `context` shows the values that the job really used for these options.
 _EFFECTIVE = {
     "research_strategy",
     "max_iterations",
@@ -62,10 +62,10 @@ class Runs:
             lock_run(connection, key)
 
     def admit(self, job: Job, task_queue: str, *, once: bool, limit: int | None) -> RunRecord:
-        """Record a queued run, if the owner has fewer than `limit` unfinished ones.
+        """Record a queued run. Raises `TooMany` if the owner already has `limit` unfinished runs.
 
-        With `once`, a run that has the job's id already is given instead. An owner's admissions
-        take turns, in whichever process they are made.
+        With `once`, an existing run with the job's id is returned instead. An owner's runs are
+        admitted one at a time, across all processes.
         """
         owned = runs.c.owner == job.owner
         same_id = _RECORDS.where(owned, runs.c.id == job.id)
@@ -112,7 +112,7 @@ class Runs:
         step: str | None = None,
         progress: float | None = None,
     ) -> None:
-        """Say how far an unfinished run has come. Ignored once it has ended."""
+        """Record an unfinished run's progress. The call is ignored once the run has ended."""
         if status and status.ended:
             raise ValueError("a run ends through finish() or end(), which close its event log")
         given = {
@@ -138,7 +138,7 @@ class Runs:
                     connection.execute(kept.where(runs.c.key == key))
 
     def state(self, key: str) -> RunState | None:
-        """The findings and drafts behind a completed run's report."""
+        """Return a completed run's state: the findings and drafts behind its report."""
         with self._database.read() as connection:
             kept = connection.scalar(select(runs.c.dossier).where(runs.c.key == key))
         return RunState.model_validate_json(kept) if kept else None
@@ -149,13 +149,13 @@ class Runs:
             try:
                 run = lock_run(connection, key)
             except NotFound:
-                return  # deleted, so it has ended already
+                return  # the run was deleted, so there is nothing to end
             if not Status(run.status).ended:
                 ending = {"status": status, "error": error, "updated_at": now()}
                 _close(connection, run, _report(connection, key).model_copy(update=ending))
 
     def report(self, key: str) -> Report:
-        """The result, or as much as the events tell of a run that has not ended."""
+        """Return the run's report. For an unfinished run, build a partial one from its events."""
         with self._database.read() as connection:
             return _report(connection, key)
 
@@ -167,7 +167,7 @@ class Runs:
             return _record(connection, row)
 
     def named(self, id: str, owner: str = LOCAL_OWNER) -> list[RunRecord]:
-        """The owner's runs that have had this id, newest first, or else the one with this key."""
+        """Return the owner's runs with this id, newest first. If there is none, try it as a key."""
         owned = _RECORDS.where(runs.c.owner == owner).order_by(runs.c.number.desc())
         with self._database.read() as connection:
             rows = connection.execute(owned.where(runs.c.id == id)).all()
@@ -202,21 +202,21 @@ class Runs:
             return connection.execute(query).scalar_one()
 
     def quiet(self, seconds: float) -> list[RunRecord]:
-        """Every owner's unfinished runs that have had no news for this long."""
+        """Return the unfinished runs, of any owner, that have not been updated for `seconds`."""
         since = now() - timedelta(seconds=seconds)
         query = _RECORDS.where(runs.c.status.in_(_UNFINISHED), runs.c.updated_at < since)
         with self._database.read() as connection:
             return [_record(connection, row) for row in connection.execute(query).all()]
 
     def unfinished(self) -> dict[Status, int]:
-        """How many runs of all owners are in each state short of the end."""
+        """Count the unfinished runs of all owners, by status."""
         query = select(runs.c.status, func.count()).where(runs.c.status.in_(_UNFINISHED))
         with self._database.read() as connection:
             found = dict(connection.execute(query.group_by(runs.c.status)).all())
         return {Status(name): found.get(name, 0) for name in _UNFINISHED}
 
     def heads(self, keys: Collection[str]) -> dict[str, tuple[Status, int]]:
-        """The status and last event of many runs: one query serves every open stream."""
+        """Return each run's status and last event number, so one query serves all open streams."""
         query = select(runs.c.key, runs.c.status, runs.c.last_seq).where(runs.c.key.in_(keys))
         with self._database.read() as connection:
             return {key: (Status(status), seq) for key, status, seq in connection.execute(query)}
@@ -225,7 +225,8 @@ class Runs:
         """Remove a run, its events, and the snapshots that no other run uses."""
         with self._database.write() as connection:
             used = select(sources.c.snapshot).where(sources.c.run_key == key)
-            # Locked first, so that a run which is adding one of them is seen below.
+            # The snapshots are locked first, so that if another run is adding one of them, the
+            # check for unused snapshots below sees that run.
             mine = select(snapshots.c.name).where(snapshots.c.name.in_(used))
             names = connection.scalars(mine.order_by(snapshots.c.name).with_for_update()).all()
             connection.execute(runs.delete().where(runs.c.key == key))
@@ -233,7 +234,10 @@ class Runs:
             connection.execute(snapshots.delete().where(snapshots.c.name.in_(names), unused))
 
     def prune(self, age: timedelta) -> int:
-        """Delete every owner's runs that ended so long ago, and the sessions left empty."""
+        """Delete every owner's runs that ended over `age` ago, and return how many there were.
+
+        Sessions that are as old and have no runs left are deleted too.
+        """
         before = now() - age
         old = select(runs.c.key).where(
             runs.c.status.not_in(_UNFINISHED), runs.c.updated_at < before
@@ -288,7 +292,7 @@ def _report(connection: Connection, key: str) -> Report:
     )
     calls = calls_in(log)
     plans = [event.payload.get("plan") for event in log if event.type is EventType.DELEGATION]
-    # A passing warning tells of a wait, and says nothing about the result.
+    # A warning marked "passing" only tells of a temporary wait, so the report leaves it out.
     warnings = dict.fromkeys(
         e.message for e in log if e.type is EventType.WARNING and not e.payload.get("passing")
     )

@@ -29,7 +29,7 @@ REVISION = "0002"  # the newest migration
 
 
 class Moment(TypeDecorator[datetime]):
-    """A time in UTC. SQLite keeps no zone, so it is put back on reading."""
+    """A time in UTC. SQLite stores no time zone, so the zone is restored when a value is read."""
 
     impl = DateTime(timezone=True)
     cache_ok = True
@@ -51,7 +51,7 @@ metadata = MetaData()
 runs = Table(
     "runs",
     metadata,
-    # Orders runs by arrival, whatever the clocks of the machines that wrote them.
+    # This number orders runs by arrival, even if the writing machines' clocks disagree.
     Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("key", Text, nullable=False),
     Column("id", Text, nullable=False),
@@ -66,10 +66,11 @@ runs = Table(
     Column("usage", Text),
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
-    Column("question", Text),  # case-folded, to be searched
+    Column("question", Text),  # case-folded for searching
     Column("job", Text, nullable=False),
     Column("report", Text),
-    Column("dossier", Text),  # what a follow-up or a fork starts from
+    # This column holds the run's state (`RunState`), which a follow-up or a fork starts from.
+    Column("dossier", Text),
     UniqueConstraint("key", name="runs_key"),
     Index("runs_by_id", "id", "owner", "number"),
     Index("runs_by_owner", "owner", "number"),
@@ -96,7 +97,8 @@ snapshots = Table(
     Column("text", LargeBinary, nullable=False),
 )
 
-# One row for each text that a run has read at an address. One per address is `is_current`.
+# There is one row for each text that a run has read at an address. Among a run's rows for one
+# address, exactly one has `is_current` set.
 sources = Table(
     "sources",
     metadata,
@@ -152,13 +154,14 @@ profiles = Table(
     Column("updated_at", Moment, nullable=False),
 )
 
-# What the workers share of a provider's rate limit. Times are seconds since the epoch.
+# Workers share a provider's rate limit through this table. Times are seconds since the epoch.
 limits = Table(
     "limits",
     metadata,
     Column("provider", Text, primary_key=True),
     Column("closed_until", Double, nullable=False),
-    Column("starts", Text, nullable=False),  # JSON: [second, calls begun in it], for a minute
+    # This is a JSON list of [second, calls started in that second] pairs for the last minute.
+    Column("starts", Text, nullable=False),
 )
 
 counters = Table(

@@ -1,4 +1,7 @@
-"""Sessions: an owner's runs that follow on from each other. A run's creation makes its session."""
+"""Sessions, which group an owner's runs that follow on from each other.
+
+A session is created together with its first run, in `Runs`.
+"""
 
 from datetime import datetime
 
@@ -46,7 +49,7 @@ class Sessions:
                 raise _unknown(id)
 
     def delete(self, owner: str, id: str) -> None:
-        """Its runs are kept, but leave it: a later question under this name starts afresh."""
+        """Delete a session and detach its runs, so a later question under its id starts afresh."""
         members = runs.update().where(runs.c.owner == owner, runs.c.session_id == id)
         with self._database.write() as connection:
             if not connection.execute(sessions.delete().where(_named(owner, id))).rowcount:

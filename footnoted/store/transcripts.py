@@ -1,4 +1,4 @@
-"""What was really sent to a model, and what came back. It is deleted with its run."""
+"""The exact prompts sent to a model, and its replies. They are deleted with their run."""
 
 import zlib
 
@@ -13,11 +13,11 @@ from footnoted.store.schema import digest, transcripts
 class Transcript(Model):
     system: str
     prompt: str
-    reply: str | None = None  # as it came, before any repair; None if the call failed
+    reply: str | None = None  # the raw reply, before any repair; None if the call failed
 
 
 class Transcripts:
-    """`call` is the identity of the activity that asked, and `attempt` is Temporal's number."""
+    """`call` identifies the activity that asked, and `attempt` is Temporal's attempt number."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -39,7 +39,7 @@ class Transcripts:
             return connection.scalar(query) is not None
 
     def of(self, key: str, call: str) -> dict[int, Transcript]:
-        """By attempt, in order."""
+        """Return a call's transcripts, keyed and ordered by attempt."""
         query = select(transcripts.c.attempt, transcripts.c.body).where(
             transcripts.c.run_key == key, transcripts.c.call_digest == digest(call)
         )

@@ -10,12 +10,16 @@ from temporalio import activity
 
 from footnoted.settings import Settings
 
-_SHORTEST_SECRET = 6  # hiding a stand-in such as "x" would garble every line
+# Shorter secrets are not masked, since masking a placeholder such as "x" would garble every line.
+_SHORTEST_SECRET = 6
 _PASSWORD = re.compile(r"://[^:/@]*:([^@]+)@")
 
 
 def set_up(settings: Settings, *, verbose: bool = False) -> None:
-    """Other libraries stay at WARNING: below it they log addresses, which may hold a key."""
+    """Set up logging.
+
+    Other libraries stay at WARNING, because below that level they log URLs, which may hold a key.
+    """
     handler = logging.StreamHandler()
     handler.setFormatter(Lines(settings))
     logging.basicConfig(handlers=[handler], force=True)
@@ -33,12 +37,12 @@ class Lines(logging.Formatter):
         text = super().format(record)
         for secret in self._secrets:
             text = text.replace(secret, "***")
-        # Indented, so that no text from outside can pass for a line of the log.
+        # Later lines are indented, so that text from outside cannot pass for a new log entry.
         return "\n  ".join(text.splitlines())
 
 
 def _run_of(record: logging.LogRecord) -> str | None:
-    """A workflow's id. That of a sub-task is its run's, a slash and its own."""
+    """Return the id of the record's workflow. A sub-task's id has the form "run/sub-task"."""
     if activity.in_activity():
         return activity.info().workflow_id
     told = getattr(record, "temporal_workflow", None) or getattr(record, "temporal_activity", {})

@@ -1,4 +1,7 @@
-"""OpenTelemetry traces, if the standard variables name a collector. Else none of it is imported."""
+"""Send OpenTelemetry traces if the standard variables name a collector.
+
+Otherwise OpenTelemetry is not imported at all.
+"""
 
 import logging
 import os
@@ -18,25 +21,29 @@ log = logging.getLogger(__name__)
 
 
 def interceptors() -> list[Interceptor]:
-    """For a client of Temporal, whose workers take them over."""
+    """Return the tracing interceptors for a Temporal client. Its workers inherit them."""
     if not (provider := _provider()):
         return []
     from temporalio.contrib.opentelemetry import TracingInterceptor
 
-    # Always, since a run from Temporal's own CLI or UI has no client's span to continue.
+    # Workflow spans are always created, since a run started from Temporal's own CLI or UI has no
+    # client span to continue.
     tracer = provider.get_tracer("footnoted", __version__)
     return [TracingInterceptor(tracer, always_create_workflow_spans=True)]
 
 
 def flush() -> None:
-    """For a process that ends without its exit handlers."""
+    """Send the pending spans. A process that ends without its exit handlers must call this."""
     if provider := _provider():
         provider.force_flush()
 
 
 @cache
 def _provider() -> "TracerProvider | None":
-    """It is not made the global one: FastAPI would then trace addresses, which may hold a key."""
+    """Return the tracer provider, or None if tracing is off.
+
+    The provider is not made global, since FastAPI would then trace URLs, which may hold a key.
+    """
     if not _is_wanted():
         return None
     try:
@@ -45,7 +52,7 @@ def _provider() -> "TracerProvider | None":
         from opentelemetry.sdk.trace import TracerProvider
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
     except ImportError:
-        # No error, since a shell may have the variables for another program's sake.
+        # This is only a warning, since the variables may have been set for another program.
         log.warning("No traces are sent. %s", needs_cluster("OTEL_EXPORTER_OTLP_ENDPOINT"))
         return None
     resource = Resource.create()

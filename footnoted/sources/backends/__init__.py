@@ -1,1 +1,1 @@
-"""Search services, one to a file, behind `base.Backend`. `sources.choice` lists them by name."""
+"""Search services, one in each file. They build on `base`, and `sources.choice` lists them."""

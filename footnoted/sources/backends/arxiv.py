@@ -19,9 +19,12 @@ from footnoted.sources.backends.base import (
 )
 from footnoted.text.tokens import tokens
 
-_WORD = re.compile(r"[A-Za-zÀ-ž\d]+")  # it indexes English, and all else is query syntax
+# Only Latin letters and digits are kept: arXiv indexes English, and reads punctuation as syntax.
+_WORD = re.compile(r"[A-Za-zÀ-ž\d]+")
 _WITHDRAWN = re.compile(r"^withdrawn|\b(?:has been|is|was) withdrawn", re.IGNORECASE)
-_ALL_REQUIRED = 3  # words. Few abstracts hold every word of a longer query.
+# A query of up to this many words must match them all. A longer query may match any of its words,
+# since few abstracts would hold every one.
+_ALL_REQUIRED = 3
 
 
 class Arxiv(Backend):

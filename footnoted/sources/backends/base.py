@@ -1,4 +1,4 @@
-"""What a search back end is given, and the ways in which it can answer or fail."""
+"""The base classes of search back ends, and the types of their queries, results and failures."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 @dataclass(frozen=True)
 class Query:
     text: str
-    language: str  # of the question
+    language: str  # the language of the user's question
     scope: SearchScope = field(default_factory=SearchScope)
 
     @property
@@ -46,7 +46,7 @@ class Paper:
     authors: list[str] = field(default_factory=list)
     venue: str | None = None
     retracted: bool = False
-    full_text: list[str] = field(default_factory=list)  # open addresses, the best first
+    full_text: list[str] = field(default_factory=list)  # open-access URLs, the best first
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ class Hit:
     excerpt: str = ""
     published: date | None = None
     paper: Paper | None = None
-    # Set by a service that hands out the full text itself: whatever its `read` needs to know.
+    # A service that supplies the full text itself sets this to whatever its `read` method needs.
     handle: str | None = None
-    backend: str = ""  # filled in by the caller
+    backend: str = ""  # the back end's name, which `Searcher` fills in
 
 
 @dataclass(frozen=True)
@@ -74,11 +74,11 @@ class SearchFailed(Exception):
 
 
 class Busy(SearchFailed):
-    """A passing fault: the same query is worth another try."""
+    """The fault is temporary, so the same query is worth another try."""
 
 
 class Throttled(SearchFailed):
-    """The service wants fewer requests, from all queries alike."""
+    """The service wants fewer requests. This applies to all queries, not only the refused one."""
 
     def __init__(self, message: str, seconds: float | None = None) -> None:
         super().__init__(message)
@@ -116,8 +116,9 @@ class Service:
     async def send(
         self, method: str, url: str, params: Mapping[str, Any], *, or_404: bool = False, **how: Any
     ) -> bytes:
-        """The reply's body, which is empty for a 404 that was allowed for."""
-        follow = not how.get("headers")  # a redirect would take a key in a header elsewhere
+        """Send a request and return the reply's body. With `or_404`, a 404 gives an empty body."""
+        # A request with headers follows no redirect, which could leak a key to another host.
+        follow = not how.get("headers")
         try:
             async with self.http.stream(
                 method, url, params=_given(params), follow_redirects=follow, **how
@@ -145,7 +146,7 @@ class Service:
             raise SearchFailed("its reply was not the JSON that was expected") from None
 
     def _refusal(self, response: httpx.Response) -> SearchFailed:
-        """The reply's own words stay out of it, since some services repeat the key there."""
+        """Describe an HTTP error without the reply's body, in which some services echo the key."""
         status = response.status_code
         message = f"HTTP {status}" + (f" ({self.advice[status]})" if status in self.advice else "")
         if status in self.fatal:
@@ -162,19 +163,20 @@ class Backend(Service, ABC):
 
     @abstractmethod
     async def search(self, query: Query) -> Results:
-        """Raises `SearchFailed`.
+        """Search for the query. Raises `SearchFailed`.
 
-        The caller sets the deadline, keeps the limits and decides on retries. It also drops the
-        hits that are too old or on an excluded domain, so passing those on only gains better ones.
+        The caller sets the deadline, applies the rate limits and decides on retries. It also drops
+        hits that are too old or on an excluded domain, so passing those filters to the service is
+        optional, and only brings better hits.
         """
 
     async def read(self, hit: Hit) -> Content:
-        """The text of a hit that has a `handle`. Raises `Unreadable` or `SearchFailed`."""
+        """Return the text of a hit that has a `handle`. Raises `Unreadable` or `SearchFailed`."""
         raise NotImplementedError
 
 
 def endpoint(address: str | None, path: str) -> str:
-    """A setting may name the host alone, or some or all of the path as well."""
+    """Join a configured address to `path`. The address may already hold some or all of the path."""
     base = (address or "").rstrip("/")
     starts = (path[:end] for end in range(len(path), 1, -1) if path[end : end + 1] in ("", "/"))
     given = next(

@@ -24,7 +24,7 @@ class _Page(BaseModel):
     snippet: str | None = None
     summary: str | None = None
     datePublished: str | None = None
-    dateLastCrawled: str | None = None  # despite its name, also when the page was published
+    dateLastCrawled: str | None = None  # despite its name, this is also the publication date
 
 
 class _Pages(BaseModel):
@@ -42,7 +42,7 @@ class _Reply(BaseModel):
 
 class Bocha(Backend):
     concurrency = 4
-    rate = 5  # an account's own depends on what it has paid in
+    rate = 5  # an account's real limit depends on how much it has paid
     advice = {401: "check FOOTNOTED_BOCHA_API_KEY", 403: "the account has no balance"}
 
     async def search(self, query: Query) -> Results:

@@ -34,7 +34,7 @@ class _Reply(BaseModel):
 
 
 class Brave(Backend):
-    rate = 1  # the smallest plan's
+    rate = 1  # the limit of Brave's smallest plan
     max_query_words = 50
     fatal = (*Backend.fatal, 422)
     advice = {422: "check FOOTNOTED_BRAVE_API_KEY", 429: "the plan's rate or quota is used up"}

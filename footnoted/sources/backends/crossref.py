@@ -1,4 +1,4 @@
-"""Crossref, which is not searched but knows what publishers have retracted."""
+"""Crossref, which is used only to check whether a paper has been retracted."""
 
 from urllib.parse import quote
 
@@ -6,7 +6,8 @@ from pydantic import BaseModel, Field
 
 from footnoted.sources.backends.base import Service, endpoint
 
-_RETRACTIONS = {"retraction", "withdrawal", "removal"}  # a correction is an update too
+# Crossref also lists corrections as updates, so only these types count as a retraction.
+_RETRACTIONS = {"retraction", "withdrawal", "removal"}
 
 
 class _Update(BaseModel):
@@ -22,7 +23,8 @@ class _Reply(BaseModel):
 
 
 class Crossref(Service):
-    concurrency = 1  # the limits of its public pool
+    # The concurrency and the rate are the limits of Crossref's public pool.
+    concurrency = 1
     rate = 5
 
     async def is_retracted(self, doi: str) -> bool:

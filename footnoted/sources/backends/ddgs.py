@@ -16,7 +16,8 @@ from footnoted.sources.backends.base import (
 
 _ENGINE_SECONDS = 4
 _SURE_TO_BE_FOUND = "weather"
-# Left to itself, ddgs puts these first. One has its own back end; a model writes the other.
+# These engines are left out, because ddgs would put them first. Wikipedia has its own back end, and
+# Grokipedia is written by a model.
 _ENCYCLOPEDIAS = ("wikipedia", "grokipedia")
 _REGIONS = {
     "zh": "cn-zh",
@@ -25,7 +26,8 @@ _REGIONS = {
     "pt": "br-pt",
     **{code: f"{code}-{code}" for code in ("de", "es", "fr", "it", "nl", "pl", "ru", "tr")},
 }
-# A call that we gave up on keeps its thread, which mustn't be one that the store is waiting for.
+# A call that has timed out still occupies its thread, so ddgs has a pool of its own and cannot use
+# up the threads that the store needs.
 _THREADS = ThreadPoolExecutor(8, thread_name_prefix="ddgs")
 
 
@@ -37,7 +39,8 @@ class Ddgs(Backend):
         loop = asyncio.get_running_loop()
         if hits := await loop.run_in_executor(_THREADS, _search, query):
             return Results(hits)
-        # The library also says "no results" when its engines refuse, so ask what can't have none.
+        # The library also reports "no results" when its engines refuse a request. To tell the two
+        # apart, search for a word that always has results.
         if await loop.run_in_executor(_THREADS, _search, Query(_SURE_TO_BE_FOUND, "en")):
             return Results([])
         raise Throttled("its engines are refusing requests")

@@ -9,7 +9,7 @@ from footnoted.documents.content import read_date
 from footnoted.evidence.scope import is_excluded
 from footnoted.sources.backends.base import HITS, Backend, Busy, Hit, Query, Results, endpoint
 
-# At the start of a word these choose an engine, a language, a timeout or a redirect.
+# At the start of a word, these characters choose an engine, a language, a timeout or a redirect.
 _OPERATORS = re.compile(r"(?<!\S)[!:<]+")
 _CATEGORIES = {"news": "news", "academic": "science,general"}
 
@@ -44,7 +44,8 @@ class Searxng(Backend):
         reply = await self.get(endpoint(self.settings.searxng_url, "/search"), params, _Reply)
         if not reply.results and reply.unresponsive_engines:
             raise Busy(f"{len(reply.unresponsive_engines)} of its engines did not respond")
-        # It can't leave out a domain, and the hits that remain should fill the list.
+        # SearXNG cannot exclude a domain. Excluded hits are dropped before the list is cut to
+        # length, so that other hits take their places.
         kept = (r for r in reply.results if not is_excluded(r.url or "", query.scope))
         return Results(
             [

@@ -22,7 +22,7 @@ class _Reply(BaseModel):
 
 
 class Tavily(Backend):
-    rate = 100 / 60  # a development key's
+    rate = 100 / 60  # the limit for a development key
     fatal = (*Backend.fatal, 432, 433)
     advice = {
         401: "check FOOTNOTED_TAVILY_API_KEY",
@@ -50,5 +50,5 @@ class Tavily(Backend):
 
 def _day(text: str | None) -> date | None:
     with suppress(ValueError):
-        return parsedate_to_datetime(text or "").date()  # news is dated as mail is
+        return parsedate_to_datetime(text or "").date()  # news uses the date format of email
     return read_date(text)

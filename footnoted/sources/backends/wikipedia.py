@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from footnoted.documents.content import Content, Unreadable, paragraphs, untagged
 from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed, Throttled
 
-_HITS = 4  # past the first few, its hits merely mention the words
+_HITS = 4  # after the first few, Wikipedia's hits merely mention the query's words
 _OPERATORS = re.compile(r'["*?~:!\\]|(?<!\S)-')
 _HEADING = re.compile(r"^={2,6} (.+) ={2,6}$", re.MULTILINE)
 
@@ -74,6 +74,9 @@ class Wikipedia(Backend):
 
 
 def _chinese_script(text: str) -> str:
-    """Articles mix both scripts, and only the asker's own will match the question's words."""
+    """Return the Chinese script, simplified or traditional, that the text is written in.
+
+    Articles mix both scripts, and match the question's words only when converted to its script.
+    """
     traditional = len(text.encode("big5", "ignore")) > len(text.encode("gb2312", "ignore"))
     return "zh-hant" if traditional else "zh-hans"

@@ -1,4 +1,4 @@
-"""Find the documents under some paths, and read one."""
+"""List the documents under some paths, and read a file into a document."""
 
 import os
 import stat
@@ -13,7 +13,7 @@ from footnoted.documents.parse import is_document, parse
 from footnoted.models.evidence import Document, Skipped
 
 MAX_FILE_BYTES = 200_000_000
-# A name only settles what the content leaves open.
+# A file's extension gives a content type, which is used only when the content is ambiguous.
 _TYPES = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text", ".rst"), "text/plain"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "text/html"),
@@ -23,14 +23,15 @@ _TYPES = {
 }
 # Nobody expects these to be read, so leaving them out is worth no warning.
 _ASSETS = {".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".js", ".woff2"}
-_HIDDEN = (".", "~$")  # the second is the lock that Word keeps beside an open document
+# Word keeps a lock file whose name starts with "~$" beside each open document.
+_HIDDEN = (".", "~$")
 _GENERATED = {"node_modules", "__pycache__", "__MACOSX", "site-packages"}
 
 
 @dataclass(frozen=True)
 class File:
     path: Path
-    stamp: str  # changes when the file does
+    stamp: str  # changes whenever the file changes
 
 
 @dataclass
@@ -44,7 +45,10 @@ class Listing:
 
 
 def list_files(roots: list[Path]) -> Listing:
-    """A root that is a file is taken whatever its name. Hidden files and folders are left out."""
+    """List the documents under the roots, leaving out hidden files and folders.
+
+    A root that is itself a file is listed whatever its name.
+    """
     listing = Listing()
     for root in roots:
         for path in _walk(root, listing) if root.is_dir() else [root]:
@@ -55,7 +59,8 @@ def list_files(roots: list[Path]) -> Listing:
             except Unreadable as error:
                 listing.skip(path, str(error))
             else:
-                # The change time also moves when a copy keeps the date, or permission is given.
+                # The ctime is included because it also changes when a copy preserves the
+                # modification time, or when a file's permissions are corrected.
                 stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
                 listing.files[path.as_uri()] = File(path, stamp)
     return listing
@@ -79,7 +84,11 @@ def _walk(root: Path, listing: Listing) -> Iterator[Path]:
 
 
 def _is_document(path: Path) -> bool:
-    """Text under another extension is a program, a log or a secret, and stays out."""
+    """Tell from its content whether a file with an unknown extension is a document.
+
+    Plain text counts only if the extension is missing or is not all letters. Under any other
+    extension it is probably a program, a log or a secret.
+    """
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""Search a run's folders, after bringing their index up to date once for all its children."""
+"""Search a run's folders. Their index is updated once, for all the run's child workflows."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -13,13 +13,14 @@ from footnoted.sources.folders.index import FolderIndex, IndexProgress
 OnIndex = Callable[[int, int], Awaitable[None]]
 
 _REPORT_SECONDS = 0.5
-_MAX_SKIPPED = 100  # they travel in events and in the result
+# The list of skipped files is capped because it is sent in events and in the result.
+_MAX_SKIPPED = 100
 
 
 @dataclass
 class _Update:
     progress: IndexProgress
-    task: asyncio.Task[Gathered]  # all but the documents
+    task: asyncio.Task[Gathered]  # its result has every field filled in except `documents`
     waiting: int = 0
 
 
@@ -29,7 +30,7 @@ class Folders:
         self._update: _Update | None = None
 
     def stop(self) -> None:
-        """End the indexing after the file in hand. What is done stays done."""
+        """Stop indexing after the current file. The files indexed so far stay in the index."""
         if self._update:
             self._update.progress.stop.set()
             self._update.task.cancel()
@@ -48,7 +49,7 @@ class Folders:
             work = asyncio.to_thread(lambda: self._describe(self._index.update(progress)))
             self._update = _Update(progress, asyncio.create_task(work))
         else:
-            on_index = None  # the first child reports for all
+            on_index = None  # only the caller that started the update reports its progress
         update, reported = self._update, 0
         update.waiting += 1
         succeeded = False

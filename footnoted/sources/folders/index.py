@@ -1,4 +1,4 @@
-"""A full-text index of some folders, kept on disk and updated file by file. All of it blocks."""
+"""A full-text index of some folders, kept on disk and updated file by file. Its calls block."""
 
 import hashlib
 import inspect
@@ -26,11 +26,14 @@ from footnoted.text import language
 from footnoted.text import tokens as tokenizer
 from footnoted.text.tokens import tokens
 
-_VERSION = 2  # raise it when the tables change, or files are read differently
+# Increase the version when the tables change, or when files are read differently.
+_VERSION = 2
 DOCUMENTS_PER_QUERY = 10
-# A file scores as its best window, so a book with one page on the subject isn't buried.
+# A file is split into overlapping windows and ranked by its best one, so that a book with a single
+# relevant page is still found.
 _WINDOW, _OVERLAP = 400, 50  # tokens
-_WINDOW_BITS = 24  # a window's rowid is its file's id followed by its number
+# A window's rowid holds its file's id in the high bits, and its own number in these low bits.
+_WINDOW_BITS = 24
 _MAX_TERMS = 200
 _COMMIT_SECONDS = 1.0
 _SLICE = re.compile(r".{1,50000}\S{0,100}", re.DOTALL)
@@ -47,7 +50,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS windows USING fts5(title, body, tokenize = 'a
 
 @dataclass
 class IndexProgress:
-    """Shared with the thread that indexes."""
+    """The progress of an update and its stop signal, shared with the indexing thread."""
 
     done: int = 0
     total: int = 0  # files that are new or changed
@@ -59,7 +62,7 @@ class Stopped(Exception):
 
 
 class FolderIndex:
-    """One file for each set of paths, so that a word's rarity is judged within that set."""
+    """Each set of paths has its own index file, so a word's rarity is judged within that set."""
 
     def __init__(self, home: Path, paths: list[str]) -> None:
         self.roots = sorted({Path(path).expanduser().resolve() for path in paths})
@@ -67,7 +70,7 @@ class FolderIndex:
         self.path = home / "indexes" / f"{name}-v{_VERSION}.sqlite"
 
     def update(self, progress: IndexProgress) -> Listing:
-        """Read what is new or changed. The listing's `files` are those that can be searched."""
+        """Index new and changed files. Return a listing whose `files` are the searchable ones."""
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._only_writer(progress.stop), self._connect() as db:
             db.executescript(_SCHEMA)
@@ -95,9 +98,10 @@ class FolderIndex:
         return listing
 
     def search(self, queries: list[str], since: date | None = None) -> list[Document]:
-        """The best files for each query, less those that are dated before `since`."""
+        """Return the best files for each query, leaving out files dated before `since`."""
         with self._connect() as db:
-            db.execute("BEGIN")  # one view of the index, while another process may be updating it
+            # The transaction gives a consistent view, even if another process updates the index.
+            db.execute("BEGIN")
             ids = fuse(_best_files(db, query, since) for query in queries)
             rows = [db.execute("SELECT document FROM files WHERE id = ?", [n]) for n in ids]
             return [Document.model_validate_json(row.fetchone()[0]) for row in rows]
@@ -116,7 +120,7 @@ class FolderIndex:
 
     @contextmanager
     def _only_writer(self, stop: threading.Event) -> Iterator[None]:
-        """Whoever comes second waits, and then finds the work done."""
+        """Hold the index's write lock. A second writer waits, and then finds the work done."""
         lock = FileLock(self.path.with_suffix(".lock"))
         while not lock.is_locked:
             if stop.is_set():
@@ -131,8 +135,12 @@ class FolderIndex:
 
 @cache
 def _tokenizer_version() -> str:
-    """Words indexed by another tokenizer would silently fail to match."""
-    code = inspect.getsource(tokenizer) + inspect.getsource(language)  # it has the stop words
+    """Hash the tokenizer's source code, so that files are indexed again when it changes.
+
+    Words that were indexed by a different tokenizer would silently fail to match.
+    """
+    # The `language` module is included because it holds the stop words.
+    code = inspect.getsource(tokenizer) + inspect.getsource(language)
     return hashlib.sha256(code.encode()).hexdigest()[:8]
 
 
@@ -169,7 +177,7 @@ def _add(db: sqlite3.Connection, url: str, file: File) -> None:
 
 
 def _words(text: str) -> list[str]:
-    """In slices, since one search through a whole book would keep every other thread waiting."""
+    """Tokenise the text in slices, since one regex call on a whole book blocks other threads."""
     return [sys.intern(word) for piece in _SLICE.finditer(text) for word in tokens(piece[0])]
 
 

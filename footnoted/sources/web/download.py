@@ -1,4 +1,4 @@
-"""Fetch an address that a stranger chose: public hosts only, politely, within limits."""
+"""Download an untrusted URL: from public hosts only, obeying robots.txt, and within limits."""
 
 import asyncio
 import socket
@@ -26,12 +26,15 @@ _HEADERS = {
     "Accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.8,*/*;q=0.5",
     "Accept-Encoding": "gzip",
 }
-_CONNECT_SECONDS, _SILENCE_SECONDS = 5, 10  # within the deadline of the whole download
+# These two timeouts apply in addition to the deadline for the whole download.
+_CONNECT_SECONDS, _SILENCE_SECONDS = 5, 10
 _MAX_REDIRECTS = 8
 _ROBOT = "footnoted"
-_ROBOTS_BYTES = 512_000  # as much as RFC 9309 asks a reader to heed
+_ROBOTS_BYTES = 512_000  # RFC 9309 asks a reader to parse at least this much
 _ROBOTS_SECONDS = 3600
-_LONGEST_DELAY = 2  # a longer Crawl-delay is meant for crawlers, which no person is waiting for
+# Crawl-delay is capped at this many seconds. Longer delays are meant for bulk crawlers, which have
+# no person waiting for them.
+_LONGEST_DELAY = 2
 _AT_ONCE = 48
 _HOSTS_REMEMBERED = 1024
 _NAT64 = ip_network("64:ff9b::/96")
@@ -40,7 +43,7 @@ _PRIVATE = "a private address (set FOOTNOTED_ALLOW_PRIVATE_URLS=1 to read it)"
 
 @dataclass(frozen=True)
 class Download:
-    route: list[str]  # the address that was asked for, and each that it redirected to
+    route: list[str]  # the requested address, followed by the target of each redirect
     content_type: str
     data: bytes
 
@@ -83,7 +86,8 @@ class Downloader:
     async def get(self, url: str, excluded: Callable[[str], bool] = lambda _: False) -> Download:
         """Raises `Unreadable`."""
         seconds = self._settings.page_timeout
-        # A client to a page: cookies last through its redirects, and reach no other run.
+        # Each page gets its own client, so that cookies last through the page's redirects but never
+        # reach another run.
         waits = httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
         client = httpx.AsyncClient(headers=_HEADERS, verify=tls_context(), timeout=waits)
         try:
@@ -110,7 +114,7 @@ class Downloader:
         excluded: Callable[[str], bool],
         slot: Callable[[httpx.URL], AbstractAsyncContextManager[object]],
     ) -> Download:
-        # httpx would read the body of each redirect, whatever its size.
+        # Redirects are followed here because httpx would read the body of each, whatever its size.
         request, route = client.build_request("GET", url), []
         for _ in range(_MAX_REDIRECTS + 1):
             route.append(str(request.url))
@@ -130,7 +134,10 @@ class Downloader:
     async def _host_slot(
         self, client: httpx.AsyncClient, deadline: asyncio.Timeout, url: httpx.URL
     ) -> AsyncIterator[None]:
-        """Wait until the host may be asked. Time in our own queue is not the page's fault."""
+        """Check the host's robots.txt, then wait for a slot in its rate limit.
+
+        The wait for a slot does not count towards the page's deadline.
+        """
         origin = f"{url.scheme}://{url.netloc.decode()}"
         host = self._host(origin)
         async with host.asking:
@@ -148,7 +155,10 @@ class Downloader:
             yield
 
     async def _robots(self, client: httpx.AsyncClient, origin: str) -> Protego:
-        """By RFC 9309, a file that isn't there allows everything, and a failing server nothing."""
+        """Fetch and parse a site's robots.txt.
+
+        Following RFC 9309, a missing file allows everything and a server error allows nothing.
+        """
         try:
             url = f"{origin}/robots.txt"
             data = (await self._follow(client, url, lambda _: False, nullcontext)).data
@@ -174,7 +184,10 @@ class Downloader:
     async def _check_peer(
         self, host: str, dialled: dict[str, Any], event: str, info: dict[str, Any]
     ) -> None:
-        """A name can resolve differently a second time, so look again before sending a byte."""
+        """Check the address that was really connected to, before any byte is sent.
+
+        A host name can resolve to a different address than it did when `_guard` checked it.
+        """
         if event == "connection.connect_tcp.started":
             dialled.update(info)
         # Any other host is the user's own proxy, which may well be private.
@@ -199,5 +212,5 @@ async def _resolve(host: str) -> list[Address]:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except socket.gaierror:
-        return []  # a proxy may know the name; with none, connecting fails next
+        return []  # a proxy may still resolve the name; without one, the connection will fail
     return [ip_address(entry[4][0]) for entry in found]

@@ -1,4 +1,4 @@
-"""Search the web and read the best hits, once for all the children of a run."""
+"""Search the web and read the best hits. A run's child workflows share each search and page."""
 
 import asyncio
 from dataclasses import replace
@@ -13,7 +13,8 @@ from footnoted.sources.web.run import WebRun
 from footnoted.sources.web.search import Searcher
 
 _PAGES_PER_QUERY = 3
-_FEWEST_PAGES, _MOST_PAGES = 5, 8  # new ones, in one gather
+# The limit on how many new pages one call to `gather` reads lies between these two numbers.
+_FEWEST_PAGES, _MOST_PAGES = 5, 8
 _LOOK_AGAIN_SECONDS = 0.2
 _LATE = "still loading when the other pages had been read"
 
@@ -42,7 +43,7 @@ class Web:
             if not (old := too_old(hit.published, run.job.scope)):
                 url = run.addresses.setdefault(work, hit.url)
                 hits[url] = replace(hit, url=url)
-            elif rank < most:  # the others would not have been read anyway
+            elif rank < most:  # hits that rank lower would not have been read anyway
                 reasons[hit.url] = old
         held = await self._held(run, list(hits))
         unread = [url for url in hits if url not in held or held[url].source.form == "excerpt"]
@@ -74,9 +75,9 @@ class Web:
     async def _wait(
         self, run: WebRun, reads: dict[str, asyncio.Task[str | None]], in_hand: int
     ) -> None:
-        """Once half of the pages are in, the downloads of the rest get a little longer.
+        """Wait for the pages. Once half are in, other downloads get `page_patience` more seconds.
 
-        One that is late goes on, and a later search that finds it again gets it in full.
+        A late download carries on, so a later search that finds the same page gets it in full.
         """
         loop, give_up = asyncio.get_running_loop(), None
         while pending := {url for url, task in reads.items() if not task.done()} - run.late:
@@ -90,13 +91,16 @@ class Web:
         try:
             return await self._keep(run, *await self._reader.read(run, hit))
         except Exception:
-            del run.reads[hit.url]  # so that the step's next attempt doesn't inherit the fault
+            # Forget the failed task, so that the step's next attempt reads the page again.
+            del run.reads[hit.url]
             raise
 
     def _forget(self, task: asyncio.Task[str | None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled():
-            task.exception()  # a late page may find its run deleted, and nobody is there to hear
+            # Retrieve any exception so that asyncio does not log it. A late read fails if its run
+            # has been deleted, and nothing awaits the task by then.
+            task.exception()
 
     async def _keep(self, run: WebRun, document: Document | None, reason: str | None) -> str | None:
         if document:

@@ -20,9 +20,13 @@ from footnoted.sources.web.reader import Page, Reader
 from footnoted.sources.web.retries import RetryingCaller
 from footnoted.sources.web.run import WebRun
 
-MAX_CHARACTERS = 1_000_000  # of one page, since every search that finds it ranks all of it
-_STUB_CHARACTERS = 300  # a page this short, and shorter than its excerpt, is a wall or a notice
-_LANDING_CHARACTERS = 10_000  # a paper's page that is shorter has the abstract, not the paper
+# A page's text is cut to this length, because every search that finds the page ranks all of it.
+MAX_CHARACTERS = 1_000_000
+# A page is taken for a login wall or a notice if it is shorter than this, and also shorter than
+# half of its excerpt.
+_STUB_CHARACTERS = 300
+# A paper's page that is shorter than this is assumed to hold the abstract, not the full text.
+_LANDING_CHARACTERS = 10_000
 
 
 class HitReader:
@@ -35,12 +39,15 @@ class HitReader:
         self._reader.close()
 
     async def read(self, run: WebRun, hit: Hit) -> tuple[Document | None, str | None]:
-        """The document, if there is any text at all, and the reason if it is not the full page."""
+        """Return the hit's document and, if that is not the full page, the reason why.
+
+        The document is None if the hit has no usable text.
+        """
         try:
             page = await self._best_page(run, hit)
         except (Unreadable, SearchFailed) as error:
             if isinstance(error, Excluded) and not hit.paper:
-                return None, str(error)  # the excerpt is that domain's too
+                return None, str(error)  # the excerpt also comes from the excluded domain
             return await self.excerpt(run, hit, str(error))
         content = _described(page.content, hit)
         if reason := too_old(content.published, run.job.scope):
@@ -75,7 +82,8 @@ class HitReader:
         page = await self._page(run, hit, last)
         landing = page.content
         if run.is_scholarly and landing.pdf_url and len(landing.text) < _LANDING_CHARACTERS:
-            with suppress(Unreadable, ValueError):  # behind a paywall, the abstract is all there is
+            # If the PDF cannot be read, as behind a paywall, the landing page's abstract is used.
+            with suppress(Unreadable, ValueError):
                 full = await self._page(run, hit, urljoin(page.route[-1], landing.pdf_url))
                 if starts := full.content.page_starts:
                     return Page(
@@ -84,7 +92,8 @@ class HitReader:
         return page
 
     async def _page(self, run: WebRun, hit: Hit, url: str) -> Page:
-        # What was read while private addresses were allowed must not be served once they are not.
+        # The cache key includes `allow_private_urls`, so that a private page is not served from the
+        # cache after that setting is turned off.
         name = json.dumps([url, hit.handle, self._settings.allow_private_urls])
         page = await run.cached("page", name, Page, lambda: self._fetch(run, hit, url))
         if any(is_excluded(address, run.job.scope) for address in page.route):
@@ -106,7 +115,11 @@ class HitReader:
         return page
 
     async def _with_retraction(self, run: WebRun, hit: Hit, document: Document) -> Document:
-        """Marked if the paper was retracted. Other runs tell no third party what they read."""
+        """Return the document, marked as retracted if its paper has been retracted.
+
+        Only scholarly runs ask Crossref and OpenAlex, so other runs tell no third party what they
+        read.
+        """
         doi = document.source.doi
         retracted = document.source.retracted or bool(hit.paper and hit.paper.retracted)
         if run.is_scholarly and doi and not retracted and not doi.startswith(ARXIV_DOI):
@@ -136,7 +149,10 @@ def _downloading(run: WebRun, hit: Hit) -> Iterator[None]:
 
 
 def _described(content: Content, hit: Hit) -> Content:
-    """A catalogue knows a paper better than its pages do. A page knows itself best."""
+    """Merge the metadata of a hit and of its page.
+
+    The hit's metadata takes priority for a catalogued paper or a PDF, and the page's otherwise.
+    """
     paper = hit.paper or Paper()
     listed = Content("", hit.title, hit.published, paper.authors, paper.doi, venue=paper.venue)
     # A PDF's title and date are guesses from its layout and from when the file was made.

@@ -1,4 +1,4 @@
-"""How many requests a host gets at once, and how close together."""
+"""Limit how many requests a host gets at once, and how closely they follow each other."""
 
 import asyncio
 import time
@@ -20,7 +20,7 @@ class RateLimit:
 
     @property
     def backlog(self) -> float:
-        """The seconds that one more request would wait, at the least."""
+        """The least number of seconds that a new request would have to wait."""
         return max(0, self._next - time.monotonic()) + self._waiting * self.interval
 
     def hold(self, seconds: float) -> None:
@@ -34,7 +34,8 @@ class RateLimit:
             async with self._queue:
                 await self._slots.acquire()
                 try:
-                    while (wait := self._next - time.monotonic()) > 0:  # noqa: ASYNC110 (a hold moves it)
+                    # This is a loop because `hold` may delay the next start during the sleep.
+                    while (wait := self._next - time.monotonic()) > 0:  # noqa: ASYNC110
                         await asyncio.sleep(wait)
                 except asyncio.CancelledError:
                     self._slots.release()

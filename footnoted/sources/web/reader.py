@@ -19,27 +19,27 @@ from footnoted.sources.web.download import Download, Downloader
 @dataclass(frozen=True)
 class Page:
     content: Content
-    route: list[str]  # the address that was asked for, and each that it led to
+    route: list[str]  # the requested address, followed by the target of each redirect
 
     def document(
         self, url: str, ratings: Ratings, form: Literal["page", "excerpt"] = "page"
     ) -> Document:
-        # A trusted site that redirects elsewhere doesn't vouch for what is there.
+        # Rate the final address, since a trusted site does not vouch for where it redirects.
         rating = ratings.of(domain_of(original_of(self.route[-1])))
         return self.content.document(url, form).with_source(credibility=rating)
 
 
 class Reader:
-    """Share one, since it holds each host's robots.txt and its limit."""
+    """Downloads and parses pages. Share one: it tracks each host's robots.txt and rate limit."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.downloader = Downloader(settings)
         # Parsing holds the interpreter's lock, so more threads would only starve the event loop.
-        # A book takes long, and has its own so that pages don't queue behind it.
+        # PDFs have a pool of their own, so that web pages do not queue behind a long book.
         self._pages = ThreadPoolExecutor(2, thread_name_prefix="parse")
         self._pdfs = ThreadPoolExecutor(3, thread_name_prefix="pdf")
-        # The import overlaps the first search.
+        # The HTML parser is slow to import, so it is loaded while the first search runs.
         self._pages.submit(importlib.import_module, "footnoted.documents.html")
 
     def close(self) -> None:

@@ -25,8 +25,10 @@ from footnoted.sources.web.rate_limit import RateLimit
 T = TypeVar("T")
 
 _RETRY_SECONDS = 1.0
-_MAX_FAILURES = 3  # failures in a row that put down a service which has answered in this run
-_REST_SECONDS = 30  # for a service that went on throttling
+# A service that has already answered in this run is marked down after this many failures in a row.
+_MAX_FAILURES = 3
+# A service that keeps throttling requests is left alone for at least this long.
+_REST_SECONDS = 30
 _LONGEST_WAIT = 60
 _SECRET = re.compile(r"(?<=api_key=)[^&\s]+|(?<=//)[^/@\s]+(?=@)")
 
@@ -38,7 +40,7 @@ def _without_secrets(record: logging.LogRecord) -> bool:
     return True
 
 
-# httpx logs each address, and OpenAlex takes its key there.
+# httpx logs the URL of each request, and OpenAlex's API key is part of the URL.
 logging.getLogger("httpx").addFilter(_without_secrets)
 
 
@@ -50,7 +52,8 @@ class Health:
     failures: int = 0
     reason: str = ""
     down_until: float = 0
-    deadlines: set[asyncio.Timeout] = field(default_factory=set)  # of its unfinished requests
+    # These are the timeouts of the service's unfinished requests.
+    deadlines: set[asyncio.Timeout] = field(default_factory=set)
 
     @property
     def is_down(self) -> bool:
@@ -59,7 +62,7 @@ class Health:
     def mark_down(self, reason: str, seconds: float = math.inf) -> None:
         if not self.is_down:
             self.reason, self.down_until, self.failures = reason, time.monotonic() + seconds, 0
-            # A request that started later would otherwise wait out a timeout of its own.
+            # End the unfinished requests at once, or each would wait for its own timeout.
             for deadline in self.deadlines:
                 if not deadline.expired():
                     deadline.reschedule(0)
@@ -83,9 +86,10 @@ class RetryingCaller:
     async def call(
         self, name: str, health: Health, work: Callable[[Any], Awaitable[T]], patient: bool = True
     ) -> T:
-        """Do `work` with the service. Raises `SearchFailed`, or what `work` found `Unreadable`.
+        """Call `work` with the named service, retrying if the service is busy or throttling.
 
-        A call that is not `patient` has others to turn to, and joins no long queue.
+        Raises `SearchFailed`, or any `Unreadable` that `work` raises. Pass `patient=False` when
+        other back ends can answer: the call then fails instead of waiting in a long queue.
         """
         retries = {Busy: 1, Throttled: _MAX_FAILURES}
         while not health.is_down:
@@ -111,7 +115,7 @@ class RetryingCaller:
 
     def _slow_down(self, rate_limit: RateLimit, health: Health, error: Throttled) -> None:
         if rate_limit.is_held:
-            return  # it was in flight with the request that was refused first
+            return  # a request that was in flight with this one has already caused a back-off
         seconds = error.seconds or self._backoff * 2**health.failures
         health.failures += 1
         if seconds > _LONGEST_WAIT or health.failures > _MAX_FAILURES:
@@ -138,7 +142,7 @@ class RetryingCaller:
             raise Unavailable(f"no answer within {seconds:g} s") from None
         except (SearchFailed, Unreadable):
             raise
-        except Exception as error:  # one back end's bug must not cost the others' results
+        except Exception as error:  # a bug in one back end must not lose the others' results
             raise SearchFailed(_unexpected(name, error)) from None
         finally:
             health.deadlines.discard(deadline)
@@ -150,14 +154,14 @@ class RetryingCaller:
                 kind = pkgutil.resolve_name(entry.target) if entry else {"crossref": Crossref}[name]
                 service = kind(self._settings, self._http)
                 rate = self._settings.search_rates.get(name, service.rate)
-            except Exception as error:  # another package's code
+            except Exception as error:  # the back end may be another package's code
                 raise Unavailable(f"loading it raised {_unexpected(name, error)}") from None
             self._made[name] = service, RateLimit(service.concurrency, 1 / rate if rate else 0)
         return self._made[name]
 
 
 def _unexpected(name: str, error: Exception) -> str:
-    """The error's message is left out, since it could hold a key."""
+    """Log an unexpected error and describe it, without its message, which could hold a key."""
     frames = "".join(traceback.format_tb(error.__traceback__))
     log.error("The %s back end raised %s\n%s", name, type(error).__name__, frames)
     return f"an unexpected {type(error).__name__}"

@@ -1,4 +1,4 @@
-"""What the children of one run share on the web. The text itself is in the store."""
+"""The web searches and downloads that a run's child workflows share. Page text is in the store."""
 
 import asyncio
 from collections import defaultdict
@@ -29,8 +29,10 @@ class WebRun:
     health: dict[str, Health] = field(default_factory=lambda: defaultdict(Health))
     searches: dict[str, Results] = field(default_factory=dict)
     searching: dict[str, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
-    addresses: dict[str, str] = field(default_factory=dict)  # by work: the first one seen
-    # By address. The result is the reason why the page could not be read, if any.
+    # This maps each work to the first address at which it was found.
+    addresses: dict[str, str] = field(default_factory=dict)
+    # This maps each address to the task that reads it. The task returns the reason why the page
+    # could not be read in full, or None.
     reads: dict[str, asyncio.Task[str | None]] = field(default_factory=dict)
     downloading: set[str] = field(default_factory=set)
     late: set[str] = field(default_factory=set)  # pages that nobody waits for any more
@@ -49,16 +51,17 @@ class WebRun:
         fetch: Callable[[], Awaitable[T]],
         worth_keeping: Callable[[T], object] = lambda _: True,
     ) -> T:
-        """What an earlier run of the same owner fetched, or else what `fetch` gives."""
+        """Return the value cached for the run's owner, or else call `fetch` and cache it."""
         if not (self.job.use_cache and self.cache_seconds):
             return await fetch()
         adapter, entries, owner = _adapter(cast(type, shape)), self.store.cache, self.job.owner
         if kept := await asyncio.to_thread(entries.get, kind, name, owner):
-            with suppress(ValidationError):  # another version of the program wrote it
+            with suppress(ValidationError):  # another version of footnoted wrote the entry
                 return cast(T, adapter.validate_json(kept))
         value = await fetch()
         if worth_keeping(value):
-            with suppress(PydanticSerializationError):  # half a surrogate pair, in a title
+            # A lone surrogate in a title cannot be serialised, so such a value is not cached.
+            with suppress(PydanticSerializationError):
                 text = adapter.dump_json(value).decode()
                 await asyncio.to_thread(entries.put, kind, name, text, self.cache_seconds, owner)
         return value

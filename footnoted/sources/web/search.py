@@ -18,7 +18,7 @@ from footnoted.text.language import detect
 
 @dataclass(frozen=True)
 class Found:
-    hits: dict[str, Hit]  # by work, best first
+    hits: dict[str, Hit]  # keyed by work, with the best hit first
     answered: bool
     warnings: list[str]
 
@@ -39,7 +39,8 @@ class Searcher:
         self._caller = caller
 
     async def search(self, run: WebRun, texts: list[str]) -> Found:
-        language = detect(run.job.query)  # `job.language` is the report's, which may be another
+        # Search in the question's language. `job.language` is the report's, and may differ.
+        language = detect(run.job.query)
         scope = run.job.scope
         asked = [(name, Query(text, language, scope)) for text in texts for name in run.choice.web]
         replies = await asyncio.gather(*(self._ask(run, name, query) for name, query in asked))
@@ -105,7 +106,7 @@ def _shortened(text: str, backend: Backend) -> str:
 
 
 def _combined(first: Hit, second: Hit) -> Hit:
-    """Of two hits for one work, the one that knows more."""
+    """Merge two catalogue hits for one work, or else pick the hit that has more information."""
     if first.paper and second.paper:
         paper = replace(
             first.paper,
@@ -117,11 +118,14 @@ def _combined(first: Hit, second: Hit) -> Hit:
 
 
 def _work(hit: Hit) -> str | None:
-    """None for what is no web address: it can be neither read nor linked to."""
+    """Return the key of the work that a hit points to.
+
+    Return None if its URL is not a web address, since the hit can be neither read nor linked to.
+    """
     try:
         parts = urlsplit(hit.url)
         if parts.scheme in ("http", "https") and parts.hostname and hit.url.isprintable():
-            address = work_key(Source(url=hit.url))  # raises for a malformed one
+            address = work_key(Source(url=hit.url))  # raises ValueError for a malformed URL
             return f"doi:{hit.paper.doi}" if hit.paper and hit.paper.doi else address
     except ValueError:
         pass

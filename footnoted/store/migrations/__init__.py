@@ -1,4 +1,4 @@
-"""Alembic's folder. Importing Alembic is slow, so this is loaded only when there is work to do."""
+"""Schema migrations. Alembic is slow to import, so this loads only when a migration is due."""
 
 import threading
 from pathlib import Path
