@@ -1,1 +1,1 @@
-"""Pure functions over text and sources."""
+"""Turning sources into evidence: identifying, rating, splitting, ranking, quoting and citing."""

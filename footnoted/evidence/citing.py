@@ -1,4 +1,4 @@
-"""A model's prose made safe to publish: it may cite only passages that it was shown."""
+"""Making a model's prose safe to publish: it may cite only passages that the model was shown."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ _URL = re.compile(
     rf"(?:[a-z]{{2,9}}://|\bwww\.)[^\s<>()\[\]`\"'{CJK}，。；）]*[\w/]|\b10\.\d{{4,9}}/\S*\w",
     re.IGNORECASE | re.ASCII,
 )
-_LOST = "\x00"  # where an invented citation stood
+_LOST = "\x00"  # marks where an invented citation stood
 _CITATION = re.compile(
     r"[\[【](\^?p?\d+(?: *[,，、;–-] *p?\d+)*)[\]】]|\[@[^\[\]\n]*\]", re.IGNORECASE
 )
@@ -41,7 +41,7 @@ _MARKUP = re.compile(r"(?<!\\)((?:\\\\)*)(<(?=[A-Za-z/!?]|\S*@)|(?<=\])[(:])")
 @dataclass(frozen=True)
 class Cleaned:
     text: str
-    removed: int  # invented links and citations
+    removed: int  # how many invented links and citations were removed
 
 
 def clean(prose: str, issued: Mapping[str, Passage]) -> Cleaned:
@@ -66,7 +66,7 @@ def _is_active(text: str) -> bool:
 
 
 def _inert(text: str) -> str:
-    """What is left of a tag, a link or a link's definition shows as text."""
+    """Escape what is left of a tag, a link or a link's definition, so that it shows as text."""
     return _MARKUP.sub(r"\1\\\2", text)
 
 

@@ -15,7 +15,8 @@ from footnoted.models.base import Model, explain
 from footnoted.models.evidence import Source
 from footnoted.paths import CONFIG
 
-EXCERPT_WEIGHT = 0.7  # a search engine's excerpt is stitched together and lacks its context
+# A search engine's excerpt counts for less, because it is stitched together and lacks its context.
+EXCERPT_WEIGHT = 0.7
 _HALF_LIFE_DAYS = 730
 _UNDATED = 0.3
 
@@ -43,7 +44,10 @@ class Ratings(Model):
         return {bare_domain(name): score for name, score in (listed | self.domains).items()}
 
     def of(self, domain: str) -> float:
-        """The longest listed suffix decides. Whole labels match, so a look-alike gets nothing."""
+        """Return a domain's score, which its longest listed suffix decides.
+
+        Only whole labels match, so a look-alike domain gets the default score.
+        """
         if domain == LOCAL_DOMAIN:
             return self.local
         labels = bare_domain(domain).split(".")
@@ -60,7 +64,7 @@ def _shipped() -> Ratings:
 
 
 def load_ratings(extension: Path | None = None) -> Ratings:
-    """The shipped ratings, with a user's file laid over them. Raises `UsageError`."""
+    """Load the shipped ratings, overridden by a user's file. Raises `UsageError` for a bad file."""
     if extension is None:
         return _shipped()
     shipped = _shipped().model_dump()
@@ -80,7 +84,7 @@ def load_ratings(extension: Path | None = None) -> Ratings:
 
 
 def quality_score(source: Source, today: date) -> float:
-    """From 0 to 1: mostly relevance, then recency and how completely the source is known."""
+    """Score a source from 0 to 1: mostly by relevance, then by recency and complete metadata."""
     recency = _UNDATED
     if source.published:
         recency = 0.5 ** (max(0, (today - source.published).days) / _HALF_LIFE_DAYS)

@@ -1,4 +1,4 @@
-"""When two addresses are one work."""
+"""Deciding whether two addresses lead to the same work."""
 
 import re
 from contextlib import suppress
@@ -16,7 +16,7 @@ _VERSIONED = re.compile(r"^(10\.(?:1101|48550)/.*\d)v\d+$")  # bioRxiv, medRxiv 
 _ARXIV_HOST = re.compile(r"(?:.+\.)?(?:arxiv|ar5iv|alphaxiv)\.org|xxx\.(?:lanl\.gov|itp\.ac\.cn)")
 _ARXIV = re.compile(r"/(?:abs|pdf|html|format|overview)/(.+?)(?:v\d+)?(?:\.pdf)?$")
 _NATURE = re.compile(r"/articles/([\w.-]+?)(?:\.pdf)?$")
-# Archives and caches, whose addresses end in that of the page which they copy.
+# The address of an archived or cached copy ends in the address of the original page.
 _COPY = re.compile(
     r"https?://(?:web\.archive\.org/web/[^/]+|archive\.(?:ph|is|today)/(?:\d{8,}|newest)"
     r"|[^/]+\.cdn\.ampproject\.org/[cv](?:/s)?|www\.google\.com/amp(?:/s)?)/(?:https?:/+)?(\w.*)"
@@ -32,7 +32,7 @@ _MAX_DOI_CHARACTERS = 300
 
 
 def domain_of(url: str) -> str:
-    """The host without "www.", or "local" for a file."""
+    """Return the host without "www.", or "local" for a file."""
     parts = urlsplit(url)
     if parts.scheme == "file":
         return LOCAL_DOMAIN
@@ -40,7 +40,7 @@ def domain_of(url: str) -> str:
 
 
 def original_of(url: str) -> str:
-    """The page that an archive's or a cache's address is a copy of. Any other is its own."""
+    """Return the original address of an archived or cached page, and any other URL unchanged."""
     if copied := _COPY.match(url):
         with suppress(ValueError):
             urlsplit(original := f"https://{copied[1]}").port  # noqa: B018 (raises if malformed)
@@ -49,18 +49,18 @@ def original_of(url: str) -> str:
 
 
 def find_doi(text: str) -> str | None:
-    """The first DOI in a path or a metadata field, in lower case."""
+    """Return the first DOI in a path or a metadata field, in lower case."""
     found = _DOI.search(text.lower())
     if not found:
         return None
     doi = found[0][:_MAX_DOI_CHARACTERS]
-    if doi.count(")") > doi.count("("):  # it stood in brackets
+    if doi.count(")") > doi.count("("):  # the DOI stood in brackets
         doi = doi[: doi.rindex(")")]
     return _VERSIONED.sub(r"\1", _VIEW.sub("", doi))
 
 
 def doi_of(url: str) -> str | None:
-    """The DOI that a web address names. Every form of an arXiv address gives the same one."""
+    """Return the DOI that a URL names. Every form of an arXiv address gives the same one."""
     url = original_of(url)
     parts, domain = urlsplit(url), domain_of(url)
     if parts.scheme == "file":
@@ -74,7 +74,7 @@ def doi_of(url: str) -> str | None:
 
 
 def url_key(url: str) -> str:
-    """The address less what doesn't change the page: scheme, edition, tracking and fragment."""
+    """Strip the parts of a URL that don't change the page: scheme, edition, tracking, fragment."""
     url = original_of(url)
     parts = urlsplit(url)
     if parts.scheme == "file":
@@ -88,6 +88,6 @@ def url_key(url: str) -> str:
 
 
 def work_key(source: Source) -> str:
-    """Equal for two sources that are one work."""
+    """Return a key that is equal for two sources that are the same work."""
     doi = find_doi(source.doi or "") or doi_of(source.url)
     return f"doi:{doi}" if doi else url_key(source.url)

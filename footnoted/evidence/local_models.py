@@ -1,6 +1,6 @@
 """The `models` extra: a reranker, and an embedder that finds passages that say the same.
 
-All of it blocks. A worker loads each model once, when it is first needed.
+Every call here blocks. A worker loads each model once, when it is first needed.
 """
 
 import math
@@ -23,10 +23,14 @@ from footnoted.text.sentences import count_words
 from footnoted.text.wording import negations
 
 SAME_MEANING = 0.85  # cosine
-MAX_TOKENS = 320  # of one input
+# A model reads at most this many tokens of one input.
+MAX_TOKENS = 320
 BATCH_TOKENS, BATCH_TEXTS = 2048, 8
-SOURCE_CHARACTERS = 20_000  # embedded for one step; past them only exact copies fold
-_FLATTENING = 3  # a reranker's logits run from about -10 to 10, and their order matters throughout
+# One step embeds at most this many characters of a source. Past them, only exact copies are merged.
+SOURCE_CHARACTERS = 20_000
+# A reranker's logits run from about -10 to 10, and their order matters over the whole range.
+# Dividing them by this keeps the sigmoid from saturating.
+_FLATTENING = 3
 
 # One model works at a time: each uses every core, and a tokenizer can't be shared by threads.
 _working = threading.Lock()
@@ -35,7 +39,7 @@ _working = threading.Lock()
 @dataclass(frozen=True)
 class _Role:
     setting: str
-    kind: str  # of sentence-transformers
+    kind: str  # the name of a class in sentence-transformers
     default: str
     otherwise: str
 
@@ -65,7 +69,7 @@ _FOREIGN = "does not know the language of some sources"
 
 
 class Reranker:
-    """For one search. With no usable model it gives no scores, and `warnings` says why."""
+    """Reranks one search. With no usable model it gives no scores, and `warnings` says why."""
 
     def __init__(self, settings: Settings) -> None:
         self._name = _RERANKER.chosen(settings)
@@ -84,7 +88,7 @@ class Reranker:
 
 
 def embedder_warnings(passages: Sequence[Passage], settings: Settings) -> list[str]:
-    """What will keep `fold_twins` from comparing the meaning of these passages."""
+    """Return a warning if `fold_twins` will be unable to compare these passages by meaning."""
     if not passages or not (name := _EMBEDDER.chosen(settings)):
         return []
     with _working:
@@ -93,7 +97,7 @@ def embedder_warnings(passages: Sequence[Passage], settings: Settings) -> list[s
 
 
 def fold_twins(passages: Sequence[Passage], settings: Settings) -> list[Passage]:
-    """The first of each group that says the same, with the others' ids as its `twins`."""
+    """Keep the first of each group of passages that say the same, with the others as `twins`."""
     vectors = _vectors(passages, name) if (name := _EMBEDDER.chosen(settings)) else {}
 
     def same(one: str, other: str) -> bool:
@@ -112,7 +116,7 @@ def fold_twins(passages: Sequence[Passage], settings: Settings) -> list[Passage]
 
 
 def _differ(one: str, other: str) -> bool:
-    """In what an embedding hardly sees: a figure, a negation, or one name put for another."""
+    """Whether two texts differ in a figure, a negation or a name, which embeddings barely see."""
     renamed = all(
         any(name not in second for name in capitalised(first))
         for first, second in ((one, other), (other, one))
@@ -132,7 +136,7 @@ def _vectors(passages: Sequence[Passage], name: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=2048)  # every section's writer is shown the same passages
 def _vector(name: str, text: str) -> Any:
-    """The mean over pieces that fit the model, which would silently drop the rest of a text."""
+    """Embed a text as the mean of pieces that fit the model, which silently cuts longer input."""
     with _working:
         model, problem = _usable(_EMBEDDER, name, [text])
         if problem:
@@ -150,7 +154,7 @@ def _batching(model: Any) -> dict[str, Any]:
 
 
 def _usable(role: _Role, name: str, texts: list[str]) -> tuple[Any, str | None]:
-    """The model, and the reason if it can't be used on these texts."""
+    """Return the model, and the reason if it can't be used on these texts."""
     model, problem = _load(role.kind, name)
     if problem:
         return None, problem
@@ -169,7 +173,8 @@ def _load(kind: str, name: str) -> tuple[Any, str | None]:
         load = getattr(import_module("sentence_transformers"), kind)
         place = str(Path(name).expanduser()) if name.startswith("~") else name
         model = None
-        with suppress(OSError):  # once it is on the disk, a run on folders stays off the network
+        # The copy on disk is tried first, so that a run on folders stays off the network.
+        with suppress(OSError):
             model = load(place, local_files_only=True)
         if model is None:
             model = load(place)

@@ -10,9 +10,10 @@ from footnoted.models.evidence import Document, Passage
 from footnoted.text.layout import Block, blocks, sentences_in
 from footnoted.text.sentences import CJK
 
-# Sizes are in columns, where a Chinese character counts for what it says: about three letters.
+# Sizes are in columns. A Chinese character counts as three, since it says as much as three letters.
 SIZE = 1200
-MAX_SIZE = 4000  # a table or a listing stays whole up to here, since its top explains the rest
+# A table or a code listing stays whole up to this size, because its top explains the rest.
+MAX_SIZE = 4000
 _DENSE = re.compile(f"[{CJK}]+")
 
 
@@ -23,7 +24,7 @@ class _Piece(NamedTuple):
 
 
 def split(document: Document) -> list[Passage]:
-    """Passages in order. A heading opens one, and none crosses a page."""
+    """Cut the document into passages, in order. A heading starts one, and none crosses a page."""
     text = document.text
     edges = [0, *document.page_starts[1:], len(text)]
     return [
@@ -61,7 +62,7 @@ def _spans(text: str) -> list[tuple[int, int]]:
 
 
 def _pieces(text: str, block: Block) -> Iterator[_Piece]:
-    """The block, in parts of about equal size if it is too long."""
+    """Yield the block whole, or in parts of about equal size if it is too long."""
     size = _size(text[block.start : block.end])
     by_line = block.kind in ("table", "code")
     if size <= (MAX_SIZE if by_line else SIZE * 1.25):
@@ -81,7 +82,10 @@ def _pieces(text: str, block: Block) -> Iterator[_Piece]:
 
 
 def _runs(text: str, start: int, end: int, length: int) -> list[tuple[int, int]]:
-    """Spans of about `length` characters that end with a line, else a word, else anywhere."""
+    """Cut the text into spans of about `length` characters.
+
+    A span ends at a line's end if it can, otherwise at a word's end, and otherwise anywhere.
+    """
     rest = f"{{0,{length}}}"
     run = re.compile(
         rf"\S.{rest}(?<=\S)(?=\s*$)|\S.{rest}(?<=\S)(?=[ \r]?\n)|\S.{rest}(?<=\S)(?=\s)|\S\S{rest}",

@@ -37,7 +37,7 @@ class QuotableSentence:
     position: int  # among the passage's quotes
     text: str  # the words as a reader of the page sees them
     markdown: str
-    heading: str = ""  # the one that it stands under
+    heading: str = ""  # the heading that the sentence stands under
     whole: bool = True  # a full sentence, unlike a table's row or a clipped excerpt
     follows: bool = False  # it comes right after the previous quote, in one paragraph
 
@@ -55,7 +55,7 @@ class QuotableSentence:
 
     @property
     def leans_back(self) -> bool:
-        """Whether it opens with a word that points to the sentence before."""
+        """Whether the sentence opens with a word that points to the one before."""
         return bool(_LEANS_BACK.match(self.text))
 
     @property
@@ -109,7 +109,7 @@ def _sentences(text: str, block: Block) -> list[str]:
     found: list[str] = []
     opened = block.start
     for start, end in sentences_in(text, block):
-        # "**A lead-in.** Its text" is one statement, and half of a code span is none.
+        # "**A lead-in.** Its text" stays in one piece, and so does a code span.
         runs_on = found and found[-1].endswith(("!", "?")) and text[start].islower()
         if found and (runs_on or _is_unfinished(found[-1])):
             found[-1] = text[opened:end]
@@ -126,7 +126,7 @@ def _is_unfinished(sentence: str) -> bool:
 
 
 def _short_items(text: str, after: list[Block]) -> list[str]:
-    """The list that a colon introduces, if it is short enough to run on in the sentence."""
+    """Return the items that a colon introduces, if they are short enough to join the sentence."""
     items = []
     for block in after:
         if block.kind != "item":
@@ -136,7 +136,7 @@ def _short_items(text: str, after: list[Block]) -> list[str]:
 
 
 def _rows(table: str) -> Iterator[str]:
-    """Each row with its cells named by their columns, since a row alone says little."""
+    """Yield each row with its cells named by their columns, since a row alone says little."""
     rows = [
         [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))]
         for line in table.splitlines()
@@ -149,12 +149,12 @@ def _rows(table: str) -> Iterator[str]:
 
 
 def _shown(raw: str, passage: Passage) -> tuple[str, str]:
-    """The words without the page's markup: as plain text, and as Markdown that keeps code."""
+    """Strip the page's markup, and return the words as plain text and as Markdown with code."""
     line = " ".join(_WRAPPED_CJK.sub("", raw).split())
     marked_up = passage.page is None and not passage.source.url.lower().endswith(".txt")
     if not (marked_up and re.search(r"[*_`\[\\]", line)):
         return line, escape(line)
-    runs = [""]  # text and code by turns
+    runs = [""]  # text and code alternate
     for token in _markdown.parseInline(line)[0].children or []:
         if token.type == "code_inline" and _PLAIN_CODE.fullmatch(token.content):
             runs += [token.content, ""]
@@ -172,7 +172,7 @@ def _shown(raw: str, passage: Passage) -> tuple[str, str]:
 
 def _is_quotable(text: str, whole: bool) -> bool:
     letters = sum(character.isalpha() for character in text)
-    # A title, a line of authors or a menu.
+    # A fragment of mostly capitalised words is a title, a line of authors or a menu.
     listing = not whole and len(re.findall(r"\b[A-Z]", text)) > 0.6 * len(text.split()) > 3
     return (
         not listing

@@ -15,20 +15,25 @@ from footnoted.models.steps import ObserveStep
 from footnoted.text.tokens import tokens
 
 MAX_PASSAGES = 20
-MAX_RERANKED = 12  # passages of one search that a model scores
+# The reranker scores at most this many passages of one search.
+MAX_RERANKED = 12
 _RERANKED_PER_SOURCE = 4
 _K1, _B = 1.2, 0.4  # BM25's saturation and length normalisation
-_SAME_SOURCE = 0.88  # for each passage ahead from the same source, so no page fills the list
-_NAMED = 0.15  # for a page whose title is in a query
+# A score is multiplied by this for each better passage of its source, so no page fills the list.
+_SAME_SOURCE = 0.88
+# A page gets this bonus if its title is in a query.
+_NAMED = 0.15
 _PREFERRED = 1.3
-_LATER = 0.9  # for each cycle, and for a later round: their queries stand further from the question
+# Relevance is multiplied by this for each cycle after the first, and once more after the first
+# round, because later queries are further from the question.
+_LATER = 0.9
 _HEADING = re.compile(r"#{1,6} (.*)")
 
-# Scores pairs of a query and a text from 0 to 1, or gives None if it can't.
+# A reranker scores pairs of a query and a text from 0 to 1, or returns None if it can't.
 Rerank = Callable[[list[tuple[str, str]]], list[float] | None]
 Key = TypeVar("Key", bound=Hashable)
-# Far below the customary 60, at which two poor ranks beat a first: each query asks for something
-# else, and its best hit must be among the few that are read.
+# Rank fusion usually damps by 60, which lets two poor ranks beat a first place. Here each query
+# asks for something different, and its best hit must be among the few that are read.
 _DAMPING = 1
 
 
@@ -41,7 +46,7 @@ class Ranked:
 class _Match(NamedTuple):
     passage: Passage
     score: float
-    query: str  # the one that it matches best
+    query: str  # the query that the passage matches best
 
 
 def rank(step: ObserveStep, documents: Sequence[Document], rerank: Rerank | None = None) -> Ranked:
@@ -81,13 +86,16 @@ def _matches(step: ObserveStep, documents: Sequence[Document]) -> list[_Match]:
 
 
 def _evened(scores: list[float]) -> list[float]:
-    """A long query matches nothing in full, and its best passages would lose to a short one's."""
+    """Rescale a query's scores so that its best passages can compete with another query's.
+
+    A long query matches nothing in full, so it would otherwise lose to a short one.
+    """
     best = math.sqrt(max(scores, default=0)) or 1
     return [score / best for score in scores]
 
 
 def _reranked(matches: list[_Match], rerank: Rerank, seen: set[str]) -> list[_Match]:
-    """The mean of the two scores. What the model isn't shown counts as of no use to it."""
+    """Average each match's score with the reranker's, which is 0 for a match it wasn't shown."""
     shown: list[_Match] = []
     taken: Counter[str] = Counter()
     fresh = (match for match in matches if match.passage.id not in seen)
@@ -113,7 +121,7 @@ def _is_named(title: str, queries: list[str]) -> bool:
 
 
 def _bags(document: Document, passages: list[Passage]) -> list[Counter[str]]:
-    """Each passage's terms, with those of the title and of the heading that it stands under."""
+    """Count each passage's terms, together with the terms of its title and heading."""
     title = tokens(document.source.title)
     bags, heading = [], ""
     for passage in passages:
@@ -145,11 +153,11 @@ class _Index:
         self._damping = [_K1 * (1 - _B + _B * length / mean) for length in lengths]
 
     def scores(self, query: str) -> list[float]:
-        """BM25 as a share of the most that the query could score, so that queries compare."""
+        """Return BM25 scores as a share of the query's maximum, so that queries can be compared."""
         scores, most = [0.0] * len(self._bags), 0.0
         for term in dict.fromkeys(tokens(query)):
             holders = [at for at, bag in enumerate(self._bags) if term in bag]
-            # The pool was found by these very terms, so one that is common here still matters.
+            # A search for these very terms found the passages, so a common term still matters.
             rarity = 0.5 + math.log(1 + len(self._bags) / (len(holders) + 1))
             most += rarity if holders else rarity / 2
             for at in holders:
@@ -159,7 +167,7 @@ class _Index:
 
 
 def fuse(rankings: Iterable[Sequence[Key]]) -> list[Key]:
-    """Reciprocal rank fusion. Ties keep the order in which they were first seen."""
+    """Merge rankings by reciprocal rank fusion. Ties keep the order of first appearance."""
     scores: dict[Key, float] = defaultdict(float)
     for ranking in rankings:
         for rank, key in enumerate(dict.fromkeys(ranking), start=1):

@@ -10,7 +10,7 @@ from footnoted.models.request import SearchScope
 
 
 def bare_domain(typed: str) -> str:
-    """A domain however it was typed: "*.Example.com", "https://www.example.com/news"."""
+    """Return the bare domain of input such as "*.Example.com" or "https://www.example.com/news"."""
     address = typed.strip() if "//" in typed else f"//{typed.strip().lstrip('*.')}"
     try:
         host = domain_of(address)
@@ -30,7 +30,7 @@ def is_excluded(url: str, scope: SearchScope) -> bool:
 
 
 def too_old(published: date | None, scope: SearchScope) -> str | None:
-    """The reason to leave out a source of that date. One with no date stays."""
+    """Return the reason to leave out a source of this date, if any. An undated source is kept."""
     if published and scope.since and published < scope.since:
         return f"published on {published}, before {scope.since}"
     return None
@@ -41,7 +41,7 @@ def admits(source: Source, scope: SearchScope) -> bool:
 
 
 def _is_on(url: str, domains: Iterable[str]) -> bool:
-    """A domain covers its subdomains, and its pages in an archive."""
+    """Whether the URL is on one of the domains. Subdomains and archived copies count too."""
     return any(
         f".{bare_domain(address)}".endswith(f".{domain}")
         for domain in filter(None, map(bare_domain, domains))

@@ -1,4 +1,4 @@
-"""One entry per work, however many addresses and copies it was found under."""
+"""Grouping sources into works, so that a work with several addresses or copies is listed once."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,12 +10,14 @@ from footnoted.evidence.credibility import quality_score
 from footnoted.evidence.identity import work_key
 from footnoted.models.evidence import Passage, Source, Work
 
-_KEPT = 64  # sentences. Those with the lowest hashes, so that two copies keep the same ones.
+# A sketch keeps this many sentences. It takes the lowest hashes, so two copies keep the same ones.
+_KEPT = 64
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?=\d))+")
-# What turns a sentence into another claim, without making it another sentence.
+# Numbers and negations are details: they change what a sentence claims, but barely its wording.
 _DETAIL = re.compile(r"\d+|\b(?:not|no|never)\b|n['’]t\b|[不没未无]")
 _NOISE = re.compile(r"[\W_]+")
-_SHORTEST = 25  # bytes; shorter sentences recur by chance
+# Sentences of fewer bytes than this are skipped, because they recur by chance.
+_SHORTEST = 25
 _FEWEST_SHARED = 3
 _OF_SHORTER, _OF_LONGER = 0.7, 0.5
 
@@ -45,7 +47,7 @@ def group_works(sources: Sequence[tuple[Source, str]], today: date) -> list[Work
 def sort_works(
     sources: Sequence[tuple[Source, str]], evidence: Sequence[Passage], today: date
 ) -> tuple[list[Work], list[Work]]:
-    """The works that hold some of `evidence`, and those that were only consulted."""
+    """Return the works that hold some of `evidence`, and the works that were only consulted."""
     # A passage may be from an excerpt whose page has been read since.
     held = {passage.snapshot: passage.source for passage in evidence}
     works = group_works([*sources, *((source, name) for name, source in held.items())], today)
@@ -54,7 +56,7 @@ def sort_works(
 
 
 def _merged(group: Sequence[tuple[Source, str]], today: date) -> Work:
-    """The best copy stands for the work, and takes from the others what it lacks."""
+    """Merge copies into one work. The best copy represents it, and the others fill in its gaps."""
     forms = sorted((s for s, _ in group), key=lambda s: (s.form == "excerpt", -s.credibility))
     details = {
         field: next((value for copy in forms if (value := getattr(copy, field))), empty)
@@ -66,7 +68,8 @@ def _merged(group: Sequence[tuple[Source, str]], today: date) -> Work:
             "authors": max((copy.authors for copy in forms), key=len),
             "retracted": any(copy.retracted for copy in forms),
             "relevance": max(copy.relevance for copy in forms),
-            "sketch": "",  # it has done its job, and works travel in histories
+            # The sketch is not needed after grouping, and works are stored in workflow histories.
+            "sketch": "",
         }
     )
     snapshots = list(dict.fromkeys(snapshot for _, snapshot in group))
@@ -74,7 +77,10 @@ def _merged(group: Sequence[tuple[Source, str]], today: date) -> Work:
 
 
 def sketch(text: str) -> str:
-    """For each kept sentence, eight digits for its wording and two for its details."""
+    """Return a fingerprint of the text, by which its copies can be found.
+
+    Each kept sentence gives eight hex digits for its wording and two for its details.
+    """
     details: dict[str, set[str]] = defaultdict(set)
     for found in _SENTENCE.finditer(text.lower()):
         wording = _NOISE.sub("", _DETAIL.sub("", found[0]))
@@ -84,7 +90,7 @@ def sketch(text: str) -> str:
 
 
 def copies(sketches: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The pairs of positions whose texts are copies of each other."""
+    """Yield the pairs of positions whose texts are copies of each other."""
     marks = [{mark[:8]: mark[8:] for mark in text.split()} for text in sketches]
     holders: dict[str, list[int]] = defaultdict(list)
     for number, own in enumerate(marks):
@@ -100,7 +106,7 @@ def _alike(one: dict[str, str], other: dict[str, str]) -> bool:
     shared = one.keys() & other.keys()
     if any(one[wording] != other[wording] for wording in shared):
         return False
-    # Past its highest hash, a full sketch says nothing about its text.
+    # A full sketch has dropped every hash above its highest, so only hashes up to that one count.
     edge = min((max(marks) for marks in (one, other) if len(marks) == _KEPT), default="g")
     shorter, longer = sorted(sum(w <= edge for w in marks) for marks in (one, other))
     return len(shared) >= max(_OF_SHORTER * shorter, _OF_LONGER * longer)

@@ -1,1 +1,1 @@
-"""Pure functions over text in any script: sentences, tokens, language, names and figures."""
+"""Pure functions over text in any script: layout, sentences, words, language and figures."""

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections import Counter
 
-# The English name first, then other names that people type.
+# Each entry has the English name first, and then other names that people type.
 _NAMES = {
     "ar": "Arabic العربية",
     "bg": "Bulgarian български",
@@ -89,7 +89,7 @@ _LETTERS = {
     "vi": "ơưđạảếệộ",
     "sv": "å",
 }
-# By the first word of a letter's Unicode name.
+# A letter's script is looked up by the first word of its Unicode name.
 _SCRIPTS = {
     "CJK": "zh",
     "HIRAGANA": "ja",
@@ -112,7 +112,7 @@ _LETTERS_PER_WORD = 4
 
 
 def detect(text: str) -> str:
-    """The ISO 639-1 code of the language that `text` is written in; English when in doubt."""
+    """Return the ISO 639-1 code of the text's language, or of English when in doubt."""
     text = _NOT_PROSE.sub(" ", unicodedata.normalize("NFKC", text))
     words = _LATIN_WORD.findall(text)
     language, weight = _other_script(text)
@@ -128,17 +128,17 @@ def detect(text: str) -> str:
 
 
 def code_of(name_or_code: str) -> str | None:
-    """The code for "Chinese", "中文", "zh" or "zh-CN"; None for a language that is not known."""
+    """Return the code for a name such as "Chinese", "中文" or "zh-CN", or None if it is unknown."""
     return _CODES.get(re.split(r"[-_(]", name_or_code.lower())[0].strip())
 
 
 def name_of(code: str) -> str:
-    """The language's name in English."""
+    """Return the language's name in English."""
     return _NAMES.get(code, code).split()[0]
 
 
 def _other_script(text: str) -> tuple[str, float]:
-    """The language of the letters that are not Latin, and about how many words they make."""
+    """Return the language of the non-Latin letters, and about how many words they make."""
     scripts = (unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
     counts = Counter(_SCRIPTS[script] for script in scripts if script in _SCRIPTS)
     if not counts:

@@ -1,4 +1,4 @@
-"""The blocks of a text: Markdown, one paragraph a line, or hard-wrapped as in a PDF."""
+"""Splitting text into blocks. It may be Markdown, a paragraph a line, or wrapped as in a PDF."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,8 @@ _RULE = re.compile(r"\s*(?:[-=*_] *){3,}$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _WIDE = re.compile(f"[{CJK}]")
 _WIDE_SENTENCE = re.compile(r"[^。]*。+[”’」』）]*|[^。]+")
-_FULL_LINE = 38  # columns; a shorter line ended because its text did
+# A line of fewer columns than this was not wrapped, so it ends its paragraph.
+_FULL_LINE = 38
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Block:
 
 
 def blocks(text: str) -> list[Block]:
-    """Every block in order, without the space around it. Together they hold all of the text."""
+    """Return the blocks in order. They hold all of the text except the space around them."""
     found: list[Block] = []
     fence = previous = ""
     for start, line in _lines(text):
@@ -51,9 +52,9 @@ def blocks(text: str) -> list[Block]:
 
 
 def sentences_in(text: str, block: Block) -> list[tuple[int, int]]:
-    """The spans of a block's sentences. A line break inside a block ends none."""
+    """Return the spans of a block's sentences. A line break does not end a sentence."""
     flat = re.sub(r"\s", " ", text[block.start : block.end])
-    # The splitter runs on past a Chinese full stop that a digit follows.
+    # The splitter misses a Chinese full stop before a digit, so the text is cut there first.
     return [
         (block.start + part.start() + start, block.start + part.start() + end)
         for part in _WIDE_SENTENCE.finditer(flat)

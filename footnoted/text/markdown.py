@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable
 
 MARKER = re.compile(r"\[@([0-9a-f]{16}-\d+-\d+)\]")
-# Ends a sentence whose only citations were invented.
+# This marker ends a sentence whose only citations were invented.
 UNSOURCED = "[@?]"
-# Brackets too: a "[12]" inside a quotation is then no marker, and "[a](b)" no link.
+# Brackets are escaped too, so that a quoted "[12]" is not a citation and "[a](b)" is not a link.
 _ACTIVE = re.compile(r"[\\`*\[\]<|]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|&(?=#?\w+;)")
 _OPENS_BLOCK = re.compile(r"^(?:(?=[#>]|[-+=]+(?: |$))|(\d{1,9})(?=[.)](?: |$)))")
 
@@ -19,7 +19,7 @@ def mark(passage_ids: Iterable[str]) -> str:
 
 
 def cited(text: str) -> list[str]:
-    """The ids that a text cites, in order of first use."""
+    """Return the ids that a text cites, in order of first use."""
     return list(dict.fromkeys(MARKER.findall(text)))
 
 
@@ -28,6 +28,6 @@ def unmarked(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    """One line of Markdown that shows `text` as it is."""
+    """Return one line of Markdown that shows `text` as it is."""
     line = _ACTIVE.sub(r"\\\g<0>", " ".join(text.split()))
     return _OPENS_BLOCK.sub(r"\1\\", line)

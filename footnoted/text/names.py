@@ -24,14 +24,14 @@ _VAGUE = re.compile(
     r"^(?:一[个种位家部名座条款项]|其|该|这)|^(?:January|February|March|April|May|June|July|August"
     r"|September|October|November|December)$"
 )
-# As in "a South Korean film": it describes thousands of pages.
+# A nationality, as in "a South Korean film", is left out because it describes thousands of pages.
 _NATIONALITY = re.compile(
     r"\b(?:an?|\d{4}) (?:[a-z]+ )?((?:[A-Z]\w+[ -])?[A-Z]\w+(?:an|ish|ese|ch)) [a-z]"
 )
 
 
 def capitalised(text: str) -> list[str]:
-    """Runs of capitalised words, and titles in quotation marks."""
+    """Return the runs of capitalised words, and the titles in quotation marks."""
     found = _QUOTED.findall(text)
     for match in _CAPITALISED.finditer(text):
         words = match[0].split()
@@ -45,7 +45,7 @@ def capitalised(text: str) -> list[str]:
 
 
 def names(text: str) -> list[str]:
-    """Everything in `text` that may have a page of its own."""
+    """Return every name in `text` that may have a page of its own."""
     nationalities = _NATIONALITY.findall(text)
     whole = [name for name in capitalised(text) if name not in nationalities]
     inner = [part for name in whole for part in re.split(" (?:of the|of|for) ", name)[1:]]
@@ -54,7 +54,7 @@ def names(text: str) -> list[str]:
 
 
 def subject_of(title: str) -> str:
-    """A title without the site's name or a note in brackets. A serial number is no subject."""
+    """Strip the site's name or a bracketed note from a title. A serial number gives ""."""
     if re.fullmatch(r"[A-Za-z0-9_.-]{9,}", title) and len(re.findall(r"\d", title)) > 3:
         return ""
     return re.split(r" [-|–—] | ?[(（]|_(?=[\u4e00-\u9fff])", title)[0].strip() or title

@@ -6,11 +6,12 @@ from sentencex import get_sentence_boundaries
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _WORD = re.compile(rf"([{CJK}])|[^\W{CJK}]+(?:['’.,-][^\W{CJK}]+)*")
-CHARACTERS_PER_WORD = 1.6  # of Chinese or Japanese, for the content of one English word
+# This many Chinese or Japanese characters say about as much as one English word.
+CHARACTERS_PER_WORD = 1.6
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence, without the space around it."""
+    """Return the start and end of each sentence, without the space around it."""
     spans = []
     for found in get_sentence_boundaries("en", text):
         piece = text[found["start_index"] : found["end_index"]]
@@ -25,5 +26,5 @@ def sentences(text: str) -> list[str]:
 
 
 def count_words(text: str) -> int:
-    """Words, or their equivalent where a script has no spaces."""
+    """Count the words, or their equivalent where a script has no spaces."""
     return round(sum(1 / CHARACTERS_PER_WORD if cjk else 1 for cjk in _WORD.findall(text)))

@@ -12,7 +12,8 @@ from footnoted.text.sentences import CJK
 
 # Thai has no spaces and Korean joins particles to its words, so both are cut like Chinese.
 UNSPACED = f"{CJK}\uac00-\ud7af\u0e01-\u0e4e"
-_MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0971-\u0dff"  # which \w leaves out
+# These ranges include combining marks, which \w does not match.
+_MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
 _PIECE = re.compile(rf"([{UNSPACED}]+)|(\d+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+(?:\+\+|#(?!\w))?)")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b|(?<=\d),(?=\d{3}\b)")
 _ASKING = re.compile(
@@ -20,7 +21,7 @@ _ASKING = re.compile(
     "|是否|请问|[谁誰吗嗎呢・]|(?<!目)的|とは|ですか|ますか|について"
 )
 _LONE_PARTICLES = frozenset("是在有了和与及或于为被把对从の")
-# Function words elsewhere, but words, names or symbols in English.
+# These are function words in other languages, but words, names or symbols in English.
 _ALSO_ENGLISH = "al chi come con cos dan den die hat met par per pour son war van os w z d l e y o"
 _STOP_WORDS = frozenset().union(*FUNCTION_WORDS.values()) - frozenset(_ALSO_ENGLISH.split())
 
@@ -29,9 +30,9 @@ _stemming = threading.Lock()  # a stemmer keeps state while it works
 
 
 def tokens(text: str) -> list[str]:
-    """Stemmed words less stop words, and character pairs where a script has no spaces.
+    """Return stemmed words without stop words, and character pairs where a script has no spaces.
 
-    A token holds no space or punctuation. Letters and digits part, so "GPT4" matches "GPT-4".
+    A token holds no space or punctuation. Letters are split from digits, so "GPT4" matches "GPT-4".
     """
     folded = _CLITIC.sub("", unicodedata.normalize("NFKC", text).lower())
     found = []

@@ -46,7 +46,8 @@ _OPPOSITES = """
     | legal / illegal | possible / impossible | safe / unsafe dangerous | likely / unlikely
     | effective / ineffective | positive / negative | include / exclude | able / unable
 """
-# Forms that stemming can't join, and the commonest synonyms of reporting.
+# Each group counts as one term. It holds forms that stemming can't join, and the synonyms that are
+# commonest in reporting.
 _SYNONYMS = """
     win won | sell sold | buy bought purchase acquire | build built construct | lead led
     | hold held | write wrote written | begin began begun start launch | make made | take took taken
@@ -63,7 +64,7 @@ _SAME = {token: tokens(group)[0] for group in _SYNONYMS.split("|") for token in 
 
 
 def terms(text: str) -> list[str]:
-    """Words cut to their first letters, so that "produce" meets "production", and no digits.
+    """Return the words without numbers, cut short so that "produce" matches "production".
 
     Where a script has no spaces, its characters count as well as their pairs.
     """
@@ -94,17 +95,20 @@ _LIGHT_WEIGHT = 0.3
 
 @lru_cache(maxsize=50_000)
 def weight(term: str) -> float:
-    """In words. A Chinese word of two characters makes about four terms."""
+    """Return a term's weight in words. A Chinese word of two characters makes about four terms."""
     return 0.3 if _UNSPACED.match(term) else _LIGHT_WEIGHT if term in _LIGHT else 1
 
 
 def words(text: str) -> list[str]:
-    """All that is left of a text without its spacing and punctuation."""
+    """Split a text into words, numbers and symbols, dropping its spacing and punctuation."""
     return _WORD.findall(text)
 
 
 def names(text: str) -> list[list[str]]:
-    """The runs of capitalised words. The first word counts unless its form shows it to be none."""
+    """Return the runs of capitalised words.
+
+    A sentence's first word counts too, unless it is a common opener or ends in -ly, -ing or -ed.
+    """
     runs: list[list[str]] = []
     for found in re.finditer(rf"(?:[^\W\d_{UNSPACED}]+[-'’]?)+|\S", text):
         word = found[0]
@@ -122,12 +126,15 @@ def names(text: str) -> list[list[str]]:
 @dataclass(frozen=True)
 class Denial:
     head: frozenset[str]  # the word right after the negation, or before it if none follows
-    scope: frozenset[str]  # the few that follow it in its clause
-    subject: frozenset[str]  # and those before it
+    scope: frozenset[str]  # the few words that follow the negation in its clause
+    subject: frozenset[str]  # the few words that precede the negation in its clause
 
 
 def denials(text: str, *, implied: bool = False) -> list[Denial]:
-    """`implied` adds words such as "fails" and "unknown", which can stand for a negation."""
+    """Return the text's negations, each with the words that it applies to.
+
+    `implied` adds words such as "fails" and "unknown", which can stand for a negation.
+    """
     marks = [(found.span(), True) for found in _NEGATION.finditer(text)]
     if implied:
         marks += [(found.span(), False) for found in _IMPLIED_NEGATION.finditer(text)]
@@ -158,5 +165,5 @@ _SIDES = {
 
 
 def directions(text: str) -> set[tuple[int, int]]:
-    """For each word that has an opposite, which pair it is of and which side it takes."""
+    """Return the pair and the side in `_OPPOSITES` of each word that has an opposite."""
     return {_SIDES[token] for token in tokens(text) if token in _SIDES}

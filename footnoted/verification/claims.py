@@ -24,14 +24,14 @@ _CODE = re.compile(r"`[^`\n]+`")
 _UNSPOKEN = re.compile(rf" ?{CITATIONS.pattern}|[*\\]|(?<=\n)[ >]+")
 _STOP = re.compile(r"[.!?。！？][\"'”’」』）)*_]* ?$")
 _ABBREVIATION = re.compile(r"\b(?:al|etc|[A-Za-z])\. ?$")
-# Where the splitter is wrong: after an initial or a title, and in "Yahoo! is".
+# The splitter wrongly ends a sentence after an initial or a title, and in "Yahoo! is".
 _RUNS_ON = re.compile(r"\b(?:[A-Z]|Mr?s?|Dr|Prof|St|vs)\.\0|[!?]\0[a-z]")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _SILENT_CELL = re.compile(r"[-–—?？\s]*|n/?a", re.IGNORECASE)
 
 
 def find_claims(text: str) -> list[CandidateClaim]:
-    """In the order of the text. Headings, code, questions and asides are no claims."""
+    """Return the text's claims in order. Headings, code, questions and asides are not claims."""
     lines = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
     tokens = _BLOCKS.parse(text.replace("\r", " "))
     found: list[CandidateClaim] = []
@@ -57,7 +57,7 @@ def find_claims(text: str) -> list[CandidateClaim]:
 
 
 def plain(markdown: str) -> str:
-    """The words that a reader sees, on one line, without citations."""
+    """Return the words that a reader sees, on one line and without citations."""
     bare = re.sub(rf" ?{CITATIONS.pattern}", "", re.sub(r"\n[ >]*", " ", markdown))
     tokens = _INLINE.parseInline(bare)[0].children or []
     shown = (" " if t.type == "html_inline" else t.content for t in tokens)
@@ -79,7 +79,7 @@ def _introduces(paragraph: Token) -> bool:
 
 
 def _row(text: str, start: int, end: int, header: list[str], lead_in: str) -> list[CandidateClaim]:
-    """Each cell is named by its column, since a row alone says little."""
+    """Make a claim of a table's row. Cells are named by column, since a row alone says little."""
     row = text[start:end]
     said = [plain(cell) for cell in cells(row)]
     named = [
@@ -99,7 +99,7 @@ def _paragraph(
     paragraph = text[top:bottom]
     spans = _sentences(paragraph)
     cited = [_ids(paragraph[start:end]) for start, end in spans]
-    # A citation often stands for the sentences before it too, so the next one is the likeliest.
+    # A citation often covers the sentences before it too, so `nearby` lists the next one first.
     neighbours = [ids for ids in cited if ids]
     said, passed = [claim.text for claim in last], 0
     for (start, end), ids in zip(spans, cited, strict=True):
@@ -129,7 +129,10 @@ def _is_claim(markdown: str, claim: str) -> bool:
 
 
 def _sentences(paragraph: str) -> list[tuple[int, int]]:
-    """Spans that leave out only white space. A sentence has its label and its citations."""
+    """Return the span of each sentence, including its bold label and its citations.
+
+    Only white space lies outside the spans.
+    """
     label = _LABEL.match(paragraph)
     masked = _CODE.sub(lambda code: "X" * len(code[0]), paragraph)
     hidden = {at for found in _UNSPOKEN.finditer(masked) for at in range(*found.span())}
@@ -138,7 +141,7 @@ def _sentences(paragraph: str) -> list[tuple[int, int]]:
     spans = sentences_in(spoken, Block("prose", 0, len(spoken)))
     cuts = {0, len(paragraph)}
     for (_, end), (start, _) in pairwise(spans):
-        # Between two sentences, all up to the last space or citation belongs to the first.
+        # The gap between two sentences belongs to the first, up to its last space or citation.
         gap = re.match(r"(?s).*[\s\]]|", masked[kept[end - 1] + 1 : kept[start]])
         if not _RUNS_ON.search(spoken[max(end - 8, 0) : end] + "\0" + spoken[start]):
             cuts.add(kept[end - 1] + 1 + (gap.end() if gap else 0))
@@ -152,7 +155,10 @@ def _sentences(paragraph: str) -> list[tuple[int, int]]:
 
 
 def _ends_sentence(citations: re.Match[str]) -> bool:
-    """After a full stop they do, even where the splitter saw an abbreviation or a quotation."""
+    """Whether a group of citations ends a sentence.
+
+    After a full stop it does, even where the splitter saw an abbreviation or a quotation.
+    """
     before = citations.string[max(citations.start() - 12, 0) : citations.start()]
     after = citations.string[citations.end() : citations.end() + 2]
     if not re.match(r"\s|[^\W]|\*\*\w", after):

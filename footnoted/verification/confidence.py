@@ -1,4 +1,4 @@
-"""The confidence that several sources add up to."""
+"""Working out a claim's confidence from the sources for and against it."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,16 +9,18 @@ from footnoted.models.verification import Judgement, Quote
 from footnoted.text.tokens import tokens
 
 MAX_QUOTES = 4  # on each side
-_COPIED = 0.9  # of two quotes' words in common
-_UNRATED = 0.5  # how far even the least credible source is believed
+# Two quotes count as copies if they have this share of their words in common.
+_COPIED = 0.9
+# Even the least credible source is believed this far.
+_UNRATED = 0.5
 
 
 def with_confidence(judgement: Judgement, passages: Mapping[str, Passage]) -> Judgement:
-    """The judge's confidence, times how far the sources for and against it can be believed."""
+    """Scale a supported claim's confidence by the credibility of the sources for and against."""
     if judgement.verdict != "supported":
         return judgement
     works = {work_key(passages[quote.passage_id].source) for quote in judgement.supporting}
-    # A source that says both is no conflict between sources.
+    # A work that is quoted on both sides does not count as a conflict between sources.
     against = [
         quote
         for quote in dict.fromkeys(judgement.conflicting)
@@ -35,7 +37,7 @@ def with_confidence(judgement: Judgement, passages: Mapping[str, Passage]) -> Ju
 
 
 def _belief(quotes: Sequence[Quote], passages: Mapping[str, Passage]) -> float:
-    """The chance that not all of the independent sources are wrong. Copies count once."""
+    """Return the chance that at least one independent source is right. Copies count once."""
     works: set[str] = set()
     texts: list[set[str]] = []
     doubts = []

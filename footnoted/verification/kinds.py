@@ -1,4 +1,4 @@
-"""What a sentence's wording says about its kind. The cues are English and Chinese."""
+"""Telling facts from asides, inferences and advice by their wording, in English and Chinese."""
 
 import re
 
@@ -32,7 +32,7 @@ _SIGNPOST = re.compile(
     re.IGNORECASE,
 )
 _TURN = re.compile(r"[,;] (?:but|yet|although|though|while|and)\b|[;；]|[，,](?:但|不过|然而|而)")
-_FIGURE = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?![\d%]))\d")  # any but a year
+_FIGURE = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?![\d%]))\d")  # matches any number except a year
 
 _SUGGESTS = r"(?:\w+ )?(?:suggests?|impl(?:y|ies)|indicates?|points? to|hints?|means|makes)\b"
 _INFERENCE = re.compile(
@@ -61,11 +61,12 @@ _LEANS_BACK = re.compile(
     r"|(?:[^，]{1,10}，)?(?:[他她它其该此这]|两者|二者|前者|后者)",
     re.IGNORECASE,
 )
-_LEAST_FACT_WORDS = 4  # fewer before an inference only lead up to it, as in "For buyers, "
+# A fact before an inference needs this many words. Fewer only lead in, as in "For buyers, ".
+_LEAST_FACT_WORDS = 4
 
 
 def is_aside(sentence: str) -> bool:
-    """Whether it speaks only of the report itself, or of what the evidence lacks."""
+    """Whether the sentence speaks only of the report itself, or of what the evidence lacks."""
     if _FIGURE.search(sentence):
         return False
     clauses = _TURN.split(sentence)
@@ -73,7 +74,10 @@ def is_aside(sentence: str) -> bool:
 
 
 def stated_as_fact(sentence: str) -> str:
-    """The part before any inference or advice: all of a plain claim, and none of a pure one."""
+    """Return the part of the sentence before any inference or advice.
+
+    That is the whole of a plain claim, and nothing of a pure inference.
+    """
     found = _INFERENCE.search(sentence)
     if not found:
         return sentence
@@ -83,12 +87,12 @@ def stated_as_fact(sentence: str) -> str:
 
 
 def may_be_opinion(sentence: str, *, cites: bool) -> bool:
-    """Whether to believe a model that finds nothing to check in it."""
+    """Whether to believe a model that calls the sentence an opinion with nothing to check."""
     if not cites:
         return not re.search(r"\d", sentence)
     return bool(_HEDGE.search(sentence)) or detect(sentence) not in ("en", "zh")
 
 
 def leans_back(sentence: str) -> bool:
-    """Whether its subject is named only in the sentence before."""
+    """Whether the sentence relies on the one before it to name its subject."""
     return bool(_LEANS_BACK.match(sentence))

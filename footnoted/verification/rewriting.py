@@ -16,9 +16,12 @@ from footnoted.text.markdown import cited, unmarked
 from footnoted.text.tokens import tokens
 from footnoted.verification.claims import cells, find_claims, plain
 
-TOKENS_PER_CLAIM = 1000  # of evidence
-_AROUND = 500  # characters of its paragraph, on each side of a claim
-_KEPT = 0.25  # of a rewrite's words, the least that must be the claim's, if it cites other passages
+# The prompt shows at most this many tokens of evidence for each claim.
+TOKENS_PER_CLAIM = 1000
+# The prompt shows this many characters of the paragraph on each side of a claim.
+_AROUND = 500
+# If a rewrite cites none of the claim's passages, this share of its words must come from the claim.
+_KEPT = 0.25
 
 
 class Rewritten(Reply):
@@ -33,9 +36,9 @@ class Rewrites(Reply):
 async def rewrite(
     turn: Turn, step: Step, text: str, claims: Sequence[CandidateClaim], passages: Sequence[Passage]
 ) -> list[Rewrite]:
-    """One call. A claim for which it gives nothing usable has no rewrite."""
+    """Rewrite the claims in one call. A claim is left out if the model's rewrite is unusable."""
     labels = PassageLabels(passages, turn.moderation)
-    # Every claim's first passage before any claim's second.
+    # Every claim's first passage is shown before any claim's second.
     in_turn = chain.from_iterable(zip_longest(*(claim.passage_ids for claim in claims)))
     evidence = labels.find(filter(None, in_turn))
     shown = [(_shown(text[claim.start : claim.end]), _problem(claim)) for claim in claims]
@@ -77,7 +80,7 @@ def _paragraph(text: str, claim: CandidateClaim) -> str:
 
 
 def _in_place(text: str, claim: CandidateClaim, new: str) -> Rewrite | None:
-    """The rewrite with the claims that it makes, unless it would spoil the text around it."""
+    """Return the rewrite with the claims that it makes, or None if it would spoil the text."""
     old, words = text[claim.start : claim.end], plain(new)
     terms = set(tokens(words))
     kept = len(terms.intersection(tokens(claim.text))) >= _KEPT * len(terms)
@@ -91,7 +94,7 @@ def _in_place(text: str, claim: CandidateClaim, new: str) -> Rewrite | None:
     inside = [other for other in found if other.start < end and other.end > claim.start]
     if any(other.start < claim.start or other.end > end for other in inside):
         return None
-    # What is no claim isn't checked, so it may not carry the old figure on.
+    # A rewrite that makes no claim is not checked, so it must not carry the old figure along.
     if not inside and re.search(r"\d[.,%]\d?|\d (?:percent|per cent)", words.rstrip(".")):
         return None
     return Rewrite(start=claim.start, text=new, claims=inside)

@@ -1,4 +1,4 @@
-"""Of many passages, the few that bear on a claim."""
+"""Finding the few passages that bear on a claim."""
 
 import math
 import re
@@ -14,7 +14,7 @@ _digits = re.compile(r"\d+(?:[.,]\d+)*").findall
 
 
 class Shortlist:
-    """Index the passages once, then ask for each claim."""
+    """An index of passages, which is built once and then searched for each claim."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self._passages = passages
@@ -22,7 +22,10 @@ class Shortlist:
         self._by_figure: dict[str, dict[Hashable, list[int]]] = {}
 
     def _figures_abroad(self, language: str) -> dict[Hashable, list[int]]:
-        """Reading figures is slow, and adds little unless the words are of another language."""
+        """Index the figures of the passages that are not in the given language.
+
+        Parsing figures is slow, and adds little where the words themselves can match.
+        """
         if language not in self._by_figure:
             self._by_figure[language] = _index(
                 figures(p.text) if language_of(p.text) != language else [] for p in self._passages
@@ -30,7 +33,7 @@ class Shortlist:
         return self._by_figure[language]
 
     def bearing_on(self, claim: str, limit: int = 6) -> list[Passage]:
-        """Those that hold the most of its rarer terms, best first."""
+        """Return the passages that have most of the claim's rarer terms, best first."""
         text = parse_text(claim)
         shared = [
             (weight(term), self._by_term.get(term, []))

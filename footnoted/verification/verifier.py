@@ -1,4 +1,4 @@
-"""From claims and a run's evidence to verdicts: the cited passages first, then the rest."""
+"""Judging claims against a run's evidence: the cited passages first, then the rest."""
 
 import asyncio
 from collections.abc import Iterable, Sequence
@@ -34,9 +34,10 @@ class Verifier:
                 self._passages[passage.id] = passage
 
     async def prepare(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
-        """The claims with their leads, and with a judgement unless a chat model is to give it.
+        """Find each claim's leads, and judge the claim unless a chat model is to do that.
 
-        Inferences and advice are left out, unless they bring in a figure.
+        Inferences and advice that cite their premises are left out, unless they bring in a figure
+        that the premises lack.
         """
         prepared = await asyncio.to_thread(self._prepared, claims)
         judge = self._settings.judge
@@ -46,13 +47,13 @@ class Verifier:
             judged = iter(await self._judge_locally([c for c in prepared if not c.judgement]))
         except UsageError as error:
             if judge == "auto":
-                return prepared  # `judge_without_model` takes these.
-            # As a `UsageError` it would end the run, whose text has been paid for.
+                return prepared  # `judge_without_model` judges these claims later.
+            # A `UsageError` would end the run, although its text has already been paid for.
             raise FootnotedError(str(error)) from None
         return [claim if claim.judgement else next(judged) for claim in prepared]
 
     async def judge_without_model(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
-        """Judge with the best that works, in place of a model that doesn't."""
+        """Judge with the best local judge that works, when the chat model can't be used."""
         try:
             return await self._judge_locally(claims)
         except UsageError:
@@ -80,7 +81,10 @@ class Verifier:
     async def judge_by_model(
         self, turn: Turn, claims: Sequence[CandidateClaim]
     ) -> list[CandidateClaim | None]:
-        """As many from the start as fit one call. None stands for what was only an opinion."""
+        """Judge claims in one call, from the first until the prompt is full.
+
+        The result may be shorter than `claims`. It has None for a claim that is only an opinion.
+        """
         questions = await asyncio.to_thread(list, map(self._question, claims))
         judged = await llm.ask(turn, questions)
         return [
@@ -89,7 +93,7 @@ class Verifier:
         ]
 
     def find(self, ids: Iterable[str]) -> list[Passage]:
-        """Without those of retracted papers, which back nothing."""
+        """Look up passages by id. Passages of retracted papers back nothing, and are left out."""
         return [self._passages[id] for id in dict.fromkeys(ids) if id in self._passages]
 
     def _prepared(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
@@ -102,7 +106,10 @@ class Verifier:
         return list(filter(None, prepared))
 
     def _without_judge(self, claim: CandidateClaim) -> CandidateClaim | None:
-        """With its judgement, if that takes no judge. None if there is nothing to judge."""
+        """Return the claim, with a judgement if one can be given without a judge.
+
+        Returns None if the claim has nothing to judge.
+        """
         cited = self.find(claim.cited)
         close = cited or self.find(claim.nearby)
         if quotes := [quote for passage in close if (quote := verbatim(claim.text, passage))]:
@@ -141,7 +148,10 @@ class Verifier:
     def _with_verdict(
         self, claim: CandidateClaim, judgement: Judgement, *, widen: bool = False
     ) -> CandidateClaim:
-        """With `widen`, the rules add what the rest of the evidence says for and against it."""
+        """Attach the judgement to the claim, with its confidence and the passages that back it.
+
+        With `widen`, the rules add what the rest of the evidence says for and against the claim.
+        """
         backing = list(dict.fromkeys(quote.passage_id for quote in judgement.supporting))
         if widen and (wider := by_rules(self._case(claim, claim.passage_ids))).supporting:
             more = [quote for quote in wider.supporting if quote.passage_id not in backing]
@@ -155,5 +165,5 @@ class Verifier:
 
 
 def _to_judge(claim: CandidateClaim) -> str:
-    """Of a fact that runs on into an inference from cited premises, only the fact."""
+    """Return the text to judge, without any inference that it draws from cited premises."""
     return (stated_as_fact(claim.text) if claim.cited else "") or claim.text

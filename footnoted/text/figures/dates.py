@@ -12,8 +12,10 @@ class Date:
     year: int | None = None
     month: int | None = None
     day: int | None = None
-    years: int = 1  # 10 for a decade and 100 for a century, from `year` on
-    either_way: bool = field(default=False, compare=False)  # 01/02/2024
+    # The date spans this many years from `year` on: 10 for a decade and 100 for a century.
+    years: int = 1
+    # The day and the month could be read the other way round, as in 01/02/2024.
+    either_way: bool = field(default=False, compare=False)
     span: tuple[int, int] = field(default=(0, 0), compare=False)
 
 
@@ -69,7 +71,7 @@ _HINT = re.compile(r"\d|[年月世]|(?:in|since|until|last) [A-Z]|century|In ")
 
 
 def dates(text: str) -> Iterator[Date]:
-    """Every date but a bare year, which can't be told from a number."""
+    """Yield every date except a bare year, which can't be told from a number."""
     if not _HINT.search(text):
         return
     taken: set[int] = set()

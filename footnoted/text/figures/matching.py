@@ -1,4 +1,4 @@
-"""Whether a figure is one that a source holds, or follows from those that it holds."""
+"""Whether a source states a figure, or states other figures from which it follows."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from footnoted.text.figures.dates import Date
 from footnoted.text.figures.parsing import Amount, Figure
 
 ROUNDING, HEDGED_ROUNDING = 0.05, 0.1  # the most by which a rounded figure may be off
-# A derivation counts only while a figure picked at random would have about this chance or less.
+# A derived figure is accepted only if a random figure would match with about this chance or less.
 MAX_CHANCE = 0.15
 _ADDS = re.compile(
     r"\b(?:total|combined|together|altogether|sum|in all|between them|both)|[共总總]|合计|累计",
@@ -42,7 +42,8 @@ def holds(source: Figure, claimed: Figure) -> bool:
             _rounds_to(_converted(source), claimed)
             and _converted(source).dimension == claimed.dimension
         )
-    # A table gives its unit once, and a sentence may leave it to the one before.
+    # Only one of the two has a unit. A table gives its unit once, and a sentence may rely on the
+    # unit in the sentence before.
     bare = source.value / source.size, claimed.value / claimed.size
     return math.isclose(*bare) or (
         not source.dimension
@@ -81,7 +82,7 @@ def _converted(amount: Amount) -> Amount:
 
 
 def _rounds_to(source: Amount, claimed: Amount) -> bool:
-    # "Fell by 3%" is a table's -3%, but -3 degrees are never 3.
+    # "Fell by 3%" matches a table's -3%, but 3 degrees never matches -3 degrees.
     signed = claimed.value < 0 or claimed.dimension in ("celsius", "fahrenheit")
     value = source.value if signed else abs(source.value)
     if math.isclose(value, claimed.value, rel_tol=1e-14):
@@ -91,16 +92,16 @@ def _rounds_to(source: Amount, claimed: Amount) -> bool:
 
 
 def _window(claimed: Amount) -> tuple[float, float]:
-    """The values that a writer could fairly report as this."""
+    """Return the range of values that a writer could fairly report as the claimed amount."""
     value, precision = claimed.value, claimed.precision
     if not claimed.bound:
-        # With no unit or scale it may be a version or a model's number, where 3.11 is not 3.1.
+        # A number with no unit or scale may name a version or a model, and 3.11 is not 3.1.
         slack = (
             min(precision / 2, abs(value) * ROUNDING) if claimed.dimension or precision > 1 else 0
         )
         return value - slack, value + slack
     while value and round(abs(value) / precision) % 10 == 0 and precision < abs(value):
-        precision *= 10  # the zeros of "about 1,200" are no digits
+        precision *= 10  # the zeros of "about 1,200" are not significant digits
     if claimed.bound == "about":
         slack = min(precision / 2, abs(value) * HEDGED_ROUNDING)
         return value - slack, value + slack
@@ -109,10 +110,10 @@ def _window(claimed: Amount) -> tuple[float, float]:
 
 
 def follows(claimed: Figure, wording: str, premises: Sequence[Figure]) -> bool:
-    """Whether it is a sum, difference, ratio, share or growth of the premises.
+    """Whether `claimed` is a sum, difference, ratio, share or growth of the premises.
 
-    With enough premises any number is, so the wording must call for the operation, and the more
-    results there are to choose from, the more digits have to agree.
+    Any number can be derived from enough premises, so the wording must call for the operation. The
+    more results there are to choose from, the more digits have to agree.
     """
     if isinstance(claimed, Date) or not claimed.value:
         return False

@@ -56,7 +56,10 @@ _PART = re.compile(r"\.?\d+(?:[,. ]\d+)*|[a-z]+|\S")
 
 
 def read_number(text: str) -> tuple[float, float]:
-    """The value of what NUMBER matched, and that of its last digit: 1.2 billion has 1e9 / 10."""
+    """Return the value of a match of `NUMBER`, and the place value of its last digit.
+
+    For "1.2 billion", the place value is 1e8.
+    """
     total = group = number = 0.0
     precision, largest = 1.0, 1
     for part in _PART.findall(text.lower().translate(_ARABIC)):
@@ -78,7 +81,7 @@ def read_number(text: str) -> tuple[float, float]:
 
 
 def tidy(value: float) -> float:
-    """Without the noise of binary fractions, so that 1.1 × 100 equals 110."""
+    """Round away the noise of binary fractions, so that 1.1 × 100 equals 110."""
     return float(f"{value:.15g}")
 
 

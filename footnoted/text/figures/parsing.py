@@ -1,4 +1,4 @@
-"""The numbers and dates in a text, equal whatever their spelling or language."""
+"""Parsing numbers and dates into values that compare equal in any spelling or language."""
 
 import re
 import unicodedata
@@ -17,8 +17,9 @@ Bound = Literal["", "about", "over", "under"]
 class Amount:
     value: float  # in the dimension's base unit
     dimension: str = ""
-    size: float = field(default=1, compare=False)  # of the unit that it was written in
-    precision: float = field(default=1, compare=False)  # the worth of its last digit
+    # This is the size, in base units, of the unit that the amount was written in.
+    size: float = field(default=1, compare=False)
+    precision: float = field(default=1, compare=False)  # the place value of its last digit
     bound: Bound = field(default="", compare=False)
     span: tuple[int, int] = field(default=(0, 0), compare=False)  # in the `plain` text
 
@@ -30,7 +31,7 @@ _MARKUP = re.compile(
 )
 _WRAPPED = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
 _AMOUNT = re.compile(
-    r"(?:(?<![a-z])|(?![a-z ]))"  # none starts inside a word, and to try there is slow
+    r"(?:(?<![a-z])|(?![a-z ]))"  # no amount starts inside a word, and trying there is slow
     rf"(?P<minus>(?<![^ (:])[-−]|零下|\bminus )?(?:(?P<currency>{CURRENCY}) ?|(?P<share>百分之))?"
     rf"(?P<number>{NUMBER})(?(currency)(?P<letter> ?[mb]\b)?)(?P<ordinal>(?:st|nd|rd|th)\b)?"
     rf"(?P<more>[多余+])?(?:[- ]?(?P<unit>{UNIT}))?",
@@ -47,7 +48,8 @@ _CLOCK = re.compile(
     r"(?:[:时点](?P<minute>[0-5]\d)(?![\d:])分?|(?= ?[ap]\.?m\b)|[时点])(?: ?[ap]\.?m\b)?",
     re.I,
 )
-# A Chinese numeral of a character or two is as often part of a word: 四川, 十分, 一样.
+# A short Chinese numeral is often part of a word (四川, 十分, 一样). One of these measure words
+# after it shows that it is a count.
 _COUNTS = re.compile(
     "[个個名位人次家座条條项項种種件所台辆部本枚届屆场場层章节期批支只张份套颗艘架款类国省站冠]"
 )
@@ -74,13 +76,16 @@ _AFTER: dict[str, Bound] = {"左右": "about", "以上": "over", "以下": "unde
 
 
 def plain(text: str) -> str:
-    """On one line, in ordinary characters, without Markdown's marks or footnote numbers."""
+    """Return the text on one line, in ordinary characters, without markup or footnote numbers."""
     text = unicodedata.normalize("NFKC", _MARKUP.sub("", text).replace("，", ", "))
     return _WRAPPED.sub("", " ".join(text.replace("\u2011", "-").replace("\u2010", "-").split()))
 
 
 def figures(text: str) -> list[Figure]:
-    """In order. "One" and "first" are left out, being more often words than counts."""
+    """Return the text's figures in order.
+
+    "One" and "first" are left out, because they are more often plain words than counts.
+    """
     text = plain(text)
     found: list[Figure] = [*dates(text), *map(_fraction, _FRACTION.finditer(text))]
     found += map(_time_of_day, _CLOCK.finditer(text))
@@ -102,7 +107,7 @@ def _fraction(found: re.Match[str]) -> Amount:
 
 
 def _time_of_day(found: re.Match[str]) -> Amount:
-    """On a dial of twelve hours, so that 18:00 is 6 p.m."""
+    """Read a time as minutes on a twelve-hour dial, so that 18:00 equals 6 p.m."""
     minutes = int(found["hour"]) % 12 * 60 + int(found["minute"] or 0)
     return Amount(minutes, "clock", span=found.span())
 
@@ -141,13 +146,16 @@ def _bound(found: re.Match[str]) -> Bound:
 
 
 def _end_of_span(first: re.Match[str], last: re.Match[str]) -> int | None:
-    """The 2020 of "2019–20"."""
+    """Return the last year of a shortened span, such as 2020 for "2019–20"."""
     span = re.fullmatch(r"(\d\d)(\d\d)[-–/](\d\d)", first.string[first.start() : last.end()])
     return int(span[1] + span[3]) if span and span[3] > span[2] else None
 
 
 def _is_a_range(first: re.Match[str], last: re.Match[str]) -> bool:
-    """Qwen2.5-7B and Llama-3-8B are names, each with a version and a size."""
+    """Whether two amounts are the ends of a range.
+
+    Qwen2.5-7B and Llama-3-8B are not ranges but names, each with a version and a size.
+    """
     text = first.string
     start = first.start("number")
     in_a_name = not first["currency"] and _NAME_BEFORE.search(text, max(0, start - 2), start)
@@ -155,7 +163,7 @@ def _is_a_range(first: re.Match[str], last: re.Match[str]) -> bool:
 
 
 def _opening(amount: Amount, first: re.Match[str], last: re.Match[str]) -> Amount:
-    """The 3 of "3 to 5 million tonnes", with the scale and unit that both ends share."""
+    """Give a range's first amount the scale and unit of its last, as in "3 to 5 million tonnes"."""
     closing = _amount(last)
     if not amount.dimension:
         value, precision = tidy(amount.value * closing.size), amount.precision * closing.size

@@ -2,7 +2,7 @@
 
 import re
 
-# For each dimension, its units: the size of one, then its spellings. A final ~ allows a plural.
+# Each dimension lists its units, as a size followed by the spellings. A final ~ allows a plural.
 _TABLE = {
     "percent": "1 % percent per_cent pct prozent | 0.1 ‰ | 10 成",
     "points": "1 percentage_point~ pp 个百分点 個百分點 | 0.01 basis_point~",
@@ -52,7 +52,8 @@ def _pattern(spelling: str) -> str:
     pattern = re.escape(spelling).replace(r"\ ", "[- ]")
     if not spelling[-1].isascii() or not spelling[-1].isalnum():
         return pattern + _UNLESS.get(spelling, "")
-    # 5G is no weight, while people do write "kwh" and "Percent".
+    # One-letter units must match in case, since 5G is not a weight. Longer ones need not, since
+    # people do write "kwh" and "Percent".
     return (f"(?-i:{pattern})" if len(spelling) == 1 else pattern) + "(?![a-z0-9])"
 
 
@@ -61,5 +62,8 @@ CURRENCY = r"US\$|[$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY|JPY)"
 
 
 def read_unit(text: str) -> tuple[str, float]:
-    """The dimension and size of what UNIT or CURRENCY matched. ¥ has none: it is yen or yuan."""
+    """Return the dimension and size of a match of `UNIT` or `CURRENCY`.
+
+    ¥ has no dimension, because it may mean yen or yuan.
+    """
     return _BY_LOWER_CASE.get(text.lower().replace("-", " "), ("", 1))

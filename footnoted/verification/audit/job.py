@@ -1,4 +1,4 @@
-"""What is particular to an audit: its job, its files, and claims that cite whole documents."""
+"""Preparing an audit: its job, the files it links, and claims that cite whole documents."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -23,12 +23,13 @@ from footnoted.verification.shortlist import Shortlist
 # The report and all of its verdicts must fit one of Temporal's payloads.
 MAX_BYTES, MAX_CLAIMS, MAX_LINKS = 300_000, 800, 500
 PASSAGES_PER_SOURCE = 3
-# A stranger's report may name any file, and what is read goes to the model.
+# Only these types of file are read, because a stranger's report may link any file, and whatever is
+# read goes to the model.
 _DOCUMENTS = (".md", ".markdown", ".txt", ".rst", ".html", ".htm", ".pdf", ".docx", ".csv")
 
 
 def audit_job(path: Path, request: ResearchRequest, settings: Settings, id: str) -> Job:
-    """Raises `UsageError` for a report that can't be audited."""
+    """Build the job that audits a report. Raises `UsageError` if the report can't be audited."""
     too_long = "Split it, and audit each part."
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -50,7 +51,7 @@ def audit_job(path: Path, request: ResearchRequest, settings: Settings, id: str)
 
 
 def read_linked_file(url: str) -> Document:
-    """Raises `Unreadable`."""
+    """Read a local document that the report links. Raises `Unreadable` if that fails."""
     path = Path(url2pathname(urlsplit(url).path))
     if "\0" in str(path) or path.resolve().suffix.lower() not in _DOCUMENTS:
         raise Unreadable("not a document")
@@ -61,7 +62,10 @@ def read_linked_file(url: str) -> Document:
 def claims_and_passages(
     linked: LinkedText, documents: Mapping[str, Document]
 ) -> tuple[list[CandidateClaim], list[Passage]]:
-    """A link names a whole document, so a claim is taken to cite its nearest passages."""
+    """Return the report's claims and the passages of the documents that it links.
+
+    A link names a whole document, so a claim is taken to cite the passages that match it best.
+    """
     passages = {
         str(n): split(documents[url]) for n, url in enumerate(linked.urls) if url in documents
     }
@@ -71,7 +75,7 @@ def claims_and_passages(
         live = [link for link in links if link in passages]
         each = PASSAGES_PER_SOURCE if len(live) < 3 else 1
         query = f"{claim.text} {claim.context}"
-        # With no word in common, as across languages, a page's top is the best guess.
+        # If no word matches, as across languages, the top of the page is the best guess.
         best = (shortlists[n].bearing_on(query, each) or passages[n][:each] for n in live)
         return list(dict.fromkeys(passage.id for group in best for passage in group))
 

@@ -1,4 +1,4 @@
-"""Anyone's Markdown, with every kind of citation turned into a marker like a draft's."""
+"""Turning every kind of citation in anyone's Markdown into a marker like those in a draft."""
 
 import html
 import re
@@ -44,7 +44,8 @@ _ONLY_A_LABEL = re.compile(
 _BRACKETED = re.compile(
     r"[(（](?:sources?|see|来源)?[:： ]*((?:\[@[\d?]+\][ ,;，；、]*)+)[)）]", re.I
 )
-# What footnoted says about its own report: flags, notices, the conflicts and the colophon.
+# These patterns recognise a report by footnoted, and the notes that it adds about itself: flags,
+# notices, the conflicts and the colophon.
 _OWN = re.compile(r"\n## Sources\n\[1\] .* - (?:Used inline|Additional source)$", re.MULTILINE)
 _OWN_NOTES = re.compile(
     r" ?\(\*\*⚠ [^*\n]*\*\*\)|^> .*|^- “.*” \[\d+\] ⟷ .*|^\*[^*\n]*\*(?=\n+## Sources\n)",
@@ -53,7 +54,7 @@ _OWN_NOTES = re.compile(
 
 
 class LinkedText:
-    """In `text`, `[@3]` cites `urls[3]`. The list of sources and all code blocks are gone."""
+    """A report whose `text` cites `urls[3]` as `[@3]`, without its source list and code blocks."""
 
     def __init__(self, markdown: str, base: str) -> None:
         self._base = base
@@ -72,7 +73,7 @@ class LinkedText:
     def _without_sources(self, lines: list[str]) -> str:
         """Take out the definitions and the list of sources, and note where each entry leads."""
         body, level, label = [], 0, ""
-        # With no heading over it, a list of sources is known by its place at the end.
+        # A list of sources that has no heading is recognised by its place at the end.
         prose = [n for n, line in enumerate(lines) if line[:1].strip() and not _ENTRY.match(line)]
         cites = any(_NUMBERED.search(lines[n]) for n in prose)
         for number, line in enumerate(lines):
@@ -106,12 +107,15 @@ class LinkedText:
         return list(filter(None, map(self._resolved, targets)))
 
     def _resolved(self, target: str) -> str:
-        """Without its fragment. Empty for a link to an anchor, a mailbox or the like."""
+        """Return a link's absolute address, without its fragment.
+
+        The result is empty for a link to an anchor, a mailbox or the like.
+        """
         target = html.unescape(re.sub(r"\\(?=\W|_)", "", target.strip("<>")))
         try:
             url = urldefrag(urljoin(self._base, quote(target, safe="%/:?#@!$&'*+,;=~()[]"))).url
         except ValueError:
-            return target  # the reader says what is wrong with it
+            return target  # the attempt to read it will report what is wrong
         return url if url != self._base and re.match("(?i)https?:|file:", url) else ""
 
     def _marked(self, text: str) -> str:
@@ -172,5 +176,5 @@ def _without_code(markdown: str) -> list[str]:
 
 
 def _trimmed(url: str) -> str:
-    """Without the punctuation or the Chinese prose that follows it, unless that is its path."""
+    """Strip the punctuation or Chinese prose after a URL, but keep Chinese that is in its path."""
     return re.sub(rf"(?<=[A-Za-z\d])[{CJK}][^/]*$", "", url).rstrip(".,;:!?'_")

@@ -1,4 +1,4 @@
-"""What every judge is asked, and how it answers."""
+"""The interface of a judge, and the case that it is asked to judge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,11 +13,12 @@ from footnoted.models.verification import Judgement
 @dataclass(frozen=True)
 class Case:
     claim: str  # plain text, without markup or citations
-    passages: Sequence[Passage]  # of two that back it equally well, the earlier is quoted first
+    # If two passages back the claim equally well, the earlier one is quoted first.
+    passages: Sequence[Passage]
 
     @classmethod
     def of_texts(cls, claim: str, *texts: str) -> Self:
-        """Each text is a source of its own."""
+        """Build a case in which each text is a separate source."""
         return cls(_encodable(claim), [passage for text in texts for passage in _passages(text)])
 
 
@@ -27,10 +28,10 @@ def _passages(text: str) -> list[Passage]:
 
 
 def _encodable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, as when an emoji was cut."""
+    """Replace lone surrogates, which JSON can hold, as when an emoji was cut in half."""
     return text.encode(errors="replace").decode()
 
 
 class Judge(Protocol):
     async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
-        """One judgement for each case, in order."""
+        """Return one judgement for each case, in order."""

@@ -1,4 +1,4 @@
-"""A claim beside the sentences that cover it: what they share, and where they differ."""
+"""Comparing a claim with the sentences that cover it: what they share, and where they differ."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,8 @@ _COLUMN = re.compile(r"(?:^|(?<=; ))[^:;]{1,60}: ")
 class Difference:
     reason: str
     rival: PassageSentence | None = None  # the sentence that says otherwise, if one does
-    unfounded: bool = False  # a denial that no sentence of the source makes
+    # This is set if the claim makes a denial that the source does not.
+    unfounded: bool = False
 
 
 class _Edit(NamedTuple):
@@ -52,7 +53,7 @@ class _Edit(NamedTuple):
 
 class Comparison:
     def __init__(self, claim: str, pool: Sequence[PassageSentence]) -> None:
-        """The pool is not empty."""
+        """The pool must not be empty."""
         self.text, self.pool = claim, pool
         self.candidates = ranked(parse_text(claim), pool)
         self.closest = self.candidates[0]
@@ -70,7 +71,11 @@ class Comparison:
 
     @cached_property
     def cover(self) -> list[PassageSentence]:
-        """The closest sentence, those that add most of what it lacks, and those with figures."""
+        """The sentences that cover the claim.
+
+        The closest comes first, then the sentences that add most of the missing wording, and then
+        the sentences that have the claim's figures.
+        """
         holders = [place.sentence for place in self.alignment.held.values()]
         cover = holders[:1] if self.foreign and holders else [self.closest]
         missing = self.claim.wording - cover[0].said.terms
@@ -85,7 +90,7 @@ class Comparison:
         return list(dict.fromkeys(cover + holders))
 
     def share(self, excerpts: Sequence[PassageSentence]) -> float:
-        """How much of the claim's wording they hold."""
+        """Return the share of the claim's wording that the sentences have between them."""
         return self.claim.share_in(frozenset().union(*(sentence.terms for sentence in excerpts)))
 
     @cached_property
@@ -105,9 +110,9 @@ class Comparison:
 
     @cached_property
     def missing_name(self) -> Difference | None:
-        """A name that no sentence gives along with anything else of the claim."""
+        """Find a name that the source never gives with any of the claim's other words."""
         if self.foreign and _HAN.search(self.closest.said.text):
-            return None  # it may well be there, in other characters
+            return None  # the source may well have the name, written in other characters
         titles = [*map(parse_text, {sentence.passage.source.title for sentence in self.candidates})]
         for name in self.claim.names:
             rest = self.claim.wording - parse_text(" ".join(name)).terms
@@ -119,7 +124,7 @@ class Comparison:
 
     @cached_property
     def _edits(self) -> list[_Edit]:
-        """What turns the closest sentence into the claim, word by word."""
+        """The word-by-word edits that turn the closest sentence into the claim."""
         ours, theirs = self.claim.words, self.closest.said.words
         new, old = ([word.casefold() for word in side] for side in (ours, theirs))
         opcodes = SequenceMatcher(None, new, old, autojunk=False).get_opcodes()
@@ -138,7 +143,7 @@ class Comparison:
 
     @cached_property
     def swapped_name(self) -> Difference | None:
-        """Another name, where the closest sentence otherwise runs word for word."""
+        """Find a name that the claim has changed or moved, compared with the closest sentence."""
         if have_changed_places(self.claim, self.closest.said):
             return Difference("The source has these names the other way round.")
         for old, new, before, after in self._edits:
@@ -157,7 +162,10 @@ class Comparison:
         return None if self.foreign else self._displaced_name()
 
     def _displaced_name(self) -> Difference | None:
-        """In a paraphrase: a name from elsewhere on the page, where this sentence has another."""
+        """Find a name that a paraphrase took from elsewhere on the page.
+
+        It counts as a difference if the closest sentence has another name in that place.
+        """
         claim, closest = self.claim, self.closest
         known = [closest.said, closest.line.setting, parse_text(closest.passage.source.title)]
         for name in claim.names:
@@ -171,7 +179,7 @@ class Comparison:
 
     @cached_property
     def reversal(self) -> Difference | None:
-        """A negation on one side only, or a word's opposite."""
+        """Find a negation that only one side has, or a word whose opposite is in the source."""
         claim, closest = self.claim, self.cover[0]
         ours, theirs = denials(claim.text), denials(closest.said.text)
         if self.foreign:
@@ -192,7 +200,10 @@ class Comparison:
 
 
 def _without_unknown_columns(claim: ParsedText, sources: Sequence[PassageSentence]) -> ParsedText:
-    """In a row, "Model: X; Price: $5", the names of the columns are the writer's own words."""
+    """Drop the column names that the source lacks from a row such as "Model: X; Price: $5".
+
+    The names of the columns are the writer's own words, so the source need not have them.
+    """
     if len(_COLUMN.findall(claim.text)) < 2:
         return claim
     known = frozenset().union(*(sentence.said.terms for sentence in sources[:MAX_COVER]))

@@ -1,4 +1,4 @@
-"""Find a claim's figures in the source, each among the words that say what it counts."""
+"""Matching a claim's figures to the source's, by the nearby words that say what each counts."""
 
 import math
 import re
@@ -18,11 +18,14 @@ from footnoted.verification.judges.sentences import (
     parse_text,
 )
 
-# A rival is a figure that stands where the claimed one should. It needs this many of the claim's
-# words around it, and this share of them in its sentence; more if the source has both figures.
+# A rival is a figure that stands where the claimed one should. It needs `FIT` of the claim's words
+# around it, and `SHARE` of them in its sentence. The higher `OVERRULING` limits apply if the source
+# has the claimed figure too.
 RIVAL_FIT, RIVAL_SHARE = 0.5, 0.5
 OVERRULING_FIT, OVERRULING_SHARE = 1.2, 0.8
-OVERRULING_ODDS = 8  # against the words that stand nearer to the claimed figure
+# In that case, the words nearer to the rival must outweigh the words nearer to the claimed figure
+# by this factor.
+OVERRULING_ODDS = 8
 _PERCENT = re.compile("%|per ?cent|百分")
 _WORDS_FOR: dict[float, re.Pattern[str]] = {
     1: re.compile(r"\b(?:one|first|single)\b|[一首]", re.I),
@@ -53,14 +56,14 @@ class Place:
 class WrongFigure:
     written: str
     rival: Place | None  # what the source has in its place
-    is_held: bool  # though for something else
+    is_held: bool  # the source has the figure, but for something else
 
 
 class FigureAlignment:
     def __init__(
         self, claim: ParsedText, near: Sequence[PassageSentence], pool: Sequence[PassageSentence]
     ) -> None:
-        """`near` are the sentences of the `pool` that bear on the claim, the closest first."""
+        """`near` holds the sentences of `pool` that bear on the claim, the closest first."""
         self._claim, self._near, self._pool = claim, near, pool
         self._neighbours = dict(zip(claim.figures, map(_next_to, claim.surroundings), strict=True))
         self._places = {
@@ -79,7 +82,11 @@ class FigureAlignment:
     def _shared(
         self, wanted: dict[str, float], near: dict[str, float], sentence: PassageSentence
     ) -> dict[str, float]:
-        """The nearest name counts double, and in a table it is next to every figure of its row."""
+        """Weigh the words that stand around both a claimed figure and a figure of the source.
+
+        The name nearest to the claimed figure counts double. In a table's row, each of the claim's
+        names counts as standing next to every figure.
+        """
         named = self._claim.named
         shared = {term: near[term] for term in wanted.keys() & near if term not in named}
         subject = max(sorted(named), key=lambda term: wanted.get(term, 0), default="")
@@ -113,7 +120,7 @@ class FigureAlignment:
         return found
 
     def _misplaced(self) -> list[WrongFigure]:
-        """In a sentence that has the claim's very words, each figure has its counterpart."""
+        """Compare the figures by position, if a sentence has the same words around them."""
         ours = self._claim
         frame = [*map(words, ours.between)]
         readings = [
@@ -129,7 +136,11 @@ class FigureAlignment:
         return min(readings, key=len, default=[])
 
     def _fills(self, place: Place, claimed: Figure) -> bool:
-        """A bare number is a percentage only in a table, or in a passage that speaks of some."""
+        """Whether the figure at `place` bears out the claimed one.
+
+        A bare number counts as a percentage only in a table, or in a passage that mentions
+        percentages.
+        """
         if (
             getattr(claimed, "dimension", "") == "percent"
             and not getattr(place.figure, "dimension", "")
@@ -146,7 +157,10 @@ class FigureAlignment:
         return holds(source, claimed)
 
     def _is_understood(self, figure: Figure) -> bool:
-        """A page gives its title, its heading and its dates once, far from what relies on them."""
+        """Whether the figure is given by context, such as the page's title, a heading or a date.
+
+        A page states these once, far from the sentences that rely on them.
+        """
         known = [f for sentence in self._near[:MAX_COVER] for f in sentence.line.setting.figures]
         for source in {e.passage.source.url: e.passage.source for e in self._pool}.values():
             known += parse_text(source.title).figures
@@ -158,13 +172,21 @@ class FigureAlignment:
         return any(comparable(source, figure) and holds(source, figure) for source in known)
 
     def _is_derived(self, figure: Figure) -> bool:
-        """From the fewest premises first, since each one more lets more results pass by chance."""
+        """Whether the figure can be calculated from the source's figures.
+
+        Small sets of premises are tried first, because each extra premise lets more results match
+        by chance.
+        """
         nearest = [sentence.said.figures for sentence in self._near[:MAX_COVER]]
         choices = [list(self.held), *([*chain(*nearest[:count])] for count in (1, 2, MAX_COVER))]
         return any(follows(figure, self._claim.text, premises) for premises in choices)
 
     def _is_a_word(self, figure: Figure) -> bool:
-        """Such words are not read as figures, but they do bear one out. So does a sum of two."""
+        """Whether the source gives a 1 or a 2 as a word, such as "first" or "both".
+
+        Such words are not parsed as figures, but they do bear one out. A 2 is also accepted if
+        another of the claim's figures is derived, as in a sum of two things.
+        """
         if figure == Amount(2) and any(map(self._is_derived, self._places.keys() - self.held)):
             return True
         spelled = _spelled(figure)
@@ -172,7 +194,10 @@ class FigureAlignment:
         return bool(in_closest) or self._is_spelled_alongside(figure)
 
     def _is_spelled_alongside(self, figure: Figure) -> bool:
-        """As "Stage: 1" is in "the first-stage training"."""
+        """Whether the source spells the figure out beside the same word.
+
+        For example, "the first-stage training" bears out "Stage: 1".
+        """
         spelled = _spelled(figure)
         return spelled is not None and any(
             self._neighbours[figure] & {*terms(before)[-1:], *terms(after)[:1]}
@@ -181,7 +206,10 @@ class FigureAlignment:
         )
 
     def _namesake(self, figure: Figure) -> Place | None:
-        """The "Part 2" that a claim's "Part 7" stands for, if the source's 7 is something else."""
+        """Find another number that the source has beside the same word as the claimed figure.
+
+        For a claim's "Part 7" this finds "Part 2", unless the source has a "Part 7" too.
+        """
         if isinstance(figure, Date) or self._is_spelled_alongside(figure):
             return None
         alongside = [p for p in self._places[figure] if self._neighbours[figure] & p.neighbours]
@@ -213,7 +241,10 @@ class FigureAlignment:
         return None
 
     def _is_free(self, place: Place, held: Place | None) -> bool:
-        """A figure that the claim uses too is a rival only if the two have changed places."""
+        """Whether the figure at `place` can be a rival.
+
+        A figure that the claim also uses is a rival only if the two figures have changed places.
+        """
         return all(
             held is not None
             and other in self.held
@@ -224,7 +255,7 @@ class FigureAlignment:
 
 
 def _next_to(surroundings: dict[str, float]) -> set[str]:
-    """The words on either side of a figure, unless they are light ones."""
+    """Return the words directly beside a figure, except those that carry little weight."""
     return {term for term, near in surroundings.items() if near == 1}
 
 

@@ -26,19 +26,24 @@ from footnoted.verification.judges.quote_check import check_quotes
 from footnoted.verification.judges.quotes import nearest, pointed_at, share
 from footnoted.verification.judges.sentences import PassageSentence, lines
 
-MAX_EVIDENCE_TOKENS = 12_000  # in one call, however large the context
+# One call shows at most this much evidence, however large the model's context is.
+MAX_EVIDENCE_TOKENS = 12_000
 CLAIMS_PER_CALL = 16  # This is for `LlmJudge`. A workflow makes its own batches.
 LEADS_SHOWN = 2
-LEAD_SHARE = 0.5  # of a claim's words; a sentence with fewer neither backs nor disputes it
+# A lead's sentence is shown only if it has this share of the claim's words. A sentence with fewer
+# neither backs nor disputes the claim.
+LEAD_SHARE = 0.5
 _REPLY_TOKENS = 50  # for each claim
-_TAG_TOKENS = 70  # the most that a passage's tag takes
+# The tag around a passage takes at most this many tokens.
+_TAG_TOKENS = 70
 _CONFIDENCE = {"supported": 0.9, "unconfirmed": 0.25, "contradicted": 0.05}
 _REASONS = {
     "supported": "The model found it in the quoted text.",
     "unconfirmed": "The model found no text that states all of it.",
     "contradicted": "The model found that the quoted text says otherwise.",
 }
-_Chosen = dict[tuple[str, int], PassageSentence]  # by passage and offset
+# The sentences to show are keyed by their passage's id and their offset in that passage.
+_Chosen = dict[tuple[str, int], PassageSentence]
 
 
 class Ruling(Reply):
@@ -54,7 +59,7 @@ class Rulings(Reply):
 
 @dataclass(frozen=True)
 class Question(Case):
-    """Its `passages` are shown whole, and of its `leads` only the nearest sentences."""
+    """A case for the model, which sees whole `passages` but only the best sentences of `leads`."""
 
     context: str = ""
     leads: Sequence[Passage] = ()
@@ -62,7 +67,10 @@ class Question(Case):
 
 
 async def ask(turn: Turn, questions: Sequence[Question]) -> list[Judgement | None]:
-    """One call, about as many questions from the start as fit. None stands for an opinion."""
+    """Judge questions in one call, from the first until the prompt is full.
+
+    The result may be shorter than `questions`. It has None for a claim that is only an opinion.
+    """
     judge_prompt = await asyncio.to_thread(_JudgePrompt, questions, turn.moderation)
     expect = _REPLY_TOKENS * (len(questions) + 1)
     turn.defers = True
@@ -71,7 +79,7 @@ async def ask(turn: Turn, questions: Sequence[Question]) -> list[Judgement | Non
 
 
 class LlmJudge:
-    """For use outside a workflow. Raises `FootnotedError` if the model fails."""
+    """The `llm` judge for use outside a workflow. Raises `FootnotedError` if the model fails."""
 
     def __init__(self, chat: ChatClient) -> None:
         if not (model := chat.settings.llm_small_model or chat.settings.llm_model):
@@ -104,7 +112,7 @@ class LlmJudge:
 
 
 class _JudgePrompt:
-    """One prompt, and the reading of its reply."""
+    """Builds the prompt for one call, and turns the model's reply into judgements."""
 
     def __init__(self, questions: Sequence[Question], moderation: ModeratedSourceFinder) -> None:
         self._questions, self._moderation = questions, moderation
@@ -129,7 +137,11 @@ class _JudgePrompt:
         ]
 
     def _fitting(self, room: int) -> tuple[_Chosen, int]:
-        """The sentences to show, and for how many claims. Only the first may get less than all."""
+        """Return the sentences that fit in `room` tokens, and the number of claims they cover.
+
+        The first claim is always asked, if need be with only some of its sentences. A later claim
+        is asked only if all of its sentences fit.
+        """
         chosen: _Chosen = {}
         opened: set[str] = set()
         for number, (question, wanted) in enumerate(
@@ -184,13 +196,16 @@ class _JudgePrompt:
 
 
 def _evidence_for(question: Question) -> list[PassageSentence]:
-    """The most needed first."""
+    """Return the sentences to show for a question, the most important first."""
     claim, leads = question.claim, nearest(question.claim, question.leads)[:LEADS_SHOWN]
     return nearest(claim, question.passages) + [e for e in leads if share(claim, e) >= LEAD_SHARE]
 
 
 def _abridged(passage: Passage, chosen: _Chosen) -> Passage:
-    """With "…" for the sentences that were not chosen. A table's header is none, and stays."""
+    """Replace the sentences that were not chosen with "…".
+
+    A table's header does not count as a sentence, so it is kept.
+    """
     text, done = "", 0
     for shown, run in groupby(lines(passage.text), lambda line: (passage.id, line.start) in chosen):
         if not shown:

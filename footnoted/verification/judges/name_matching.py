@@ -11,7 +11,7 @@ _CLAUSE = re.compile(r"[,;:()|]")
 
 
 def is_named(name: Sequence[str], texts: Sequence[ParsedText]) -> bool:
-    """Jane Doe is named by "Doe" or by "JD", but not by "John Doe"."""
+    """Whether the texts mention the name. "Doe" and "JD" match Jane Doe, but not "John Doe"."""
     initials = "".join(word[0] for word in name)
     parts = [parse_text(word) for word in name]
     found = [(text, [_has(text, part) for part in parts]) for text in texts]
@@ -35,7 +35,7 @@ def _names_another(text: ParsedText, name: Sequence[str]) -> bool:
 
 
 def _ends_otherwise(text: ParsedText, name: Sequence[ParsedText], unknown: Sequence[bool]) -> bool:
-    """Whether it has "Jane Doe" for "Jane Roe", when the source knows no Roe."""
+    """Whether the text has "Jane Doe" for "Jane Roe", and the source never mentions a Roe."""
     return any(
         unknown[at + 1]
         and _has(parse_text(word), part)
@@ -47,7 +47,10 @@ def _ends_otherwise(text: ParsedText, name: Sequence[ParsedText], unknown: Seque
 
 
 def stand_in(claim: ParsedText, name: Sequence[str], source: ParsedText) -> Sequence[str] | None:
-    """A name that the claim lacks, and that the source has beside the same words as this one."""
+    """Find a name that the source has in place of `name`, and that the claim lacks.
+
+    The two names are in the same place if the same word comes before or after both.
+    """
     slot = _slot(claim, name)
     others = (other for other in source.names if slot & _slot(source, other))
     return next((other for other in others if not is_named(other, [claim])), None)
@@ -60,7 +63,7 @@ def is_in_place(claim: ParsedText, name: Sequence[str], source: ParsedText) -> b
 
 
 def _slot(text: ParsedText, name: Sequence[str]) -> set[tuple[str, str]]:
-    """The word before the name and the word after it, within its clause."""
+    """Return the word before the name and the word after it, within its clause."""
     before, _, after = text.text.partition(" ".join(name))
     sides = {
         "before": terms(_CLAUSE.split(before)[-1])[-1:],
@@ -85,7 +88,10 @@ def are_other_names(new: Sequence[str], old: Sequence[str]) -> bool:
 
 
 def have_changed_places(claim: ParsedText, source: ParsedText) -> bool:
-    """In "A bought B" and "B bought A" they have, but in "A and B" the order says nothing."""
+    """Whether the names are swapped, as in "A bought B" and "B bought A".
+
+    In "A and B" the order means nothing, so a swap there does not count.
+    """
     if claim.names == source.names or sorted(claim.names) != sorted(source.names):
         return False
     moved = [" ".join(a) for a, b in zip(claim.names, source.names, strict=True) if a != b]
@@ -104,6 +110,6 @@ def _has_any(text: ParsedText, name: Sequence[ParsedText]) -> bool:
 
 
 def _alike(one: str, other: str) -> bool:
-    """Canada and Canadian are, but Austria and Australia are not."""
+    """Whether two stems name one thing. Canada matches Canadian, but Austria not Australia."""
     alike = len([*takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))])
     return alike >= max(4, len(one) - 3, len(other) - 3)

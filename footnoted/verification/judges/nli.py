@@ -1,4 +1,4 @@
-"""A local entailment model as a judge, with the rules beside it."""
+"""The judge that combines a local entailment model with the rules."""
 
 import asyncio
 import math
@@ -22,12 +22,16 @@ from footnoted.verification.kinds import leans_back
 
 MAX_TOKENS = 512
 _BATCH = 8
-_working = threading.Lock()  # a model uses every core, and threads can't share its tokenizer
-# Of a logistic regression on `signals`, which bench/verification.py fits and cross-validates.
+# Only one thread scores at a time: a model uses every core, and threads can't share its tokenizer.
+_working = threading.Lock()
+# These are the coefficients of a logistic regression on `ScoredPremise.signals`, which
+# bench/verification.py fits and cross-validates.
 WEIGHTS, BIAS = (0.26, -0.14, 1.95, -0.59), -0.8
 CONTRADICTION = 0.98
-SAME_SUBJECT = 0.3  # the share of a claim's wording in a sentence that contradicts it
-MIN_OVERLAP = 0.1  # these models find entailment in junk, so a premise must share something
+# A sentence can contradict a claim only if it has this share of the claim's wording.
+SAME_SUBJECT = 0.3
+# NLI models find entailment in junk, so a premise must have this share of the claim's wording.
+MIN_OVERLAP = 0.1
 MAX_SOURCES = 3
 WINDOW = 400  # characters
 MAX_WINDOWS = 12
@@ -38,12 +42,15 @@ class Odds(NamedTuple):
     contradiction: float
 
 
-# For each pair of a premise and a claim.
+# A scorer returns the odds for each pair of a premise and a claim.
 Scorer = Callable[[Sequence[tuple[str, str]]], list[Odds]]
 
 
 def score(name: str, dtype: str, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
-    """Blocks. The model is loaded once, when there is first something to score."""
+    """Score pairs of a premise and a claim. The call blocks.
+
+    The model is loaded once, when there is first something to score.
+    """
     if not pairs:
         return []
     with _working:
@@ -59,7 +66,7 @@ def score(name: str, dtype: str, pairs: Sequence[tuple[str, str]]) -> list[Odds]
 
 
 def columns(name: str, labels: Mapping[int, str]) -> tuple[int, int | None]:
-    """Where entailment and contradiction are among the outputs. Some models have only the first."""
+    """Return the output columns for entailment and contradiction. Some models lack the second."""
     found = {label.lower()[:6]: column for column, label in labels.items()}
     if "entail" not in found or len(labels) < 2:
         raise UsageError(
@@ -76,7 +83,8 @@ def _load(name: str, dtype: str) -> Any:
     place = str(Path(name).expanduser()) if name.startswith("~") else name
     options = {"max_length": MAX_TOKENS, "model_kwargs": {"dtype": dtype}}
     try:
-        try:  # once it is on the disk, a run on folders stays off the network
+        # The copy on disk is tried first, so that a run on folders stays off the network.
+        try:
             return load(place, local_files_only=True, **options)
         except OSError:
             return load(place, **options)
@@ -89,7 +97,7 @@ def _load(name: str, dtype: str) -> Any:
 
 @dataclass(frozen=True)
 class ScoredPremise:
-    """What the model made of one premise."""
+    """One premise, with the odds that the model gave it."""
 
     comparison: Comparison
     premise: list[PassageSentence]
@@ -111,7 +119,7 @@ class ScoredPremise:
             return self.odds.entailment
         logit = BIAS + sum(w * signal for w, signal in zip(WEIGHTS, self.signals, strict=True))
         joint = 1 / (1 + math.exp(-logit))
-        # A copy with one name changed overlaps almost wholly, which must not outvote the model.
+        # A copy with one name changed has almost full overlap, which must not outweigh the model.
         return min(joint, self.odds.entailment) if first_difference(self.comparison) else joint
 
     @property
@@ -126,7 +134,7 @@ class ScoredPremise:
 
     @property
     def quotes(self) -> list[Quote]:
-        """The closest sentence first."""
+        """Return the premise's sentences as quotes, with the closest one first."""
         order = sorted(self.premise, key=lambda sentence: sentence is not self.comparison.cover[0])
         return [sentence.quote for sentence in order]
 
@@ -151,7 +159,10 @@ class NliJudge:
 
 
 def _comparisons(case: Case) -> list[Comparison]:
-    """The closest sources, and all of them as one. None if the model has nothing to add."""
+    """Compare the claim with its closest sources, and with all together if that covers more.
+
+    The list is empty if the model has nothing to add, as when the claim is copied word for word.
+    """
     pool = sentences_of(case.passages)
     sources = by_source(case.claim, pool) if parse_text(case.claim).words else []
     if any(map(copied_from, sources)):
@@ -163,7 +174,7 @@ def _comparisons(case: Case) -> list[Comparison]:
 
 
 def premises(comparison: Comparison) -> list[list[PassageSentence]]:
-    """The sentences that cover the claim, in the order of the source."""
+    """Return the premises to score. The first is the claim's cover, in the source's order."""
     pool = comparison.pool
     places = set(map(pool.index, comparison.cover))
     places |= {at - 1 for at in places if at and _refers_to(pool[at], pool[at - 1])}
@@ -172,12 +183,18 @@ def premises(comparison: Comparison) -> list[list[PassageSentence]]:
 
 
 def _refers_to(sentence: PassageSentence, before: PassageSentence) -> bool:
-    """Alone, "It was sold in 2020" entails nothing about what was sold."""
+    """Whether the sentence needs the one before it to name its subject.
+
+    Alone, "It was sold in 2020" entails nothing about what was sold.
+    """
     return sentence.passage is before.passage and leans_back(sentence.said.text)
 
 
 def _windows(comparison: Comparison) -> list[list[PassageSentence]]:
-    """Words can't point to the place in another language, so the model reads on through it."""
+    """Cut a source in another language into windows for the model to read.
+
+    Shared words can't show which part of such a source bears on the claim.
+    """
     windows: list[list[PassageSentence]] = []
     for sentence in comparison.pool:
         if not windows or sum(len(e.said.text) for e in [*windows[-1], sentence]) > WINDOW:

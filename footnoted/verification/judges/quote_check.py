@@ -1,4 +1,4 @@
-"""Hold a model's judgement to the evidence: its quotes must be there, and so must the figures."""
+"""The quote check: a model's verdict stands only if the source has its quotes and the figures."""
 
 import re
 from collections.abc import Sequence
@@ -19,12 +19,16 @@ from footnoted.verification.judges.sentences import (
     total_weight,
 )
 
-BEARING = 0.2  # the share of a claim's wording that its quotes must have, unless they have 3 words
+# Quotes bear on a claim if they have this share of its wording, or at least three of its words.
+BEARING = 0.2
 _OMISSION = re.compile(r"\[?(?:\.\.\.+|…+)\]?")
 
 
 def check_quotes(case: Case, judgement: Judgement) -> Judgement:
-    """The judgement with exact quotes, or overruled if they or its figures are not found."""
+    """Return the judgement with its quotes in the source's exact words.
+
+    The judgement is overruled if the source lacks its quotes or the claim's figures.
+    """
     supporting = _confirmed(judgement.supporting, case)
     conflicting = _confirmed(judgement.conflicting, case)
     if judgement.verdict == "unconfirmed":
@@ -49,7 +53,7 @@ def check_quotes(case: Case, judgement: Judgement) -> Judgement:
 
 
 def unheld_figures(claim: str, passages: Sequence[Passage]) -> list[str]:
-    """The figures and dates of a text that the passages neither hold nor imply."""
+    """Return the claim's figures and dates that the passages neither state nor imply."""
     text, pool = parse_text(claim), sentences_of(passages)
     near = [*Comparison(claim, pool).candidates, *pool] if pool else []
     return [wrong.written for wrong in FigureAlignment(text, near, pool).wrong if not wrong.is_held]
@@ -58,7 +62,7 @@ def unheld_figures(claim: str, passages: Sequence[Passage]) -> list[str]:
 def _overruled_by_figures(
     case: Case, quoted: list[PassageSentence], backers: list[Comparison]
 ) -> Judgement | None:
-    """One source may hold all the figures, or else the passages must between them."""
+    """Overrule the judgement unless one source, or all passages together, have the figures."""
     claim = parse_text(case.claim)
     if not FigureAlignment(claim, quoted, quoted).wrong or any(not c.wrong_figure for c in backers):
         return None
@@ -71,7 +75,7 @@ def _overruled_by_figures(
 
 
 def _confirmed(quotes: Sequence[Quote], case: Case) -> list[list[PassageSentence]]:
-    """The sentences of each quote that is found, if they bear on the claim."""
+    """Return the sentences of each quote that the passages have, if they bear on the claim."""
     claim = parse_text(case.claim)
     runs = {
         quote_of(run).text + run[0].passage.id: run
@@ -96,7 +100,10 @@ def _confirmed(quotes: Sequence[Quote], case: Case) -> list[list[PassageSentence
 
 
 def _found(quote: Quote, case: Case) -> list[list[PassageSentence]]:
-    """A model may name the wrong passage, or leave words out and mark the gap."""
+    """Find a quote's sentences in any of the case's passages.
+
+    A model may name the wrong passage, or leave words out and mark the gap with an ellipsis.
+    """
     for passage in sorted(case.passages, key=lambda passage: passage.id != quote.passage_id):
         if quote.text.strip() and (start := passage.text.find(quote.text)) >= 0:
             end = start + len(quote.text)

@@ -19,7 +19,11 @@ _LABEL_CHARACTERS = 160
 
 
 def share(claim: str, sentence: PassageSentence) -> float:
-    """How much of the claim it holds. Across scripts, only names and figures can match."""
+    """Return the share of the claim's words that the sentence has.
+
+    If the sentence has no Chinese or Japanese, the claim's words in those scripts are left out,
+    because only its names and figures can match.
+    """
     terms = parse_text(claim).stems
     if not _WIDE.search(sentence.said.text):
         terms = frozenset(term for term in terms if not _WIDE.match(term))
@@ -27,12 +31,12 @@ def share(claim: str, sentence: PassageSentence) -> float:
 
 
 def nearest(claim: str, passages: Iterable[Passage]) -> list[PassageSentence]:
-    """All their sentences, those that hold the most of the claim first."""
+    """Return all sentences of the passages, sorted by how much of the claim each one has."""
     return sorted(sentences_of(passages), key=lambda sentence: -share(claim, sentence))
 
 
 def pointed_at(words: str, claim: str, passages: Iterable[Passage]) -> list[Quote]:
-    """The whole sentences from which a model copied some words, if it did."""
+    """Return the whole sentences that a model copied `words` from, if there are any."""
     candidates = [sentence.quote for sentence in nearest(claim, passages)]
     pieces = (piece for part in re.split(r"…|\.\.\.", words) for piece in sentences(part))
     telling = (_letters(p) for p in pieces if count_words(p) >= 2 or re.search(r"\d", p))
@@ -41,7 +45,10 @@ def pointed_at(words: str, claim: str, passages: Iterable[Passage]) -> list[Quot
 
 
 def verbatim(claim: str, passage: Passage) -> Quote | None:
-    """Where the claim is a whole sentence. A part won't do: think of "it is false that"."""
+    """Quote the passage if the claim is one of its sentences, word for word.
+
+    A part of a sentence is not enough, because the rest might say "it is false that".
+    """
     # An extractive report may put a label before a sentence, which names its page or heading.
     known = parse_text(passage.source.title).stems | parse_text(passage.text).stems
     forms = {_unspaced(claim)} | {
@@ -52,7 +59,8 @@ def verbatim(claim: str, passage: Passage) -> Quote | None:
     for sentence in sentences_of([passage]):
         if _unspaced(sentence.quote.text) in forms:
             return sentence.quote
-    # It also drops a page's markup, names a row's cells, and runs a list on in one line.
+    # An extractive report also drops a page's markup, names a row's cells by their columns, and
+    # joins a list into one line.
     for quoted in quotes(passage):
         if forms.intersection(map(_unspaced, [quoted.text, *sentences(quoted.text)])):
             return nearest(claim, [passage])[0].quote
@@ -64,19 +72,22 @@ def _letters(text: str) -> str:
 
 
 def _unspaced(text: str) -> str:
-    """Signs and decimal points stay: without them it would be another figure."""
+    """Remove spaces, emphasis, backticks and the final full stop.
+
+    Signs and decimal points are kept, because a figure would change without them.
+    """
     return re.sub(r"[\s*`]", "", text).rstrip(".。")
 
 
 @lru_cache(maxsize=4096)
 def _joined(text: str) -> tuple[str, list[int]]:
-    """The passage's words, and the offset in them at which each sentence starts."""
+    """Return the passage's words as one string, and the offset where each sentence starts."""
     keys = [line.said.key[:-1] for line in lines(text)]
     return "".join(keys) + " ", [0, *accumulate(map(len, keys))]
 
 
 def sentences_with(text: str, passage: Passage) -> tuple[list[PassageSentence], bool]:
-    """The run of sentences that holds the text, and whether the text is all of them."""
+    """Return the consecutive sentences that contain the text, and whether it spans them fully."""
     key = parse_text(text).key
     joined, starts = _joined(passage.text)
     whole = [at for at in starts if joined.startswith(key, at) and at + len(key) - 1 in starts]
@@ -95,7 +106,10 @@ def quote_of(run: Sequence[PassageSentence]) -> Quote:
 
 
 def copied_from(comparison: Comparison) -> list[Quote]:
-    """Where the source has the claim word for word. A part may not leave out a "not" or a scale."""
+    """Quote the places where the source has the claim word for word.
+
+    A part of a sentence does not count if it leaves out a "not", or a scale such as "million".
+    """
     found = []
     for passage in {e.passage.id: e.passage for e in comparison.candidates[:8]}.values():
         run, whole = sentences_with(comparison.text, passage)

@@ -17,11 +17,16 @@ from footnoted.verification.judges.sentences import (
     total_weight,
 )
 
-SUPPORT = 0.6  # the share of a claim's wording that its best three sentences must hold
-REVERSAL = 0.6  # and that one sentence must hold, for its negation to be about the claim
-CONTRADICTION = 0.8  # or for it to be called a contradiction
-LIKENESS = 0.3  # the share of that sentence's own wording that the claim must then have
-MAX_SOURCES = 8  # that are compared with one claim, the closest first
+# A claim is supported only if its best three sentences have this share of its wording.
+SUPPORT = 0.6
+# A negation is taken to be about the claim if its sentence has this share of the claim's wording.
+REVERSAL = 0.6
+# A sentence can contradict a claim only if it has this share of the claim's wording.
+CONTRADICTION = 0.8
+# The claim must also have this share of the contradicting sentence's wording.
+LIKENESS = 0.3
+# A claim is compared with at most this many sources, and the closest ones are chosen.
+MAX_SOURCES = 8
 _TOO_LITTLE = "The source says too little of this."
 _LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其]")
 
@@ -32,7 +37,10 @@ class RulesJudge:
 
 
 def by_rules(case: Case) -> Judgement:
-    """Each source is asked alone, since sources may disagree, and then all of them together."""
+    """Judge the claim against each source alone, because sources may disagree.
+
+    If no source supports or contradicts the claim, it is judged against all of them together.
+    """
     pool = sentences_of(case.passages)
     if not pool or not parse_text(case.claim).words:
         return _judgement("unconfirmed", 0, "There is nothing to compare.")
@@ -51,7 +59,7 @@ def by_rules(case: Case) -> Judgement:
 
 
 def by_source(claim: str, pool: Sequence[PassageSentence]) -> list[Comparison]:
-    """The claim beside each of the closest sources, in the order in which they were given."""
+    """Compare the claim with each of the closest sources, in the order they were given."""
     sources: dict[str, list[PassageSentence]] = {}
     for sentence in pool:
         sources.setdefault(sentence.passage.snapshot, []).append(sentence)
@@ -92,7 +100,7 @@ def first_difference(comparison: Comparison) -> Difference | None:
 
 
 def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]:
-    """The rival sentence, if it is about the same thing and differs in this one point."""
+    """Quote the rival sentence, if it is about the same thing and differs in this one point."""
     rival, claim = difference.rival, comparison.claim
     if not rival or len(comparison.alignment.wrong) > (2 if comparison.is_copy else 1):
         return []
@@ -114,10 +122,10 @@ def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]
 
 
 def dissent(other: Comparison, backer: Comparison) -> list[Quote]:
-    """What another source says against a claim that one backs.
+    """Quote what the `other` source says against a claim that the `backer` supports.
 
-    Many pages have the same sentence about different things or years, so this asks for more than
-    a contradiction does.
+    Many pages have the same sentence about different things or years, so this test is stricter than
+    `contradiction`.
     """
     difference = first_difference(other)
     if not difference or not difference.rival or difference is other.swapped_name:
@@ -136,7 +144,10 @@ def dissent(other: Comparison, backer: Comparison) -> list[Quote]:
 
 
 def _is_a_series(comparison: Comparison) -> bool:
-    """Sales of 5 million in 2020 don't rule out as many in 2021, nor one win another."""
+    """Whether the source gives another date for something that can happen more than once.
+
+    Sales of 5 million in 2020 don't rule out as many in 2021, and one win doesn't rule out another.
+    """
     rivals = [wrong.rival.figure for wrong in comparison.alignment.wrong if wrong.rival]
     figures = comparison.claim.figures
     return any(isinstance(f, Date) for f in rivals) and not all(
@@ -155,7 +166,11 @@ def _has_own_subject(rival: PassageSentence, backing: PassageSentence) -> bool:
 
 
 def _across_languages(comparison: Comparison) -> Judgement:
-    """Rules can't translate, but a telling figure in one sentence with all the others is a sign."""
+    """Judge a claim by its figures, because the rules can't translate the source's words.
+
+    The claim is supported if one sentence has all of its figures, and one of them is distinctive: a
+    date with a day, an amount with a unit, or a number of 100 or more.
+    """
     if difference := comparison.wrong_figure:
         return _judgement("unconfirmed", 0.1, difference.reason)
     held = comparison.alignment.held

@@ -1,4 +1,4 @@
-"""Claims and the sentences of passages, read once, and the few sentences that cover a claim."""
+"""Parsing claims and the sentences of passages, and ranking the sentences against a claim."""
 
 import math
 import re
@@ -17,15 +17,19 @@ from footnoted.text.layout import blocks, sentences_in
 from footnoted.text.tokens import tokens
 from footnoted.text.wording import names, terms, weight, words
 
-MAX_COVER = 4  # sentences. With more, any long page would cover any claim.
+# A claim's wording is covered by at most this many sentences. If more were allowed, any long page
+# would cover any claim.
+MAX_COVER = 4
 _CANDIDATES = 30
-_MAX_SENTENCE = 1500  # characters; a longer run without a full stop is a list or a dump
-_NEAR = 8  # words, of which a break between clauses counts for two
+# A longer stretch of characters without a full stop is a list or a data dump, and is cut up.
+_MAX_SENTENCE = 1500
+# A term is near a figure within this many words. A break between clauses counts as two words.
+_NEAR = 8
 _BREAK, _GAP = re.compile(r"(?:[,;、] ?)?\b(?:and|but|while|whereas|versus)\b|[,;、]"), ","
 
 
 class ParsedText:
-    """A claim or a sentence. Most are never looked at closely, so each part is read on demand."""
+    """A claim or a sentence. Most are never examined closely, so each part is parsed on demand."""
 
     def __init__(self, text: str) -> None:
         self.text = plain(text)
@@ -68,7 +72,7 @@ class ParsedText:
 
     @cached_property
     def key(self) -> str:
-        """The same for two copies that differ in spacing, punctuation or case."""
+        """The text in a form that ignores differences of spacing, punctuation and case."""
         return f" {' '.join(self.words).casefold()} "
 
     @cached_property
@@ -87,7 +91,7 @@ class ParsedText:
         ]
 
     def share_in(self, others: frozenset[str]) -> float:
-        """How much of the wording is among these terms."""
+        """Return the share of this text's wording that is among the given terms."""
         return 1 - total_weight(self.wording - others) / (total_weight(self.wording) or 1)
 
 
@@ -109,7 +113,8 @@ class Line:
     start: int
     end: int
     said: ParsedText
-    setting: ParsedText  # the heading above it and the sentence before, which may name its subject
+    # The setting is the heading above and the sentence before, which may name the line's subject.
+    setting: ParsedText
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +128,7 @@ class PassageSentence:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        """With those of its setting and its page's title."""
+        """The terms of the sentence, of its setting and of its page's title."""
         title = parse_text(self.passage.source.title)
         return self.said.terms | self.line.setting.terms | title.terms
 
@@ -165,7 +170,7 @@ def _bounded(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int
 
 
 def _rows(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple[int, int, str]]:
-    """Each row, with its cells named by their columns if the table has a header."""
+    """Yield each row's span and text. If the table has a header, cells are named by column."""
     rows = [row.span() for row in re.compile(r"\S(?:.*\S)?").finditer(text, start, end)]
     cells = [re.split(r"(?<!\\)\|", text[a:b].strip("|")) for a, b in rows]
     if named and len(rows) > 2 and re.fullmatch(r"[-:| ]+", text[slice(*rows[1])]):
@@ -194,7 +199,7 @@ def is_foreign(claim: ParsedText, passage: Passage) -> bool:
 
 
 def ranked(claim: ParsedText, pool: Sequence[PassageSentence]) -> list[PassageSentence]:
-    """The sentences that share the most with the claim, best first. Rare terms count for more."""
+    """Return the sentences that share most with the claim, best first. Rare terms weigh more."""
     shared = [claim.terms & sentence.said.terms for sentence in pool]
     counts = Counter(term for found in shared for term in found)
     worth = {term: weight(term) * math.log(2 + len(pool) / count) for term, count in counts.items()}
