@@ -42,7 +42,8 @@ __all__ = [
     "research",
 ]
 
-# Loaded on first use: the command line and the workflow sandbox import this package too.
+# The public names are loaded from these modules on first use, because the command line and the
+# workflow sandbox import this package too.
 _HOMES = ("errors", "models.event", "models.report", "models.request", "settings", "client")
 
 

@@ -7,7 +7,7 @@ FootnotedError
 ├── TooMany       the owner has as many unfinished runs as are allowed
 ├── Unavailable   Temporal or a worker is not there to do it now
 ├── RunFailed     the run failed, was cancelled or timed out
-└── RunPaused     the run waits until a person mends a setting
+└── RunPaused     the run waits until a person corrects a setting
 """
 
 

@@ -1,8 +1,8 @@
 """The `footnoted` command.
 
-Each module of `GROUPS` has a `commands` object. Such a module imports only Typer and its light
-neighbours at the top, and the rest inside its commands, so that `--help` and the first line of
-progress come at once.
+Each module in `GROUPS` has a `commands` object. At its top, such a module imports only Typer and
+other light modules. It imports the rest inside its commands, so that `--help` and the first line of
+progress appear at once.
 """
 
 import sys
@@ -22,7 +22,8 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
-    pretty_exceptions_enable=False,  # they can print local variables, and so keys
+    # Typer's tracebacks can print local variables, which may hold API keys.
+    pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for group in GROUPS:

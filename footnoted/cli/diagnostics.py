@@ -1,4 +1,4 @@
-"""Trying each service that the settings name, as a run would use it."""
+"""The checks of `doctor`, which try each configured service as a run would use it."""
 
 import asyncio
 import tempfile
@@ -30,7 +30,9 @@ from footnoted.store.database import Database
 from footnoted.temporal.connection import connect
 from footnoted.temporal.executions import Executions
 
-PATIENCE_SECONDS = 180  # the first start downloads Temporal, and a local model must be loaded
+# A check may take this long, because the first start downloads Temporal and a local model has to be
+# loaded.
+PATIENCE_SECONDS = 180
 
 
 class Check(Model):
@@ -40,11 +42,11 @@ class Check(Model):
 
 
 class CheckWarning(Exception):
-    """It works, but perhaps not as the user expects."""
+    """The service works, but perhaps not as the user expects."""
 
 
 async def examine(settings: Settings) -> AsyncIterator[Check]:
-    """All are tried at once, and given in a fixed order."""
+    """Run all the checks at once, and yield their results in a fixed order."""
     tasks = [asyncio.create_task(_run_check(*check, settings)) for check in _checks(settings)]
     try:
         for task in tasks:
@@ -62,7 +64,7 @@ def _checks(settings: Settings) -> Iterator[tuple[str, Awaitable[str]]]:
         yield "Redis", asyncio.to_thread(_redis, settings.redis_url)
     yield "Temporal", _temporal(settings)
     yield "Model", _model(settings)
-    # One by one, so that a back end that lacks its key does not hide the others.
+    # Each back end gets its own check, so that one that lacks its key does not hide the others.
     try:
         names = [name.lower() for name in settings.search] or choose(SearchScope(), settings).web
     except UsageError:
@@ -83,10 +85,11 @@ async def _run_check(name: str, check: Awaitable[str], settings: Settings) -> Ch
         state, text = "failed", str(error)
     except TimeoutError:
         state, text = "failed", f"No answer in {PATIENCE_SECONDS} s."
-    except Exception as error:  # whatever one trial meets, the others are still worth telling
+    except Exception as error:  # whatever goes wrong here, the other checks are still reported
         state, text = "failed", f"{type(error).__name__}: {error}"
     for _, value in settings:
-        if isinstance(value, SecretStr) and len(value) >= 8:  # a shorter one is a placeholder
+        # A secret of fewer than 8 characters is taken to be a placeholder, and is not masked.
+        if isinstance(value, SecretStr) and len(value) >= 8:
             text = text.replace(value.get_secret_value(), "***")
     return Check(name=name, state=state, text=text)
 
@@ -102,7 +105,8 @@ def _home(home: Path) -> str:
 
 def _store(settings: Settings) -> str:
     with Store(Database.open(settings)) as store:
-        store.runs.update("", step="")  # changes no run, but needs the right to
+        # This update matches no run, but it fails without permission to write.
+        store.runs.update("", step="")
         return f"{store.database}, with {store.runs.count():,} of your runs"
 
 
@@ -173,7 +177,10 @@ def _folder(folder: Path) -> str:
 
 
 async def probe_model(settings: Settings) -> str:
-    """A line on what answered. It waits out no rate limit, and its error names the setting."""
+    """Make a tiny call to each configured model, and return a line that says what answered.
+
+    A rate limit is not waited out. If a call fails, the error names the setting to correct.
+    """
     lines = []
     async with aclosing(ChatClient(settings, patience=0)) as client:
         for model in dict.fromkeys(filter(None, (settings.llm_model, settings.llm_small_model))):

@@ -72,7 +72,7 @@ async def _watch(run: Run, *, quiet: bool) -> None:
 
 
 def _exit_message(run: Run, *, ours: bool) -> str:
-    """What Ctrl-C leaves behind."""
+    """Return the message for Ctrl-C, which says what becomes of the run and how to go on."""
     if ours:
         return f"Stopped. The work so far is kept. Go on with: footnoted resume {run.id}"
     return (
@@ -83,7 +83,7 @@ def _exit_message(run: Run, *, ours: bool) -> str:
 
 
 async def review_plan(run: Run) -> None:
-    """Returns once the plan is approved, here or elsewhere, or the run has stopped."""
+    """Ask about the plan until it is approved, here or elsewhere, or the run has stopped."""
     async for event in run.events():
         if event.type is EventType.RESEARCH_PLAN_READY:
             break
@@ -109,7 +109,7 @@ async def review_plan(run: Run) -> None:
 
 
 async def _typed_line() -> str:
-    """Read in a daemon thread: asyncio's own would keep the command alive after Ctrl-C."""
+    """Read a line in a daemon thread. One of asyncio's would block the exit after Ctrl-C."""
     line: Future[str] = Future()
     line.set_running_or_notify_cancel()
     threading.Thread(target=lambda: line.set_result(sys.stdin.readline()), daemon=True).start()
@@ -118,7 +118,7 @@ async def _typed_line() -> str:
 
 @contextmanager
 def display(*, quiet: bool) -> Iterator[Callable[[Event], None]]:
-    """Gives the function to call with each event. Warnings are shown even when `quiet`."""
+    """Yield the function to call with each event. Warnings are shown even when `quiet`."""
     progress = Progress()
     if not quiet and sys.stderr.isatty():
         from footnoted.cli.panel import panel

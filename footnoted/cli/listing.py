@@ -1,4 +1,4 @@
-"""Runs at a glance."""
+"""What `list` and `show` print: a table of runs, one run's state, and its usage."""
 
 import json
 import sys
@@ -26,7 +26,8 @@ async def print_runs(
     rows, seen = [], set()
     for record, state in zip(records, states, strict=True):
         job = record.job
-        name = job.key if job.id in seen else job.id  # a newer run has taken its id
+        # A run is listed under its key if a newer run has taken its id.
+        name = job.key if job.id in seen else job.id
         seen.add(job.id)
         started = _local(record.created_at)
         rows.append((one_line(name), state, started, job.research_strategy, one_line(job.query)))
@@ -41,7 +42,7 @@ async def print_runs(
 
 
 def print_state(report: Report) -> None:
-    """A run that has no report, or none yet."""
+    """Print the state of a run that has no report, or has none yet."""
     status = report.status.name.lower()
     facts = {
         "Run": report.task_id,
@@ -60,7 +61,7 @@ def print_state(report: Report) -> None:
 
 
 def print_usage(calls: list[Call]) -> None:
-    """What each step spent on each model. On stderr, so that a pipe gets only the report."""
+    """Print what each step spent on each model, to stderr, so that a pipe gets only the report."""
     groups: dict[tuple[str, str], list[Call]] = {}
     for call in calls:
         groups.setdefault((call.step, one_line(call.model)), []).append(call)

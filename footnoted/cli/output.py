@@ -16,7 +16,7 @@ READING_WIDTH = 100
 
 
 class Output:
-    """The file is checked when this is made, which is before a run spends anything."""
+    """A result's destination. The file is checked at once, before a run spends anything."""
 
     def __init__(self, as_json: bool, file: Path | None) -> None:
         self._as_json = as_json
@@ -61,9 +61,10 @@ def _format(file: Path, default: str) -> str:
 
 
 def _write(file: Path, content: bytes) -> None:
-    """An earlier file is replaced only by a whole one, so a full disk does not cost it."""
+    """Replace an existing file only with a complete one, so that a full disk can't destroy it."""
     if not file.is_file() or not os.access(file.resolve().parent, os.W_OK):
-        file.write_bytes(content)  # a new file, a device or a pipe
+        # A new file, a device, a pipe or a file in a read-only folder is written directly.
+        file.write_bytes(content)
         return
     target = file.resolve()
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".footnoted-") as folder:

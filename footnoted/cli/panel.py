@@ -27,7 +27,7 @@ def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
     following = True
 
     def draw() -> RenderableType:
-        # A copy, since this runs in Rich's thread while events come in.
+        # The sub-tasks are copied, because this runs in Rich's thread while events come in.
         rows: list[RenderableType] = [_row(task) for task in list(progress.subtasks.values())]
         done, total = progress.indexing or (0, 0)
         if done < total:

@@ -19,7 +19,7 @@ commands = typer.Typer()
 profile = typer.Typer(rich_markup_mode=None)
 commands.add_typer(profile, name="profile")
 
-# The name that is typed, the profile's field, and what holds while it is unset.
+# Each name that a user types maps to the profile's field, and to what is shown while it is unset.
 _PREFERENCES = {
     "style": ("style", "the preset decides"),
     "depth": ("research_strategy", "the default preset"),
@@ -67,7 +67,9 @@ def set_preferences(
     async def change(client: "ResearchClient") -> "Profile":
         old = await client.profile.get()
         added = {name: [*getattr(old, name), *new] for name, new in lists.items() if new}
-        if len(added) == len(lists):  # else the old exclusion of a site now preferred would win
+        # When both lists are given, an exclusion beats a preference. So a newly preferred site is
+        # first taken out of the old exclusions.
+        if len(added) == len(lists):
             from footnoted.jobs.profile import domains
 
             kept = [d for d in old.excluded_domains if d not in domains(prefer_domain or [])]

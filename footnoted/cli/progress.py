@@ -18,17 +18,17 @@ class SubTaskProgress:
 
 
 class Progress:
-    """What the events so far add up to. Every text in it is one line, safe to print."""
+    """The progress according to the events so far. Every text in it is one line, safe to print."""
 
     def __init__(self) -> None:
         self.step = "Starting"
-        self.indexing: tuple[int, int] | None = None  # files done, and in all
+        self.indexing: tuple[int, int] | None = None  # (files done, files in all)
         self.subtasks: dict[str, SubTaskProgress] = {}
         self._sources: set[str] = set()
         self._calls: list[Call] = []
 
     def add(self, event: Event) -> str | None:
-        """Take in an event, and give a line about it if it is worth one."""
+        """Update the progress from an event, and return a line to print if it is worth one."""
         payload = event.payload
         match event.type:
             case EventType.PROGRESS:

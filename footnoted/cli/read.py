@@ -62,7 +62,7 @@ def _file(name: str) -> "Document":
     from footnoted.sources.choice import ratings_of
     from footnoted.sources.folders.files import read_file
 
-    # A report gives a file by its file: URL, so that can be pasted.
+    # A report cites a file by its file: URL, so users can paste that URL here.
     path = Path(url2pathname(urlsplit(name).path) if name.startswith("file:") else name)
     if os.path.isdir(path):  # noqa: PTH112 (pathlib raises for a name that is too long)
         raise UsageError(f"{name} is a folder. Name one file, or pass the folder to `ask --docs`.")

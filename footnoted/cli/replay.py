@@ -111,7 +111,9 @@ def fork(
         "max_cost": max_cost,
         "max_tokens": max_tokens,
     }
-    if model:  # whoever types this is the operator of its worker; other workers have their own list
+    # The user is the operator of this command's own worker, so the model that they name is allowed
+    # there. Other workers keep their own list of allowed models.
+    if model:
         os.environ["FOOTNOTED_LLM_ALLOWED_MODELS"] = model
     name, destination = run_id(new_id), Output(as_json, output)
     if not quiet:

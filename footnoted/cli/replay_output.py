@@ -18,7 +18,8 @@ from footnoted.temporal.replay import histories as history_files
 from footnoted.temporal.replay.divergence import Divergence, replay
 from footnoted.temporal.replay.timeline import Span, timeline
 
-EVENTS_AT_ONCE = 50_000  # bounds the memory of --all
+# `--all` replays histories in batches of about this many events, to bound its memory.
+EVENTS_AT_ONCE = 50_000
 _ROW = "{:>4} {:>8} {:>8} {:>5} {:>8} {:>7} {:>8}  {}"
 _ADVICE = "Gate the change with workflow.patched, or let the open runs end before you deploy."
 
@@ -31,10 +32,11 @@ class Wanted:
 
 
 def gather(given: Sequence[str], save: Path | None) -> list[WorkflowHistory]:
-    """For files alone, neither Temporal nor the store is opened."""
+    """Load the histories of the given runs and files. Only a run opens Temporal and the store."""
     found: dict[str, WorkflowHistory] = {}
     for name in given:
-        is_file = os.path.isfile(name) or name.lower().endswith(".json")  # noqa: PTH113 (any length)
+        # Unlike pathlib, os.path does not raise an error for a name that is too long.
+        is_file = os.path.isfile(name) or name.lower().endswith(".json")  # noqa: PTH113
         read = history_files.load(Path(name)) if is_file else terminal.run(_fetch(name))
         found |= {history.run_id: history for history in read}
     histories = list(found.values())
@@ -45,9 +47,10 @@ def gather(given: Sequence[str], save: Path | None) -> list[WorkflowHistory]:
 
 
 def one(histories: Sequence[WorkflowHistory], code: Path, wanted: Wanted) -> bool:
-    """Print the timeline and the verdict. True if the code agrees with the histories."""
+    """Print the timeline and the verdict. Return whether the code agrees with the histories."""
     spans = timeline(histories)
-    # Each entry in the event log is a local step too, and would bury the others.
+    # Each write to the event log is a local step too. These are left out, or they would bury the
+    # other steps.
     rows = [row for span in spans for row in span.walk() if row[1].name != "announce"]
     if unknown := [number for number in wanted.steps if not 1 <= number <= len(rows)]:
         raise UsageError(f"--step: there is no step {unknown[0]}. Choose from 1 to {len(rows)}.")
@@ -87,7 +90,11 @@ async def everything(code: Path, *, as_json: bool) -> bool:
 
 
 async def _fetch(id: str) -> list[WorkflowHistory]:
-    """Temporal also has what the store lacks: children, others' runs and refused inputs."""
+    """Fetch a run's histories, or those of any workflow with this id.
+
+    Temporal also has workflows that the store lacks: child workflows, other people's runs, and runs
+    whose input was refused.
+    """
     from footnoted.client import ResearchClient
     from footnoted.jobs.options import is_identifier
 
@@ -101,13 +108,16 @@ async def _fetch(id: str) -> list[WorkflowHistory]:
 
 
 def _asks(span: Span) -> bool:
-    """A call that failed has no model in the history, but its prompt matters most."""
+    """Return whether the step called a model, or may have tried to.
+
+    The history names no model for a call that failed, but that call's prompt matters most.
+    """
     may_ask = span.kind == "activity" and isinstance(span.input, dict) and "asking" in span.input
     return bool(span.model) or (may_ask and span.status != "completed")
 
 
 def _details(chosen: dict[int, Span]) -> list[dict[str, Any]]:
-    """What was sent and received if the store has it, and else what the history has."""
+    """Return each step's prompts and replies from the store, or else its input and result."""
     if not chosen:
         return []
     from footnoted.store import Store

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-SERVICE_SECONDS = 5  # how long `show` waits for Temporal before it goes by the store alone
+# `show` waits this long for Temporal, and then relies on the store alone.
+SERVICE_SECONDS = 5
 
 
 def with_client(work: Callable[["ResearchClient"], Awaitable[T]]) -> T:
@@ -91,7 +92,10 @@ def delete(id: RunId) -> None:
 
 
 async def _look_up(client: "ResearchClient", id: str) -> "Report":
-    """Only Temporal knows whether an unfinished run on a shared queue has a worker."""
+    """Return the run's report, after asking Temporal about an unfinished run on a shared queue.
+
+    Only Temporal knows whether such a run has a worker.
+    """
     import asyncio
 
     from footnoted.client.queues import is_private

@@ -57,7 +57,7 @@ def worker(
     """Run one worker. On Ctrl-C or SIGTERM it finishes the steps that it has begun."""
     from footnoted.paths import APP
 
-    # It takes this process's place, so that a supervisor's signals reach it.
+    # The worker replaces this process, so that a supervisor's signals reach the worker.
     given = {"task-queue": task_queue, "alive-file": alive_file}
     chosen = [f"--{name}={value}" for name, value in given.items() if value]
     os.execv(sys.executable, [sys.executable, str(APP / "worker.py"), *chosen])
@@ -106,7 +106,8 @@ async def _serve(host: str, port: int) -> None:
     logs.set_up(settings)
     http = Gateway(settings, host, port)
     async with ClientBackend.open(settings, worker=False, ui=True) as backend:
-        # The server first: started by the worker, it would not get its usual ports.
+        # Connect before the worker starts. If the worker started the embedded server, the server
+        # would not get its usual ports.
         temporal = await backend.temporal()
         worker_died = await backend.serve(settings.task_queue, show_log=True)
         # The program that was downloaded for the embedded server is not on PATH.

@@ -1,4 +1,4 @@
-"""The terminal: exit statuses, interrupts, and text from outside that stays text."""
+"""The terminal: exit statuses, interrupts, and making untrusted text safe to print."""
 
 import io
 import re
@@ -10,14 +10,15 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-BEGAN = time.monotonic()  # near enough when the command was typed
+BEGAN = time.monotonic()  # roughly when the command was typed
 
 FAILED = 1
 BAD_USAGE = 2
 NO_EVIDENCE = 3
 INTERRUPTED = 130
 
-# Control characters, which start escape sequences, and the overrides that reorder a line.
+# This matches control characters, which start escape sequences, and the bidirectional overrides,
+# which reorder a line.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -26,7 +27,7 @@ def inert(text: str) -> str:
 
 
 def inert_json(text: str) -> str:
-    """The same JSON value, with the characters that a terminal would act on escaped."""
+    """Escape the characters that a terminal would act on. The JSON value stays the same."""
     return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
@@ -36,7 +37,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 
 def say(message: str) -> None:
-    """Tell the user something. Only results go to stdout."""
+    """Print a message to stderr. Only results go to stdout."""
     print(inert(message), file=sys.stderr, flush=True)
 
 
@@ -49,7 +50,7 @@ def dollars(cost: float | None) -> str:
 
 
 def prepare() -> None:
-    """A pipe or a file gets UTF-8 whatever the locale, since a report can be in any script."""
+    """Write UTF-8 to a pipe or a file whatever the locale, since a report can be in any script."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = stream.encoding if stream.isatty() else "utf-8"
@@ -61,7 +62,8 @@ def run(work: Coroutine[Any, Any, T]) -> T:
     import asyncio
     import logging
 
-    # The commands say in their own words what the library logs for programs.
+    # The client's log is meant for programs. It is silenced here, because the commands print the
+    # same news in their own words.
     logging.getLogger("footnoted.client").addHandler(logging.NullHandler())
     # A shell starts a background job with SIGINT ignored, yet `kill -INT` should stop it.
     signal.signal(signal.SIGINT, signal.default_int_handler)

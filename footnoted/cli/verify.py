@@ -21,7 +21,8 @@ commands = typer.Typer()
 Record = dict[str, Any]
 
 FOUND_FAULT = 4
-_AT_ONCE = 100  # lines; each lot is printed before the next is judged, so a failure loses little
+# This many lines are judged and printed before the next batch begins, so a failure loses little.
+_AT_ONCE = 100
 
 
 class JudgeName(StrEnum):
@@ -59,7 +60,7 @@ def _records(data: bytes) -> list[Record]:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"Line {line} is not valid UTF-8. Save the file as UTF-8.") from None
-    # Not splitlines(), since a JSON string may hold U+2028.
+    # splitlines() would also split at U+2028, which a JSON string may hold.
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     records = [_record(line, number) for number, line in enumerate(lines, 1) if line.strip()]
     if not records:

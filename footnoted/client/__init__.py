@@ -1,4 +1,4 @@
-"""The one way in: the command line and Python programs both go through `ResearchClient`."""
+"""The client. The command line, the gateway and Python programs all use `ResearchClient`."""
 
 from footnoted.client.api import ResearchClient, research
 from footnoted.client.run import Run

@@ -28,7 +28,7 @@ class ResearchClient:
         self.owner = owner
         self.profile = OwnerProfile(backend.store, owner)
         self.sessions = OwnerSessions(backend.store, owner)
-        self._max_runs = max_runs  # unfinished at once
+        self._max_runs = max_runs  # the most runs that an owner may have unfinished at once
         self._runs = backend.store.runs
 
     @classmethod
@@ -50,7 +50,7 @@ class ResearchClient:
             yield cls(backend, owner)
 
     def for_owner(self, owner: str) -> Self:
-        """Another owner's view, on the same connections."""
+        """Return a client for another owner, which shares this client's connections."""
         return type(self)(self.backend, owner, self._max_runs)
 
     async def submit(
@@ -63,7 +63,7 @@ class ResearchClient:
     ) -> Run:
         """Start a run. Options are the fields of `ResearchRequest`, or `strategy` and `session`.
 
-        Submissions with one `idempotency_key` give one run, for as long as that run is kept.
+        Submissions with the same `idempotency_key` return the same run, for as long as it is kept.
         """
         from footnoted.jobs.presets import resolve
         from footnoted.llm.choice import check_job
@@ -84,13 +84,14 @@ class ResearchClient:
         )
         await asyncio.to_thread(check_job, job, self.backend.settings)
         if self.backend.brings_worker:
-            choose(job.scope, self.backend.settings)  # refuses what the worker could not search
+            # This raises an error if the worker could not search what the job asks for.
+            choose(job.scope, self.backend.settings)
         return await self.launch(job, once=bool(idempotency_key))
 
     async def fork(
         self, id: str, step: str = "write", *, new_id: str | None = None, **options: Any
     ) -> Run:
-        """A new run that writes or verifies again from a finished run's evidence."""
+        """Start a new run that writes or verifies again from a finished run's evidence."""
         from footnoted.jobs.forks import fork_job
 
         old, name = (await self._named(id))[0], run_id(new_id)
@@ -100,9 +101,10 @@ class ResearchClient:
         return await self.launch(job)
 
     async def launch(self, job: Job, *, once: bool = False) -> Run:
-        """Start a job whose options are resolved. With `once`, a run with its id is given instead.
+        """Start a job whose options are resolved.
 
-        The store is written first: a start that is lost after that can be made again.
+        With `once`, if a run has the job's id already, that run is returned instead. The run is
+        stored before its workflow is started, so a start that gets lost can be made again.
         """
         from footnoted.temporal.executions import Unreachable
 
@@ -130,7 +132,7 @@ class ResearchClient:
         return Run(self.backend, record)
 
     async def get(self, id: str) -> Run:
-        """The newest run with this id. An earlier one is found by its key."""
+        """Return the newest run with this id. To get an earlier one, pass its key."""
         return Run(self.backend, (await self._named(id))[0])
 
     async def resume(self, id: str) -> Run:
@@ -142,7 +144,7 @@ class ResearchClient:
         await (await self.get(id)).cancel(reason)
 
     async def delete(self, id: str) -> int:
-        """Remove the runs with this id, cancelling any that has not ended. Gives their number."""
+        """Remove the runs with this id, cancelling any that has not ended. Return their number."""
         records = await self._named(id)
         for record in records:
             with suppress(Conflict):
@@ -159,7 +161,7 @@ class ResearchClient:
         limit: int | None = 20,
         offset: int = 0,
     ) -> Sequence[RunRecord]:
-        """Newest first. With `search`, those whose question holds all of its words."""
+        """Return runs, newest first. With `search`, a run's question must hold all of its words."""
         check_name("session", session)
         return await asyncio.to_thread(
             self._runs.newest,
@@ -187,7 +189,7 @@ class ResearchClient:
         raise NotFound(f"There is no run {id}.")
 
     async def _free(self, id: str) -> None:
-        """An id can be used again once its run has ended."""
+        """Make an id ready for reuse, or raise `Conflict` if its last run has not ended."""
         try:
             earlier = (await self._named(id))[0]
         except NotFound:
@@ -197,7 +199,7 @@ class ResearchClient:
                 f"The run {id} has not ended. Go on with `footnoted resume {id}`, "
                 f"stop it with `footnoted cancel {id}`, or choose another id."
             )
-        # Its worker may have been stopped between storing the result and closing the workflow.
+        # The workflow may still be open, if its worker was stopped just after storing the result.
         temporal = await self.backend.temporal()
         wait = 0 if await self.backend.lacks_worker(earlier.task_queue) else CLOSING_SECONDS
         if not await temporal.closes_within(earlier, wait):
@@ -227,11 +229,12 @@ def research(
 
 
 def _beside_a_running_loop(work: Coroutine[Any, Any, Report]) -> Report:
-    """A notebook has a loop running already, so the work gets a thread and a loop of its own."""
+    """Run the work in a thread and a loop of its own, as a notebook has a loop running already."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
     with closing(loop), ThreadPoolExecutor(1) as thread:
         try:
             return thread.submit(loop.run_until_complete, task).result()
         finally:
-            loop.call_soon_threadsafe(task.cancel)  # so that an interrupt stops the spending
+            # After an interrupt, this cancels the work so that it stops spending.
+            loop.call_soon_threadsafe(task.cancel)

@@ -1,6 +1,7 @@
 """What all of a client's runs share: the store, the connection to Temporal and the workers.
 
-Only the store is opened at once, so reading finished runs never starts a server.
+Only the store is opened at once, so reading finished runs never starts a server. `Changes` polls
+the store for all the readers that wait on a run, with one query however many they are.
 """
 
 import asyncio
@@ -16,12 +17,15 @@ from footnoted.models.report import Status
 from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
 
-Head = tuple[Status, int]  # a run's status and the number of its last event
+# A run's head is its status and the number of its last event.
+Head = tuple[Status, int]
 
 POLL_SECONDS = 0.05
 log = logging.getLogger("footnoted.client")
-CLOSING_SECONDS = 5  # for a workflow to close after it has stored its result
-ALIVE_SECONDS = 2  # for which Temporal's word of a worker serves every stream and status poll
+# A workflow is given this long to close after it has stored its result.
+CLOSING_SECONDS = 5
+# When Temporal reports a live worker, every stream and status poll reuses the answer for this long.
+ALIVE_SECONDS = 2
 
 
 class Changes:
@@ -31,7 +35,10 @@ class Changes:
         self._poller: asyncio.Task[None] | None = None
 
     def after(self, key: str, head: Head) -> asyncio.Future[Head | None]:
-        """The run's next head, or `None` if it is deleted. Cancel the future to stop waiting."""
+        """Return a future for the run's next head, which gives `None` if the run is deleted.
+
+        Cancel the future to stop waiting.
+        """
         future: asyncio.Future[Head | None] = asyncio.get_running_loop().create_future()
         self._waiting[future] = key, head
         future.add_done_callback(self._waiting.pop)
@@ -54,7 +61,7 @@ class Changes:
         keys = {key for key, _ in waiting.values()}
         try:
             heads = await asyncio.to_thread(self._store.runs.heads, keys)
-        except Exception as error:  # it belongs to the readers, who would otherwise wait for ever
+        except Exception as error:  # the readers get the error, or they would wait for ever
             for future in waiting:
                 if not future.done():
                     future.set_exception(error)
@@ -114,14 +121,15 @@ class ClientBackend:
 
     @property
     def task_queue(self) -> str:
-        """Where new runs go. A queue of its own gets them served with this client's settings."""
+        """The queue for new runs. A private queue is served with this client's settings."""
         return self._private_queue if self.brings_worker else self.settings.task_queue
 
     async def serve(self, queue: str, *, show_log: bool = False) -> asyncio.Task[str]:
         """Keep one worker on the queue. The task ends if the worker dies, and gives the cause."""
         if queue not in self._workers or self._workers[queue].done():
             self._workers[queue] = asyncio.create_task(self._work(queue, show_log))
-            await asyncio.sleep(0)  # it starts now, while the caller goes on to connect
+            # Yield once, so that the worker starts while the caller goes on to connect.
+            await asyncio.sleep(0)
         return self._workers[queue]
 
     def worker_on(self, queue: str) -> asyncio.Task[str] | None:
@@ -133,11 +141,15 @@ class ClientBackend:
             self._served[run.job.key] = run
 
     async def lacks_worker(self, queue: str) -> bool:
-        """True only if it is known. Temporal is asked if the client has connected to it."""
+        """Return True only if the queue is known to have no worker.
+
+        Temporal is asked only if the client has connected to it already.
+        """
         if queues.is_served(self.settings.home, queue):
             return False
         if queues.is_private(queue) and not self.settings.database_url:
-            return True  # with a store in this folder, its client could only have run here
+            # The store is in this home folder, so the queue's client can only have run here.
+            return True
         if self.connected is None or time.monotonic() < self._alive_until.get(queue, 0):
             return False
         if alive := await self.connected.has_worker(queue):

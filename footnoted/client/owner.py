@@ -1,4 +1,4 @@
-"""One owner's sessions. A question that is submitted with `session=` joins one, or starts it."""
+"""One owner's sessions and profile."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,11 @@ MAX_TITLE_CHARACTERS = 60
 
 
 class OwnerSessions:
-    """`client.sessions`. A session's runs are `client.list(session=...)`."""
+    """The owner's sessions, reached as `client.sessions`.
+
+    A question that is submitted with `session=` joins that session, or starts it. A session's runs
+    are listed by `client.list(session=...)`.
+    """
 
     def __init__(self, store: Store, owner: str) -> None:
         self._sessions, self._owner = store.sessions, owner
@@ -25,7 +29,7 @@ class OwnerSessions:
         return await asyncio.to_thread(self._sessions.get, self._owner, id)
 
     async def list(self, limit: int = 20, offset: int = 0) -> Sequence[SessionRecord]:
-        """The most recently used first."""
+        """Return the sessions, the most recently used first."""
         return await asyncio.to_thread(self._sessions.newest, self._owner, limit, offset)
 
     async def count(self) -> int:
@@ -45,7 +49,7 @@ class OwnerSessions:
 
 
 class OwnerProfile:
-    """`client.profile`."""
+    """The owner's preferences and history of questions, reached as `client.profile`."""
 
     def __init__(self, store: "Store", owner: str) -> None:
         self._store, self._owner = store, owner
@@ -60,9 +64,9 @@ class OwnerProfile:
         )
 
     async def history(self, limit: int = 20) -> list[Asked]:
-        """The questions asked since the history was last cleared, newest first."""
+        """Return the questions asked since the history was last cleared, newest first."""
         return await asyncio.to_thread(self._store.profiles.history, self._owner, limit)
 
     async def clear_history(self) -> int:
-        """Gives the number of questions cleared. Their runs stay until they are deleted."""
+        """Clear the history, and return the number of questions cleared. Their runs are kept."""
         return await asyncio.to_thread(self._store.profiles.clear_history, self._owner)

@@ -42,7 +42,7 @@ def is_served(home: Path, queue: str) -> bool:
                 pass
         except Timeout:
             return True
-        _remove(path)  # its holder was killed
+        _remove(path)  # the lock is free, so its holder was killed
     return False
 
 

@@ -26,12 +26,16 @@ from footnoted.store import RunRecord
 if TYPE_CHECKING:
     from footnoted.temporal.replay.timeline import Span
 
-# A quiet run is looked up in Temporal, at doubling intervals between these two.
+# A run with no new events is looked up in Temporal, at intervals that double from the first of
+# these values up to the last.
 FIRST_CHECK_SECONDS = 2
 LAST_CHECK_SECONDS = 10
-STATUS_SECONDS = 10  # for Temporal to answer, before the store's account is given alone
-PAUSE_SECONDS = 5  # for a worker to confirm a pause
-CANCEL_SECONDS = 3  # for a worker to wind the workflow down, before it is terminated
+# `report` waits this long for Temporal, and then returns what the store says.
+STATUS_SECONDS = 10
+# `pause` waits this long for a worker to confirm the pause.
+PAUSE_SECONDS = 5
+# `cancel` gives a worker this long to wind the workflow down, and then terminates the workflow.
+CANCEL_SECONDS = 3
 _PLAN_NEWS = (
     EventType.RESEARCH_PLAN_READY,
     EventType.RESEARCH_PLAN_UPDATED,
@@ -40,7 +44,7 @@ _PLAN_NEWS = (
 
 
 class Run:
-    """Made by `ResearchClient`, and usable for as long as that client is open."""
+    """A handle on one run. `ResearchClient` makes it, and it works while that client is open."""
 
     def __init__(
         self, backend: ClientBackend, record: RunRecord, *, repeated: bool = False
@@ -52,13 +56,14 @@ class Run:
         self.id = record.job.id
         self.task_queue = record.task_queue
         self.created_at = record.created_at
-        self.repeated = repeated  # an earlier submission with the same idempotency key made it
+        # This is True if an earlier submission with the same idempotency key made the run.
+        self.repeated = repeated
 
     def __repr__(self) -> str:
         return f"<Run {self.id}>"
 
     async def events(self, after: int = 0, *, through_pause: bool = False) -> AsyncIterator[Event]:
-        """Every event numbered above `after`, as it happens, until the run ends or pauses."""
+        """Yield every event numbered above `after`, as it happens, until the run ends or pauses."""
         async for status, last in self._heads():
             while after < last:
                 page = await asyncio.to_thread(
@@ -79,7 +84,7 @@ class Run:
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Event]:
-        """The events so far, oldest first, without waiting for more."""
+        """Return the events so far, oldest first, without waiting for more."""
         events = self._backend.store.events
         return await asyncio.to_thread(events.of_types, self.job.key, types, limit, offset)
 
@@ -101,7 +106,10 @@ class Run:
         )
 
     async def report(self) -> Report:
-        """The run as it stands. Until it ends, `metadata.step` says what it does or waits for."""
+        """Return the run's report as it stands.
+
+        Until the run ends, `metadata.step` says what it is doing or waiting for.
+        """
         report = await asyncio.to_thread(self._runs.report, self.job.key)
         if report.status.ended:
             return report
@@ -120,14 +128,17 @@ class Run:
         return report.model_copy(update={"metadata": metadata})
 
     async def passage(self, id: str) -> tuple[Passage, str]:
-        """A passage that the run has read, and the whole stored text of its source."""
+        """Return a passage that the run has read, and the whole stored text of its source."""
         evidence, key = self._backend.store.evidence, self.job.key
         (passage,) = await asyncio.to_thread(evidence.passages, key, [id])
         documents = await asyncio.to_thread(evidence.by_snapshot, key, {passage.snapshot})
         return passage, documents[passage.snapshot].text
 
     async def timeline(self) -> list["Span"]:
-        """The run's steps with their attempts, time and cost, while Temporal has its history."""
+        """Return the run's steps with their attempts, time and cost.
+
+        This works only for as long as Temporal keeps the run's history.
+        """
         from footnoted.temporal.replay.histories import fetch
         from footnoted.temporal.replay.timeline import timeline
 
@@ -135,13 +146,13 @@ class Run:
         return await asyncio.to_thread(timeline, histories)
 
     async def plan_review(self) -> PlanReview:
-        """The plan that was put up for review, and what has been said about it."""
+        """Return the plan that was put up for review, and what has been said about it."""
         if news := await self.past_events(_PLAN_NEWS):
             return PlanReview.model_validate(news[-1].payload["review"])
         raise NotFound(self._no_plan)
 
     async def approve(self, version: int | None = None) -> PlanReview:
-        """Let the research begin. With `version`, only if the plan is still that one."""
+        """Approve the plan. With `version`, do so only if the plan is still at that version."""
         return await self._decide(PlanDecision(version=version))
 
     async def give_feedback(self, text: str, version: int | None = None) -> PlanReview:
@@ -156,7 +167,7 @@ class Run:
         if before.status.ended or before.status is Status.PAUSED:
             state = "has ended" if before.status.ended else "is paused"
             raise Conflict(f"The run {self.id} {state} already.")
-        # Here and now, so that it shows at once, and with no worker alive too.
+        # The client stores the pause itself, so that it shows at once, even with no worker alive.
         await asyncio.to_thread(self._runs.update, self.job.key, status=Status.PAUSED, step=reason)
         try:
             await (await self._backend.temporal()).signal(self._record, SignalName.PAUSE, reason)
@@ -165,7 +176,8 @@ class Run:
                 self._runs.update, self.job.key, status=before.status, step=before.step
             )
             raise
-        # The workflow records the pause too. If that came after a quick resume, it would hide it.
+        # The workflow records the pause too, so wait until it has. Otherwise its record could
+        # arrive after a quick resume, and make the run look paused again.
         if not await self._backend.lacks_worker(self.task_queue):
             with suppress(TimeoutError):
                 async with asyncio.timeout(PAUSE_SECONDS):
@@ -176,8 +188,8 @@ class Run:
     async def resume(self) -> None:
         """Go on with an interrupted or paused run. One that has ended is left as it is.
 
-        The worker serves the run's whole queue, so the other interrupted runs of the client that
-        submitted it go on too.
+        The worker serves the run's whole queue, so any other interrupted runs of the client that
+        submitted this run go on too.
         """
         if (await self._status()).ended:
             return
@@ -191,7 +203,8 @@ class Run:
             return
         self._backend.wait_for_on_close(self._record)
         if status is Status.PAUSED:
-            # Here and now, so that a reader doesn't take the old pause for a new one.
+            # The client stores the status itself, so that no reader takes the old pause for a new
+            # one.
             await asyncio.to_thread(
                 self._runs.update, self.job.key, status=Status.RUNNING, step="resuming"
             )
@@ -213,9 +226,9 @@ class Run:
             raise Conflict(f"The run {self.id} has ended already.")
 
     async def reconcile(self) -> bool:
-        """Mend what a crash or a termination has left unsaid between Temporal and the store.
+        """Bring the store and Temporal back into agreement after a crash or a termination.
 
-        False if the run is under way by the store's account, but Temporal doesn't know it.
+        Return False if the store says that the run is under way, but Temporal doesn't know it.
         """
         temporal = await self._backend.temporal()
         found = await temporal.describe(self._record)
@@ -224,7 +237,8 @@ class Run:
             if status is not Status.QUEUED:
                 return status.ended
             try:
-                await temporal.start(self._record)  # the process that recorded it died first
+                # The process that stored the run died before it could start the workflow.
+                await temporal.start(self._record)
             except Conflict as error:
                 await asyncio.to_thread(self._runs.end, self.job.key, Status.FAILED, str(error))
         elif ending := await temporal.ending(found):
@@ -242,14 +256,14 @@ class Run:
         if (await self._status()).ended:
             raise Conflict(f"The run {self.id} has ended already.")
         temporal = await self._backend.temporal()
-        # Unlike a signal, an update is not kept until a worker comes.
+        # Temporal keeps a signal until a worker comes, but an update needs a live worker.
         ours = self._backend.worker_on(self.task_queue)
         if not ours and await self._backend.lacks_worker(self.task_queue):
             raise Unavailable(no_worker(self._record, None))
         return await temporal.decide(self._record, decision)
 
     async def _heads(self) -> AsyncIterator[Head]:
-        """The run's head now, and then each time that it changes, until the run has ended."""
+        """Yield the run's head now, and then each time that it changes, until the run has ended."""
         head = await self._head()
         yield head
         while not head[0].ended:
@@ -290,7 +304,7 @@ class Run:
             await self._warn("Temporal does not answer. The run goes on when it does.")
 
     async def _warn(self, message: str) -> None:
-        """Once for each step, in the event log, where every reader sees it."""
+        """Add a warning to the event log, where every reader sees it, once for each step."""
         key = f"waiting:{(await self._current()).step}:{message}"
         event = NewEvent(
             key=key, type=EventType.WARNING, message=message, payload={"passing": True}
@@ -313,7 +327,7 @@ class Run:
         return await asyncio.to_thread(self._runs.get, self.job.key)
 
     async def _lost(self) -> RunFailed:
-        # It is not marked as failed: the run may be intact on another server.
+        # The run is not marked as failed, because it may be intact on another server.
         address = (await self._backend.temporal()).service.address
         return RunFailed(
             f"Temporal at {address} has no workflow for the run {self.id}. Set TEMPORAL_ADDRESS "
@@ -334,7 +348,7 @@ class Run:
 
 
 def no_worker(run: RunRecord, step: str | None) -> str:
-    """What to say of a run that nobody is working on."""
+    """Return the message for a run that has no live worker."""
     state = f"No worker is alive (last step: {step})" if step else "No worker is alive"
     if queues.is_private(run.task_queue):
         return f"{state}. Go on with: footnoted resume {run.job.id}"

@@ -1,4 +1,4 @@
-"""The routes, behind the guard."""
+"""The FastAPI application: the routes, with the guard in front of them."""
 
 from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
@@ -52,7 +52,7 @@ def create_app(backend: ClientBackend, keys: Keys) -> FastAPI:
 
 
 def _declare_keys(app: FastAPI) -> None:
-    """The guard checks keys, so the routes don't tell the OpenAPI document of them."""
+    """Add the API keys to the OpenAPI document. The routes don't, since the guard checks keys."""
     document = app.openapi()
     document["components"]["securitySchemes"] = _SCHEMES
     for path, operations in document["paths"].items():

@@ -11,6 +11,6 @@ def models_offered(settings: Settings) -> list[str]:
 
 
 def search_offered(settings: Settings, scope: SearchScope | None = None) -> list[str]:
-    """For a scope, the back ends that it would use. With none, all that any scope would."""
+    """Return the back ends that a scope would use, or with no scope, all that any scope would."""
     choice = choose(scope or SearchScope(search_type="academic"), settings)
     return [*choice.web, *([DOCS] if choice.docs or (settings.docs and not scope) else [])]

@@ -18,7 +18,8 @@ Offset = Annotated[int, Query(ge=0, le=1_000_000_000)]
 
 async def _client(request: HTTPConnection) -> ResearchClient:
     shared: ResearchClient = request.app.state.client
-    return shared.for_owner(request.state.owner)  # set by the guard, and only under /api/
+    # The guard sets the owner, and only on requests under /api/.
+    return shared.for_owner(request.state.owner)
 
 
 Client = Annotated[ResearchClient, Depends(_client)]

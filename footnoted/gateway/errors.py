@@ -50,7 +50,7 @@ def response_to(error: Exception) -> JSONResponse:
 
 
 def _worded(fault: ErrorDetails) -> str:
-    """In Shannon's words where it has some, since clients may match on them."""
+    """Describe a validation error, in Shannon's words if it has any, as clients may match them."""
     place, *path = fault["loc"]
     field, kind = ".".join(map(str, path)), fault["type"]
     message = fault["msg"].removeprefix("Value error, ")

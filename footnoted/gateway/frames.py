@@ -20,7 +20,8 @@ _NAMES = {
     EventType.WORKFLOW_CANCELLED: "workflow.cancelled",
     EventType.STREAM_END: "done",
 }
-# Python's line readers, and so the SDK's, take these for the end of a line.
+# These characters are escaped because Python's line readers, and so the SDK's, take them for the
+# end of a line.
 _LINE_ENDS = {ord(end): f"\\u{ord(end):04x}" for end in "\x85\u2028\u2029"}
 
 
@@ -29,7 +30,10 @@ def event_object(event: Event) -> Json:
 
 
 def is_wanted(event: Event, types: set[str]) -> bool:
-    """A filter may use either of an event's names. The last event always passes."""
+    """Return whether an event passes the filter. The last event of a stream always passes.
+
+    A filter may use either the event's type or the name of its frame.
+    """
     return (
         not types or event.type is EventType.STREAM_END or bool(types & {event.type, name(event)})
     )
@@ -48,7 +52,8 @@ def frame(event: Event) -> ServerSentEvent:
     elif event.type is EventType.LLM_PARTIAL:
         data["delta"] = event.message
     if name(event).startswith("workflow.") or event.type is EventType.LLM_PARTIAL:
-        del data["type"]  # the SDK would prefer it to the frame's name, which its users expect
+        # The SDK would prefer this field to the frame's name, and its users expect the name.
+        del data["type"]
     return _frame(data, name(event), str(event.seq))
 
 
@@ -57,7 +62,7 @@ def done(id: str | None = None) -> ServerSentEvent:
 
 
 def failure(workflow_id: str, error: Exception) -> Json:
-    """Why a stream can't go on. It is not one of the run's events, so it has no number."""
+    """Describe why a stream can't go on. This is not a stored event, so it has no number."""
     return {"workflow_id": workflow_id, "type": EventType.ERROR_OCCURRED, "message": str(error)}
 
 

@@ -1,4 +1,4 @@
-"""What a request must pass before any route sees it, so that no route can forget a check."""
+"""The checks that a request must pass before any route sees it, so that no route can forget one."""
 
 import asyncio
 import json
@@ -54,7 +54,11 @@ class Guard:
         await self._app(scope, receive, send_with_headers)
 
     def _check_site(self, request: HTTPConnection) -> None:
-        """With no key to hold back, any page in the user's browser could call the gateway."""
+        """Refuse an unknown Host or Origin.
+
+        When no API key is required, any page in the user's browser could otherwise call the
+        gateway.
+        """
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
         own = _LOOPBACK | self._hosts | {(request.scope.get("server") or [None])[0]}
         any_host = "*" in self._hosts or (self._keys.required and not self._hosts)
@@ -66,7 +70,7 @@ class Guard:
             raise HttpError(403, "This Origin is not allowed. Add it to FOOTNOTED_ALLOWED_ORIGINS.")
 
     def _admit(self, request: HTTPConnection) -> dict[str, str]:
-        """Name the request's owner, and count it. Gives the headers for its answer."""
+        """Identify the request's owner, apply the rate limit, and return the response's headers."""
         path, reads = request.scope["path"], request.scope.get("method", "GET") == "GET"
         streams = reads and bool(_STREAM.fullmatch(path))
         request.state.owner = self._keys.owner(request, in_query=streams)
@@ -76,7 +80,7 @@ class Guard:
 
 
 class Rate:
-    """Each owner's requests in the current minute of the clock."""
+    """A rate limit, which counts each owner's requests in the current minute of the clock."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit
@@ -144,7 +148,10 @@ async def _read(request: Request) -> bytes:
 
 
 def _checked(body: bytes) -> bytes:
-    """JSON that can be stored and sent on: no deep nesting, NaN or half of a surrogate pair."""
+    """Return the body as JSON that can be stored and sent on.
+
+    Deep nesting, NaN and half of a surrogate pair are refused.
+    """
     if not body.strip():
         return b""
     too_deep = HttpError(400, f"Invalid request body: it is nested over {MAX_NESTING} levels deep.")

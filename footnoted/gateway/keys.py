@@ -11,13 +11,13 @@ from footnoted.gateway.errors import HttpError
 from footnoted.jobs.options import is_identifier
 from footnoted.models.request import LOCAL_OWNER
 
-_KEY = re.compile(r"[!-~]+")  # what a header can carry
+_KEY = re.compile(r"[!-~]+")  # the characters that an HTTP header can carry
 
 
 class Keys:
     def __init__(self, setting: SecretStr | None) -> None:
         self.required = setting is not None
-        # Looked up by digest, so that the time taken tells nothing about a key.
+        # Keys are looked up by their digest, so that the time taken reveals nothing about a key.
         self._owners: dict[bytes, str] = {}
         entries = re.split(r"[,\n]", setting.get_secret_value()) if setting is not None else []
         for number, entry in enumerate(filter(str.strip, entries), 1):
@@ -28,7 +28,11 @@ class Keys:
             raise UsageError("FOOTNOTED_API_KEYS is set, but holds no key.")
 
     def owner(self, request: HTTPConnection, *, in_query: bool) -> str:
-        """`in_query` is for streams, since a browser's EventSource can't set a header."""
+        """Return the owner of the request's key, or raise a 401 error.
+
+        `in_query` also accepts the key in the URL. Streams need this, because a browser's
+        EventSource can't set a header.
+        """
         if not self.required:
             return LOCAL_OWNER
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -51,7 +55,10 @@ def _parsed(entry: str, number: int) -> tuple[str, str]:
 
 
 def _name_for(key: str) -> str:
-    """An owner's name is written in histories, so it must be slow to guess a key from it."""
+    """Derive an owner's name from a key.
+
+    The name is written in histories, so the hash is a slow one, to make guessing the key costly.
+    """
     return "key-" + hashlib.pbkdf2_hmac("sha256", key.encode(), b"footnoted", 50_000, 8).hex()
 
 

@@ -146,7 +146,7 @@ async def serve() -> None:
 
 
 def _explained(tool: Callable[..., Awaitable[Record]]) -> Callable[..., Awaitable[Record]]:
-    """The SDK shows an assistant the message of a `ToolError`, and of nothing else."""
+    """Make a tool raise our errors as `ToolError`, the only kind whose message the SDK shows."""
 
     @wraps(tool)
     async def call(**arguments: Any) -> Record:

@@ -25,7 +25,8 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
-# Windows takes types from its registry, where a script may be plain text.
+# The media types are listed here because Windows takes them from its registry, which may call a
+# script plain text.
 _TYPES = {
     ".html": "text/html",
     ".css": "text/css",

@@ -1,4 +1,4 @@
-"""Listen, serve and shut down."""
+"""The gateway's server: listening, serving, shutting down, and checking on unfinished runs."""
 
 import asyncio
 import ipaddress
@@ -17,12 +17,13 @@ from footnoted.gateway.errors import log
 from footnoted.gateway.keys import Keys
 from footnoted.settings import Settings
 
-DRAIN_SECONDS = 2  # for requests in flight at a shutdown
+# At a shutdown, requests in flight are given this long to finish.
+DRAIN_SECONDS = 2
 SWEEP_SECONDS = 15
 
 
 class Gateway:
-    """Takes its port at once, so that a wrong setting is told before anything else is started."""
+    """Binds its port at once, so that a wrong setting is reported before anything else starts."""
 
     def __init__(self, settings: Settings, host: str, port: int) -> None:
         self._keys = Keys(settings.api_keys)
@@ -32,14 +33,14 @@ class Gateway:
         self.url = f"http://{name}:{self._listener.getsockname()[1]}"
 
     async def serve(self, backend: ClientBackend) -> None:
-        """Until SIGINT or SIGTERM."""
+        """Serve requests until SIGINT or SIGTERM."""
         config = uvicorn.Config(
             create_app(backend, self._keys),
-            # Below this level uvicorn logs each request's address, and a stream's may hold a key.
+            # Below this level uvicorn logs each request's URL, and a stream's URL may hold a key.
             log_level="warning",
             access_log=False,
             lifespan="off",
-            ws_max_size=4096,  # nothing that a reader sends is used
+            ws_max_size=4096,  # whatever a WebSocket client sends is ignored
             timeout_graceful_shutdown=2 * DRAIN_SECONDS,
         )
         AppStatus.enable_automatic_graceful_drain = False  # see `_break_off`
@@ -56,7 +57,11 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
     def _break_off(self) -> None:
-        """Clients resume a stream that breaks, and take one that is closed for a finished run."""
+        """Abort the open connections instead of closing them.
+
+        Clients resume a stream that breaks, but take a cleanly closed one to mean that the run
+        ended.
+        """
         connections: list[Any] = list(self.server_state.connections)
         for connection in connections:
             connection.transport.abort()
@@ -78,7 +83,10 @@ def _listen(host: str, port: int, *, exposable: bool) -> socket.socket:
 
 
 async def sweep(backend: ClientBackend, seconds: float = SWEEP_SECONDS) -> None:
-    """Runs that nobody reads must end too when Temporal ends them, or start if a start was lost."""
+    """Keep reconciling the unfinished runs that have had no news, even if nobody reads them.
+
+    Such a run must end in the store when Temporal ends it, and must start if its start was lost.
+    """
     while True:
         await asyncio.sleep(seconds)
         try:

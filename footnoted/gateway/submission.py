@@ -11,7 +11,8 @@ from footnoted.gateway.capabilities import models_offered, search_offered
 from footnoted.models.request import ResearchRequest
 from footnoted.settings import Settings
 
-MAX_NOTES_BYTES = 16 * 1024  # they travel in the input of every step
+# The unknown keys of `context` are limited because they travel in the input of every step.
+MAX_NOTES_BYTES = 16 * 1024
 MAX_NAMES_IN_A_WARNING = 20
 REVIEW_SECONDS = 900
 
@@ -105,7 +106,10 @@ class Submission(ResearchRequest):
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
-    """Under our names. Clients in Go send an empty value for a field that they don't set."""
+    """Return the fields that are set, under footnoted's names for them.
+
+    An empty value counts as unset, because clients in Go send one for a field that they don't set.
+    """
     given = {name: value for name, value in fields.items() if value not in (None, "")}
     renamed = {ours: given.pop(name) for name, ours in _OTHER_NAMES.items() if name in given}
     return renamed | given

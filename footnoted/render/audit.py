@@ -27,7 +27,10 @@ def quoted_ids(audit: Audit) -> list[str]:
 def assemble(
     running: Report, audit: Audit, sources: Sequence[tuple[Source, str]], quoted: Sequence[Passage]
 ) -> Report:
-    """`running` is the run's record so far; `quoted` are the passages of `quoted_ids`."""
+    """Build the finished report from `running`, the report that is stored so far.
+
+    `quoted` are the passages that `quoted_ids` names.
+    """
     works, unused = sort_works(sources, quoted, running.created_at.date())
     numbering, by_id = Numbering(mark(p.id for p in quoted), works), {p.id: p for p in quoted}
     citations = numbering.citations(quoted)
@@ -76,7 +79,7 @@ def _head(audit: Audit, sources: Sequence[tuple[Source, str]]) -> str:
 def _verdicts(
     text: str, audit: Audit, numbering: Numbering, passages: Mapping[str, Passage]
 ) -> tuple[str, list[Placed]]:
-    """The text with the claims added, and their places in the order of the audited report."""
+    """Append the claims to the text. Also return their offsets, in the audited report's order."""
     placed: list[Placed] = []
     for verdict, claims in groupby(_worst_first(audit), _verdict):
         text += f"## {verdict.capitalize()}\n\n"

@@ -8,7 +8,7 @@ from footnoted.models.report import Citation, Report
 from footnoted.render.labels import safe_url
 from footnoted.render.parsed import one_line
 
-# BibTeX counts a brace even after a backslash, so one from outside is written as a command.
+# BibTeX counts a brace even after a backslash, so a brace in the text is written as a command.
 _TEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "#$%&_"}
     | {
@@ -22,7 +22,8 @@ _TEX = str.maketrans(
         "|": r"\textbar{}",
     }
 )
-_DOI = re.compile(r"[^\s{}\\^%#$]+")  # one that can stand unescaped, as a DOI field must
+# A DOI field is not escaped, so a DOI is written only if it matches this pattern.
+_DOI = re.compile(r"[^\s{}\\^%#$]+")
 
 
 def bibtex(report: Report) -> str:
@@ -32,7 +33,7 @@ def bibtex(report: Report) -> str:
         key = _key(source)
         keys[key] = keys.get(key, 0) + 1
         fields = {
-            "title": f"{{{_tex(source.title)}}}",  # the inner braces keep its capitals
+            "title": f"{{{_tex(source.title)}}}",  # the inner braces keep the capitals
             "author": " and ".join(map(_tex_name, source.authors)),
             "journal": _tex(source.venue or ""),
             "howpublished": "" if source.venue else _tex(source.source),
@@ -82,13 +83,13 @@ def _tex(text: str) -> str:
 
 
 def _tex_name(name: str) -> str:
-    """Braces keep whole a name that BibTeX would split in two, or refuse for its commas."""
+    """Escape a name, and brace it if BibTeX would split it in two or refuse it for its commas."""
     whole = re.search(r"\band\b|,.*,|,\s*$", name, re.IGNORECASE | re.DOTALL)
     return f"{{{_tex(name)}}}" if whole else _tex(name)
 
 
 def _key(source: Citation) -> str:
-    """Such as kallberg2021tidal: the author or site, the year and a word of the title."""
+    """Make a key such as kallberg2021tidal from the author or site, the year and a title word."""
 
     def words(text: str) -> list[str]:
         plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()

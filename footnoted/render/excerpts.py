@@ -10,23 +10,27 @@ from footnoted.models.verification import ClaimDetail
 from footnoted.text.sentences import sentence_spans
 from footnoted.text.tokens import tokens
 
-# "closest" was chosen here by shared words. No judge has said that it backs anything.
+# A "closest" excerpt was chosen by shared words, or quoted for an unconfirmed claim. No judge has
+# said that it backs the claim.
 Stance = Literal["supports", "contradicts", "closest", "passage"]
 
-CONTEXT = 240  # characters on each side of a quote, so that it is in view without scrolling
-# A line break inside a paragraph, as a file or a PDF wraps it. Rows and list items keep theirs.
+# This many characters are shown on each side of a quote, so that it is in view without scrolling.
+CONTEXT = 240
+# This matches a line break that only wraps a paragraph, as in a text file or a PDF. It does not
+# match the breaks between table rows or list items.
 _WRAP = re.compile(r"(?<=[^\n|])\n(?![\n|#>]|\s*(?:[-*•]|\d+[.)]) )")
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    number: int  # the source's
+    number: int  # the source's number in the report
     stance: Stance
     before: str
     quote: str = ""
     after: str = ""
     page: int | None = None
-    passage: str = ""  # its id, by which the web page fetches more of the source
+    # This is the passage's id, with which the web page fetches more of the source.
+    passage: str = ""
     span: tuple[int, int] = (0, 0)  # what to highlight in that passage
 
 
@@ -36,7 +40,7 @@ class Excerpts:
         self._sentences = cache(self._sentences_of)
 
     def quoted(self, claim: ClaimDetail) -> list[Excerpt]:
-        """The judge's quotes, each in its passage."""
+        """Return the judge's quotes, each with the text around it in its passage."""
         shown = []
         for place, quote in enumerate(claim.quotes):
             passages = self._citations[quote.citation - 1].passages
@@ -47,7 +51,7 @@ class Excerpts:
         return shown
 
     def closest(self, number: int, sentence: str) -> list[Excerpt]:
-        """The source's sentence that shares most words with one that cites it."""
+        """Return the source's sentence that shares the most words with the citing sentence."""
         wanted = set(tokens(sentence))
         candidates = [entry for entry in self._sentences(number) if wanted & entry[0]]
         if not candidates:
@@ -78,8 +82,8 @@ def _excerpt(number: int, stance: Stance, passage: CitedPassage, start: int, end
 
 
 def _in_context(passage: str, start: int, end: int) -> tuple[str, str, str]:
-    """What comes before the quote, the quote, and what follows. No word is cut in two."""
-    text = _WRAP.sub(" ", passage)  # of the same length
+    """Return the text before the quote, the quote, and the text after it. No word is cut in two."""
+    text = _WRAP.sub(" ", passage)  # the length stays the same, so the offsets stay valid
     before, after = text[:start], text[end:]
     if len(before) > CONTEXT:
         before = "… " + re.sub(r"^\S{0,20}\s+", "", before[-CONTEXT:])
@@ -89,7 +93,11 @@ def _in_context(passage: str, start: int, end: int) -> tuple[str, str, str]:
 
 
 def _stance(claim: ClaimDetail, place: int) -> Stance:
-    """Supporting quotes come first. Of a source on both sides, that places its first and last."""
+    """Return whether the claim's quote at this index supports or contradicts the claim.
+
+    Supporting quotes are listed first. So if a source is on both sides, its first quote supports
+    the claim, its last one contradicts it, and the side of any between them is unknown.
+    """
     number = claim.quotes[place].citation
     if number not in claim.conflicting_citations:
         return "supports" if claim.verdict != "unconfirmed" else "closest"

@@ -24,7 +24,7 @@ class Export(NamedTuple):
 
 
 def format_of(name: str) -> str:
-    """The key of `FORMATS` for a format's name or a file's extension."""
+    """Return the key of `FORMATS` for a format's name or a file's extension."""
     plain = name.strip().lower().removeprefix(".")
     if (format := _OTHER_NAMES.get(plain, plain)) in FORMATS:
         return format
@@ -34,7 +34,7 @@ def format_of(name: str) -> str:
 
 
 def export(report: Report, format: str) -> Export:
-    """Only JSON can describe a run that has no report."""
+    """Return the report as a file. A run that has no report can be exported only as JSON."""
     format = format_of(format)
     if report.result is None and format != "json":
         state = report.status.name.lower()
@@ -44,7 +44,10 @@ def export(report: Report, format: str) -> Export:
 
 
 def _content(report: Report, format: str) -> bytes:
-    """A format's libraries are loaded when it is wanted: `ask` checks its `-o` before it starts."""
+    """Render the report, importing only the libraries that this format needs.
+
+    The imports are late because `ask` loads this module to check its `-o` before it starts.
+    """
     if format == "docx":
         from footnoted.render.word import docx
 

@@ -1,7 +1,7 @@
 """The reading view: a fragment for the web page, and one file that needs nothing else.
 
-The fragment has no script, handler or inline style. `report.css` and `report.js` in `VIEW` dress
-it and open its evidence, which waits in `<template>` elements.
+The fragment has no script, handler or inline style. `report.css` and `report.js` in `VIEW` style it
+and open its evidence, which is held in `<template>` elements.
 """
 
 import base64
@@ -24,12 +24,13 @@ from footnoted.render.parsed import Parsed, TextSpan, claims_of, one_line, parse
 from footnoted.text.sentences import sentences
 
 VIEW = Path(__file__).with_name("view")
-_CITING_CHARACTERS = 1000  # how far back from a citation its sentence is looked for
+# The sentence that a citation belongs to is looked for in this many characters before it.
+_CITING_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
 class Card:
-    """What opens on a click."""
+    """The evidence that opens when a reader clicks a claim or a citation."""
 
     sentence: str
     excerpts: list[Excerpt]
@@ -37,12 +38,12 @@ class Card:
 
 
 def fragment(report: Report) -> Markup:
-    """The report as one `<article class="report">`."""
+    """Return the report as one `<article class="report">`."""
     return _article(report, parse(report))
 
 
 def document(report: Report) -> str:
-    """A whole page. Its policy allows its own style and script, by their hashes, and no more."""
+    """Return a whole page. Its security policy allows only its own style and script, by hash."""
     parsed = parse(report)
     style, script = ((VIEW / f"report.{kind}").read_text("utf-8") for kind in ("css", "js"))
     policy = (
@@ -61,7 +62,7 @@ def document(report: Report) -> str:
 
 
 def shown_verdict(claim: ClaimDetail) -> str:
-    """The verdict, with a supported claim that another source contradicts told apart."""
+    """Return the verdict, or "disputed" for a supported claim that a source contradicts."""
     disputed = claim.verdict == "supported" and claim.conflicting_citations
     return "disputed" if disputed else claim.verdict
 
@@ -92,11 +93,11 @@ class _Body:
         self._claims, self._label = claims_of(report), label
         self.excerpts = Excerpts(report.metadata.citations)
         self.cards: dict[str, Card] = {}
-        self._cited: dict[int, set[int]] = {}  # the sources, by claim
+        self._cited: dict[int, set[int]] = {}  # the numbers of the sources that each claim cites
         self._read = ""  # the text so far of this paragraph or row
 
     def blocks(self, tokens: Sequence[Token]) -> list[Markup | None]:
-        """Pieces of HTML, with `None` where the conflicts go."""
+        """Return the blocks as pieces of HTML, with `None` where the conflicts go."""
         pieces = [None if token.type == "conflicts" else self._block(token) for token in tokens]
         for number, cited in self._cited.items():
             claim = self._claims[number]
@@ -114,7 +115,7 @@ class _Body:
             return text if token.type == "inline" else Markup('<pre tabindex="0">%s</pre>') % text
         if token.hidden:
             return Markup()
-        if token.type == "table_open":  # it may scroll, and so must take the focus
+        if token.type == "table_open":  # a table may scroll, so it must be able to take the focus
             wrapper = Markup('<div class="table" tabindex="0" role="group" aria-label="%s"><table>')
             return wrapper % self._label("table")
         if token.nesting < 0:
@@ -134,7 +135,7 @@ class _Body:
         )
 
     def _claim(self, number: int, spans: list[TextSpan]) -> Markup:
-        """Its first words are its button, since a button may not hold the citations' links."""
+        """Render a claim. Its button ends at the first citation, as a button may not hold links."""
         verdict, button = shown_verdict(self._claims[number]), Markup()
         if number not in self._cited:
             self._cited[number] = set()

@@ -23,7 +23,7 @@ def _book() -> dict[str, dict[str, str]]:
 
 
 class Labels:
-    """English stands in for a language that has none."""
+    """The labels in one language, or in English if that language has none."""
 
     def __init__(self, language: str | None) -> None:
         self.language = language or "en"
@@ -45,7 +45,7 @@ class Labels:
         return facts
 
     def about(self, source: Citation) -> list[str]:
-        """Who published it and when, and how far it can be trusted."""
+        """Return who published the source and when, and how far it can be trusted."""
         score = source.credibility_score
         rating = (
             "low" if score < LOW_CREDIBILITY else "high" if score >= HIGH_CREDIBILITY else "medium"
@@ -62,7 +62,7 @@ class Labels:
 
 
 def safe_url(url: str, page: int | None = None) -> str | None:
-    """An address that may be linked: on the web, or a file of this machine."""
+    """Return the URL ready for a link, or None unless it is a web address or a local file."""
     if not re.match(r"https?://|file:///(?![/\\])", url, re.IGNORECASE):
         return None
     address = quote(url, safe="%/:?#[]@!$&'()*+,;=~", errors="replace")

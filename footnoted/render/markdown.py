@@ -18,7 +18,7 @@ from footnoted.text.markdown import UNSOURCED, cited, escape, mark
 
 
 def citing_text(state: RunState) -> str:
-    """All that cites a passage, in the report's order."""
+    """Return all the text that can cite a passage, in the report's order."""
     texts = (section.text for section in state.sections)
     return "\n".join([*texts, *disagreements(state), *retractions(state)])
 
@@ -31,7 +31,7 @@ def no_evidence_text(state: RunState) -> str:
 
 
 class ReportText:
-    """The text, and where each claim stands in it."""
+    """The report's text, and the position of each claim in it."""
 
     def __init__(
         self,
@@ -70,7 +70,10 @@ class ReportText:
         self._add([section.text[done:]])
 
     def _marked(self, claim: Claim, text: str) -> str:
-        """A claim that failed its check says so, inside the last cell if it is a table's row."""
+        """Number a claim's citations, and flag the claim if it failed its check.
+
+        In a table's row, the flag goes inside the last cell.
+        """
         text = self._numbered(text.replace(f" {UNSOURCED}", "").replace(UNSOURCED, ""))
         if claim.judgement.verdict == "supported":
             return text
@@ -85,7 +88,7 @@ class ReportText:
 
 
 def source_line(number: int, citation: Citation) -> str:
-    """Shannon's fixed form, in English whatever the report's language."""
+    """Return a source's line in Shannon's fixed form, in English whatever the report's language."""
     title = escape(citation.title)
     if citation.authors and (citation.doi or citation.venue):  # a paper
         first = citation.authors[0] + " et al." * (len(citation.authors) > 1)
@@ -99,7 +102,7 @@ def source_line(number: int, citation: Citation) -> str:
 
 
 def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
-    """What a reader must know before the answer, one quotation block for each kind."""
+    """Return what a reader must know before the answer, as one quotation block for each kind."""
     language, said = state.job.language, []
     for kind in get_args(Kind):
         subjects = dict.fromkeys(escape(c.subject) for c in state.caveats if c.kind == kind)
@@ -114,7 +117,7 @@ def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
 
 
 def disagreements(state: RunState) -> list[str]:
-    """A section that quotes both sides of each conflict between sources."""
+    """Return a section that quotes both sides of each conflict between sources."""
     claims = (claim for section in state.sections for claim in section.claims or ())
     # Two claims may each take one side of the same conflict.
     sides = filter(None, map(disagreement, claims))
@@ -133,7 +136,7 @@ def retractions(state: RunState) -> list[str]:
 
 
 def colophon(state: RunState, citations: Sequence[Citation]) -> list[str]:
-    """How the report was made."""
+    """Return the closing note, which says how the report was made."""
     language, notes = state.job.language, []
     if state.extractive:
         notes.append(phrase("extractive", language))
@@ -149,7 +152,7 @@ def colophon(state: RunState, citations: Sequence[Citation]) -> list[str]:
 
 
 def _rests_on_low_rated(state: RunState, passages: Mapping[str, Passage]) -> bool:
-    """Whether the answer's first claim, or all that the opening cites, has only such sources."""
+    """Return whether the opening, or its first claim, rests only on low-rated sources."""
 
     def only_low(ids: Iterable[str]) -> bool:
         ratings = [passages[id].source.credibility for id in ids]

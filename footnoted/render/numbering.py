@@ -11,7 +11,7 @@ _CLUSTER = re.compile(rf"(?:{MARKER.pattern})+")
 
 
 class Numbering:
-    """Cited works first, in order of first use; then the others, in the order given."""
+    """Numbers the cited works in order of first use, and then the others in the order given."""
 
     def __init__(self, body: str, works: Sequence[Work]) -> None:
         index = {snapshot: i for i, work in enumerate(works) for snapshot in work.snapshots}

@@ -1,7 +1,8 @@
 """A report's Markdown read back as blocks of spans, each of which knows its claim.
 
-A claim can cross emphasis and table cells, so it is no node of the tree. Signs are put at its
-offsets before parsing, and the text between them is labelled afterwards.
+A claim can cross emphasis and table cells, so it can't be a node of the syntax tree. Marker
+characters ("signs") are put at its offsets before parsing, and the text between them is labelled
+afterwards.
 """
 
 import re
@@ -16,7 +17,8 @@ from footnoted.models.report import Report
 from footnoted.models.verification import ClaimDetail
 from footnoted.render.phrases import phrase
 
-MAX_TITLE = 160  # characters of a question that stands in for a title
+# A question that stands in for a title is cut to this many characters.
+MAX_TITLE = 160
 
 # A report's body has no link, image or tag of its own, so whatever looks like one is text.
 # Without `text_join`, an escaped "\[12\]" stays in pieces and is not taken for a citation.
@@ -25,9 +27,10 @@ _MARKDOWN = (
     .enable(["table", "strikethrough"])
     .disable(["link", "image", "autolink", "reference", "text_join"])
 )
-# The signs are punctuation, so that emphasis beside one opens and closes as it did before.
+# The signs are punctuation, so that emphasis beside one opens and closes as it does without it.
 _OPEN, _CLOSE = "\u2e04", "\u2e05"
-# Counts as a letter. Inside "**", it lets bold end in punctuation with no space after: **结论：**是
+# The parser treats this character as a letter. Placed inside "**", it lets bold text end in
+# punctuation with no space after it, as in **结论：**是
 _GLUE = "\ufdd0"
 _BOLD = re.compile(r"(?<![\\*])\*\*(?=\S)([^*\n]+)(?<=[^\s\\])\*\*")
 _FLAG = re.compile(r" ?\(\*\*⚠ ([^*\n]+)\*\*\)")
@@ -35,7 +38,8 @@ _BLOCK_MARKS = re.compile(r"(?:\s|[>|]|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s))*")
 _SIGN = rf"{_OPEN}(?P<claim>\d*){_CLOSE}|{_OPEN}!(?P<flag>[^{_CLOSE}]*){_CLOSE}"
 _IN_CODE = re.compile(_SIGN)
 _IN_PROSE = re.compile(rf"{_SIGN}| ?\[(?P<cite>[1-9]\d{{0,4}})\]")
-# What XML forbids, what a terminal acts on, and the overrides that reorder a line.
+# This matches the characters that XML forbids or that a terminal acts on, and the bidirectional
+# overrides, which reorder a line.
 _UNPRINTABLE = re.compile(
     f"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff{_GLUE}\ufffe\uffff]"
 )
@@ -46,17 +50,17 @@ Kind = Literal["text", "cite", "flag", "break"]
 @dataclass(frozen=True)
 class TextSpan:
     kind: Kind
-    text: str  # of a citation, its number
-    marks: tuple[str, ...] = ()  # among strong, em, s and code
-    claim: int | None = None  # its index in `claim_details`
+    text: str  # for a citation, this is its number
+    marks: tuple[str, ...] = ()  # any of strong, em, s and code
+    claim: int | None = None  # the claim's index in `claim_details`
 
 
 @dataclass(frozen=True)
 class Parsed:
-    """`blocks` are markdown-it's tokens, less the title and the Sources list.
+    """A parsed report. `blocks` are markdown-it's tokens, without the title and the Sources list.
 
-    Those that hold text have `meta["spans"]`. One of type "conflicts" stands for that list, and
-    the closing note on how the report was made has `meta["colophon"]`.
+    A token that holds text has `meta["spans"]`. A token of type "conflicts" stands for the list of
+    conflicts, and the closing note on how the report was made has `meta["colophon"]`.
     """
 
     title: str
@@ -97,9 +101,10 @@ def parse(report: Report) -> Parsed:
 
 
 def _signed(text: str, claims: Sequence[ClaimDetail]) -> str:
-    text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", text)  # of the same length: offsets hold
+    # Signs in the text itself are replaced one for one, so that the claims' offsets stay valid.
+    text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", text)
     parts, done = [], 0
-    # An audit lists its claims in another order than it prints them.
+    # The claims are sorted, because an audit lists them in a different order from its text.
     for number, claim in sorted(enumerate(claims), key=lambda entry: entry[1].start):
         start = max(claim.start, done)
         if marks := _BLOCK_MARKS.match(text, start, claim.end):

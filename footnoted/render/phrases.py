@@ -14,6 +14,6 @@ def phrasebook() -> dict[str, dict[str, str]]:
 
 
 def phrase(name: str, language: str, **values: object) -> str:
-    """English stands in for a language that the phrasebook lacks."""
+    """Return a phrase in the language, or in English if the phrasebook lacks that language."""
     book = phrasebook()
     return book.get(language, book["en"])[name].format(**values)

@@ -1,4 +1,4 @@
-"""A run's dossier, with its evidence from the store, as the result that users get."""
+"""Turning a run's state, and its evidence from the store, into the result that users get."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _INCOMPLETE = {"budget", "unanswered", "unwritten", "cut"}
 
 
 def evidence_ids(state: RunState) -> list[str]:
-    """The passages that the result shows: those that the text, a verdict or a finding cites."""
+    """Return the ids of the passages that the text, a verdict or a finding cites."""
     if not state.sections:
         return []
     judgements = (claim.judgement for s in state.sections for claim in s.claims or ())
@@ -31,7 +31,10 @@ def assemble(
     sources: Sequence[tuple[Source, str]],
     passages: Sequence[Passage],
 ) -> Report:
-    """`running` is the run's record so far; `passages` are those of `evidence_ids`."""
+    """Build the finished report from `running`, the report that is stored so far.
+
+    `passages` are the ones that `evidence_ids` names.
+    """
     relevant, consulted = sort_works(sources, passages, state.started.date())
     if not state.sections:
         text, citations, checked = no_evidence_text(state), [], None

@@ -14,11 +14,11 @@ from footnoted.models.verification import (
 )
 from footnoted.render.numbering import Numbering
 
-Placed = tuple[Claim, int, int]  # with its offsets in the report
+Placed = tuple[Claim, int, int]  # a claim, with its start and end offsets in the report
 
 
 def disagreement(claim: Claim) -> tuple[Quote, Quote] | None:
-    """A quote for the claim and one against it, from different texts."""
+    """Return a quote for the claim and one against it from a different text, if there are any."""
     pairs = (
         (pro, contra)
         for pro in claim.judgement.supporting

@@ -20,7 +20,8 @@ from footnoted.render.labels import Labels, safe_url
 from footnoted.render.parsed import TextSpan, claims_of, one_line, parse
 from footnoted.render.word_styles import element
 
-_MAX_PROPERTY = 255  # characters, for a document's title and for a link's tooltip
+# A document's title and a link's tooltip are cut to this many characters.
+_MAX_PROPERTY = 255
 _UNDERLINES = {"unconfirmed": WD_UNDERLINE.DASH, "contradicted": WD_UNDERLINE.WAVY}
 _ALIGNMENTS = {
     "text-align:right": WD_ALIGN_PARAGRAPH.RIGHT,
@@ -39,8 +40,10 @@ class _Writer:
         self._report, self._label = report, Labels(report.metadata.language)
         self._sources, self._claims = report.metadata.citations, claims_of(report)
         self._document = word_styles.new_document(self._label.language)
-        self._slants = self._label.language not in word_styles.EAST_ASIAN  # these have no italics
-        self._failed: dict[int, list[Run]] = {}  # the runs of each claim that gets a comment
+        # East Asian scripts have no italics.
+        self._slants = self._label.language not in word_styles.EAST_ASIAN
+        # This holds Word's text runs for each claim that failed its check, and so gets a comment.
+        self._failed: dict[int, list[Run]] = {}
 
     def write(self) -> Document:
         document, report, parsed = self._document, self._report, parse(self._report)
@@ -144,7 +147,7 @@ class _Writer:
                 self._failed.setdefault(span.claim, []).append(run)
 
     def _cite(self, paragraph: Paragraph, span: TextSpan) -> None:
-        """It leads to the source's entry, and shows the quote when it is pointed at."""
+        """Add a citation that links to the source's entry, with the quote as its tooltip."""
         number = int(span.text)
         quotes = () if span.claim is None else self._claims[span.claim].quotes
         tip = next(

@@ -1,4 +1,4 @@
-"""How the Word document is set: its page, fonts and styles, and the numbering of its lists."""
+"""The Word document's layout: its page, fonts and styles, and the numbering of its lists."""
 
 from typing import Any
 
@@ -16,13 +16,14 @@ from footnoted.render.labels import RIGHT_TO_LEFT
 SMALL = 8.5  # points
 _INK, _MUTED, _RULE, _WASH, _ACCENT = "22211E", "68645B", "DCD8CC", "F2EFE6", "1F5C6B"
 _SERIF, _SANS, _MONO = "Cambria", "Calibri", "Consolas"
-# The locale, a font for text and one for headings. Any report may quote Chinese.
+# Each language has a locale, a font for text and a font for headings. Other languages use the
+# Chinese entry, since any report may quote Chinese.
 EAST_ASIAN = {
     "zh": ("zh-CN", "SimSun", "Microsoft YaHei"),
     "ja": ("ja-JP", "Yu Mincho", "Yu Gothic"),
     "ko": ("ko-KR", "Batang", "Malgun Gothic"),
 }
-# Font, size, colour, and the space before and after, in points.
+# Each style has a font, a size, a colour, and the space before and after it, in points.
 _PARAGRAPHS = {
     "Normal": (_SERIF, 11, _INK, 0, 8),
     "Title": (_SERIF, 24, _INK, 0, 8),
@@ -41,7 +42,7 @@ _PARAGRAPHS = {
     "Source": (_SERIF, 10, _INK, 0, 6),
     "Footer": (_SANS, SMALL, _MUTED, 0, 0),
 }
-# Font, size, colour and shading.
+# Each style has a font, a size, a colour and a shading.
 _CHARACTERS = {
     "Citation": (_SANS, None, _ACCENT, None),
     "Hyperlink": (_SANS, None, _ACCENT, None),
@@ -56,7 +57,7 @@ _BOLD = ("Title", "Table Head", "Flag", "Flag Contradicted")
 
 
 def element(tag: str, /, *children: Any, **attributes: object) -> Any:
-    """An element of WordprocessingML, for what python-docx has no method."""
+    """Make a WordprocessingML element, for a feature that python-docx has no method for."""
     made = OxmlElement(f"w:{tag}", {qn(f"w:{k}"): str(value) for k, value in attributes.items()})
     made.extend(children)
     return made
@@ -86,7 +87,7 @@ def new_document(language: str) -> Document:
 
 
 def new_list(document: Document, style: str, start: int) -> int:
-    """Lists of one style would count on from each other, so each gets numbering of its own."""
+    """Give a list its own numbering, or it would count on from the last list of its style."""
     numbering = document.part.numbering_part.element
     shared = numbering.num_having_numId(document.styles[style].element.pPr.numPr.numId.val)
     own = numbering.add_num(shared.abstractNumId.val)
@@ -110,7 +111,8 @@ def _style(
 ) -> Any:
     styles = document.styles
     style: Any = styles[name] if name in styles else styles.add_style(name, kind)
-    style.element._remove_rPr()  # the template's own names theme fonts, which would beat ours
+    # The template's formatting names theme fonts, which would override ours, so it is removed.
+    style.element._remove_rPr()
     _, text_font, heading_font = EAST_ASIAN.get(language, EAST_ASIAN["zh"])
     bold = name in _BOLD or name.startswith("Heading")
     if font:

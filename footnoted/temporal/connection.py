@@ -41,9 +41,10 @@ class TemporalService:
 
 @asynccontextmanager
 async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[TemporalService]:
-    """The service that Temporal's own variables name, or else the embedded server.
+    """Connect to the service that the TEMPORAL_ variables name, or else to the embedded server.
 
-    `ui` is for a person who will use Temporal's UI and CLI: it asks for their usual ports.
+    `ui` asks the embedded server for Temporal's usual ports, for a person who will use its UI and
+    CLI.
     """
     variables = _temporal_variables()
     if address := variables.get("TEMPORAL_ADDRESS"):
@@ -84,11 +85,12 @@ async def _connect_to_service(variables: dict[str, str]) -> Client:
 
 
 async def _check_namespace(client: Client) -> None:
-    """The service is somebody else's, so a missing namespace is never created."""
+    """Raise an error if the namespace is missing. It is never created in someone else's service."""
     try:
         request = DescribeNamespaceRequest(namespace=client.namespace)
         await client.workflow_service.describe_namespace(request)
-    except RPCError as error:  # a role may be allowed to run workflows, and not to ask this
+    # Other errors are ignored, as a role may be allowed to run workflows but not to ask this.
+    except RPCError as error:
         if error.status is RPCStatusCode.NOT_FOUND:
             raise UsageError(
                 f"Temporal has no namespace {client.namespace}. Check TEMPORAL_NAMESPACE."
@@ -137,7 +139,7 @@ class WorkerProcess:
 async def worker_process(
     settings: Settings, task_queue: str, *, show_log: bool = False
 ) -> AsyncIterator[WorkerProcess]:
-    """A worker with these settings. It watches a pipe from this process, so it can't outlive it."""
+    """Run a worker with these settings. It watches a pipe from this process, and exits with it."""
     script = str(paths.APP / "worker.py")
     command = [sys.executable, script, f"--task-queue={task_queue}", "--exit-with-stdin"]
     with tempfile.TemporaryFile() as output:
@@ -156,7 +158,10 @@ async def worker_process(
 
 
 def _as_variables(settings: Settings) -> dict[str, str]:
-    """Every setting, even the unset ones, so that nothing inherited or in `.env` fills them in."""
+    """Return every setting as a variable, even if unset, so that nothing else can fill it in.
+
+    Otherwise the worker would take it from the inherited environment or from `.env`.
+    """
     none = str(Settings.model_config["env_parse_none_str"])
     return {
         f"FOOTNOTED_{name.upper()}": none if value is None else _as_text(value)

@@ -1,4 +1,4 @@
-"""A run as Temporal knows it. All that the client asks of Temporal is here."""
+"""The client's calls to Temporal that start, inspect, steer and stop a run's workflow."""
 
 import asyncio
 from collections.abc import Iterator
@@ -27,11 +27,15 @@ from footnoted.store import RunRecord
 from footnoted.temporal.connection import TemporalService
 from footnoted.text.markdown import escape
 
-TASK_TIMEOUT = timedelta(seconds=5)  # how long a kill inside a workflow task delays the run
+# If a worker is killed inside a workflow task, the run is delayed by this long.
+TASK_TIMEOUT = timedelta(seconds=5)
 _RPC_TIMEOUT = timedelta(seconds=20)
-_DECISION_SECONDS = 180  # for a model to revise a plan
-_LONG_POLL = timedelta(seconds=75)  # an idle worker polls again within a minute
-_PICK_UP = timedelta(seconds=10)  # a live worker takes waiting work well within this
+# A decision on a plan is awaited for this long, since a model may have to revise the plan.
+_DECISION_SECONDS = 180
+# An idle worker polls again within a minute, so one that is silent for this long is dead.
+_LONG_POLL = timedelta(seconds=75)
+# A live worker takes waiting work well within this time.
+_PICK_UP = timedelta(seconds=10)
 _OPEN = (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.CONTINUED_AS_NEW)
 _REFUSALS: dict[str, type[FootnotedError]] = {
     FailureType.CONFLICT: Conflict,
@@ -68,12 +72,12 @@ class Executions:
                 raise Conflict(f"Another run has the id {job.id} and has not ended.") from None
 
     async def describe(self, run: RunRecord) -> WorkflowExecutionDescription | None:
-        """This run's workflow, and never that of another run with the same id."""
+        """Describe this run's workflow, and never that of another run with the same id."""
         with self._errors(), _unless_gone():
             found = await self._handle(run).describe(rpc_timeout=_RPC_TIMEOUT)
             if key := await found.memo_value("key", None):
                 return found if key == run.job.key else None
-            # With no memo, it was started from Temporal's own CLI or UI.
+            # A workflow with no memo was started from Temporal's own CLI or UI.
             over_before = found.close_time and found.close_time < run.created_at
             return None if over_before or found.task_queue != run.task_queue else found
         return None
@@ -91,7 +95,7 @@ class Executions:
         return True
 
     async def ending(self, found: WorkflowExecutionDescription) -> tuple[Status, str] | None:
-        """What to record for a workflow that has closed without telling the store."""
+        """Return the status and error to store for a workflow that closed without storing them."""
         if found.status in _OPEN:
             return None
         if found.status is WorkflowExecutionStatus.CANCELED:
@@ -115,7 +119,10 @@ class Executions:
             await self._handle(run).signal(name, args=args, rpc_timeout=_RPC_TIMEOUT)
 
     async def decide(self, run: RunRecord, decision: PlanDecision) -> PlanReview:
-        """The workflow refuses a decision by a failure that is named after one of our errors."""
+        """Send a decision on the plan to the workflow, and return the updated plan review.
+
+        The workflow refuses a decision with a failure whose type names one of our errors.
+        """
         update = self._handle(run).execute_update(
             UpdateName.REVIEW_PLAN, decision, result_type=PlanReview
         )
@@ -130,7 +137,8 @@ class Executions:
             raise FootnotedError(f"The plan could not be changed: {cause}") from None
         except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError):
             if (task := asyncio.current_task()) and task.cancelling():
-                raise asyncio.CancelledError from None  # the SDK words a cancellation as its error
+                # The SDK reports a cancellation as its own error, so turn it back into one.
+                raise asyncio.CancelledError from None
             raise Unavailable("No answer has come yet. Read the plan again later.") from None
         raise Conflict(f"The run {run.job.id} has ended already.")
 
@@ -143,7 +151,7 @@ class Executions:
             await self._handle(run).terminate(reason=reason, rpc_timeout=_RPC_TIMEOUT)
 
     async def has_worker(self, queue: str) -> bool:
-        """Temporal lists a dead worker for minutes, so the time of its last poll decides."""
+        """Return whether a worker has polled recently. Temporal lists a dead one for minutes."""
         workflows, activities = await asyncio.gather(
             self._queue(queue, TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW),
             self._queue(queue, TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY),
@@ -185,7 +193,7 @@ class Executions:
 
 @contextmanager
 def _unless_gone() -> Iterator[None]:
-    """A workflow that has closed, or that Temporal doesn't know, needs nothing done to it."""
+    """Ignore the error for a workflow that has closed or is unknown, which needs nothing done."""
     try:
         yield
     except RPCError as error:
@@ -198,5 +206,5 @@ def _root(error: BaseException) -> BaseException:
 
 
 def _summary(query: str) -> str:
-    """Temporal's UI shows this as one line of Markdown, of at most 200 bytes."""
+    """Return the query as one line of Markdown of at most 200 bytes, for Temporal's UI."""
     return escape(query).encode()[:200].decode(errors="ignore")

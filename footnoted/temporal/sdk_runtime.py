@@ -8,8 +8,12 @@ from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, Tele
 
 @cache
 def runtime() -> Runtime:
-    """The default one prints its warnings on standard output, which belongs to the report."""
+    """Return a runtime that forwards its warnings to `logging`.
+
+    The SDK's default runtime prints them on standard output, which is kept for the report.
+    """
     logger = logging.getLogger("temporalio.core")
-    logger.addHandler(logging.NullHandler())  # shown only where logging is set up, as in a worker
+    # The warnings are shown only where logging is set up, as it is in a worker.
+    logger.addHandler(logging.NullHandler())
     forwarded = LoggingConfig(LoggingConfig.default.filter, LogForwardingConfig(logger))
     return Runtime(telemetry=TelemetryConfig(logging=forwarded))

@@ -1,1 +1,1 @@
-"""Each module has a `router`. A route reaches data only through its caller's client."""
+"""Each module has a `router`. A route under /api/ reaches data only through its caller's client."""

@@ -62,7 +62,7 @@ async def control_state(run: Task) -> Json:
     state["cancelled_by"] = run.job.owner if cancelled else ""
     if paused:
         news = await run.past_events([EventType.WORKFLOW_PAUSED, EventType.WORKFLOW_RESUMED])
-        # The event follows the status, once a worker has taken the signal.
+        # The status changes first. The event comes later, once a worker has received the signal.
         told = news[-1] if news and news[-1].type is EventType.WORKFLOW_PAUSED else None
         state["paused_at"] = told.timestamp if told else report.updated_at
         state["pause_reason"] = told.message if told else report.metadata.step

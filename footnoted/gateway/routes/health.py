@@ -1,4 +1,4 @@
-"""Whether the gateway lives, and whether it can take work. Neither needs a key."""
+"""Whether the gateway is alive, and whether it can take work. Neither check needs a key."""
 
 import asyncio
 from collections.abc import Awaitable

@@ -40,7 +40,7 @@ def metrics(request: Request) -> Response:
 
 
 def _admit(request: Request, settings: Settings) -> None:
-    """The totals are those of all owners, so no owner's key opens them."""
+    """Check access to the metrics. They cover all owners, so no owner's key is accepted."""
     if settings.metrics_key:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         key = settings.metrics_key.get_secret_value().strip().encode()

@@ -35,7 +35,7 @@ async def get_setup(client: Client) -> Json:
         "strategies": known.strategies,
         "max_query_characters": MAX_QUERY_CHARACTERS,
         "worker_alive": not await backend.lacks_worker(backend.task_queue),
-        # A task's page there is this, a slash and the task's id.
+        # A task's page in Temporal's UI is at this URL, followed by a slash and the task's id.
         "temporal_ui": ui and f"{ui.rstrip('/')}/namespaces/{service.client.namespace}/workflows",
     }
 

@@ -79,7 +79,11 @@ async def get_article(run: Task) -> Json:
 
 
 def _follow_up(job: Job) -> Json | None:
-    """No request may name a folder, and a question about private files must not go to the web."""
+    """Return the options for a follow-up question, or None if one can't be asked over HTTP.
+
+    A run with no session has no follow-up. Nor has a run that named its own folders: no request may
+    name a folder, and a question about private files must not go to the web.
+    """
     if not job.session_id or (job.scope.docs and DOCS not in job.scope.search):
         return None
     same = {"session_id", "research_strategy", "style", "enable_verification", "model", "max_cost"}

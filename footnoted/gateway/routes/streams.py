@@ -17,7 +17,8 @@ from footnoted.models.event import Event, EventType
 router = APIRouter(tags=["streams"])
 
 PING_SECONDS = 10
-STALLED_SECONDS = 60  # a reader that takes nothing for this long is dropped, and may resume
+# A client that reads nothing for this long is dropped. It may resume the stream afterwards.
+STALLED_SECONDS = 60
 _CURSOR = r"^([0-9]{1,18}(-[0-9]{1,18})?)?$"
 
 
@@ -80,12 +81,14 @@ async def _frames(run: Run, selection: Selection) -> AsyncIterator[ServerSentEve
     try:
         async for event in selection.of(run):
             yield frames.frame(event)
-            await asyncio.sleep(0)  # or a backlog is all sent before a reader is seen to have left
+            # Without this, a whole backlog would be sent before a disconnect is noticed.
+            await asyncio.sleep(0)
             if event.type is EventType.STREAM_END:
                 return
     except FootnotedError as error:
         yield frames.failure_frame(run.id, error)
-    yield frames.done()  # also to a reader who resumes after the end, or a browser would try again
+    # A client that resumes after the end also gets `done`, or a browser would keep reconnecting.
+    yield frames.done()
 
 
 async def _send(socket: WebSocket, run: Run, selection: Selection) -> None:

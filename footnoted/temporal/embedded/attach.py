@@ -20,7 +20,8 @@ from footnoted.temporal.sdk_runtime import runtime
 
 NAMESPACE = "default"
 USUAL_PORTS = Ports(7233, 8233)
-RETENTION = timedelta(days=90)  # of a finished run's history; the server's default is one day
+# A finished run's history is kept for this long. The server's default is one day.
+RETENTION = timedelta(days=90)
 START_SECONDS = 120
 START_ATTEMPTS = 3
 WATCH_SECONDS = 1
@@ -30,10 +31,10 @@ log = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def attach(home: Path, *, usual_ports: bool = False) -> AsyncIterator[Ports]:
-    """The ports of this home's server, which runs at least until the block ends.
+    """Yield the ports of this home's server, which runs at least until the block ends.
 
-    With `usual_ports` it listens on Temporal's own, unless they are taken or another command is
-    already using the server on others.
+    With `usual_ports` the server listens on Temporal's default ports, unless they are taken or
+    another command is already using the server on other ports.
     """
     server = Server(_folder(home))
     session = _Session(server, await find_program(), usual_ports)
@@ -95,17 +96,19 @@ class _Session:
     def _ensure_running(self) -> Ports:
         server = self._server
         with server.control():
-            # First, so that a server never runs unless something is there to stop it.
+            # The keeper starts first, so that a server never runs without something to stop it.
             ensure_keeper(server)
             ports = server.ports()
             self._processes = server.processes()
             if ports is None or self._should_move(ports):
-                server.stop()  # with no ports on file, it is left from a home that was deleted
+                # A running server with no ports on file is left over from a deleted home.
+                server.stop()
                 ports = USUAL_PORTS.where_free() if self._usual_ports else Ports.unused()
             elif self._processes:
                 return ports
             else:
-                ports = _reclaim(ports)  # other commands may still be calling them
+                # Keep the same ports if possible, since other commands may still be using them.
+                ports = _reclaim(ports)
             server.start(self._program, ports)
             self._processes = server.processes()
             return ports
@@ -134,7 +137,10 @@ class _Session:
 
 
 def _reclaim(ports: Ports) -> Ports:
-    """A killed server's ports, which it gives up a moment after it is seen to be dead."""
+    """Wait for a killed server's ports to become free, and replace any that stays taken.
+
+    The server gives up its ports a moment after it is seen to be dead.
+    """
     deadline = time.monotonic() + 2
     while not all(map(is_free, ports)) and time.monotonic() < deadline:
         time.sleep(0.05)
@@ -142,8 +148,9 @@ def _reclaim(ports: Ports) -> Ports:
 
 
 async def _keep_histories(ports: Ports) -> None:
-    """Lengthen the retention, for which the server has no flag. An answer shows that it is up."""
-    _, probe = await asyncio.open_connection(HOST, ports.grpc)  # fails faster than the SDK does
+    """Lengthen the retention, for which the server has no flag. Success shows that it is up."""
+    # While the server is not listening yet, a plain connection fails faster than the SDK does.
+    _, probe = await asyncio.open_connection(HOST, ports.grpc)
     probe.close()
     client = await ServiceClient.connect(ConnectConfig(f"{HOST}:{ports.grpc}", runtime=runtime()))
     service = client.workflow_service

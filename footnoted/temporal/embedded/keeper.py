@@ -10,24 +10,24 @@ from filelock import FileLock, Timeout
 from footnoted import paths
 from footnoted.temporal.embedded.server import Server, detach, is_held
 
-# Long enough for the next command of a script to find the server running.
+# An unused server stays up for this long, so that the next command of a script finds it running.
 LINGER_SECONDS = 4
 POLL_SECONDS = 0.5
 
 
 def ensure_keeper(server: Server) -> None:
-    """Should two keepers start at once, the second leaves."""
+    """Start a keeper unless one is running. If two start at once, the second one exits."""
     if not is_held(server.keeper_lock):
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         command = [sys.executable, "-m", "footnoted.temporal.embedded.keeper", str(server.folder)]
-        # Not in the user's folder, whose files could shadow the modules that it imports.
+        # The keeper does not run in the user's folder, whose files could shadow its imports.
         detach(command, cwd=paths.APP, **quiet)
 
 
 def keep(server: Server) -> None:
     duty = FileLock(server.keeper_lock)
     try:
-        # A command that looks whether there is a keeper holds this lock for a moment.
+        # A command that checks for a keeper holds this lock for a moment, so wait a little.
         duty.acquire(timeout=0.5)
     except Timeout:
         return
@@ -38,10 +38,12 @@ def keep(server: Server) -> None:
                 last_used = time.monotonic()
             elif time.monotonic() - last_used > LINGER_SECONDS:
                 server.stop()
-                duty.release()  # before `control`, so that the next command starts a new keeper
+                # This lock is released before `control`, so that the next command starts a new
+                # keeper.
+                duty.release()
                 return
         time.sleep(POLL_SECONDS)
-    server.stop()  # its home was deleted
+    server.stop()  # the server's home was deleted
 
 
 if __name__ == "__main__":

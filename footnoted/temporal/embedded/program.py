@@ -46,7 +46,8 @@ async def _cached(settings: ProgramSettings) -> Path:
     root = settings.cache_dir.expanduser().absolute() / "temporal"
     prefix, complete = root / "env", root / "complete"
     if not (complete.exists() and _installed(prefix)):
-        # Said before the lock is taken: a command that waits for another's download is slow too.
+        # Warn before taking the lock, since a command that waits for another's download is slow
+        # too.
         log.warning(
             "Downloading the Temporal server, once: about 50 MB, which takes 600 MB in %s. "
             "To use your own instead, set FOOTNOTED_TEMPORAL_BINARY.",
@@ -72,7 +73,8 @@ async def _install(channel: str, root: Path, prefix: Path) -> None:
     import rattler  # slow to import, and needed once
 
     scratch = root / "download"
-    for leftover in (prefix, scratch):  # of a download that was killed
+    # A download that was killed may have left these folders behind.
+    for leftover in (prefix, scratch):
         shutil.rmtree(leftover, ignore_errors=True)
     try:
         records = await rattler.solve(

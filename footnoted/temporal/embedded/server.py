@@ -52,7 +52,7 @@ class Ports(NamedTuple):
             return cls(grpc.getsockname()[1], ui.getsockname()[1])
 
     def where_free(self) -> "Ports":
-        """These ports, with an unused one in place of each that is taken."""
+        """Return these ports, with an unused one in place of each that is taken."""
         pairs = zip(self, Ports.unused(), strict=True)
         return Ports(*(port if is_free(port) else spare for port, spare in pairs))
 
@@ -89,24 +89,25 @@ class Server:
     def users(self) -> int:
         count = 0
         for path in self._users.glob("*.lock"):
-            with suppress(OSError):  # its owner has just left
+            with suppress(OSError):  # the lease's holder may have just removed the file
                 age = time.time() - path.stat().st_mtime
                 if is_held(path):
                     count += 1
-                elif age > 60:  # a new one may be about to be locked
+                elif age > 60:  # a newer file may be about to be locked
                     path.unlink()
         return count
 
     def processes(self) -> list[psutil.Process]:
-        """The server, and any wrapper script through which it was started."""
+        """Return the server's process, and that of any wrapper script that started it."""
         found = psutil.process_iter(["cmdline"])
         return [process for process in found if self._identity in (process.info["cmdline"] or ())]
 
     def ports(self) -> Ports | None:
-        """Where the server listens, or did until it was killed."""
+        """Return the ports on which the server listens, or did until it was killed."""
         try:
             return Ports(*json.loads(self._ports.read_bytes()))
-        except (FileNotFoundError, ValueError):  # killed while writing, so before the start
+        # A half-written file means that its writer was killed before it started the server.
+        except (FileNotFoundError, ValueError):
             return None
 
     def start(self, program: Path, ports: Ports) -> None:
@@ -114,7 +115,8 @@ class Server:
         # The name is relative because Temporal reads it as a URL, and would cut a path at a "#".
         command += [f"--ui-port={ports.ui}", f"--db-filename={self.database.name}"]
         command += [self._identity, *TUNING]
-        # It needs none of the user's keys, and TEMPORAL_ variables would redirect its own client.
+        # The server needs none of the user's keys, and TEMPORAL_ variables would redirect its
+        # internal client.
         private = ("FOOTNOTED_", "OPENAI_", "TEMPORAL_")
         env = {name: value for name, value in os.environ.items() if not name.startswith(private)}
         with self._database_lock() as lock, self.log.open("wb") as log:
@@ -127,7 +129,7 @@ class Server:
                 raise FootnotedError(f"{program} could not be run: {error.strerror}.") from error
 
     def mark_ready(self) -> None:
-        """From now on the database may hold runs."""
+        """Record that the database is complete. From here on it may hold runs, and is kept."""
         self._unfinished.unlink(missing_ok=True)
 
     def stop(self) -> None:
@@ -147,7 +149,7 @@ class Server:
         return "\n".join(errors or lines[-5:])
 
     def _discard_unfinished_database(self) -> None:
-        # Temporal creates its tables only in a new file, so it never mends a half-made one.
+        # Temporal creates its tables only in a new file, so it never repairs a half-made one.
         if self._unfinished.exists() or not self.database.exists():
             self._unfinished.touch()
             for part in self.folder.glob(f"{self.database.name}*"):

@@ -21,7 +21,7 @@ from footnoted.temporal.replay.timeline import step_at
 class Divergence(Model):
     workflow_id: str
     run_id: str
-    event_id: int  # the first that the code does not reproduce
+    event_id: int  # the first event that the code does not reproduce
     event_type: str
     step: str
     reason: str
@@ -34,7 +34,7 @@ class Divergence(Model):
 
 
 def replay(histories: Sequence[WorkflowHistory], code: Path = paths.APP) -> list[Divergence]:
-    """Runs the replayer in `code`. It shares this terminal, so that a breakpoint can be used."""
+    """Run the replayer of the checkout `code`. It shares this terminal, so breakpoints work."""
     if not (code / "workflows" / "replayer.py").is_file():
         raise UsageError(f"{code} is not a checkout of footnoted: it has no workflows/replayer.py.")
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,4 +1,4 @@
-"""Histories, from Temporal or from a file."""
+"""Fetching workflow histories from Temporal, and saving and loading them as files."""
 
 import asyncio
 import json
@@ -29,7 +29,7 @@ def start_of(history: WorkflowHistory) -> WorkflowExecutionStartedEventAttribute
 
 
 async def fetch(temporal: "Executions", run: "RunRecord") -> list[WorkflowHistory]:
-    """The run's histories, and never those of another run with the same id."""
+    """Fetch the run's histories, and never those of another run with the same id."""
     client = temporal.service.client
     if found := await temporal.describe(run):
         return await fetch_workflow(client, found.id, found.run_id)
@@ -46,14 +46,14 @@ async def fetch(temporal: "Executions", run: "RunRecord") -> list[WorkflowHistor
 async def fetch_workflow(
     client: Client, id: str, run_id: str | None = None
 ) -> list[WorkflowHistory]:
-    """Each link of the continue-as-new chain up to this one, and after each its children."""
+    """Fetch each history of the continue-as-new chain up to this one, each before its children."""
     if found := await _family(client, id, run_id):
         return found
     raise NotFound(f"There is no run or file {id}.")
 
 
 async def retained(client: Client) -> AsyncIterator[WorkflowHistory]:
-    """Every history of our workflows that the namespace still has, open or closed."""
+    """Yield every history of our workflows that the namespace still has, open or closed."""
     types = ", ".join(map(json.dumps, WorkflowName))
     with _errors():
         async for listed in client.list_workflows(f"WorkflowType IN ({types})"):
@@ -62,7 +62,7 @@ async def retained(client: Client) -> AsyncIterator[WorkflowHistory]:
 
 
 def save(histories: Sequence[WorkflowHistory], file: Path) -> None:
-    """In Temporal's own format, so any SDK replays the first. The others are under `related`."""
+    """Save the first history in Temporal's format, for any SDK, and the rest under `related`."""
     first, *others = (history.to_json_dict() for history in histories)
     try:
         file.write_text(json.dumps(first | {"related": others}) + "\n", encoding="utf-8")
@@ -87,7 +87,7 @@ def load(file: Path) -> list[WorkflowHistory]:
 
 
 def _encoded(found: dict[str, Any]) -> dict[str, Any]:
-    """A payload of the UI's "Human Readable" download, put back as Temporal holds it."""
+    """Encode a payload from the UI's "Human Readable" download again, as Temporal holds it."""
     match found:
         case {"metadata": {"encoding": "json/plain" | "binary/null" as encoding}}:
             data = json.dumps(found.get("data")) if encoding == "json/plain" else ""

@@ -19,7 +19,7 @@ State = Literal[
     "running", "completed", "failed", "timed_out", "cancelled", "terminated", "continued"
 ]
 
-# By how the name of an event's attributes ends.
+# An event ends a span in one of these states, according to how the event's name ends.
 _ENDINGS: dict[str, State] = {
     "completed": "completed",
     "fired": "completed",
@@ -32,24 +32,26 @@ _ENDINGS: dict[str, State] = {
 
 
 class Span(BaseModel):
-    """A workflow or one of its steps. A workflow's tokens and cost are those of all below it."""
+    """A workflow or one of its steps. A workflow's tokens and cost are the sums of its steps'."""
 
     workflow_id: str
-    event_id: int  # where it begins; for a child, in its parent's history
+    # The span begins at this event. For a child workflow, the event is in its parent's history.
+    event_id: int
     kind: Kind
     name: str
     summary: str = ""
     status: State = "running"
     start: datetime  # when it was scheduled, so that waits and retries count
     end: datetime | None = None
-    attempts: int = 1  # known once it has ended
-    error: str | None = None  # why it failed, or why its last attempt but one did
+    attempts: int = 1  # known once the step has ended
+    # This says why the step failed, or if it was retried, why the attempt before the last did.
+    error: str | None = None
     model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = 0  # USD; None when a price is unknown
     children: list["Span"] = []
-    # For debugging on the spot, so not in the JSON.
+    # These fields are for local debugging, so they are left out of the JSON.
     identity: str = Field("", exclude=True)  # an activity's X-Client-Request-Id
     input: Any = Field(None, exclude=True)
     result: Any = Field(None, exclude=True)
@@ -61,7 +63,10 @@ class Span(BaseModel):
 
 
 def timeline(histories: Sequence[WorkflowHistory]) -> list[Span]:
-    """A span for each link of the chain. A child whose history is not given has no steps."""
+    """Return a span for each workflow in the continue-as-new chain.
+
+    A child workflow whose history is not given has no steps.
+    """
     unread = {history.run_id: history for history in histories}
     spans = []
     parents_first = sorted(histories, key=lambda h: start_of(h).parent_initiated_event_id)
@@ -72,7 +77,7 @@ def timeline(histories: Sequence[WorkflowHistory]) -> list[Span]:
 
 
 def step_at(history: WorkflowHistory, event_id: int) -> tuple[Span | None, bool]:
-    """The step that an event belongs to, with True; or else the last one before it."""
+    """Return the step that an event belongs to and True, or else the step before it and False."""
     reader = _Reader(history, {})
     own = reader.read()
     steps = {id: span for id, span in reader.by_event.items() if id <= event_id and span is not own}
@@ -169,7 +174,7 @@ def _end(span: Span, event: HistoryEvent, state: State, told: Any) -> None:
     span.result = result = _value(told.result.payloads)
     if not isinstance(result, dict):
         return
-    # A child whose history is not at hand has listed its calls in its result.
+    # If a child's history is not at hand, its calls are taken from the list in its result.
     made = [result["call"]] if result.get("call") else result.get("calls", [])
     calls = [Call.model_validate(call) for call in made]
     usage = Usage.of(calls)
@@ -188,5 +193,5 @@ def _cause(failure: Any) -> str | None:
 def _value(payloads: Sequence[Payload]) -> Any:
     try:
         return json.loads(payloads[0].data)
-    except (IndexError, ValueError):  # there is none, or a codec has encrypted it
+    except (IndexError, ValueError):  # there is no payload, or a codec has encrypted it
         return None
