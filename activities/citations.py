@@ -15,9 +15,9 @@ class Citations(Activities):
     @activity.defn(name="dedup")
     async def dedup(self, step: DedupStep) -> list[Work]:
         async with heartbeating():
-            return await asyncio.to_thread(self._relevant, step)
+            return await asyncio.to_thread(self._group_into_works, step)
 
-    def _relevant(self, step: DedupStep) -> list[Work]:
+    def _group_into_works(self, step: DedupStep) -> list[Work]:
         key, evidence = step.job.key, self._store.evidence
         passages = evidence.passages(key, step.passage_ids)
         return sort_works(evidence.sources(key), passages, step.today)[0]

@@ -33,7 +33,9 @@ class Searching(Activities):
             gathered = await self._services.gatherer.gather(
                 step.job, step.queries, on_index=on_index
             )
-            passages, warnings = await asyncio.to_thread(self._keep, step, gathered.documents)
+            passages, warnings = await asyncio.to_thread(
+                self._rank_and_store, step, gathered.documents
+            )
             await log.add(
                 "read",
                 EventType.TOOL_OBSERVATION,
@@ -52,7 +54,9 @@ class Searching(Activities):
             files=gathered.files,
         )
 
-    def _keep(self, step: ObserveStep, found: list[Document]) -> tuple[list[Passage], list[str]]:
+    def _rank_and_store(
+        self, step: ObserveStep, found: list[Document]
+    ) -> tuple[list[Passage], list[str]]:
         """Store the documents with their relevance. Returns their best passages, and warnings."""
         held = self._store.evidence.documents(step.job.key, step.held)
         held = {url: old for url, old in held.items() if admits(old.source, step.job.scope)}

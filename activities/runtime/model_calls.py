@@ -89,7 +89,7 @@ async def _outcome(work: Awaitable[T]) -> StepResult[T]:
     except ModelFault as fault:
         in_settings = isinstance(fault, SettingsFault)
         type = FailureType.SETTINGS_FAULT if in_settings else FailureType.MODEL_FAULT
-        raise ApplicationError(str(fault), type=type, non_retryable=not fault.passing) from None
+        raise ApplicationError(str(fault), type=type, non_retryable=not fault.transient) from None
 
 
 async def _record(store: Store, key: str, turn: Turn) -> None:

@@ -55,11 +55,11 @@ def replay(
 
     folder = code.expanduser() if code else APP
     if given:
-        histories = replay_output.gather(given, save)
-        wanted = replay_output.Wanted(prompts, step or [], as_json)
-        agrees = replay_output.one(histories, folder, wanted)
+        histories = replay_output.load_histories(given, save)
+        wanted = replay_output.OutputOptions(prompts, step or [], as_json)
+        agrees = replay_output.replay_one(histories, folder, wanted)
     else:
-        agrees = terminal.run(replay_output.everything(folder, as_json=as_json))
+        agrees = terminal.run(replay_output.replay_all(folder, as_json=as_json))
     raise typer.Exit(0 if agrees else terminal.FAILED)
 
 

@@ -25,13 +25,13 @@ _ADVICE = "Gate the change with workflow.patched, or let the open runs end befor
 
 
 @dataclass(frozen=True)
-class Wanted:
+class OutputOptions:
     prompts: bool
     steps: list[int]
     as_json: bool
 
 
-def gather(given: Sequence[str], save: Path | None) -> list[WorkflowHistory]:
+def load_histories(given: Sequence[str], save: Path | None) -> list[WorkflowHistory]:
     """Load the histories of the given runs and files. Only a run opens Temporal and the store."""
     found: dict[str, WorkflowHistory] = {}
     for name in given:
@@ -46,21 +46,21 @@ def gather(given: Sequence[str], save: Path | None) -> list[WorkflowHistory]:
     return histories
 
 
-def one(histories: Sequence[WorkflowHistory], code: Path, wanted: Wanted) -> bool:
+def replay_one(histories: Sequence[WorkflowHistory], code: Path, options: OutputOptions) -> bool:
     """Print the timeline and the verdict. Return whether the code agrees with the histories."""
     spans = timeline(histories)
     # Each write to the event log is a local step too. These are left out, or they would bury the
     # other steps.
     rows = [row for span in spans for row in span.walk() if row[1].name != "announce"]
-    if unknown := [number for number in wanted.steps if not 1 <= number <= len(rows)]:
+    if unknown := [number for number in options.steps if not 1 <= number <= len(rows)]:
         raise UsageError(f"--step: there is no step {unknown[0]}. Choose from 1 to {len(rows)}.")
     chosen = {
         number: span
         for number, (_, span) in enumerate(rows, 1)
-        if number in wanted.steps or (wanted.prompts and _asks(span))
+        if number in options.steps or (options.prompts and _calls_a_model(span))
     }
     details = _details(chosen)
-    if not wanted.as_json:
+    if not options.as_json:
         _print_timeline(rows)
         for detail in details:
             _print_detail(detail)
@@ -68,10 +68,10 @@ def one(histories: Sequence[WorkflowHistory], code: Path, wanted: Wanted) -> boo
     if absent := {span.workflow_id for _, span in rows} - given:
         terminal.say(f"Not replayed, for want of their histories: {', '.join(sorted(absent))}")
     more = {"timeline": [span.model_dump(mode="json") for span in spans], "steps": details}
-    return _verdict(len(histories), replay(histories, code), more, as_json=wanted.as_json)
+    return _verdict(len(histories), replay(histories, code), more, as_json=options.as_json)
 
 
-async def everything(code: Path, *, as_json: bool) -> bool:
+async def replay_all(code: Path, *, as_json: bool) -> bool:
     from footnoted.temporal.connection import connect
 
     batch: list[WorkflowHistory] = []
@@ -107,7 +107,7 @@ async def _fetch(id: str) -> list[WorkflowHistory]:
         return await history_files.fetch_workflow(temporal.service.client, id)
 
 
-def _asks(span: Span) -> bool:
+def _calls_a_model(span: Span) -> bool:
     """Return whether the step called a model, or may have tried to.
 
     The history names no model for a call that failed, but that call's prompt matters most.
@@ -132,7 +132,7 @@ def _details(chosen: dict[int, Span]) -> list[dict[str, Any]]:
                 detail["attempts"] = [{"attempt": n, **t.model_dump()} for n, t in kept.items()]
             else:
                 detail |= {"input": span.input, "result": span.result}
-                if _asks(span):
+                if _calls_a_model(span):
                     detail["note"] = "This store has no prompt for it. The history has this."
             details.append(detail)
     return details

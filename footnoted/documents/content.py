@@ -59,7 +59,7 @@ def untagged(markup: str) -> str:
     return html.unescape(_TAG.sub("", markup))
 
 
-def within_limit(characters: int) -> None:
+def check_text_size(characters: int) -> None:
     if characters > MAX_TEXT_CHARACTERS:
         raise Unreadable(f"more than {MAX_TEXT_CHARACTERS:,} characters of text")
 

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import docx
 from docx.oxml.ns import qn
 
-from footnoted.documents.content import Content, Unreadable, one_line, within_limit
+from footnoted.documents.content import Content, Unreadable, check_text_size, one_line
 from footnoted.documents.paper import own_doi, split_names
 from footnoted.evidence.identity import find_doi
 
@@ -28,7 +28,7 @@ def read_docx(data: bytes) -> Content:
     document = docx.Document(io.BytesIO(data))
     styles = {style.style_id: style.name or "" for style in document.styles}
     text = "\n\n".join(filter(None, _blocks(document.element.body, styles)))
-    within_limit(len(text))
+    check_text_size(len(text))
     if not text:
         raise Unreadable("it has no text")
     about = document.core_properties

@@ -10,7 +10,7 @@ from frostwork.encoding import autodetect_encoding
 from w3lib.encoding import html_to_unicode
 
 from footnoted.documents import records
-from footnoted.documents.content import Content, Unreadable, within_limit
+from footnoted.documents.content import Content, Unreadable, check_text_size
 from footnoted.documents.plain import read_plain
 
 _PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
@@ -58,9 +58,9 @@ def _parse(data: bytes, content_type: str) -> Content:
         from footnoted.documents.docx import read_docx
 
         return read_docx(data)
-    within_limit(len(data) // 4)
+    check_text_size(len(data) // 4)
     text = _decode(data, content_type)
-    within_limit(len(text))
+    check_text_size(len(text))
     if not text.strip():
         raise Unreadable("it is empty")
     if text.count("\x00") > max(1, len(text) / 1000):  # a stray NUL does not make a file binary

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import pypdfium2  # type: ignore[import-untyped]
 
-from footnoted.documents.content import Content, Unreadable, one_line, within_limit
+from footnoted.documents.content import Content, Unreadable, check_text_size, one_line
 from footnoted.documents.paper import describe
 from footnoted.text.sentences import CJK
 
@@ -61,7 +61,7 @@ def _extract(data: bytes) -> tuple[dict[str, str], str, list[str]]:
             with _PDFIUM, closing(document[number]) as page, closing(page.get_textpage()) as text:
                 pages.append(_LINE_END_HYPHEN.sub(_BREAK, _in_order(text)))
                 largest = _largest(text) if number == 0 else largest
-            within_limit(size := size + len(pages[-1]))
+            check_text_size(size := size + len(pages[-1]))
         with _PDFIUM:
             return document.get_metadata_dict(), largest, pages
     finally:

@@ -13,9 +13,9 @@ from footnoted.documents.content import (
     MAX_TEXT_CHARACTERS,
     Content,
     Unreadable,
+    check_text_size,
     one_line,
     paragraphs,
-    within_limit,
 )
 
 _JSON_LINES = re.compile(r'\s*+\{\s*+".*\}[ \t,]*+(?:\n\s*+\{|\s*+\Z)')
@@ -137,7 +137,7 @@ def _joined(records: Iterator[str]) -> Content:
     kept, size = [], 0
     for record in filter(None, records):
         kept.append(record)
-        within_limit(size := size + len(record) + 2)
+        check_text_size(size := size + len(record) + 2)
     if not kept:
         raise Unreadable("it has no records")
     return Content("\n\n".join(kept))

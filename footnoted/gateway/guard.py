@@ -29,7 +29,7 @@ class Guard:
         self._app, self._keys = app, keys
         self._hosts = {_host_name(host) for host in settings.allowed_hosts}
         self._origins = origins_of(settings)
-        self._rate = Rate(settings.requests_per_minute)
+        self._rate = RequestLimit(settings.requests_per_minute)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -79,7 +79,7 @@ class Guard:
         return {"Cache-Control": "no-store", **self._rate.count(request.state.owner)}
 
 
-class Rate:
+class RequestLimit:
     """A rate limit, which counts each owner's requests in the current minute of the clock."""
 
     def __init__(self, limit: int) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,9 +10,6 @@ from footnoted.errors import UsageError
 from footnoted.models.base import explain
 from footnoted.models.profile import Profile
 from footnoted.text.language import code_of
-
-if TYPE_CHECKING:
-    pass
 
 # Each list of domains is capped because it is sent in every run's input.
 MAX_DOMAINS = 500

@@ -50,7 +50,7 @@ class ChatClient:
                 except TimeoutError:
                     self.limiter.shrink(began)
                     silent = f"The model was silent for {self.settings.llm_timeout:g} s"
-                    raise ModelFault(f"{silent} (FOOTNOTED_LLM_TIMEOUT).", passing=True) from None
+                    raise ModelFault(f"{silent} (FOOTNOTED_LLM_TIMEOUT).", transient=True) from None
                 else:
                     self.limiter.grow()
                     # Only a success shows that the refusals were understood correctly.

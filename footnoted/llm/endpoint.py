@@ -120,7 +120,7 @@ class Endpoint:
                     await on_text(self._keyless(reply.text))
                     told = time.monotonic()
         if not (reply.pieces or reply.finish or reply.counted.prompt_tokens):
-            raise ModelFault("The model's reply was empty.", passing=True)
+            raise ModelFault("The model's reply was empty.", transient=True)
 
     def _chunk(self, response: httpx.Response, data: str) -> Chunk:
         """Parse a payload, or raise Refused. An error sent with status 200 has its own inside."""
@@ -159,7 +159,7 @@ class Endpoint:
         """
         if isinstance(error, httpx.HTTPError | ValidationError):
             problem = f"No chat completion came from {self.name} ({type(error).__name__})."
-            return ModelFault(f"{problem} Check FOOTNOTED_LLM_BASE_URL.", passing=True)
+            return ModelFault(f"{problem} Check FOOTNOTED_LLM_BASE_URL.", transient=True)
         return error
 
     def _hidden(self, body: Any) -> Any:

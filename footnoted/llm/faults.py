@@ -4,11 +4,11 @@ from footnoted.models.steps import Asking
 
 
 class ModelFault(Exception):
-    """The provider failed or refused. `passing` tells whether trying again can help."""
+    """The provider failed or refused. `transient` tells whether trying again can help."""
 
-    def __init__(self, message: str, *, passing: bool = False) -> None:
+    def __init__(self, message: str, *, transient: bool = False) -> None:
         super().__init__(message)
-        self.passing = passing
+        self.transient = transient
 
 
 class SettingsFault(ModelFault):
@@ -17,7 +17,7 @@ class SettingsFault(ModelFault):
 
 class RateLimited(ModelFault):
     def __init__(self, message: str, seconds: float | None) -> None:
-        super().__init__(message, passing=True)
+        super().__init__(message, transient=True)
         self.seconds = seconds  # how long the provider asks us to wait, if it says
 
 

@@ -10,9 +10,9 @@ from footnoted.llm.request import ChatRequest, Traits
 from footnoted.llm.token_counts import estimate_tokens, fewest_tokens
 from footnoted.models.usage import Allowance
 
-# A `Draft` makes the prompt, given the tokens that are free for evidence and for the reply. The
-# last prompt that it makes is the one that is sent.
-Draft = Callable[[int, int], str]
+# A `PromptMaker` makes the prompt, given the tokens that are free for evidence and for the reply.
+# The last prompt that it makes is the one that is sent.
+PromptMaker = Callable[[int, int], str]
 
 _AMPLE = 120_000
 _SHORTEST_REPLY = 300
@@ -57,7 +57,7 @@ class Packer:
     overhead: int  # tokens for the system prompt and the schema
     reasoning: int  # tokens that the model is likely to spend before it answers
 
-    def pack(self, draft: Draft, expect: int, sources: Callable[[], int]) -> Packed:
+    def pack(self, draft: PromptMaker, expect: int, sources: Callable[[], int]) -> Packed:
         """Return the fullest prompt that fits the context and the token budget.
 
         `expect` is the size of a good reply. `sources` counts the sources in the last prompt made.

@@ -66,7 +66,7 @@ class Refusal:
         if status in (200, 500) and self._says(_OVERFLOW):
             return self._overflow(said)
         if status >= 500 or status in (408, 409):
-            return ModelFault(said, passing=True)
+            return ModelFault(said, transient=True)
         if advice := self._advice(model, setting):
             return SettingsFault(f"{advice} {said}")
         if status == 413 or self._says("request too large" if status == 429 else _OVERFLOW):
@@ -76,7 +76,7 @@ class Refusal:
         if self.is_moderation:
             return Moderated(said)
         if status < 300:
-            return ModelFault(f"{said} Check FOOTNOTED_LLM_BASE_URL.", passing=True)
+            return ModelFault(f"{said} Check FOOTNOTED_LLM_BASE_URL.", transient=True)
         if field := self._named(fields):
             return FieldRefused(said, field, too_large=bool(self._says(_TOO_LARGE)))
         return ModelFault(said)

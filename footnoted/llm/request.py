@@ -8,7 +8,7 @@ from footnoted.llm.faults import FieldRefused
 from footnoted.settings import Settings
 
 SMALLEST_CAP = 256
-_CAPS = ("max_tokens", "max_completion_tokens")
+_CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Dialect:
 
     # These are the names to try for the output cap, and the JSON formats to try. The first of each
     # is used.
-    caps: tuple[str, ...] = _CAPS
+    cap_fields: tuple[str, ...] = _CAP_FIELDS
     formats: tuple[str, ...] = ("json_schema", "json_object")
     dropped: frozenset[str] = frozenset()
     largest_cap: int | None = None
@@ -48,14 +48,14 @@ class Dialect:
             **settings.llm_extra_body,
         }
         # The cap comes last: a budget relies on it, so no extra field may lift it.
-        left_out = {*self.dropped, *_CAPS}
+        left_out = {*self.dropped, *_CAP_FIELDS}
         if "stream" in left_out or not optional["stream"]:
             left_out.add("stream_options")
         return {
             **{name: v for name, v in optional.items() if v is not None and name not in left_out},
             "model": request.model,
             "messages": [{"role": role, "content": text} for role, text in messages],
-            **dict.fromkeys(self.caps[:1], self._cap(request)),
+            **dict.fromkeys(self.cap_fields[:1], self._cap(request)),
         }
 
     def optional(self, body: dict[str, Any]) -> set[str]:
@@ -64,10 +64,10 @@ class Dialect:
     def without(self, refused: FieldRefused, request: ChatRequest) -> "Dialect":
         if refused.field == "response_format" and self._format(request):
             return replace(self, formats=self.formats[1:])
-        if refused.field not in _CAPS:
+        if refused.field not in _CAP_FIELDS:
             return replace(self, dropped=self.dropped | {refused.field})
         if not refused.too_large:
-            return replace(self, caps=self.caps[1:])
+            return replace(self, cap_fields=self.cap_fields[1:])
         if self._cap(request) <= SMALLEST_CAP:
             raise refused
         return replace(self, largest_cap=self._cap(request) // 2)

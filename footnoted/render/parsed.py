@@ -35,9 +35,9 @@ _GLUE = "\ufdd0"
 _BOLD = re.compile(r"(?<![\\*])\*\*(?=\S)([^*\n]+)(?<=[^\s\\])\*\*")
 _FLAG = re.compile(r" ?\(\*\*⚠ ([^*\n]+)\*\*\)")
 _BLOCK_MARKS = re.compile(r"(?:\s|[>|]|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s))*")
-_SIGN = rf"{_OPEN}(?P<claim>\d*){_CLOSE}|{_OPEN}!(?P<flag>[^{_CLOSE}]*){_CLOSE}"
-_IN_CODE = re.compile(_SIGN)
-_IN_PROSE = re.compile(rf"{_SIGN}| ?\[(?P<cite>[1-9]\d{{0,4}})\]")
+_MARKER = rf"{_OPEN}(?P<claim>\d*){_CLOSE}|{_OPEN}!(?P<flag>[^{_CLOSE}]*){_CLOSE}"
+_IN_CODE = re.compile(_MARKER)
+_IN_PROSE = re.compile(rf"{_MARKER}| ?\[(?P<cite>[1-9]\d{{0,4}})\]")
 # This matches the characters that XML forbids or that a terminal acts on, and the bidirectional
 # overrides, which reorder a line.
 _UNPRINTABLE = re.compile(
@@ -82,7 +82,7 @@ def claims_of(report: Report) -> list[ClaimDetail]:
 def parse(report: Report) -> Parsed:
     text = report.result or ""
     text = text.rpartition("\n## Sources\n")[0] or text
-    blocks = _MARKDOWN.parse(_signed(text, claims_of(report)))
+    blocks = _MARKDOWN.parse(_with_markers(text, claims_of(report)))
     reader = _Reader(len(report.metadata.citations))
     for block in blocks:
         if block.type in ("inline", "fence", "code_block"):
@@ -100,7 +100,7 @@ def parse(report: Report) -> Parsed:
     return Parsed(title, blocks)
 
 
-def _signed(text: str, claims: Sequence[ClaimDetail]) -> str:
+def _with_markers(text: str, claims: Sequence[ClaimDetail]) -> str:
     # Signs in the text itself are replaced one for one, so that the claims' offsets stay valid.
     text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", text)
     parts, done = [], 0
@@ -148,20 +148,20 @@ class _Reader:
                 yield from self._split(token.content.rstrip("\n"), _IN_CODE, (*marks, "code"))
 
     def _split(
-        self, text: str, signs: re.Pattern[str], marks: tuple[str, ...]
+        self, text: str, markers: re.Pattern[str], marks: tuple[str, ...]
     ) -> Iterator[TextSpan]:
         done = 0
-        for sign in signs.finditer(text):
-            if sign.lastgroup == "cite" and int(sign["cite"]) > self._citations:
+        for marker in markers.finditer(text):
+            if marker.lastgroup == "cite" and int(marker["cite"]) > self._citations:
                 continue
-            if before := printable(text[done : sign.start()]):
+            if before := printable(text[done : marker.start()]):
                 yield TextSpan("text", before, marks, self._claim)
-            done = sign.end()
-            if sign.lastgroup == "claim":
-                self._claim = int(sign["claim"]) if sign["claim"] else None
-            elif sign.lastgroup == "flag":
-                yield TextSpan("flag", printable(sign["flag"]), (), self._claim)
+            done = marker.end()
+            if marker.lastgroup == "claim":
+                self._claim = int(marker["claim"]) if marker["claim"] else None
+            elif marker.lastgroup == "flag":
+                yield TextSpan("flag", printable(marker["flag"]), (), self._claim)
             else:
-                yield TextSpan("cite", sign["cite"], (), self._claim)
+                yield TextSpan("cite", marker["cite"], (), self._claim)
         if rest := printable(text[done:]):
             yield TextSpan("text", rest, marks, self._claim)

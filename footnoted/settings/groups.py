@@ -136,7 +136,7 @@ class GatewaySettings(BaseModel):
     allow_unauthenticated: bool = False  # lets the gateway listen beyond loopback with no keys
     allowed_hosts: Names = []  # names accepted in the Host header, besides loopback names
     allowed_origins: Names = []  # other sites whose pages may call the API
-    requests_per_minute: int = Field(600, ge=0)  # for each key, on each gateway; 0 is no limit
-    # A key may have this many unfinished runs, counted over all gateways. 0 means no limit.
+    requests_per_minute: int = Field(600, ge=0)  # per owner and gateway; 0 is no limit
+    # An owner may have this many unfinished runs, counted over all gateways. 0 means no limit.
     runs_per_key: int = Field(100, ge=0)
     temporal_ui_url: str | None = None  # if unset, the embedded server's UI is used

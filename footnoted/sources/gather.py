@@ -61,7 +61,7 @@ class Gatherer:
             work.insert(0, run.folders.gather(texts, job.scope.since, on_index))
         parts = await asyncio.gather(*work)
         in_turn = chain.from_iterable(zip_longest(*(part.documents for part in parts)))
-        documents = _judged(list(filter(None, in_turn)), run.web.choice.ratings.local)
+        documents = _with_ratings(list(filter(None, in_turn)), run.web.choice.ratings.local)
         warnings = [text for part in parts for text in part.warnings]
         if job.scope.since and any(not document.source.published for document in documents):
             warnings.append(
@@ -88,7 +88,7 @@ class Gatherer:
         return run
 
 
-def _judged(documents: list[Document], local_rating: float) -> list[Document]:
+def _with_ratings(documents: list[Document], local_rating: float) -> list[Document]:
     """Give local files their credibility rating, and mark every copy of a retracted paper."""
     retracted = {work_key(d.source) for d in documents if d.source.retracted}
     return [

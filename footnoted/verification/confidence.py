@@ -12,7 +12,7 @@ MAX_QUOTES = 4  # on each side
 # Two quotes count as copies if they have this share of their words in common.
 _COPIED = 0.9
 # Even the least credible source is believed this far.
-_UNRATED = 0.5
+_LEAST_BELIEF = 0.5
 
 
 def with_confidence(judgement: Judgement, passages: Mapping[str, Passage]) -> Judgement:
@@ -45,7 +45,7 @@ def _belief(quotes: Sequence[Quote], passages: Mapping[str, Passage]) -> float:
         source, terms = passages[quote.passage_id].source, set(tokens(quote.text))
         copied = any(len(terms & other) >= _COPIED * len(terms | other) for other in texts)
         if not copied and work_key(source) not in works:
-            doubts.append((1 - _UNRATED) * (1 - source.credibility))
+            doubts.append((1 - _LEAST_BELIEF) * (1 - source.credibility))
         works.add(work_key(source))
         texts.append(terms)
     return 1 - math.prod(doubts)

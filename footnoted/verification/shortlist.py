@@ -21,7 +21,7 @@ class Shortlist:
         self._by_term = _index(terms(passage.text) + _digits(passage.text) for passage in passages)
         self._by_figure: dict[str, dict[Hashable, list[int]]] = {}
 
-    def _figures_abroad(self, language: str) -> dict[Hashable, list[int]]:
+    def _figures_in_other_languages(self, language: str) -> dict[Hashable, list[int]]:
         """Index the figures of the passages that are not in the given language.
 
         Parsing figures is slow, and adds little where the words themselves can match.
@@ -40,7 +40,9 @@ class Shortlist:
             for term in sorted({*text.terms, *_digits(claim)})
         ]
         for figure in text.figures:
-            shared.append((2, self._figures_abroad(language_of(text.text)).get(figure, [])))
+            shared.append(
+                (2, self._figures_in_other_languages(language_of(text.text)).get(figure, []))
+            )
         scores: dict[int, float] = defaultdict(float)
         for worth, holders in shared:
             for at in holders:

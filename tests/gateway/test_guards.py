@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 
 from footnoted.errors import UsageError
 from footnoted.gateway.errors import HttpError
-from footnoted.gateway.guard import MAX_BODY_BYTES, Rate
+from footnoted.gateway.guard import MAX_BODY_BYTES, RequestLimit
 from footnoted.gateway.keys import Keys
 from footnoted.gateway.server import Gateway
 from footnoted.settings import Settings
@@ -131,7 +131,7 @@ def test_each_field_takes_effect_or_is_warned_of(api):
 
 
 def test_the_rate_is_counted_for_each_owner_and_minute(monkeypatch):
-    rate = Rate(2)
+    rate = RequestLimit(2)
     monkeypatch.setattr("time.time", lambda: 6015)
     assert [rate.count("ann")["X-RateLimit-Remaining-Minute"] for _ in "12"] == ["1", "0"]
     with pytest.raises(HttpError) as refused:

@@ -73,7 +73,7 @@ async def test_silence_is_a_passing_fault_and_shrinks_it(model_with, world):
     world.reply(hang=True)
     with pytest.raises(ModelFault, match="FOOTNOTED_LLM_TIMEOUT") as fault:
         await model.prose()
-    assert (fault.value.passing, model.client.limiter.width) == (True, 4)
+    assert (fault.value.transient, model.client.limiter.width) == (True, 4)
 
 
 async def test_waiting_ones_turn_at_ollama_is_not_silence(model_with, world):

@@ -75,7 +75,7 @@ def test_dashscopes_insufficient_quota_is_a_throttle():
 
 @pytest.mark.parametrize("status", [408, 409, 500, 502, 503, 529])
 def test_passing_faults(status):
-    assert fault_of(status, "Try later").passing
+    assert fault_of(status, "Try later").transient
 
 
 @pytest.mark.parametrize(

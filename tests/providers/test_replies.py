@@ -103,7 +103,7 @@ async def test_a_200_with_no_completion_is_a_passing_fault(model, world, body):
     world.reply(body=body)
     with pytest.raises(ModelFault) as fault:
         await model.prose()
-    assert fault.value.passing
+    assert fault.value.transient
     assert not model.calls
 
 

@@ -58,7 +58,7 @@ export function planReview(id) {
 
   return {
     add,
-    node: h("section.review", heading, news, h("div.desk", tasks, keep(form, `review:${id}`))),
+    node: h("section.review", heading, news, h("div.columns", tasks, keep(form, `review:${id}`))),
   };
 }
 

@@ -116,7 +116,7 @@ function scores({ iterations, stop_reason: stop }) {
     ];
   const scroller = h("div.scores", { tabindex: 0, role: "group", "aria-label": t("scores") }, grid);
   return h(
-    "div.desk.even",
+    "div.columns.even",
     scroller,
     h("div.verdicts", stop && h("p", t(`stop.${stop}`)), iterations.map(gaps)),
   );

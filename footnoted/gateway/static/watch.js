@@ -19,7 +19,7 @@ export async function watchView(first, signal) {
   const [plan, writing, review] = [tree(), draft(), planReview(id)];
   const [head, warnings] = [status(now, refresh), h("ul.remarks")];
   const warned = section(t("warnings"), warnings);
-  const work = h("div.desk", plan.node, writing.node);
+  const work = h("div.columns", plan.node, writing.node);
 
   function draw() {
     const ended = hasEnded(now.report);

@@ -25,23 +25,23 @@ class Pick:
     score: float
 
 
-def scored(reading: ParsedPassage, terms: Terms) -> list[Pick]:
+def scored(parsed: ParsedPassage, terms: Terms) -> list[Pick]:
     """Score every sentence of a passage, and return them best first.
 
     A sentence's own words count for more than its heading and the sentence before it.
     """
     shape = answer_shape(terms.text)
     # The title's words hold for every sentence, so a sentence gains little by repeating them.
-    given = terms.found_in(reading.title)
-    asked = terms.found_in(reading.terms) - given
+    given = terms.found_in(parsed.title)
+    asked = terms.found_in(parsed.terms) - given
     spread = Counter(
-        term for quote in reading.quotes for term in terms.found_in(quote.terms) - given
+        term for quote in parsed.quotes for term in terms.found_in(quote.terms) - given
     )
     rest = max(1 - terms.share(given), 0.15)
-    named = terms.names(reading)
+    named = terms.names(parsed)
     picks = []
     before: frozenset[str] = frozenset()
-    for quote in reading.quotes:
+    for quote in parsed.quotes:
         own = terms.found_in(quote.terms) - given
         around = (before if quote.follows else frozenset()).union(tokens(quote.heading))
         near = terms.found_in(around) - given
@@ -57,7 +57,7 @@ def scored(reading: ParsedPassage, terms: Terms) -> list[Pick]:
             score += 0.2 * min(rest, score)
         if quote.opens_page:
             score += (0.15 if named else 0.03) * min(rest, score)
-        picks.append(Pick(quote, score * _readability(quote) * 0.995**reading.place))
+        picks.append(Pick(quote, score * _readability(quote) * 0.995**parsed.place))
         before = quote.terms
     return sorted(picks, key=lambda pick: -pick.score)
 
@@ -92,13 +92,13 @@ def _self_contained(quote: QuotableSentence, terms: Terms) -> float:
     )
 
 
-def direct(aim: Aim, readings: list[ParsedPassage], terms: Terms) -> list[Pick]:
+def direct(aim: Aim, parsed_passages: list[ParsedPassage], terms: Terms) -> list[Pick]:
     """Return the sentences that address the aim by themselves, best first."""
     picks = [
         pick
-        for reading in readings
-        for place, pick in enumerate(scored(reading, terms))
-        if _bears(aim, pick.quote, reading, terms, place)
+        for parsed in parsed_passages
+        for place, pick in enumerate(scored(parsed, terms))
+        if _bears(aim, pick.quote, parsed, terms, place)
     ]
     if not aim.fact or wants_definition(aim.topic):
         picks = [
@@ -149,34 +149,34 @@ def _to_the_point(picks: list[Pick], terms: Terms) -> list[Pick]:
 
 
 def _bears(
-    aim: Aim, quote: QuotableSentence, reading: ParsedPassage, terms: Terms, place: int
+    aim: Aim, quote: QuotableSentence, parsed: ParsedPassage, terms: Terms, place: int
 ) -> bool:
-    above = reading.title | set(tokens(quote.heading))
+    above = parsed.title | set(tokens(quote.heading))
     if aim.together:
         return all(set(tokens(subject)) <= quote.terms for subject in aim.subjects)
     if aim.subjects:
         return any(set(tokens(subject)) <= quote.terms | above for subject in aim.subjects)
     # In a paragraph about some other name, the same words answer a different question.
-    if terms.named and terms.named.isdisjoint(above | _paragraph_so_far(quote, reading)):
+    if terms.named and terms.named.isdisjoint(above | _paragraph_so_far(quote, parsed)):
         return False
-    if terms.names(reading) and terms.share(reading.terms) >= terms.enough * 0.4:
+    if terms.names(parsed) and terms.share(parsed.terms) >= terms.enough * 0.4:
         # On the subject's own page, the answer may be in other words than the question's.
-        speaks = terms.share(quote.terms - reading.title) > 0
-        whole_page = terms.share(reading.title) >= (0.8 if aim.fact else terms.enough * 0.9)
+        speaks = terms.share(quote.terms - parsed.title) > 0
+        whole_page = terms.share(parsed.title) >= (0.8 if aim.fact else terms.enough * 0.9)
         return speaks or place < 4 or whole_page
-    if terms.share(reading.terms) < terms.enough:
+    if terms.share(parsed.terms) < terms.enough:
         return False
     context = quote.terms | above
     if quote.follows and quote.leans_back:
-        context |= reading.quotes[quote.position - 1].terms
+        context |= parsed.quotes[quote.position - 1].terms
     speaks = terms.share(quote.terms) > 0 or terms.share(above) >= terms.enough
     return speaks and terms.share(context) >= terms.enough * (0.7 if place == 0 else 0.9)
 
 
-def _paragraph_so_far(quote: QuotableSentence, reading: ParsedPassage) -> frozenset[str]:
+def _paragraph_so_far(quote: QuotableSentence, parsed: ParsedPassage) -> frozenset[str]:
     terms = quote.terms
     while quote.follows:
-        quote = reading.quotes[quote.position - 1]
+        quote = parsed.quotes[quote.position - 1]
         terms |= quote.terms
     return terms
 
@@ -211,48 +211,52 @@ def _part(terms: Set[str], among: Set[str]) -> float:
     return len(terms & among) / max(len(terms), 1)
 
 
-def select(aim: Aim, readings: list[ParsedPassage], limit: int) -> list[Pick]:
+def select(aim: Aim, parsed_passages: list[ParsedPassage], limit: int) -> list[Pick]:
     """Choose the best sentences for the aim, and for each half of a two-part question."""
-    terms = Terms(aim.topic, readings)
-    picks = direct(aim, readings, terms)
+    terms = Terms(aim.topic, parsed_passages)
+    picks = direct(aim, parsed_passages, terms)
     top = picks[0].score if picks else 1
     both = halves(aim.topic) if aim.fact else []
     picks = [Pick(p.quote, 0.9 * p.score) for p in picks] if both else picks
     for half, other in zip(both, reversed(both), strict=True):
-        found = _for_half(aim, Terms(half, readings), other, readings)
+        found = _for_half(aim, Terms(half, parsed_passages), other, parsed_passages)
         picks += [
             Pick(p.quote, top * p.score / found[0].score * 0.98**n) for n, p in enumerate(found)
         ]
     return distinct(picks, terms, limit)
 
 
-def _for_half(aim: Aim, half: Terms, other: str, readings: list[ParsedPassage]) -> list[Pick]:
+def _for_half(
+    aim: Aim, half: Terms, other: str, parsed_passages: list[ParsedPassage]
+) -> list[Pick]:
     """Rank the sentences for one half of a question, favouring words that the other half lacks."""
     mine, theirs = set(tokens(half.text)), set(tokens(other))
 
     def leaning(quote: QuotableSentence) -> float:
         return 0.3 * _part(mine - theirs, quote.terms) - 0.2 * _part(theirs - mine, quote.terms)
 
-    picks = [Pick(p.quote, p.score * (1 + leaning(p.quote))) for p in direct(aim, readings, half)]
+    picks = [
+        Pick(p.quote, p.score * (1 + leaning(p.quote))) for p in direct(aim, parsed_passages, half)
+    ]
     return sorted(picks, key=lambda pick: -pick.score)
 
 
-def select_more(aim: Aim, readings: list[ParsedPassage], limit: int) -> list[Pick]:
+def select_more(aim: Aim, parsed_passages: list[ParsedPassage], limit: int) -> list[Pick]:
     """Choose sentences for a later round, more strictly than `select` does.
 
     A later round reads what the first one left, and even the best of that may be padding.
     """
-    terms = Terms(aim.topic, readings)
+    terms = Terms(aim.topic, parsed_passages)
     bar = max(terms.enough, 0.9 * aim.fact)
     picks = [
         Pick(pick.quote, _LATER_ROUND * pick.score)
-        for pick in direct(aim, readings, terms)
+        for pick in direct(aim, parsed_passages, terms)
         if pick.quote.whole and terms.share(_context(pick.quote)) >= bar
     ]
     return distinct(picks, terms, limit // 3)
 
 
-def allowance(aim: Aim, words: int, angles: int) -> int:
+def sentence_limit(aim: Aim, words: int, angles: int) -> int:
     """Return how many sentences one angle may bring to a report of `words` words."""
     fill = max(6, words // (_WORDS_EACH * angles) + 2)
     return min(max(_FOR_A_FACT, fill // 7), fill) if aim.fact else fill

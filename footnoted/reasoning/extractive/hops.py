@@ -37,22 +37,22 @@ class Chain:
     """One cycle's walk over the passages, starting from the findings of earlier cycles."""
 
     def __init__(
-        self, readings: list[ParsedPassage], terms: Terms, known: Sequence[Finding]
+        self, parsed_passages: list[ParsedPassage], terms: Terms, known: Sequence[Finding]
     ) -> None:
         self._weights: dict[QuotableSentence, float] = {}
-        self._pages = [reading.name for reading in readings if len(reading.name) > 1]
+        self._pages = [parsed.name for parsed in parsed_passages if len(parsed.name) > 1]
         self._terms = terms
         self._leads: list[_Lead] = []
         self._visited: list[ParsedPassage] = []
         # This holds the question's terms that any path has accounted for.
         self._covered: frozenset[str] = frozenset()
         self._recall(known)
-        readings = [reading for reading in readings if reading.quotes]
+        parsed_passages = [parsed for parsed in parsed_passages if parsed.quotes]
         if not known:
-            for reading, strength in self._starts(readings):
-                self._visit(reading, strength, frozenset())
+            for parsed, strength in self._starts(parsed_passages):
+                self._visit(parsed, strength, frozenset())
         for _ in range(_LINKS_PER_CYCLE):
-            self._follow(readings)
+            self._follow(parsed_passages)
 
     def picks(self) -> list[Pick]:
         """Return the sentences that were picked from the visited pages."""
@@ -60,7 +60,7 @@ class Chain:
 
     def queries(self, tried: Sequence[str], limit: int) -> list[str]:
         """Make a query of each promising name and the part of the question that is still open."""
-        reached = {reading.subject for reading in self._visited}
+        reached = {parsed.subject for parsed in self._visited}
         found: list[str] = []
         for lead in sorted(self._leads, key=lambda lead: -lead.strength):
             asked = any(query.startswith(lead.name) for query in [*tried, *found])
@@ -90,7 +90,7 @@ class Chain:
             for finding in findings:
                 self._note(finding.text, min(finding.weight, 1), answered, snapshot, None)
 
-    def _starts(self, readings: list[ParsedPassage]) -> list[tuple[ParsedPassage, float]]:
+    def _starts(self, parsed_passages: list[ParsedPassage]) -> list[tuple[ParsedPassage, float]]:
         """Choose up to three starting pages: the best match, then pages that cover the rest.
 
         Each is returned with its strength, which is relative to the first page's.
@@ -100,15 +100,15 @@ class Chain:
         covered: frozenset[str] = frozenset()
         met: frozenset[str] = frozenset()  # the subjects of the starts so far
 
-        def fit(reading: ParsedPassage) -> float:
-            best = max(terms.share(quote.terms | reading.title) for quote in reading.quotes)
-            named = terms.share((reading.subject & terms.named) - met) * terms.names(reading)
-            whole = 0.3 * terms.share(reading.terms) + 0.4 * terms.share(
-                terms.found_in(reading.terms) - covered
+        def fit(parsed: ParsedPassage) -> float:
+            best = max(terms.share(quote.terms | parsed.title) for quote in parsed.quotes)
+            named = terms.share((parsed.subject & terms.named) - met) * terms.names(parsed)
+            whole = 0.3 * terms.share(parsed.terms) + 0.4 * terms.share(
+                terms.found_in(parsed.terms) - covered
             )
-            return (whole + 0.3 * best + 0.8 * named) * (0.8 + 0.2 * 0.8**reading.place)
+            return (whole + 0.3 * best + 0.8 * named) * (0.8 + 0.2 * 0.8**parsed.place)
 
-        left = [reading for reading in readings if self._may_start(reading)]
+        left = [parsed for parsed in parsed_passages if self._may_start(parsed)]
         while left and len(starts) < 3:
             best = max(left, key=fit)
             # A page that the question names leaves little doubt about where to begin.
@@ -120,30 +120,30 @@ class Chain:
             left.remove(best)
             covered |= terms.found_in(best.terms)
             met |= best.subject
-        return [(reading, 0.95 * (strength / starts[0][1]) ** 0.7) for reading, strength in starts]
+        return [(parsed, 0.95 * (strength / starts[0][1]) ** 0.7) for parsed, strength in starts]
 
-    def _may_start(self, reading: ParsedPassage) -> bool:
+    def _may_start(self, parsed: ParsedPassage) -> bool:
         terms = self._terms
         if mentioned := [name for name in names(terms.text) if name.isascii() or name.istitle()]:
-            if any(set(tokens(name)) <= reading.terms for name in mentioned):
-                return terms.names(reading) or terms.share(reading.terms) >= terms.enough * 0.6
-            return terms.share(reading.terms) >= terms.enough * 1.15
-        return terms.share(reading.terms) >= terms.enough * (0.6 if terms.names(reading) else 1)
+            if any(set(tokens(name)) <= parsed.terms for name in mentioned):
+                return terms.names(parsed) or terms.share(parsed.terms) >= terms.enough * 0.6
+            return terms.share(parsed.terms) >= terms.enough * 1.15
+        return terms.share(parsed.terms) >= terms.enough * (0.6 if terms.names(parsed) else 1)
 
-    def _visit(self, reading: ParsedPassage, strength: float, answered: frozenset[str]) -> None:
-        self._visited.append(reading)
-        answered |= self._terms.found_in(reading.terms)
+    def _visit(self, parsed: ParsedPassage, strength: float, answered: frozenset[str]) -> None:
+        self._visited.append(parsed)
+        answered |= self._terms.found_in(parsed.terms)
         self._covered |= answered
-        picks = scored(reading, self._terms)
+        picks = scored(parsed, self._terms)
         for place, pick in enumerate(picks):
             weight = strength * 0.85 ** min(place, 4)
-            speaks = self._terms.share(pick.quote.terms - reading.title) > 0
+            speaks = self._terms.share(pick.quote.terms - parsed.title) > 0
             if place < (1 if strength < _DOUBTFUL else 4 if speaks else 2) or pick.quote.opens_page:
                 self._weights[pick.quote] = weight
             # A page's opening sentence names what the subject belongs to, or who made it.
             if pick.quote.opens_page:
                 weight = max(weight, strength * 0.95)
-            self._note(pick.quote.text, weight, answered, reading.passage.snapshot, pick.quote)
+            self._note(pick.quote.text, weight, answered, parsed.passage.snapshot, pick.quote)
 
     def _note(
         self,
@@ -166,39 +166,41 @@ class Chain:
                 strength = weight * (0.8 + min(0.2, beside)) * (1 if len(terms) > 1 else 0.9)
                 self._leads.append(_Lead(name, terms, strength, answered, snapshot, quote))
 
-    def _follow(self, readings: list[ParsedPassage]) -> None:
+    def _follow(self, parsed_passages: list[ParsedPassage]) -> None:
         links = [
-            (self._link(lead, reading, readings), lead, reading)
-            for reading in readings
-            if reading not in self._visited
+            (self._link(lead, parsed, parsed_passages), lead, parsed)
+            for parsed in parsed_passages
+            if parsed not in self._visited
             for lead in self._leads
-            if lead.terms <= reading.terms and lead.snapshot != reading.passage.snapshot
+            if lead.terms <= parsed.terms and lead.snapshot != parsed.passage.snapshot
         ]
         if not links:
             return
-        strength, lead, reading = max(links, key=lambda link: link[0])
+        strength, lead, parsed = max(links, key=lambda link: link[0])
         if strength < _MIN_LINK:
             return
         strength = min(strength, 0.95)
         # The reader needs the sentence that links the two pages, and needs it first.
         if lead.quote:
             self._weights[lead.quote] = max(self._weights.get(lead.quote, 0), strength + 0.1)
-        self._visit(reading, strength, lead.answered)
+        self._visit(parsed, strength, lead.answered)
 
-    def _link(self, lead: _Lead, reading: ParsedPassage, readings: list[ParsedPassage]) -> float:
-        """Estimate how likely it is that `reading` is the page that the lead's name refers to."""
+    def _link(
+        self, lead: _Lead, parsed: ParsedPassage, parsed_passages: list[ParsedPassage]
+    ) -> float:
+        """Estimate how likely it is that `parsed` is the page that the lead's name refers to."""
         open_share = max(1 - self._terms.share(lead.answered), 0.15)
-        adds = self._terms.share(self._terms.found_in(reading.terms) - lead.answered) / open_share
+        adds = self._terms.share(self._terms.found_in(parsed.terms) - lead.answered) / open_share
         if not adds and self._terms.share(lead.answered) > _SETTLED:
             return 0
-        if reading.subject == lead.terms:
+        if parsed.subject == lead.terms:
             tie = 0.55
-        elif reading.subject and (reading.subject <= lead.terms or lead.terms <= reading.subject):
+        elif parsed.subject and (parsed.subject <= lead.terms or lead.terms <= parsed.subject):
             tie = 0.25
-        elif lead.name in reading.passage.text:
-            tie = 0.45 / sum(lead.terms <= other.terms for other in readings) ** 0.5
+        elif lead.name in parsed.passage.text:
+            tie = 0.45 / sum(lead.terms <= other.terms for other in parsed_passages) ** 0.5
         else:
             return 0
-        settled = reading.subject != lead.terms and self._terms.share(self._covered) > _SETTLED
-        fit = tie + 0.6 * adds + 0.15 * self._terms.share(reading.terms)
+        settled = parsed.subject != lead.terms and self._terms.share(self._covered) > _SETTLED
+        fit = tie + 0.6 * adds + 0.15 * self._terms.share(parsed.terms)
         return lead.strength * fit * (0.7 if settled else 1)

@@ -78,7 +78,7 @@ class ParsedPassage:
 class Terms:
     """A question's terms, weighted by how well each tells the passages at hand apart."""
 
-    def __init__(self, text: str, readings: list[ParsedPassage]) -> None:
+    def __init__(self, text: str, parsed_passages: list[ParsedPassage]) -> None:
         self.text = text
         self.named = frozenset(tokens(" ".join(capitalised(text))))
         asked = dict.fromkeys(tokens(_KIND_OF_ANSWER.sub(" ", text)))
@@ -88,7 +88,9 @@ class Terms:
             for other in tokens(" ".join(synonyms(term)))
             if term not in self.named and other not in asked
         }
-        held = Counter(term for r in readings for term in self._as_asked(r.terms) if term in asked)
+        held = Counter(
+            term for r in parsed_passages for term in self._as_asked(r.terms) if term in asked
+        )
         holders = {term: held[term] for term in asked}
         explained = _GRAMMAR.union(*(term for term in holders if holders[term] or term in FRAMING))
         self.weights: dict[str, float] = {}
@@ -101,7 +103,7 @@ class Terms:
                 continue
             framing = term in FRAMING or (pair and not _GRAMMAR.isdisjoint(term))
             size = (0.6 if pair else 1) * (0.3 if framing else 1)
-            rarity = 1 - math.log(max(count, 1)) / math.log(len(readings) + 8)
+            rarity = 1 - math.log(max(count, 1)) / math.log(len(parsed_passages) + 8)
             if not count and term not in self.named and not term.isdigit():
                 # The passages may say this term in other words, so it weighs less.
                 rarity = 0.2 if pair and explained.intersection(term) else 0.6
@@ -121,13 +123,13 @@ class Terms:
         """
         return min(0.72, 0.86 * float(max(self._size, 1) ** -0.36))
 
-    def names(self, reading: ParsedPassage) -> bool:
+    def names(self, parsed: ParsedPassage) -> bool:
         """Whether the question mentions what the page is about."""
-        if not reading.subject or not reading.subject <= self.weights.keys():
+        if not parsed.subject or not parsed.subject <= self.weights.keys():
             return False
         # If no capitals mark the subject as a name, it must open the question or be much of it.
-        opens = re.match(rf"(?:.*，)?\W?{re.escape(reading.name)}", self.text)
-        return bool(reading.subject & self.named or opens) or self.share(reading.subject) >= 0.33
+        opens = re.match(rf"(?:.*，)?\W?{re.escape(parsed.name)}", self.text)
+        return bool(parsed.subject & self.named or opens) or self.share(parsed.subject) >= 0.33
 
     def found_in(self, terms: Set[str]) -> frozenset[str]:
         """Return the question's terms that occur in `terms`, directly or by a synonym."""

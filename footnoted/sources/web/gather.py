@@ -45,8 +45,8 @@ class Web:
                 hits[url] = replace(hit, url=url)
             elif rank < most:  # hits that rank lower would not have been read anyway
                 reasons[hit.url] = old
-        held = await self._held(run, list(hits))
-        unread = [url for url in hits if url not in held or held[url].source.form == "excerpt"]
+        stored = await self._stored(run, list(hits))
+        unread = [url for url in hits if url not in stored or stored[url].source.form == "excerpt"]
         for url in [url for url in unread if url not in run.reads][:most]:
             run.reads[url] = task = asyncio.create_task(self._read(run, hits[url]))
             self._tasks.add(task)
@@ -60,13 +60,13 @@ class Web:
                 reasons[url] = await self._keep(
                     run, *await self._reader.excerpt(run, hits[url], _LATE)
                 )
-        held |= await self._held(run, list(reads))
+        stored |= await self._stored(run, list(reads))
         return Gathered(
-            documents=[held[url] for url in hits if url in held],
+            documents=[stored[url] for url in hits if url in stored],
             skipped=[
                 Skipped(url=url, reason=reason)
                 for url, reason in reasons.items()
-                if reason and (url not in held or held[url].source.form == "excerpt")
+                if reason and (url not in stored or stored[url].source.form == "excerpt")
             ],
             answered=found.answered,
             warnings=[*found.warnings, *run.warnings],
@@ -107,5 +107,5 @@ class Web:
             await asyncio.to_thread(run.store.evidence.add, run.job.key, [document])
         return reason
 
-    async def _held(self, run: WebRun, urls: list[str]) -> dict[str, Document]:
+    async def _stored(self, run: WebRun, urls: list[str]) -> dict[str, Document]:
         return await asyncio.to_thread(run.store.evidence.documents, run.job.key, urls)

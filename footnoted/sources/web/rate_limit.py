@@ -11,21 +11,21 @@ class RateLimit:
         self.interval = interval
         self._slots = asyncio.Semaphore(at_once)
         self._queue = asyncio.Lock()
-        self._next = self._held_until = 0.0
+        self._next = self._back_off_until = 0.0
         self._waiting = 0
 
     @property
-    def is_held(self) -> bool:
-        return self._held_until > time.monotonic()
+    def is_backing_off(self) -> bool:
+        return self._back_off_until > time.monotonic()
 
     @property
     def backlog(self) -> float:
         """The least number of seconds that a new request would have to wait."""
         return max(0, self._next - time.monotonic()) + self._waiting * self.interval
 
-    def hold(self, seconds: float) -> None:
-        self._held_until = time.monotonic() + seconds
-        self._next = max(self._next, self._held_until)
+    def back_off(self, seconds: float) -> None:
+        self._back_off_until = time.monotonic() + seconds
+        self._next = max(self._next, self._back_off_until)
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
@@ -34,7 +34,7 @@ class RateLimit:
             async with self._queue:
                 await self._slots.acquire()
                 try:
-                    # This is a loop because `hold` may delay the next start during the sleep.
+                    # This is a loop because `back_off` may delay the next start during the sleep.
                     while (wait := self._next - time.monotonic()) > 0:  # noqa: ASYNC110
                         await asyncio.sleep(wait)
                 except asyncio.CancelledError:

@@ -114,14 +114,14 @@ class RetryingCaller:
         raise Unavailable(health.reason)
 
     def _slow_down(self, rate_limit: RateLimit, health: Health, error: Throttled) -> None:
-        if rate_limit.is_held:
+        if rate_limit.is_backing_off:
             return  # a request that was in flight with this one has already caused a back-off
         seconds = error.seconds or self._backoff * 2**health.failures
         health.failures += 1
         if seconds > _LONGEST_WAIT or health.failures > _MAX_FAILURES:
             health.mark_down(str(error), max(seconds, _REST_SECONDS))
         else:
-            rate_limit.hold(seconds)
+            rate_limit.back_off(seconds)
 
     async def _once(
         self, name: str, health: Health, work: Callable[[Any], Awaitable[T]], patient: bool

@@ -37,10 +37,10 @@ async def attach(home: Path, *, usual_ports: bool = False) -> AsyncIterator[Port
     another command is already using the server on other ports.
     """
     server = Server(_folder(home))
-    session = _Session(server, await find_program(), usual_ports)
+    attachment = _Attachment(server, await find_program(), usual_ports)
     with server.lease():
-        ports = await session.join()
-        watcher = asyncio.create_task(session.watch())
+        ports = await attachment.join()
+        watcher = asyncio.create_task(attachment.watch())
         try:
             yield ports
         finally:
@@ -58,7 +58,7 @@ def _folder(home: Path) -> Path:
     return folder
 
 
-class _Session:
+class _Attachment:
     def __init__(self, server: Server, program: Path, usual_ports: bool) -> None:
         self._server = server
         self._program = program
@@ -130,7 +130,7 @@ class _Session:
                 )
             # The SDK reports a refused connection as a RuntimeError.
             with suppress(OSError, RuntimeError, RPCError):
-                await asyncio.wait_for(_keep_histories(ports), 5)
+                await asyncio.wait_for(_set_retention(ports), 5)
                 return True
             await asyncio.sleep(0.03)
         return False
@@ -147,7 +147,7 @@ def _reclaim(ports: Ports) -> Ports:
     return ports.where_free()
 
 
-async def _keep_histories(ports: Ports) -> None:
+async def _set_retention(ports: Ports) -> None:
     """Lengthen the retention, for which the server has no flag. Success shows that it is up."""
     # While the server is not listening yet, a plain connection fails faster than the SDK does.
     _, probe = await asyncio.open_connection(HOST, ports.grpc)

@@ -46,10 +46,10 @@ def replay(histories: Sequence[WorkflowHistory], code: Path = paths.APP) -> list
         if not found.exists():
             raise FootnotedError("The replayer stopped before it had a verdict.")
         failures = json.loads(found.read_bytes())
-    return [_placed(histories[f["history"]], f["event_id"], f["reason"]) for f in failures]
+    return [_divergence_at(histories[f["history"]], f["event_id"], f["reason"]) for f in failures]
 
 
-def _placed(history: WorkflowHistory, event_id: int, reason: str) -> Divergence:
+def _divergence_at(history: WorkflowHistory, event_id: int, reason: str) -> Divergence:
     kind = EventType.Name(history.events[event_id - 1].event_type).removeprefix("EVENT_TYPE_")
     step, at = step_at(history, event_id)
     name = f"{step.name} ({step.summary})" if step and step.summary else step and step.name

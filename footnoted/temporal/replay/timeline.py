@@ -95,10 +95,10 @@ class _Reader:
     def read(self) -> Span:
         for event in self._history.events[1:]:
             if field := event.WhichOneof("attributes"):
-                what, told = field.removesuffix("_event_attributes"), getattr(event, field)
-                if span := self._begun(event, what, told):
+                what, attributes = field.removesuffix("_event_attributes"), getattr(event, field)
+                if span := self._new_span(event, what, attributes):
                     self._own.children.append(span)
-                if span := span or self._moved(event, what, told):
+                if span := span or self._update_span(event, what, attributes):
                     self.by_event[event.event_id] = span
         steps = self._own.children
         self._own.input_tokens = sum(step.input_tokens for step in steps)
@@ -107,51 +107,58 @@ class _Reader:
         self._own.cost = sum(costs) if len(costs) == len(steps) else None
         return self._own
 
-    def _begun(self, event: HistoryEvent, what: str, told: Any) -> Span | None:
+    def _new_span(self, event: HistoryEvent, what: str, attributes: Any) -> Span | None:
         match what:
             case "activity_task_scheduled":
-                span = self._span(event, "activity", told.activity_type.name)
+                span = self._span(event, "activity", attributes.activity_type.name)
                 workflow = quote(self._history.workflow_id, safe="/:")
-                span.identity = f"{workflow}/{self._history.run_id}/{told.activity_id}"
-                span.input = _value(told.input.payloads)
+                span.identity = f"{workflow}/{self._history.run_id}/{attributes.activity_id}"
+                span.input = _value(attributes.input.payloads)
             case "start_child_workflow_execution_initiated":
-                span = self._span(event, "workflow", told.workflow_type.name)
-                span.workflow_id = told.workflow_id
+                span = self._span(event, "workflow", attributes.workflow_type.name)
+                span.workflow_id = attributes.workflow_id
             case "timer_started":
                 span = self._span(event, "timer", "timer")
             case "workflow_execution_signaled" | "signal_external_workflow_execution_initiated":
-                span = self._span(event, "signal", told.signal_name)
-                _end(span, event, "completed", told)
+                span = self._span(event, "signal", attributes.signal_name)
+                _end(span, event, "completed", attributes)
             case "workflow_execution_update_accepted":
-                span = self._span(event, "signal", told.accepted_request.input.name)
-                _end(span, event, "completed", told)
-            case "marker_recorded" if told.marker_name == "core_local_activity":
-                data = _value(told.details["data"].payloads) or {}
+                span = self._span(event, "signal", attributes.accepted_request.input.name)
+                _end(span, event, "completed", attributes)
+            case "marker_recorded" if attributes.marker_name == "core_local_activity":
+                data = _value(attributes.details["data"].payloads) or {}
                 span = self._span(event, "local", data.get("activity_type", ""))
                 span.attempts = data.get("attempt", 1)
-                _end(span, event, "failed" if told.HasField("failure") else "completed", told)
+                _end(
+                    span,
+                    event,
+                    "failed" if attributes.HasField("failure") else "completed",
+                    attributes,
+                )
             case _:
                 return None
         return span
 
-    def _moved(self, event: HistoryEvent, what: str, told: Any) -> Span | None:
+    def _update_span(self, event: HistoryEvent, what: str, attributes: Any) -> Span | None:
         if what.startswith("workflow_execution_") and "_update_" not in what:
             span: Span | None = self._own
         else:
             links = ("scheduled_event_id", "initiated_event_id", "started_event_id")
-            first = next((getattr(told, name) for name in links if hasattr(told, name)), 0)
+            first = next(
+                (getattr(attributes, name) for name in links if hasattr(attributes, name)), 0
+            )
             span = self.by_event.get(first)
         if span is None:
             return None
         if what == "activity_task_started":
-            span.attempts, span.error = told.attempt, _cause(told.last_failure)
+            span.attempts, span.error = attributes.attempt, _cause(attributes.last_failure)
         elif what == "child_workflow_execution_started":
-            if child := self._unread.pop(told.workflow_execution.run_id, None):
+            if child := self._unread.pop(attributes.workflow_execution.run_id, None):
                 read = _Reader(child, self._unread).read()
                 for name in ("children", "input", "input_tokens", "output_tokens", "cost"):
                     setattr(span, name, getattr(read, name))
         elif state := next((s for end, s in _ENDINGS.items() if what.endswith(end)), None):
-            _end(span, event, state, told)
+            _end(span, event, state, attributes)
         return span
 
     def _span(self, event: HistoryEvent, kind: Kind, name: str) -> Span:
@@ -165,13 +172,13 @@ class _Reader:
         )
 
 
-def _end(span: Span, event: HistoryEvent, state: State, told: Any) -> None:
+def _end(span: Span, event: HistoryEvent, state: State, attributes: Any) -> None:
     span.status, span.end = state, event.event_time.ToDatetime(UTC)
-    if hasattr(told, "failure"):
-        span.error = _cause(told.failure) or span.error
-    if span.children or not hasattr(told, "result"):
+    if hasattr(attributes, "failure"):
+        span.error = _cause(attributes.failure) or span.error
+    if span.children or not hasattr(attributes, "result"):
         return
-    span.result = result = _value(told.result.payloads)
+    span.result = result = _value(attributes.result.payloads)
     if not isinstance(result, dict):
         return
     # If a child's history is not at hand, its calls are taken from the list in its result.

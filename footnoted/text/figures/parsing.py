@@ -21,7 +21,7 @@ class Amount:
     size: float = field(default=1, compare=False)
     precision: float = field(default=1, compare=False)  # the place value of its last digit
     bound: Bound = field(default="", compare=False)
-    span: tuple[int, int] = field(default=(0, 0), compare=False)  # in the `plain` text
+    span: tuple[int, int] = field(default=(0, 0), compare=False)  # in the `normalised` text
 
 
 Figure = Amount | Date
@@ -75,7 +75,7 @@ _BEFORE: dict[Bound, re.Pattern[str]] = {
 _AFTER: dict[str, Bound] = {"左右": "about", "以上": "over", "以下": "under", "以内": "under"}
 
 
-def plain(text: str) -> str:
+def normalised(text: str) -> str:
     """Return the text on one line, in ordinary characters, without markup or footnote numbers."""
     text = unicodedata.normalize("NFKC", _MARKUP.sub("", text).replace("，", ", "))
     return _WRAPPED.sub("", " ".join(text.replace("\u2011", "-").replace("\u2010", "-").split()))
@@ -86,7 +86,7 @@ def figures(text: str) -> list[Figure]:
 
     "One" and "first" are left out, because they are more often plain words than counts.
     """
-    text = plain(text)
+    text = normalised(text)
     found: list[Figure] = [*dates(text), *map(_fraction, _FRACTION.finditer(text))]
     found += map(_time_of_day, _CLOCK.finditer(text))
     rest = list(text)

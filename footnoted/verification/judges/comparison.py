@@ -89,9 +89,9 @@ class Comparison:
             missing -= best.said.terms
         return list(dict.fromkeys(cover + holders))
 
-    def share(self, excerpts: Sequence[PassageSentence]) -> float:
+    def share(self, sentences: Sequence[PassageSentence]) -> float:
         """Return the share of the claim's wording that the sentences have between them."""
-        return self.claim.share_in(frozenset().union(*(sentence.terms for sentence in excerpts)))
+        return self.claim.share_in(frozenset().union(*(sentence.terms for sentence in sentences)))
 
     @cached_property
     def overlap(self) -> float:

@@ -47,7 +47,7 @@ class Place:
         at = next(at for at, figure in enumerate(said.figures) if figure is self.figure)
         return _next_to(said.surroundings[at])
 
-    def lead(self, other: "Place | None" = None) -> float:
+    def margin(self, other: "Place | None" = None) -> float:
         theirs = other.shared if other else {}
         return math.fsum(max(0, near - theirs.get(term, 0)) for term, near in self.shared.items())
 
@@ -77,7 +77,7 @@ class FigureAlignment:
             for sentence in self._near
             for figure, near in zip(sentence.said.figures, sentence.said.surroundings, strict=True)
         ]
-        return sorted(places, key=lambda place: -place.lead())
+        return sorted(places, key=lambda place: -place.margin())
 
     def _shared(
         self, wanted: dict[str, float], near: dict[str, float], sentence: PassageSentence
@@ -109,11 +109,11 @@ class FigureAlignment:
         for figure in [] if found else self._places:
             if figure not in self.held and self._is_derived(figure):
                 continue
-            rival = self._namesake(figure)
+            rival = self._same_label(figure)
             if figure not in self.held and not rival and self._is_a_word(figure):
                 continue
             rival = self._rival(figure) or rival
-            if rival or not (figure in self.held or self._is_understood(figure)):
+            if rival or not (figure in self.held or self._is_given_elsewhere(figure)):
                 found.append(
                     WrongFigure(self._claim.text[slice(*figure.span)], rival, figure in self.held)
                 )
@@ -153,10 +153,10 @@ class FigureAlignment:
         if isinstance(claimed, Date) and isinstance(source, Date) and not source.year:
             dated = Date(claimed.year, source.month, source.day)
             if claimed.month and claimed.year and holds(dated, claimed):
-                return self._is_understood(Date(claimed.year))
+                return self._is_given_elsewhere(Date(claimed.year))
         return holds(source, claimed)
 
-    def _is_understood(self, figure: Figure) -> bool:
+    def _is_given_elsewhere(self, figure: Figure) -> bool:
         """Whether the figure is given by context, such as the page's title, a heading or a date.
 
         A page states these once, far from the sentences that rely on them.
@@ -205,7 +205,7 @@ class FigureAlignment:
             for before, after in pairwise(spelled.split(sentence.said.text))
         )
 
-    def _namesake(self, figure: Figure) -> Place | None:
+    def _same_label(self, figure: Figure) -> Place | None:
         """Find another number that the source has beside the same word as the claimed figure.
 
         For a claim's "Part 7" this finds "Part 2", unless the source has a "Part 7" too.
@@ -219,8 +219,8 @@ class FigureAlignment:
             place
             for place in alongside
             if comparable(place.figure, figure)
-            and self._is_free(place, None)
-            and place.lead() > (self.held[figure].lead() if figure in self.held else 0)
+            and self._can_be_rival(place, None)
+            and place.margin() > (self.held[figure].margin() if figure in self.held else 0)
             and place.sentence in self._near[:MAX_COVER]
         )
         return next(rivals, None)
@@ -229,18 +229,20 @@ class FigureAlignment:
         held = self.held.get(figure)
         share = OVERRULING_SHARE if held else RIVAL_SHARE
         for place in self._places[figure]:
-            needed = max(OVERRULING_FIT, OVERRULING_ODDS * held.lead(place)) if held else RIVAL_FIT
+            needed = (
+                max(OVERRULING_FIT, OVERRULING_ODDS * held.margin(place)) if held else RIVAL_FIT
+            )
             if (
-                place.lead(held) >= needed
+                place.margin(held) >= needed
                 and comparable(place.figure, figure)
                 and not holds(figure, place.figure)
-                and self._is_free(place, held)
+                and self._can_be_rival(place, held)
                 and self._claim.share_in(place.sentence.terms) >= share
             ):
                 return place
         return None
 
-    def _is_free(self, place: Place, held: Place | None) -> bool:
+    def _can_be_rival(self, place: Place, held: Place | None) -> bool:
         """Whether the figure at `place` can be a rival.
 
         A figure that the claim also uses is a rival only if the two figures have changed places.
@@ -248,7 +250,9 @@ class FigureAlignment:
         return all(
             held is not None
             and other in self.held
-            and any(p.figure is held.figure and p.lead() > self.held[other].lead() for p in places)
+            and any(
+                p.figure is held.figure and p.margin() > self.held[other].margin() for p in places
+            )
             for other, places in self._places.items()
             if holds(place.figure, other)
         )

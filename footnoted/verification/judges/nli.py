@@ -27,7 +27,7 @@ _working = threading.Lock()
 # These are the coefficients of a logistic regression on `ScoredPremise.signals`, which
 # bench/verification.py fits and cross-validates.
 WEIGHTS, BIAS = (0.26, -0.14, 1.95, -0.59), -0.8
-CONTRADICTION = 0.98
+MIN_CONTRADICTION_ODDS = 0.98
 # A sentence can contradict a claim only if it has this share of the claim's wording.
 SAME_SUBJECT = 0.3
 # NLI models find entailment in junk, so a premise must have this share of the claim's wording.
@@ -127,7 +127,7 @@ class ScoredPremise:
         """The model calls any unrelated text a contradiction, so the subject must be the same."""
         comparison = self.comparison
         return (
-            self.odds.contradiction >= CONTRADICTION
+            self.odds.contradiction >= MIN_CONTRADICTION_ODDS
             and comparison.share([comparison.closest]) >= SAME_SUBJECT
             and not (comparison.foreign or comparison.missing_name)
         )
@@ -209,11 +209,11 @@ def _pair(comparison: Comparison, premise: list[PassageSentence]) -> tuple[str, 
     return text if title in text else f"{title}. {text}", comparison.claim.text
 
 
-def decide(case: Case, readings: Sequence[ScoredPremise]) -> Judgement:
-    if not readings:
+def decide(case: Case, scores: Sequence[ScoredPremise]) -> Judgement:
+    if not scores:
         return by_rules(case)
-    readings = sorted(readings, key=lambda reading: -reading.support)
-    best = readings[0]
+    scores = sorted(scores, key=lambda scored: -scored.support)
+    best = scores[0]
     judgement = Judgement(
         verdict="unconfirmed",
         confidence=round(best.support, 3),
@@ -221,12 +221,12 @@ def decide(case: Case, readings: Sequence[ScoredPremise]) -> Judgement:
         reason="The model does not find that it follows from the source.",
     )
     if best.support >= 0.5:
-        backing = [reading for reading in readings if reading.support >= 0.5]
-        quotes = [quote for reading in backing for quote in reading.quotes]
+        backing = [scored for scored in scores if scored.support >= 0.5]
+        quotes = [quote for scored in backing for quote in scored.quotes]
         reason = "The model finds that it follows from the source."
         found = {"verdict": "supported", "supporting": quotes, "reason": reason}
         return check_quotes(case, judgement.model_copy(update=found))
-    worst = max(readings, key=lambda reading: reading.odds.contradiction)
+    worst = max(scores, key=lambda scored: scored.odds.contradiction)
     ruled = by_rules(case)
     if ruled.verdict == "contradicted" and worst.odds.contradiction >= 0.5:
         return ruled

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Quote
 from footnoted.text.figures.dates import Date
-from footnoted.text.figures.parsing import Figure, figures, plain
+from footnoted.text.figures.parsing import Figure, figures, normalised
 from footnoted.text.language import detect
 from footnoted.text.layout import blocks, sentences_in
 from footnoted.text.tokens import tokens
@@ -32,7 +32,7 @@ class ParsedText:
     """A claim or a sentence. Most are never examined closely, so each part is parsed on demand."""
 
     def __init__(self, text: str) -> None:
-        self.text = plain(text)
+        self.text = normalised(text)
 
     @cached_property
     def terms(self) -> frozenset[str]:
