@@ -5,5 +5,6 @@ takes, or to their order, stops those runs for good. Put new behaviour in new st
 between the two with `workflow.patched`. Start reading at `research.run`.
 
 This package keeps its own copy of some of the library's rules, so that the library can change.
-import-linter keeps it from importing them, and tests/workflow/test_replay.py catches a change here.
+import-linter keeps it from importing them. In tests/workflow, test_replay.py and
+test_frozen_rules.py catch a change here.
 """
