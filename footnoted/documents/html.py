@@ -11,7 +11,7 @@ _DOI_FIELDS = ("citation_doi", "prism.doi", "bepress_citation_doi", "dc.identifi
 _NO_TEXT = "no readable text (the page may need JavaScript)"
 
 
-def read_html(markup: str) -> Content:
+def read_html(markup: str, url: str = "") -> Content:
     if len(markup) > MAX_CHARACTERS:
         raise Unreadable(f"more than {MAX_CHARACTERS:,} characters of HTML")
     # trafilatura does not recognise a bare fragment as HTML, though browsers do, so it is wrapped.

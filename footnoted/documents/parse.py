@@ -23,13 +23,13 @@ _HEAD_BYTES = 8192
 log = logging.getLogger(__name__)
 
 
-def parse(data: bytes, content_type: str = "") -> Content:
+def parse(data: bytes, content_type: str = "", url: str = "") -> Content:
     """Read the bytes, trusting them over `content_type`, which is often wrong.
 
-    Raises `Unreadable`.
+    Relative links are resolved against `url`. Raises `Unreadable`.
     """
     try:
-        return _parse(data, content_type.lower())
+        return _parse(data, content_type.lower(), url)
     except Unreadable:
         raise
     except Exception as error:  # a parser that fails on one source must not fail the run
@@ -48,7 +48,7 @@ def is_document(file: BinaryIO, *, or_text: bool) -> bool:
     return or_text or bool(_HTML.match(text)) or (records.is_json_lines(text) and "}\n{" in text)
 
 
-def _parse(data: bytes, content_type: str) -> Content:
+def _parse(data: bytes, content_type: str, url: str) -> Content:
     # These libraries are slow to import, and a folder of Markdown needs none of them.
     if _PDF.match(data):
         from footnoted.documents.pdf import read_pdf
@@ -69,7 +69,7 @@ def _parse(data: bytes, content_type: str) -> Content:
     if _HTML.match(text) or ("html" in content_type and _TAG.search(text)):
         from footnoted.documents.html import read_html
 
-        return read_html(text)
+        return read_html(text, url)
     if records.is_json_lines(text) or "jsonl" in content_type:
         return records.read_json_lines(text)
     if "csv" in content_type or records.is_table(text):

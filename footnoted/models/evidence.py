@@ -11,7 +11,16 @@ from footnoted.models.base import Model
 LOW_CREDIBILITY, HIGH_CREDIBILITY = 0.5, 0.75
 
 
+class Unread(Model):
+    """A part of a document that could not be read."""
+
+    part: str  # such as "pages 2 and 3" or "the attachment plan.dwg"
+    reason: str
+
+
 class Source(Model):
+    """A document's card: what identifies it and dates it, and how far it can be trusted."""
+
     url: str  # a local file has its file: URL
     title: str = ""
     domain: str = ""  # the host without "www."; "local" for a file
@@ -19,6 +28,14 @@ class Source(Model):
     published: date | None = None
     authors: list[str] = []
     venue: str | None = None
+    identifier: str | None = None  # the number that it gives itself, such as "RFC 2119"
+    status: str | None = None  # as it states it, such as "Superseded by RFC 8174"
+    version: str | None = None
+    properties: dict[str, str] = {}  # the rest of its front matter
+    unread: list[Unread] = []
+    ocr_pages: list[int] = []  # the pages, counted from 1, whose text was recognised in a scan
+    # These are the fragments of its address that lead to its sections, by heading.
+    anchors: dict[str, str] = {}
     retracted: bool = False
     # "excerpt": the page could not be read, and the search engine's text stands in for it.
     form: Literal["page", "file", "excerpt"] = "page"

@@ -54,5 +54,7 @@ class Reader:
     async def parsed(self, download: Download) -> Page:
         threads = self._pdfs if download.data.startswith(b"%PDF") else self._pages
         loop = asyncio.get_running_loop()
-        content = await loop.run_in_executor(threads, parse, download.data, download.content_type)
+        content = await loop.run_in_executor(
+            threads, parse, download.data, download.content_type, download.route[-1]
+        )
         return Page(content, download.route)
