@@ -1,0 +1,94 @@
+"""Tell the kinds of office file apart, and read each with anydoc and what that needs beside it."""
+
+import re
+import struct
+import zlib
+from dataclasses import replace
+from typing import BinaryIO
+from zipfile import BadZipFile, ZipFile
+
+import anydoc
+from lxml import etree
+
+from footnoted.documents import markup
+from footnoted.documents.content import Content, Unreadable, check_text_size
+from footnoted.documents.office.card import Properties, card, ooxml_properties
+from footnoted.documents.office.extras import Extras
+from footnoted.documents.office.package import PASSWORD, Package
+from footnoted.documents.office.render import Layout, render
+from footnoted.documents.office.word import prepare_word
+from footnoted.documents.paper import own_doi
+
+_OLE = b"\xd0\xcf\x11\xe0"
+_RTF = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=\{\\rtf)")
+_MAIN_PART = re.compile(r"word/document|xl/workbook\.|ppt/presentation\.|META-INF/container\.xml")
+_OPENDOCUMENT = re.compile(rb"application/vnd\.oasis\.opendocument\.(?:text|spreadsheet|presenta)")
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+_OLE_STREAMS = ("WordDocument", "Workbook", "PowerPoint Document", "EncryptedPackage")
+_LAYOUTS: dict[str, Layout] = {
+    **dict.fromkeys(("xlsx", "ods"), "sheets"),
+    **dict.fromkeys(("pptx", "ppt", "odp"), "slides"),
+}
+_DAMAGED = "the file is damaged or incomplete"
+_TOO_COMPLEX = "it is too large, or too deeply nested, to be read safely"
+_TITLE = re.compile(r"#+ (?!Sheet: |Slide \d+(?: \(hidden\))?$)(?:Slide \d+: )?(.*)", re.MULTILINE)
+
+
+def is_office(file: BinaryIO) -> bool:
+    """Tell whether a file is one that `read_office` reads, from its table of contents alone."""
+    file.seek(0)
+    head = file.read(512)
+    if head.startswith(_OLE) and len(head) == 512:
+        (shift,), (sector,) = struct.unpack_from("<H", head, 30), struct.unpack_from("<I", head, 48)
+        file.seek((sector + 1) << min(shift, 12))
+        directory = file.read(65536)
+        return any(name.encode("utf-16-le") in directory for name in _OLE_STREAMS)
+    if _RTF.match(head) or _OPENDOCUMENT.search(head):
+        return True
+    try:
+        names = ZipFile(file).namelist()
+    except (BadZipFile, NotImplementedError, ValueError):
+        return False
+    return any(map(_MAIN_PART.match, names)) or {"mimetype", "content.xml"} <= set(names)
+
+
+def read_office(data: bytes) -> Content:
+    extras = Extras()
+    try:
+        text, properties = _read(data, extras)
+        about = card(properties)
+    except anydoc.EncryptedError as error:
+        raise Unreadable(PASSWORD) from error
+    except (anydoc.ResourceLimitError, RecursionError) as error:
+        raise Unreadable(_TOO_COMPLEX) from error
+    except etree.XMLSyntaxError as error:
+        is_limit = re.search("depth|amplification|huge", error.msg, re.IGNORECASE)
+        raise Unreadable(_TOO_COMPLEX if is_limit else _DAMAGED) from error
+    except (anydoc.ConvertError, BadZipFile, zlib.error, EOFError) as error:
+        raise Unreadable(_DAMAGED) from error
+    heading = _TITLE.match(text)
+    text = markup.joined([*extras.margins.values(), text])
+    check_text_size(len(text))
+    if not text:
+        left_out = " and ".join(f"{part.part}: {part.reason}" for part in extras.unread()[:1])
+        raise Unreadable(f"it has no text apart from {left_out}" if left_out else "it has no text")
+    return replace(
+        about,
+        text=text,
+        title=about.title or (re.sub(r"\[\^\w+\]", "", heading[1]) if heading else ""),
+        doi=about.doi or own_doi(text[:3000]),
+        unread=extras.unread(),
+    )
+
+
+def _read(data: bytes, extras: Extras) -> tuple[str, Properties]:
+    package = Package(data)
+    kind = anydoc.format_from_bytes(data)
+    if kind != "docx":
+        raise Unreadable("it is a ZIP archive, and not a kind of document that can be read")
+    prepare_word(package, extras)
+    return _converted(package.saved(), kind, extras), ooxml_properties(package)
+
+
+def _converted(data: bytes, kind: anydoc.Format, extras: Extras) -> str:
+    return render(anydoc.to_document(data, kind), extras.asides, _LAYOUTS.get(kind, "text"))

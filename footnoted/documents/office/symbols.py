@@ -1,0 +1,32 @@
+"""The characters that symbol fonts show. Stored as it is, "5 μg" in such a font reads "5 mg"."""
+
+import re
+
+_SYMBOL = str.maketrans(
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz@~¢£¥¬\xad®¯°±²³´µ¶·¸¹º»ÖÒÓÔåò",
+    "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖαβχδεφγηιϕκλμνοπθρστυϖωξψζ≅∼′≤∞←↑→↓°±″≥×∝∂•÷≠≡≈√®©™∑∫",
+)
+_PICTOGRAMS = {
+    "wingdings": dict(zip("opqr¨xýþüûJLßàáâçè", "☐☐☐☐☐☒☒☑✓✗☺☹←→↑↓←→", strict=True)),
+    "wingdings 2": dict(zip("£*0RSTQPO", "☐☐☐☑☒☒☒✓✗", strict=True)),
+}
+# Programs often store a symbol font's characters in this private range.
+_PRIVATE = {0xF000 + code: code for code in range(0x20, 0x100)}
+
+
+def is_symbol_font(font: str) -> bool:
+    return bool(re.fullmatch(r"symbol|w(?:ing|eb)dings(?: \d)?", font.lower()))
+
+
+def shown(text: str, font: str) -> str:
+    """Return the text as the font shows it. A pictogram with no known meaning becomes a bullet."""
+    if not is_symbol_font(font):
+        return text
+    if font.lower() == "symbol":
+        return text.translate(_PRIVATE).translate(_SYMBOL)
+    known = _PICTOGRAMS.get(font.lower(), {})
+    return re.sub("[!-ÿ]", lambda found: known.get(found[0], "•"), text.translate(_PRIVATE))
+
+
+def shown_if_private(text: str, font: str) -> str:
+    return re.sub("[\uf020-\uf0ff]+", lambda found: shown(found[0], font), text)
