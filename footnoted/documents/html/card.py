@@ -1,0 +1,56 @@
+"""What a page declares about itself: its title, authors, date and place of publication."""
+
+from copy import copy
+
+from lxml.html import Element, HtmlElement
+from trafilatura import extract_metadata
+
+from footnoted.documents.content import Content, one_line
+from footnoted.documents.html.dates import find_published
+from footnoted.documents.html.tree import text_of
+from footnoted.evidence.identity import find_doi
+
+_DOI_FIELDS = ("citation_doi", "prism.doi", "bepress_citation_doi", "dc.identifier", "doi")
+_AUTHOR_FIELDS = ("author", "dc.creator", "dcterms.creator")
+_MAX_ELEMENTS = 12_000
+
+
+def read_card(page: HtmlElement) -> Content:
+    """Return the card's fields, with no text."""
+    meta: dict[str, list[str]] = {}
+    for tag in page.iter("meta"):
+        if value := one_line(tag.get("content", "")):
+            meta.setdefault(tag.get("name", "").lower(), []).append(value)
+
+    def first(*fields: str) -> str | None:
+        return next((meta[name][0] for name in fields if name in meta), None)
+
+    # An empty format turns off trafilatura's search for a date, which reads the whole text.
+    found = extract_metadata(_top(page), date_config={"outputformat": ""})
+    # trafilatura discards a name that has no space in it, as Chinese names have none.
+    declared = next((meta[name] for name in _AUTHOR_FIELDS if name in meta), [])
+    if found.author and (len(declared) < 2 and all(" " in name for name in declared)):
+        declared = found.author.split(";")
+    title = (
+        first("citation_title") or found.title or "".join(map(text_of, page.xpath("head/title")))
+    )
+    return Content(
+        "",
+        title=title.rstrip("¶ "),
+        published=find_published(page),
+        authors=list(filter(None, map(one_line, meta.get("citation_author") or declared))),
+        doi=find_doi(" ".join(value for name in _DOI_FIELDS for value in meta.get(name, []))),
+        venue=first("citation_journal_title", "citation_conference_title"),
+        pdf_url=first("citation_pdf_url"),
+        identifier=first("citation_technical_report_number"),
+        status=first("status", "dc.status"),
+    )
+
+
+def _top(page: HtmlElement) -> HtmlElement:
+    """Return the page, or only its head and first heading if it is too large to search."""
+    if page.xpath("count(//*)") <= _MAX_ELEMENTS:
+        return page
+    top = Element("html")
+    top.extend(map(copy, page.xpath("head | (//h1)[1]")))
+    return top

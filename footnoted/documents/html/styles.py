@@ -1,0 +1,150 @@
+"""Apply the few CSS properties that change what a page says, from its own style sheets."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from footnoted.documents.html.tree import BLOCKS, drop, every
+
+_DECLARATION = re.compile(
+    r"(?:^|;)\s{0,99}(display|visibility|text-decoration|vertical-align|list-style|font-weight|top"
+    r"|position|mso-hide)(?:-line|-type)?\s*:([^;!]*)"
+)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+_SELECTOR = re.compile(r"[\w\s.#>-]{1,200}")
+_PART = re.compile(r"[.#]?[\w-]+|>")
+_MAX_RULES = 12  # for one tag, class or id, since each is tried on every element that has it
+_HIDING_CLASSES = {"hidden", "hide", "d-none", "is-hidden"}
+_RESPONSIVE = re.compile(r"\w:|\bd-(?:sm|md|lg|xl)-")
+_LIST_TYPES = {
+    **{f"lower-{name}": "a" for name in ("alpha", "latin")},
+    **{f"upper-{name}": "A" for name in ("alpha", "latin")},
+    **{"lower-roman": "i", "upper-roman": "I", "decimal": "1"},
+}
+
+
+class _Rule(NamedTuple):
+    priority: tuple[int, ...]
+    steps: list[frozenset[str]]  # the selector's parts, from the element itself outwards
+    declarations: dict[str, str]
+
+
+def apply_styles(page: HtmlElement) -> None:
+    """Drop what is hidden, and turn styles into the tags and attributes that mean the same."""
+    rules = _rules(page)
+    keys: dict[HtmlElement, set[str]] = {}
+    for element in every(page):
+        style: dict[str, str] = {}
+        if rules:
+            keys[element] = own = _keys(element)
+            for rule in sorted((r for k in own for r in rules.get(k, ())), key=lambda r: r[0]):
+                if _matches(rule.steps, element, keys):
+                    style |= rule.declarations
+        if inline := element.get("style"):
+            style |= _declarations(inline)
+        if _is_hidden(element, style):
+            drop(element)
+        elif style:
+            _apply(element, style)
+
+
+def _declarations(text: str) -> dict[str, str]:
+    return {name: value.strip() for name, value in _DECLARATION.findall(text.lower())}
+
+
+def _rules(page: HtmlElement) -> dict[str, list[_Rule]]:
+    rules: dict[str, list[_Rule]] = defaultdict(list)
+    sheets = (
+        sheet.text or ""
+        for sheet in page.iter("style")
+        if sheet.get("media", "all").lower() in ("all", "screen", "")
+        and next(sheet.iterancestors("noscript", "template"), None) is None
+    )
+    for order, (selectors, declarations) in enumerate(_blocks(_COMMENT.sub("", "".join(sheets)))):
+        for selector in filter(_SELECTOR.fullmatch, selectors.split(",")):
+            parts = selector.replace(">", " > ").split()[::-1]
+            steps = [frozenset(_PART.findall(part)) for part in parts]
+            if steps and steps[0] and len(same := rules[min(steps[0])]) < _MAX_RULES:
+                priority = (selector.count("#"), selector.count("."), len(steps), order)
+                same.append(_Rule(priority, steps, declarations))
+    return rules
+
+
+def _blocks(css: str) -> Iterator[tuple[str, dict[str, str]]]:
+    """Yield each rule. One for some screens only may show an element, but does nothing else."""
+    depth = 0
+    for piece in css.split("}"):
+        *opened, body = piece.split("{")
+        depth += len(opened)
+        if opened and (declarations := _declarations(body)):
+            selectors = opened[-1].rpartition(";")[2]
+            if depth == 1:
+                yield selectors, declarations
+            elif declarations.get("display", "none") != "none":
+                yield selectors, {"display": declarations["display"]}
+        depth = max(0, depth - 1)
+
+
+def _keys(element: HtmlElement) -> set[str]:
+    own = (f".{name}" for name in element.get("class", "").split()[:30])
+    return {str(element.tag), f"#{element.get('id')}", *own}
+
+
+def _matches(
+    steps: list[frozenset[str]], element: HtmlElement, keys: dict[HtmlElement, set[str]]
+) -> bool:
+    if not steps[0] <= keys[element]:
+        return False
+    ancestors, is_child = element.iterancestors(), False
+    for step in steps[1:]:
+        if ">" in step:
+            is_child = True
+            continue
+        # The search stops after a few levels, so that a deep page costs no more than a flat one.
+        nearest = zip(range(1 if is_child else 12), ancestors, strict=False)
+        if not any(step <= keys[ancestor] for _, ancestor in nearest):
+            return False
+        is_child = False
+    return True
+
+
+def _is_hidden(element: HtmlElement, style: dict[str, str]) -> bool:
+    given = element.get("class", "")
+    hidden = (
+        style.get("display") == "none"
+        or style.get("visibility") in ("hidden", "collapse")
+        or element.get("hidden", "until-found") != "until-found"
+        or (element.tag == "dialog" and element.get("open") is None)
+        or (not _HIDING_CLASSES.isdisjoint(given.split()) and not _RESPONSIVE.search(given))
+    )
+    # A reader sees a tab by choosing it. Scripts show a hidden body, and React's streamed parts.
+    return hidden and not (
+        element.tag in ("html", "head", "body")
+        or element.get("role") == "tabpanel"
+        or element.get("id", "").startswith("S:")
+        or element.get("type") in ("checkbox", "radio")  # a label is drawn in its place
+    )
+
+
+def _apply(element: HtmlElement, style: dict[str, str]) -> None:
+    if "line-through" in style.get("text-decoration", ""):
+        element.set("data-struck", "")
+    if style.get("font-weight") in ("bold", "bolder", "600", "700", "800", "900"):
+        element.set("data-bold", "")
+    for name in style.get("list-style", "").split():
+        if name in _LIST_TYPES and element.tag in ("ol", "ul"):
+            element.tag = "ol"
+            element.set("type", _LIST_TYPES[name])
+    if element.tag in BLOCKS or element.tag not in ("span", "font", "small", "i", "em", "b"):
+        return
+    shift = style.get("vertical-align")
+    is_lifted = style.get("position") == "relative" and style.get("top", "").startswith("-")
+    if shift == "super" or (is_lifted and len(element.text_content().strip()) <= 4):
+        element.tag = "sup"
+    elif shift == "sub":
+        element.tag = "sub"
+    elif style.get("display") == "block" and element.tag == "span":
+        element.set("data-block", "")
