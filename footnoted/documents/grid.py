@@ -14,6 +14,7 @@ from footnoted.documents import markup
 from footnoted.documents.content import Unreadable, check_text_size
 
 MAX_CELLS = 5_000_000
+HIDDEN_ROW = "(hidden row)"
 _SAMPLE_ROWS, _MAX_HEADER_ROWS, _LONGEST_LABEL = 30, 4, 60
 _KIND = re.compile(
     r"(?P<blank>|[-–—.?*]+|n/?a|n\.a\.|nan|null|none|tb[acd]|unknown|#.*|\(formula.*)"
@@ -38,6 +39,11 @@ class Table:
 def check_cells(count: int) -> None:
     if count > MAX_CELLS:
         raise Unreadable(f"its tables cover more than {MAX_CELLS:,} cells")
+
+
+def mark_hidden(row: Row) -> None:
+    if first := next(filter(None, row), ""):
+        row[:] = [f"{cell} {HIDDEN_ROW}" if cell is first else cell for cell in row]
 
 
 def formatted(header: Row, body: list[Row]) -> str:

@@ -1,4 +1,4 @@
-"""CSV and JSON Lines. Each record names its own fields, since it will be quoted on its own."""
+"""CSV as tables, and JSON Lines as records, each of which names its fields for when it is quoted."""
 
 import csv
 import io
@@ -7,8 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 
+from footnoted.documents import grid, markup
 from footnoted.documents.content import (
     MAX_TEXT_CHARACTERS,
     Content,
@@ -27,6 +28,7 @@ _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 200_000
 # A field's name is capped because it is repeated for each of its values.
 _NAME_CHARACTERS = 200
 _PROSE_CHARACTERS = 200  # a longer value gets a paragraph of its own
+_LONGEST_CELL = 1000  # a row with a longer one would not fit in a passage
 
 csv.field_size_limit(MAX_TEXT_CHARACTERS)
 
@@ -61,30 +63,33 @@ def read_json_lines(text: str) -> Content:
 
 
 def read_csv(text: str) -> Content:
-    """Read CSV, taking the first mostly filled row as the header. Lines above it are kept."""
+    """Read CSV as tables, with the lines above them kept. A table of prose is read as records."""
     text = _SEPARATOR_LINE.sub("", text, count=1) if _SEPARATOR_LINE.match(text) else text
     delimiter, width = _shape(text)
     if width < 2:
         return Content(paragraphs(text))
+    rows = [[one_line(cell) for cell in row] for row in _reader(text, delimiter)]
+    return _joined(chain.from_iterable(map(_blocks, grid.sheet_parts(rows))))
 
-    def records() -> Iterator[str]:
-        names: list[str] = []
-        for row in _rows(text, delimiter):
-            cells = [one_line(cell) for cell in row]
-            if not names and sum(map(bool, cells)) > width / 2 and row[0][:1] != "#":
-                # A row of numbers is data, in a file with no header.
-                names = cells if re.search(r"[^\W\d]", "".join(cells)) else [""]
-                if names is cells:
-                    continue
-            if cells != names:
-                yield _record(list(zip(chain(names, repeat("")), cells, strict=False)))
 
-    return _joined(records())
+def _blocks(part: str | grid.Table) -> Iterator[str]:
+    if isinstance(part, str):
+        yield markup.paragraph(part)
+        return
+    longest = [max(map(len, row)) for row in part.body]
+    prose = sum(length > _PROSE_CHARACTERS for length in longest)
+    if prose * 10 > len(longest) or max(longest, default=0) > _LONGEST_CELL:
+        yield from (_record(list(zip(part.header, row, strict=True))) for row in part.body)
+    else:
+        yield grid.formatted(part.header, part.body)
+
+
+def _reader(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter == ",")
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter == ",")
-    return (row for row in rows if "".join(row).strip())
+    return (row for row in _reader(text, delimiter) if "".join(row).strip())
 
 
 def _shape(text: str) -> tuple[str, int]:

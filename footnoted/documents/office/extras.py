@@ -9,6 +9,7 @@ from footnoted.documents.content import check_text_size, one_line
 from footnoted.documents.office import marks
 from footnoted.models.evidence import Unread
 
+PAGE_FIELD = re.compile(r"\s*(?:PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(
     rf"(?:\b(?:page|pg?\.|seite|p[aá]gina|slide) ?|第 ?|[-–] ?)?{marks.PAGE}"
     rf"(?: ?(?:/|\w{{2,3}}|页.? ?共) ?{marks.PAGE})?(?: ?[-–页])?",
@@ -20,6 +21,7 @@ _REASONS = {
     "picture": "text and figures in pictures are not read",
     "chart": "its data is not stored in a form that can be read",
     "embedded object": "a file inside this kind of document is not read",
+    "formula": "no result is stored in the file; opening it and saving it would add one",
     "recording": "sound and video are not read",
 }
 
@@ -54,6 +56,20 @@ class Extras:
     def skip(self, kind: str, place: str = "") -> None:
         self._skipped.setdefault(kind, Counter())[place] += 1
 
+    def formula(self, formula: str, place: str) -> str:
+        """Record a formula that was never worked out, and return what its cell should say."""
+        self.skip("formula", place)
+        return f"(formula with no stored result{f': ={formula}' if formula else ''})"
+
+    def hidden_sheet(self, name: str) -> None:
+        self.leave_out(f"the sheet {name}", "it is hidden")
+
+    def hidden_columns(self, names: list[str], place: str) -> None:
+        if names:
+            listed = ", ".join(name[:40] for name in names[:10])
+            part = f"{len(names)} column{'s' * (len(names) > 1)} of {place} ({listed})"
+            self.leave_out(part, "they are hidden" if len(names) > 1 else "it is hidden")
+
     def leave_out(self, part: str, reason: str) -> None:
         self._named.append(Unread(part=part, reason=reason))
 
@@ -66,6 +82,11 @@ class Extras:
                 Unread(part=f"{part} ({where})" if where else part, reason=_REASONS[kind])
             )
         return [*counted, *self._named]
+
+
+def slide_heading(number: int, title: str, is_hidden: bool) -> str:
+    name = f"Slide {number} (hidden)" if is_hidden else f"Slide {number}"
+    return markup.heading(2, f"{name}: {title}" if title else name)
 
 
 def comment(author: str, text: str, about: str = "") -> str:

@@ -22,7 +22,7 @@ class Level:
     """How one level of a list is numbered. The forms have the names that OOXML gives them."""
 
     form: str = "bullet"
-    pattern: str = ""  # as in "%1.%2", or the bullet itself
+    pattern: str = ""  # as in "%1.%2", or a bullet that is a tick or a box
     start: int = 1
     restarted_by: int = 9  # an item of any level below this number restarts it
     legal: bool = False  # the numbers of the outer levels are shown in digits
@@ -36,7 +36,7 @@ def advance(counts: dict[int, int], levels: Mapping[int, Level], depth: int) -> 
         if depth < levels.get(inner, level).restarted_by:
             del counts[inner]
     if level.form == "bullet":
-        return level.pattern if level.pattern in ("☐", "☑", "☒", "✓", "✗") else "-"
+        return level.pattern or "-"
 
     def part(found: re.Match[str]) -> str:
         index = int(found[1]) - 1

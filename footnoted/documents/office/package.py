@@ -15,6 +15,7 @@ MAX_UNPACKED_BYTES = 200_000_000
 MAX_XML_BYTES = 40_000_000  # parsed XML takes ten times this much memory
 PASSWORD = "it is protected by a password"
 TOO_LARGE = "it is too large once unpacked"
+TOO_COMPLEX = "it is too large, or too deeply nested, to be read safely"
 RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _XML_NAMES = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
 _STRICT = re.compile(rb"(?<=[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")

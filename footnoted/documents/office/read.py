@@ -13,10 +13,15 @@ from lxml import etree
 from footnoted.documents import markup
 from footnoted.documents.content import Content, Unreadable, check_text_size
 from footnoted.documents.office.card import Properties, card, ooxml_properties
+from footnoted.documents.office.epub import epub_properties, read_epub
 from footnoted.documents.office.extras import Extras
-from footnoted.documents.office.package import PASSWORD, Package
+from footnoted.documents.office.odf import odf_properties, prepare_odf
+from footnoted.documents.office.package import PASSWORD, TOO_COMPLEX, Package
 from footnoted.documents.office.render import Layout, render
+from footnoted.documents.office.rtf import prepare_rtf
+from footnoted.documents.office.slides import prepare_slides
 from footnoted.documents.office.word import prepare_word
+from footnoted.documents.office.workbook import read_workbook
 from footnoted.documents.paper import own_doi
 
 _OLE = b"\xd0\xcf\x11\xe0"
@@ -29,8 +34,13 @@ _LAYOUTS: dict[str, Layout] = {
     **dict.fromkeys(("xlsx", "ods"), "sheets"),
     **dict.fromkeys(("pptx", "ppt", "odp"), "slides"),
 }
+# anydoc reads the binary formats as they are, so nothing can be marked in them beforehand.
+_NOT_IN_BINARY = {
+    "doc": "any page headers, comments, text boxes and form fields",
+    "xlsx": "any hidden sheets, rows and columns, comments, charts and strike-through",
+    "ppt": "any charts, comments, strike-through and superscripts, and which slides are hidden",
+}
 _DAMAGED = "the file is damaged or incomplete"
-_TOO_COMPLEX = "it is too large, or too deeply nested, to be read safely"
 _TITLE = re.compile(r"#+ (?!Sheet: |Slide \d+(?: \(hidden\))?$)(?:Slide \d+: )?(.*)", re.MULTILINE)
 
 
@@ -60,10 +70,10 @@ def read_office(data: bytes) -> Content:
     except anydoc.EncryptedError as error:
         raise Unreadable(PASSWORD) from error
     except (anydoc.ResourceLimitError, RecursionError) as error:
-        raise Unreadable(_TOO_COMPLEX) from error
+        raise Unreadable(TOO_COMPLEX) from error
     except etree.XMLSyntaxError as error:
         is_limit = re.search("depth|amplification|huge", error.msg, re.IGNORECASE)
-        raise Unreadable(_TOO_COMPLEX if is_limit else _DAMAGED) from error
+        raise Unreadable(TOO_COMPLEX if is_limit else _DAMAGED) from error
     except (anydoc.ConvertError, BadZipFile, zlib.error, EOFError) as error:
         raise Unreadable(_DAMAGED) from error
     heading = _TITLE.match(text)
@@ -82,12 +92,36 @@ def read_office(data: bytes) -> Content:
 
 
 def _read(data: bytes, extras: Extras) -> tuple[str, Properties]:
+    if start := _RTF.match(data):
+        marked, properties = prepare_rtf(data[start.end() :], extras)
+        return _converted(marked, "rtf", extras), properties
+    if data.startswith(_OLE):
+        return _read_binary(data, extras), []
     package = Package(data)
     kind = anydoc.format_from_bytes(data)
-    if kind != "docx":
+    if kind == "epub":
+        return read_epub(package, extras), epub_properties(package)
+    if kind in ("odt", "ods", "odp"):
+        prepare_odf(package, extras)
+        return _converted(package.saved(), kind, extras), odf_properties(package)
+    if kind == "xlsx":
+        is_binary = "xl/workbook.bin" in package.sizes
+        text = _read_binary(data, extras) if is_binary else read_workbook(package, extras)
+        return text, ooxml_properties(package)
+    if kind not in ("docx", "pptx"):
         raise Unreadable("it is a ZIP archive, and not a kind of document that can be read")
-    prepare_word(package, extras)
+    (prepare_word if kind == "docx" else prepare_slides)(package, extras)
     return _converted(package.saved(), kind, extras), ooxml_properties(package)
+
+
+def _read_binary(data: bytes, extras: Extras) -> str:
+    kind = anydoc.format_from_bytes(data)
+    if kind is None or kind not in _NOT_IN_BINARY:
+        unknown = "it is damaged, or is not a kind of document that can be read"
+        raise Unreadable(PASSWORD if _ENCRYPTED in data else unknown)
+    newer = "XLSX" if kind == "xlsx" else f"{kind.upper()}X"
+    extras.leave_out(_NOT_IN_BINARY[kind], f"they are read only if the file is saved as {newer}")
+    return _converted(data, kind, extras)
 
 
 def _converted(data: bytes, kind: anydoc.Format, extras: Extras) -> str:

@@ -30,3 +30,12 @@ def shown(text: str, font: str) -> str:
 
 def shown_if_private(text: str, font: str) -> str:
     return re.sub("[\uf020-\uf0ff]+", lambda found: shown(found[0], font), text)
+
+
+def tick(bullet: str, font: str) -> str:
+    """Return a bullet if it is a box to tick or a cross, and nothing if it is an ornament.
+
+    A symbol font's empty square and its plain tick are among the stock bullets, and say nothing.
+    """
+    sign = shown(bullet, font)
+    return sign if sign in ("☑", "☒", "✗") or bullet == "☐" else ""

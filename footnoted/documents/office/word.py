@@ -5,7 +5,7 @@ import re
 from lxml import etree
 
 from footnoted.documents.office import drawings, marks, symbols
-from footnoted.documents.office.extras import Extras, comment
+from footnoted.documents.office.extras import PAGE_FIELD, Extras, comment
 from footnoted.documents.office.package import (
     RELATION,
     Element,
@@ -17,7 +17,6 @@ from footnoted.documents.office.package import (
 )
 from footnoted.documents.office.word_styles import Lists, Styles, W, is_on, settings, value
 
-_PAGE_FIELD = re.compile(r"\s*(?:PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)
 _DELETED = (f"{W}del", f"{W}moveFrom", f"{W}cellDel")
 _FORMER_SETTINGS = [f"{W}{kind}PrChange" for kind in ("r", "p", "tr", "tc", "tbl", "sect")]
 _CONTROLS = ("checkbox", "dropDownList", "comboBox", "date", "text")
@@ -227,9 +226,9 @@ def _mark_page_numbers(root: Element) -> None:
     is_page = False
     for element in list(root.iter(f"{W}instrText", f"{W}fldChar", f"{W}fldSimple", f"{W}t")):
         if element.tag == f"{W}fldSimple":
-            if _PAGE_FIELD.match(element.get(f"{W}instr", "")):
+            if PAGE_FIELD.match(element.get(f"{W}instr", "")):
                 _write(element, marks.PAGE)
-        elif element.tag == f"{W}instrText" and _PAGE_FIELD.match(element.text or ""):
+        elif element.tag == f"{W}instrText" and PAGE_FIELD.match(element.text or ""):
             is_page = True
             _write(element, marks.PAGE)
         elif element.get(f"{W}fldCharType") == "end":

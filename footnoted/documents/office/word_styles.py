@@ -110,8 +110,6 @@ def _level(level: Element) -> Level:
     found = settings(level)
     form, pattern = found.get("numFmt", "decimal"), value(level, "lvlText")
     if form == "bullet":
-        pattern = symbols.shown(pattern, settings(level.find(f"{W}rPr")).get("font", ""))
-        # An empty square from a symbol font is a common bullet, and seldom a box to tick.
-        pattern = pattern if pattern != "☐" or value(level, "lvlText") == "☐" else ""
+        pattern = symbols.tick(pattern, settings(level.find(f"{W}rPr")).get("font", ""))
     start, restarted_by = integer(found.get("start"), 1), integer(found.get("lvlRestart"), 9)
     return Level(form, pattern, start, restarted_by, is_on(found.get("isLgl")))

@@ -1,0 +1,323 @@
+"""Prepare an OpenDocument text, spreadsheet or presentation for anydoc."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from footnoted.documents import grid
+from footnoted.documents.content import Unreadable, one_line
+from footnoted.documents.office import drawings, marks
+from footnoted.documents.office.card import is_descriptive
+from footnoted.documents.office.extras import Extras, comment, slide_heading
+from footnoted.documents.office.odf_styles import (
+    DRAW,
+    FORM,
+    OFFICE,
+    PARAGRAPHS,
+    PRESENTATION,
+    STYLE,
+    TABLE,
+    TEXT,
+    Lists,
+    Look,
+    Styles,
+    attributes,
+    marked,
+)
+from footnoted.documents.office.package import (
+    PASSWORD,
+    Element,
+    Package,
+    all_text,
+    integer,
+    is_true,
+    local_name,
+    remove,
+    replace,
+    resolve,
+)
+
+_CELLS = (f"{TABLE}table-cell", f"{TABLE}covered-table-cell")
+_SHAPES = [
+    DRAW + name for name in ("custom-shape", "rect", "ellipse", "polygon", "caption", "line")
+]
+_SPACES = (f"{TEXT}s", f"{TEXT}tab", f"{TEXT}line-break")
+_PRINT_FIELDS = (
+    f"{TEXT}sheet-name",
+    f"{TEXT}file-name",
+    f"{TEXT}date",
+    f"{TEXT}time",
+    f"{TEXT}title",
+)
+_MAX_COLUMNS = 16_384
+
+
+def odf_properties(package: Package) -> Iterator[tuple[str, str]]:
+    # In OpenDocument, "creator" and "date" are who saved the file last, and when.
+    renamed = {"creator": "", "date": "modified"}
+    found = package.xml("meta.xml").findall(f"{OFFICE}meta/*")
+    if not any(local_name(element) == "initial-creator" for element in found):
+        del renamed["creator"]
+    for element in found:
+        name = renamed.get(local_name(element), local_name(element))
+        if name == "user-defined":
+            yield (
+                attributes(element).get("name", "").removeprefix("OOXMLCoreProp"),
+                all_text(element),
+            )
+        elif is_descriptive(name):
+            yield name, all_text(element)
+
+
+def prepare_odf(package: Package, extras: Extras) -> None:
+    if package.xml("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+        raise Unreadable(PASSWORD)
+    shared, content = package.xml("styles.xml"), package.xml("content.xml")
+    styles = Styles(shared, content)
+    for body in content.iterfind(f"{OFFICE}body/*"):
+        _remove_unseen(body)
+        _fill_fields(body)
+        for sheet in body.findall(f"{TABLE}table") if body.tag == f"{OFFICE}spreadsheet" else ():
+            _prepare_sheet(sheet, styles, extras)
+        _mark_styles(body, styles, {})
+        for note in list(body.iter("{*}annotation")):
+            author = note.findtext("{*}creator", "")
+            _put(note, extras.aside(comment(author, _text(note))))
+        for number, page in enumerate(body.iterfind(f"{DRAW}page"), 1):
+            _prepare_slide(page, number, styles, extras)
+        for paragraph, mark in list(Lists(styles, shared, content).numbers(body)):
+            paragraph.text = mark + (paragraph.text or "")
+        etree.strip_tags(body, f"{TEXT}list", f"{TEXT}list-item", f"{TEXT}list-header")
+        _read_drawings(package, body, extras)
+        _read_margins(shared, content, extras)
+        if body.tag == f"{OFFICE}spreadsheet":
+            etree.SubElement(body, f"{TABLE}table")  # anydoc names a sheet only if there are two.
+    remove(shared.iter(f"{TEXT}outline-style"))
+
+
+def _remove_unseen(body: Element) -> None:
+    etree.strip_elements(
+        body, f"{TEXT}tracked-changes", f"{TEXT}ruby-text", f"{TEXT}number", with_tail=False
+    )
+    remove(n for n in body.iter(f"{TEXT}section") if n.get(f"{TEXT}display") == "none")
+    for element in list(
+        body.iter(f"{TEXT}section", f"{TEXT}hidden-text", f"{TEXT}hidden-paragraph")
+    ):
+        if is_true(element.get(f"{TEXT}is-hidden")):
+            is_whole = element.tag == f"{TEXT}hidden-paragraph"
+            replace(next(element.iterancestors(*PARAGRAPHS), element) if is_whole else element)
+
+
+def _fill_fields(body: Element) -> None:
+    """Write the values of form controls where the controls stand."""
+    controls = {
+        attributes(control).get("id"): control for control in body.iterfind(f".//{FORM}form/*")
+    }
+    for place in list(body.iter(f"{DRAW}control")):
+        control = controls.pop(place.get(f"{DRAW}control"), None)
+        _put(place, "" if control is None else f" {_control_value(control)} ")
+    for field in list(body.iter("{*}fieldmark")):
+        given = [attributes(parameter) for parameter in field]
+        values = {parameter.get("name"): parameter.get("value", "") for parameter in given}
+        entries = [n.get("value", "") for n in given if n.get("name") == "Dropdown_ListEntry"]
+        if attributes(field).get("type", "").endswith("CHECKBOX"):
+            replace(field, marks.box(is_true(values.get("Checkbox_Checked"))))
+        elif entries:
+            replace(field, entries[integer(values.get("Dropdown_Selected")) % len(entries)])
+    for control in list(body.iter(f"{TEXT}placeholder", "{*}content-control")):
+        own = attributes(control)
+        if is_true(own.get("checkbox")):
+            replace(control, marks.box(is_true(own.get("checked"))))
+        elif "placeholder-type" in own or is_true(own.get("showing-place-holder")):
+            replace(control, marks.NOT_FILLED_IN)
+
+
+def _control_value(control: Element) -> str:
+    own = attributes(control)
+    if control.tag in (f"{FORM}checkbox", f"{FORM}radio"):
+        state = own.get("current-state", own.get("state", own.get("current-selected")))
+        return f"{marks.box(state in ('checked', 'true'))} {own.get('label', '')}"
+    chosen = (n for n in map(attributes, control) if is_true(n.get("current-selected")))
+    labels = ", ".join(option.get("label", "") for option in chosen)
+    return labels or own.get("current-value") or own.get("value") or own.get("label", "")
+
+
+def _prepare_sheet(sheet: Element, styles: Styles, extras: Extras) -> None:
+    name = sheet.get(f"{TABLE}name", "")
+    if styles.get("table", sheet.get(f"{TABLE}style-name")).get("display") == "false":
+        extras.hidden_sheet(name)
+        remove([sheet])
+        return
+    columns: list[Look] = []
+    for column in sheet.iter(f"{TABLE}table-column"):
+        count = integer(column.get(f"{TABLE}number-columns-repeated"), 1)
+        columns += [attributes(column)] * min(count, _MAX_COLUMNS - len(columns))
+    hidden: dict[int, str] = {}
+    for row in sheet.iter(f"{TABLE}table-row"):
+        position = 0
+        for cell in row.iterchildren(*_CELLS):
+            column = columns[position] if 0 <= position < len(columns) else {}
+            default = row.get(
+                f"{TABLE}default-cell-style-name", column.get("default-cell-style-name", "")
+            )
+            cell.set(f"{TABLE}style-name", cell.get(f"{TABLE}style-name", default))
+            count = integer(cell.get(f"{TABLE}number-columns-repeated"), 1)
+            if column.get("visibility", "visible") != "visible" and count == 1 and len(cell):
+                hidden.setdefault(position, one_line(marks.resolved(_text(cell))))
+                del cell[:]
+                cell.attrib.pop(f"{OFFICE}value-type", None)
+            elif (
+                (formula := cell.get(f"{TABLE}formula"))
+                and not len(cell)
+                and f"{OFFICE}value-type" not in cell.attrib
+            ):
+                cell.append(_paragraph(extras.formula(formula.partition("=")[2], f"sheet {name}")))
+            position += count
+        first = row.find(f"*/{TEXT}p")
+        if first is None and not any(f"{OFFICE}value-type" in cell.attrib for cell in row):
+            row.set(f"{TABLE}number-rows-repeated", "1")  # A gap of any size is one blank row.
+        elif first is not None and row.get(f"{TABLE}visibility", "visible") != "visible":
+            etree.SubElement(first, f"{TEXT}span").text = f" {grid.HIDDEN_ROW}"
+    extras.hidden_columns(list(hidden.values()), f"sheet {name}")
+    if (shapes := sheet.find(f"{TABLE}shapes")) is not None:
+        shapes.tag = f"{TABLE}table-cell"
+        etree.SubElement(sheet, f"{TABLE}table-row").append(shapes)
+
+
+def _mark_styles(element: Element, styles: Styles, look: Look) -> None:
+    own, opening = element.get(f"{TEXT}style-name"), ""
+    if element.tag == f"{TABLE}table-cell":
+        look = styles.get("table-cell", element.get(f"{TABLE}style-name"))
+    elif (
+        element.tag in (f"{TEXT}note", f"{DRAW}frame", f"{OFFICE}annotation")
+        and look.get("display") != "none"
+    ):
+        look = {}
+    elif element.tag in PARAGRAPHS:
+        look = look | styles.get("paragraph", own)
+        opening = marks.label(look["names"])
+        if "Title" in look["names"].split("|") and element.tag == f"{TEXT}p":
+            element.tag = f"{TEXT}h"
+            element.set(f"{TEXT}is-list-header", "true")
+    elif element.tag in (f"{TEXT}span", f"{TEXT}a"):
+        look = look | styles.get("text", own)
+    element.text = opening + marked(element.text or "", look)
+    for child in element:
+        if child.tag in _SPACES:
+            child.tag, child.text = f"{TEXT}span" if child.tag == _SPACES[1] else child.tag, " "
+        _mark_styles(child, styles, look)
+        child.tail = marked(child.tail or "", look)
+
+
+def _prepare_slide(page: Element, number: int, styles: Styles, extras: Extras) -> None:
+    title = page.find(f"{DRAW}frame[@{PRESENTATION}class='title']")
+    look = styles.get("drawing-page", page.get(f"{DRAW}style-name"))
+    words = "" if title is None else marks.resolved(_text(title))
+    heading = slide_heading(number, words, look.get("visibility") == "hidden")
+    remove([] if title is None else [title])
+    page.insert(0, _frame(extras.aside(heading)))
+    page.set("place", f"slide {number}")
+
+
+def _read_drawings(package: Package, body: Element, extras: Extras) -> None:
+    seen: set[str] = set()
+    for frame in reversed(list(body.iter(f"{DRAW}frame", *_SHAPES))):
+        own = attributes(frame)
+        place = next(frame.iterancestors(f"{DRAW}page"), body).get("place", "")
+        inner = next(
+            frame.iterchildren(f"{DRAW}object", f"{DRAW}object-ole", f"{DRAW}plugin"), None
+        )
+        if inner is not None:
+            name = resolve("", f"{attributes(inner).get('href')}/content.xml")
+            if local_name(root := package.xml(name)) == "math" or (
+                len(inner) and inner.find("{*}math") is not None
+            ):
+                continue
+            chart = "" if name in seen else _chart(root)
+            seen.add(name)
+            if not chart:
+                extras.skip("embedded object", place)
+            _put(frame, extras.aside(chart) if chart else " (embedded object, not read) ")
+        elif frame.find(f"{DRAW}image") is not None and frame.find(f"{TABLE}table") is None:
+            width, height = (
+                drawings.centimetres(own.get(side, "")) for side in ("width", "height")
+            )
+            extras.picture(width, height, place)
+        elif body.tag == f"{OFFICE}spreadsheet":
+            _put(frame, extras.aside(one_line(marks.resolved(_text(frame)))))
+        elif frame.tag != f"{DRAW}frame":
+            frame.tag = f"{DRAW}frame"
+            etree.SubElement(frame, f"{DRAW}text-box").extend(frame.findall(f"{TEXT}*"))
+    # anydoc looks for a frame only inside a paragraph.
+    for frame in body.findall(f"{DRAW}*") if body.tag == f"{OFFICE}text" else ():
+        frame.addprevious(paragraph := _paragraph(""))
+        paragraph.append(frame)
+
+
+def _chart(root: Element) -> str:
+    rows = [
+        [cell.findtext(f"{TEXT}p", "").replace("NaN", "") for cell in row]
+        for row in root.iterfind(f".//{{*}}chart/{TABLE}table//{TABLE}table-row")
+    ]
+    grid.check_cells(len(rows) * max(map(len, rows), default=0))
+    title = "; ".join(_text(title) for title in root.iterfind(".//{*}chart//{*}title"))
+    return drawings.chart_table(title, rows) if rows else ""
+
+
+def _read_margins(shared: Element, content: Element, extras: Extras) -> None:
+    styles = Styles(shared)
+    named = content.iterfind(f".//{STYLE}style[@{STYLE}master-page-name]")
+    used = {"Standard", "Default", *(style.get(f"{STYLE}master-page-name") for style in named)}
+    pages = shared.findall(f".//{STYLE}master-page")
+    used |= {n.get(f"{STYLE}next-style-name") for n in pages if n.get(f"{STYLE}name") in used}
+    for margin in (part for page in pages if page.get(f"{STYLE}name") in used for part in page):
+        kind = re.match("header|footer", local_name(margin))
+        if kind and margin.get(f"{STYLE}display") != "false":
+            remove(
+                margin.iter(*_PRINT_FIELDS)
+                if content.find(f"*/{OFFICE}spreadsheet") is not None
+                else ()
+            )
+            for number in list(margin.iter(f"{TEXT}page-number", f"{TEXT}page-count")):
+                replace(number, marks.PAGE)
+            _mark_styles(margin, styles, {})
+            extras.margin(f"Page {kind[0]}", _text(margin))
+    for footer in content.iterfind(f"*/*/{PRESENTATION}footer-decl"):
+        extras.margin("Slide footer", all_text(footer))
+
+
+def _put(element: Element, text: str) -> None:
+    """Put text in an element's place, in whatever anydoc needs round it to read it there."""
+    parent = next(element.iterancestors())
+    if (
+        parent.tag in (f"{DRAW}page", f"{DRAW}g")
+        and next(parent.iterancestors(*PARAGRAPHS), None) is None
+    ):
+        element.addprevious(_frame(text))
+    elif parent.tag in (*_CELLS, f"{OFFICE}text"):
+        parent.append(_paragraph(text)) if parent.tag in _CELLS else element.addprevious(
+            _paragraph(text)
+        )
+    else:
+        return replace(element, text)
+    replace(element)
+
+
+def _paragraph(text: str) -> Element:
+    paragraph = etree.Element(f"{TEXT}p")
+    paragraph.text = text
+    return paragraph
+
+
+def _frame(text: str) -> Element:
+    frame = etree.Element(f"{DRAW}frame")
+    etree.SubElement(frame, f"{DRAW}text-box").append(_paragraph(text))
+    return frame
+
+
+def _text(element: Element) -> str:
+    """Join the paragraphs in an element. Those of a frame inside a paragraph are part of it."""
+    if element.tag in PARAGRAPHS:
+        return all_text(element)
+    return " ".join(filter(None, map(_text, element)))
