@@ -6,13 +6,14 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from footnoted.documents import markup
-from footnoted.documents.html.inline import NUMBER
+from footnoted.documents.html.inline import HELD, NUMBER
 from footnoted.documents.html.tree import (
     BLOCKS,
     HEADINGS,
     classes,
     every,
     has,
+    outermost,
     prefix,
     set_text,
     text_of,
@@ -48,8 +49,11 @@ def listing_text(listing: HtmlElement) -> str:
     pieces = ["\n"]
     for event, element in etree.iterwalk(listing, events=("start", "end")):
         text = element.text if event == "start" else None if element is listing else element.tail
-        is_line = element.tag in BLOCKS or "line" in classes(element)
+        is_whole = element.tag == "code" and not element.tail and element.getparent() is listing
+        is_line = element.tag in BLOCKS or is_whole or "line" in classes(element)
         is_open = not pieces[-1].endswith("\n") and not (text or "").startswith("\n")
+        if event == "start" and element.tag in BLOCKS and is_open:
+            pieces.append("\n")
         if event == "end" and (element.tag == "br" or (is_line and is_open)):
             pieces.append("\n")
         if text:
@@ -107,15 +111,22 @@ def join_definitions(root: HtmlElement) -> None:
         words = text_of(term)
         if not 0 < len(words) < _MAX_TERM_CHARACTERS or has(term, "pre", "table", *HEADINGS):
             continue
-        after, before = term.getnext(), term.getprevious()
+        after = term.getnext()
         if not words.endswith((":", "：", "?", "？", ".", "。", "!")):
             words += ":"
         if (term.tail or "").strip():
             set_text(term, f"{words} ")
         elif after is not None and after.tag in ("dd", "p", "div") and text_of(after):
-            if before is None or before.tag != "dt":
-                prefix(after, f"{words} ")
-                set_text(term, tag="div")
+            prefix(after, f"{words} ")
+            set_text(term, tag="div")
+
+
+def separate(root: HtmlElement) -> None:
+    """Mark where each list and quotation starts, or the converter would join it to the last."""
+    for element in list(outermost(root, set(root.iter("ul", "blockquote")))):
+        mark = root.makeelement("p")
+        mark.text = HELD
+        element.addprevious(mark)
 
 
 def limit_levels(root: HtmlElement) -> None:

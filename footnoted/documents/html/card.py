@@ -34,9 +34,12 @@ def read_card(page: HtmlElement) -> Content:
     title = (
         first("citation_title") or found.title or "".join(map(text_of, page.xpath("head/title")))
     )
+    for control in page.xpath("(//h1)[1]//button | (//h1)[1]//a[starts-with(@href, '#')]")[:5]:
+        if control.tag == "button" or len(text_of(control)) < 2:
+            title = title.removesuffix(text_of(control)).rstrip()
     return Content(
         "",
-        title=title.rstrip("¶ "),
+        title=title,
         published=find_published(page),
         authors=list(filter(None, map(one_line, meta.get("citation_author") or declared))),
         doi=find_doi(" ".join(value for name in _DOI_FIELDS for value in meta.get(name, []))),

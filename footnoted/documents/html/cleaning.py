@@ -12,12 +12,32 @@ from footnoted.documents.html.tables import settle_tables
 from footnoted.documents.html.tree import HEADINGS, classes, drop, every, has, text_of, within
 from footnoted.documents.markup import is_diagram
 
-_UNSEEN = ("script", "style", "template", "title", "iframe", "canvas", "audio", "video", "xml")
-_UNSEEN += ("datalist", "noembed", "noframes", "rp", "map")
+_UNSEEN = (
+    "script",
+    "style",
+    "template",
+    "iframe",
+    "canvas",
+    "audio",
+    "video",
+    "xml",
+    "datalist",
+    "noembed",
+    "noframes",
+    "rp",
+    "map",
+)
 _PERMALINK_SIGNS = {"", "¶", "#", "§", "🔗", "⚓", "∞", "link", "permalink", "[source]", "source"}
 # These are the line numbers of listings, and the links that a site adds to each heading.
 _DECORATION = {"linenos", "lineno", "linenodiv", "lnt", "ln", "gutter", "rouge-gutter", "blob-num"}
-_DECORATION |= {"line-numbers-rows", "mw-editsection", "headerlink", "hash-link", "viewcode-link"}
+_DECORATION |= {
+    "line-numbers-rows",
+    "mw-editsection",
+    "headerlink",
+    "hash-link",
+    "viewcode-link",
+    "hideme",
+}
 
 
 def clean(page: HtmlElement) -> None:
@@ -35,7 +55,15 @@ def clean(page: HtmlElement) -> None:
         given = classes(element)
         if not _DECORATION.isdisjoint(given) or (element.tag == "div" and _is_diagram(element)):
             drop(element)
+        elif element.tag == "span" and "literal" in given:
+            element.tag = "code"
+    for code in every(page, "code", "tt"):
+        if has(code, "br") and within(code, "pre") is None:
+            code.tag = "pre"
     write_controls(page)
+    # The title of a drawing has been read by now, as its label.
+    for title in every(page, "title"):
+        drop(title)
     for link in every(page, "a"):
         if _is_permalink(link):
             drop(link)
@@ -52,7 +80,9 @@ def _is_permalink(link: HtmlElement) -> bool:
     if "#" not in link.get("href", ""):
         return False
     text = re.sub("[\u200b\ue000-\uf8ff]", "", text_of(link)).lower()
-    return text == "¶" or (text in _PERMALINK_SIGNS and within(link, "dt", *HEADINGS) is not None)
+    return text in ("¶", "§") or (
+        text in _PERMALINK_SIGNS and within(link, "dt", *HEADINGS) is not None
+    )
 
 
 def _find_anchors(page: HtmlElement) -> None:
@@ -67,7 +97,12 @@ def _find_anchors(page: HtmlElement) -> None:
         ):
             places.append(before)
             before = before.getprevious()
-        if before is None and parent is not None and not (parent.text or "").strip():
+        if (
+            before is None
+            and parent is not None
+            and parent.tag != "header"
+            and not (parent.text or "").strip()
+        ):
             places.insert(1 if parent.tag == "section" else len(places), parent)
         ids = (place.get("id") or place.get("name") for place in places)
         heading.set("data-anchor", next(filter(None, ids), ""))

@@ -16,6 +16,7 @@ from footnoted.documents.content import check_text_size, one_line
 from footnoted.documents.html import blocks
 from footnoted.documents.html.cleaning import clean
 from footnoted.documents.html.inline import (
+    BACKSLASH,
     CODE,
     HELD,
     NUMBER,
@@ -43,10 +44,12 @@ _OPTIONS = ConversionOptions(
     preprocessing=PreprocessingOptions(enabled=False),
 )
 _CONVERTED = {"p", "ul", "li", "blockquote", "br", "q", "ruby", "rt"}
+# The converter would keep the source's line breaks, and double the backslashes in LaTeX.
+_PROTECTED = str.maketrans({"\n": " ", "\r": " ", "\\": BACKSLASH})
 _LINE = re.compile(rf"((?:[ >]|[-*+] )*)(?:{NUMBER}(\S+) ?)?(.*)")
 _ESCAPED_OPENING = re.compile(r"^(\d*)\\(?=[-+*_#>.)=~`|<\[])")
 _ITEM = re.compile(r" *(?:-|\d+\.) ")
-_REFERENCE = re.compile(rf"{REFERENCE}(\S+?){REFERENCE}")
+_REFERENCE = re.compile(rf" ?{REFERENCE}(\S+?){REFERENCE}")
 _REPEATED_NOTE_CHARACTERS = 200
 
 
@@ -76,6 +79,7 @@ class Converter:
                 self._hold(element, listing)
         for note in page.xpath("//*[@data-note]"):
             self._write_note(note)
+        blocks.separate(page)
         text = markup.joined(self._with_footnotes(self._blocks(_lines(page))))
         check_text_size(len(text))
         return text
@@ -102,7 +106,7 @@ class Converter:
     def _hold_headings(self) -> None:
         anchors: dict[str, list[str]] = {}
         for heading in every(self._page, *HEADINGS):
-            inside = within(heading, "table", "pre", "blockquote", *HEADINGS)
+            inside = within(heading, "table", "pre", "blockquote", "aside", "figure", *HEADINGS)
             is_aside = inside is not None or heading.xpath("ancestor::*[@data-note]")
             if is_aside or has(heading, "p", "table", "pre", "ul"):
                 heading.tag = "div"
@@ -151,8 +155,8 @@ class Converter:
         found: list[list[str]] = []
         last = ""
         for opening, number, text in lines:
-            if not text and not number:
-                last = last if opening or not last.startswith(">") else ""
+            if text == HELD or not (text or number):
+                last = "" if text else last
                 continue
             if number:
                 is_plain = number[:-1].isdigit() and opening.endswith("- ")
@@ -196,15 +200,19 @@ def _lines(root: HtmlElement) -> list[tuple[str, str, str]]:
         tag = element.tag
         if tag in CODE:
             element.tag = "span" if has(element, *BLOCKS) else "code"
+        elif tag == "li" and not element.text_content().strip():
+            element.tag = "div"
         elif tag not in _CONVERTED or element is root:
             is_block = tag in BLOCKS or element.get("data-block") is not None
             element.tag = "div" if is_block else "span"
         element.attrib.clear()
     lines = []
-    converted = convert(tostring(root, encoding="unicode", with_tail=False), _OPTIONS).content
+    page = tostring(root, encoding="unicode", with_tail=False).translate(_PROTECTED)
+    converted = convert(page, _OPTIONS).content
     for line in (converted or "").split("\n"):
         found = _LINE.match(line)
         assert found  # every part of the pattern is optional
         text = _ESCAPED_OPENING.sub(r"\1", one_line(found[3])).replace("~~~~", "")
-        lines.append((re.sub("[*+]", "-", found[1]), found[2] or "", text.replace(NUMBER, "")))
+        text = text.replace(NUMBER, "").replace(BACKSLASH, "\\")
+        lines.append((re.sub("[*+]", "-", found[1]), found[2] or "", text))
     return lines

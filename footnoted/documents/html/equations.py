@@ -2,6 +2,7 @@
 
 import re
 
+from lxml.etree import SubElement
 from lxml.html import HtmlElement
 
 from footnoted.documents import markup
@@ -38,7 +39,8 @@ def write_equations(page: HtmlElement) -> None:
         if element.tag == "img":
             set_text(element, _latex(element.get("alt", "")), "tex")
         elif not len(element) and (found := _DELIMITED.fullmatch(text_of(element))):
-            element.text = _latex(found[1] or found[2] or "")
+            element.text = ""
+            SubElement(element, "tex").text = _latex(found[1] or found[2] or "")
 
 
 def _latex(source: str) -> str:

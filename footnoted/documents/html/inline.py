@@ -1,6 +1,7 @@
 """Write the marks inside a paragraph: superscripts, struck text, links and line breaks."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urldefrag, urljoin
 
@@ -19,9 +20,9 @@ from footnoted.documents.html.tree import (
 )
 
 # These noncharacters are taken out of every page as it is parsed, so no page can forge them.
-REFERENCE, HELD, NUMBER = "\ufdd0", "\ufdd1", "\ufdd2"
+REFERENCE, HELD, NUMBER, BACKSLASH = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 CODE = ("code", "tt", "kbd", "samp")
-_LOOKS_LIKE_MARKUP = re.compile(r"~(?=~)|(?<=~)~|(?<=\])\(|\[(?=\^)")
+_LOOKS_LIKE_MARKUP = re.compile(r"~(?=~)|(?<=~)~|(?<=\])\(|\[(?=\^)|\\(?=[!-/:-@\[-`{-~])")
 
 
 def base_address(page: HtmlElement, url: str) -> str:
@@ -34,19 +35,14 @@ def base_address(page: HtmlElement, url: str) -> str:
 def write_inline(root: HtmlElement, base: str) -> None:
     _escape(root)
     for element in reversed(every(root, "sup", "sub")):
-        text = element.text_content()
-        shift = markup.superscript if element.tag == "sup" else markup.subscript
-        if REFERENCE in text or has(element, *BLOCKS):
-            element.tag = "span"
-        else:
-            _keep_struck(element, shift(text))
+        _shift(element)
     _strike(root)
     for link in every(root, "a"):
-        if within(link, "pre", *CODE, *HEADINGS) is None and not has(link, *BLOCKS):
-            if address := _address(link, base):
-                for br in every(link, "br"):
-                    set_text(br, " ")
-                set_text(link, markup.link(link.text_content(), address))
+        is_plain = within(link, "pre", *CODE, *HEADINGS) is not None or has(link, *BLOCKS)
+        if not is_plain and (address := _address(link, base)):
+            for br in every(link, "br"):
+                set_text(br, " ")
+            set_text(link, markup.link(link.text_content(), address))
     for br in every(root, "br"):
         # A line that goes on in lower case was only wrapped.
         if (br.tail or "").lstrip()[:1].islower() and within(br, "pre", "td") is None:
@@ -54,7 +50,7 @@ def write_inline(root: HtmlElement, base: str) -> None:
 
 
 def _escape(root: HtmlElement) -> None:
-    """Escape text that would be taken for struck text, a link or a footnote."""
+    """Escape text that would be taken for struck text, a link, a footnote or an escape."""
     if not _LOOKS_LIKE_MARKUP.search(root.text_content()):
         return
     verbatim = 0
@@ -70,8 +66,24 @@ def _is_struck(element: HtmlElement) -> bool:
     return element.tag in ("del", "s", "strike") or element.get("data-struck") is not None
 
 
-def _keep_struck(element: HtmlElement, text: str) -> None:
-    set_text(element, text, "del" if any(map(_is_struck, element.iter())) else "span")
+def _shift(element: HtmlElement) -> None:
+    shift = markup.superscript if element.tag == "sup" else markup.subscript
+    text, element.tag = element.text_content(), "span"
+    if REFERENCE in text or has(element, *BLOCKS):
+        return
+    if any(map(_is_struck, element.iterdescendants())):
+        _rewrite(element, shift)
+    else:
+        element.text, element[:] = shift(text), []
+
+
+def _rewrite(element: HtmlElement, change: Callable[[str], str]) -> None:
+    """Change each piece of text in the element, except for the marks of footnotes."""
+    for part in element.iter():
+        if REFERENCE not in (part.text or ""):
+            part.text = change(part.text or "")
+        if part is not element:
+            part.tail = change(part.tail or "")
 
 
 def _strike(root: HtmlElement) -> None:
@@ -84,11 +96,8 @@ def _strike(root: HtmlElement) -> None:
                 part.tag = "span"
         if not has(element, "br", *BLOCKS) and REFERENCE not in element.text_content():
             element.text, element[:] = markup.struck(element.text_content()), []
-            continue
-        for part in element.iter():
-            part.text = "" if REFERENCE in (part.text or "") else markup.struck(part.text or "")
-            if part is not element:
-                part.tail = markup.struck(part.tail or "")
+        else:
+            _rewrite(element, markup.struck)
 
 
 def _address(link: HtmlElement, base: str) -> str:

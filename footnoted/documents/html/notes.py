@@ -48,7 +48,9 @@ def mark_notes(page: HtmlElement) -> None:
             label = title[:1].upper() + title[1:] or kind
         else:
             label = f"{kind}: {title}"
-        box.set("data-note", "" if not title and _OPENING.match(text_of(box)) else label)
+        opening = text_of(box)[:20]
+        is_labelled = _OPENING.match(opening) or (kind != "Note" and kind in opening)
+        box.set("data-note", "" if is_labelled and not title else label)
 
 
 def _is_note(box: HtmlElement) -> bool:
@@ -91,7 +93,7 @@ def take_footnotes(page: HtmlElement) -> Iterator[tuple[HtmlElement, str, HtmlEl
             notes[target] = note = _take_note(target, link, found[1])
             taken.update(note.iter() if note is not None else ())
         if (note := notes.get(target)) is not None:
-            yield link, found[1].replace(" ", "-"), note
+            yield link, re.sub(r"\W+", "-", found[1]).strip("-") or "note", note
 
 
 def _is_reference(link: HtmlElement) -> bool:

@@ -6,6 +6,7 @@ So its choice only shows where the content is, and the page's own elements are k
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from lxml import etree
@@ -13,18 +14,34 @@ from lxml.html import HtmlElement
 from trafilatura import bare_extraction
 from trafilatura.settings import Document
 
-from footnoted.documents.html.tree import BLOCKS, HEADINGS, drop, every, names, outermost
+from footnoted.documents.html.tree import BLOCKS, HEADINGS, every, outermost, within
 
 # trafilatura's time grows faster than the page, so a larger one is selected by its markup alone.
 _MAX_ELEMENTS, _MAX_CHARACTERS = 12_000, 300_000
 _SENTENCE = 40  # letters and digits; shorter text may be chosen because it recurs in the prose
 _CONTENT_SHARE = 0.85
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-FURNITURE = re.compile(
+_FURNITURE = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|navbox|menu|breadcrumbs?|sidebar|sphinxsidebar|toc|footer"
     r"|comments?|commentlist|related|recommend\w*|share|sharing|social|newsletter|subscribe|signup"
     r"|promo|ads?|advert\w*|sponsor\w*|cookies?|consent|popup|modal|paywall|pagination|pager|skip"
-    r"|toolbar|contentinfo|search|widget|teaser|tags|copyright)(?![a-z])"
+    r"|toolbar|contentinfo|search|widget|teaser|tags|copyright|print-none|hide-print|noprint)(?![a-z])"
+)
+_NEVER_CONTENT = {"nav", "navbar", "navigation", "navbox", "toc", "comment", "comments", "ad"}
+_NEVER_CONTENT |= {"commentlist", "cookie", "consent", "newsletter", "sphinxsidebar", "advert"}
+_CONTAINERS = (
+    "html",
+    "body",
+    "main",
+    "article",
+    "section",
+    "div",
+    "form",
+    "center",
+    "aside",
+    "header",
+    "footer",
 )
 # A banner or a page's header or footer is kept when it says how the page is to be read.
 _STANDING = re.compile(
@@ -45,44 +62,83 @@ class _Run:
     text: str = ""
     size: int = 0
     linked: int = 0
+    leaves_page: bool = False  # whether it links to another page
     chosen: bool = False
+
+    @property
+    def is_prose(self) -> bool:
+        return self.linked * 2 <= self.size
 
 
 def keep_main_content(page: HtmlElement) -> None:
     runs = _runs(page)
     _choose(page, runs)
-    region = _region(page, runs)
-    inside = set(region.iter())
-    around = {region, *region.iterancestors()}
-    furniture = _furniture(page, runs, around)
-    structure = {part for whole in _structures(page, furniture) for part in whole.iter()}
-    is_document = _is_document(
-        [r for r in runs if r.block not in inside and r.block not in furniture]
-    )
-
-    def is_kept(run: _Run) -> bool:
-        is_prose = run.linked * 2 < run.size
-        if run.chosen and run.size >= _SENTENCE and (run.block in inside or is_prose):
-            return run.block not in furniture or run.block in inside or run.size > 3 * _SENTENCE
-        if is_prose and run.size < 200 and _STANDING.search(run.text):
-            return run.block not in furniture or furniture[run.block] in ("footer", "contentinfo")
-        if run.block in furniture:
-            return False
-        if run.block in structure or run.block.tag == "h1":
-            return run.block in inside or is_prose or run.chosen or is_document
-        if run.block in inside:
-            return run.chosen or not (_COPYRIGHT.search(run.text) and run.size < 200)
-        return is_document and not _COPYRIGHT.search(run.text)
-
-    unwanted = [run for run in runs if not is_kept(run)]
-    if len(unwanted) == len(runs):
-        unwanted = [run for run in runs if not run.chosen]
-    for run in unwanted:
-        for element, part in run.places:
+    layout = _Layout(page, runs)
+    kept: set[_Run] = set()
+    introduces_links = False
+    for run in runs:
+        if layout.keeps(run, introduces_links):
+            kept.add(run)
+            is_lead_in = run.block.tag in HEADINGS or run.text.endswith((":", "："))
+            introduces_links = is_lead_in or (introduces_links and not run.is_prose)
+    # A heading that is left with nothing under it belonged to something that was dropped.
+    for run in reversed(runs):
+        if run in kept and (run.chosen or layout.is_document or run.block.tag not in HEADINGS[1:]):
+            break
+        kept.discard(run)
+    kept = kept or {run for run in runs if run.chosen}
+    for run in runs:
+        for element, part in run.places if run not in kept else ():
             setattr(element, part, "")
-    for element in every(page, "nav"):
-        if not element.text_content().strip():
-            drop(element)
+
+
+class _Layout:
+    """Where a page's content is, and what surrounds it."""
+
+    def __init__(self, page: HtmlElement, runs: list[_Run]) -> None:
+        self._prose = _totals(page, ((r, r.size) for r in runs if r.chosen and r.size >= _SENTENCE))
+        body, article = _regions(page, self._prose)
+        self._body, self._article = set(body.iter()), set(article.iter())
+        self._furniture = _furniture(page, runs, {body, *body.iterancestors()}, self._prose)
+        self._structure = _structure(page, runs)
+        # A site frames its content with links to its other pages. In a document, all parts count.
+        outside = [run for run in runs if run.block not in self._body]
+        links = sum(run.leaves_page and not run.is_prose for run in outside)
+        self.is_document = links <= max(2, len(outside) // 10)
+        main = page.xpath("//main | //*[@role='main']")
+        whole = main[0] if main and main[0] in (body, *body.iterancestors()) else page
+        self._document = set(whole.iter()) if self.is_document else set()
+
+    def keeps(self, run: _Run, follows_lead_in: bool) -> bool:
+        block, furniture = run.block, self._furniture.get(run.block)
+        is_short = run.size < 5 * _SENTENCE
+        if (
+            is_short
+            and run.is_prose
+            and furniture in (None, "footer")
+            and _STANDING.search(run.text)
+        ):
+            return True
+        if is_short and _COPYRIGHT.search(run.text) and block not in self._structure:
+            return run.chosen and block.tag in ("p", "li") and not furniture
+        if run.chosen and run.size >= _SENTENCE:
+            return not furniture or block in self._body or not is_short
+        if block in self._structure:
+            return not furniture or (block in self._article and furniture not in _NEVER_CONTENT)
+        if furniture:
+            return block in self._document and run.is_prose and furniture not in _NEVER_CONTENT
+        if block in self._document or block.tag == "h1":
+            return run.is_prose or run.leaves_page or block.tag in HEADINGS or follows_lead_in
+        is_bare_link = not (run.is_prose or run.chosen or follows_lead_in)
+        if is_bare_link and block.tag not in ("dt", "dd", *HEADINGS):
+            return False
+        return block in self._body or self._is_beside_prose(block)
+
+    def _is_beside_prose(self, block: HtmlElement) -> bool:
+        holder = block if block.tag in _CONTAINERS else within(block, *_CONTAINERS)
+        return block in self._article and (
+            holder is not None and (holder.tag == "section" or self._prose[holder] > 0)
+        )
 
 
 def _letters(text: str) -> str:
@@ -90,7 +146,8 @@ def _letters(text: str) -> str:
 
 
 def _runs(page: HtmlElement) -> list[_Run]:
-    runs, blocks, links = [_Run(page)], [page], 0
+    runs, blocks = [_Run(page)], [page]
+    links: list[bool] = []
     for event, element in etree.iterwalk(page, events=("start", "end")):
         is_start = event == "start"
         if element.tag in BLOCKS:
@@ -101,7 +158,7 @@ def _runs(page: HtmlElement) -> list[_Run]:
             if runs[-1].places:
                 runs.append(_Run(page))
         elif element.tag == "a" and element.get("href"):
-            links += 1 if is_start else -1
+            links = [*links, element.get("href", "")[0] != "#"] if is_start else links[:-1]
         part = "text" if is_start else "tail"
         if (text := getattr(element, part)) and not text.isspace():
             run, size = runs[-1], len(_letters(text))
@@ -109,6 +166,7 @@ def _runs(page: HtmlElement) -> list[_Run]:
             run.places.append((element, part))
             run.size += size
             run.linked += size if links else 0
+            run.leaves_page |= any(links)
     for run in runs:
         run.text = " ".join(" ".join(getattr(*place) for place in run.places).split())
     return [run for run in runs if run.places]
@@ -124,59 +182,53 @@ def _choose(page: HtmlElement, runs: list[_Run]) -> None:
         run.chosen = bool(letters) and (letters[:60] in chosen or letters[-60:] in chosen)
 
 
-def _region(page: HtmlElement, runs: list[_Run]) -> HtmlElement:
-    """Return the smallest element with nearly all the prose, or the article that holds that."""
-    weights: Counter[HtmlElement] = Counter()
-    for run in runs:
-        if run.chosen and run.size >= _SENTENCE:
-            weights[run.block] += run.size
-    if not weights:
-        marked = page.xpath("//main | //*[@role='main']")
-        return marked[0] if len(marked) == 1 else page
-    _add_up(page, weights)
-    path = [e for e in page.iter() if weights[e] >= _CONTENT_SHARE * weights[page]]
-    for element in reversed(path):
-        if element.tag in ("article", "main") or element.get("role") == "main":
-            return element
-    containers = ("html", "body", "div", "section", "form", "center")
-    return next(element for element in reversed(path) if element.tag in containers)
+def _regions(page: HtmlElement, prose: Counter[HtmlElement]) -> tuple[HtmlElement, HtmlElement]:
+    """Return the smallest element with nearly all the prose, and the article that holds it."""
+    if not prose:
+        marked = page.xpath("//main | //*[@role='main']") or page.xpath("//article")
+        return (marked[0], marked[0]) if len(marked) == 1 else (page, page)
+    path = [e for e in reversed(every(page)) if prose[e] >= _CONTENT_SHARE * prose[page]]
+    body = next(element for element in path if element.tag in _CONTAINERS)
+    articles = (e for e in path if e.tag in ("article", "main") or e.get("role") == "main")
+    return body, next(articles, body)
 
 
-def _add_up(page: HtmlElement, counts: Counter[HtmlElement]) -> None:
+def _totals(page: HtmlElement, amounts: Iterable[tuple[_Run, int]]) -> Counter[HtmlElement]:
+    """Add up the runs' amounts for every element that holds them."""
+    totals: Counter[HtmlElement] = Counter()
+    for run, amount in amounts:
+        totals[run.block] += amount
     for element in reversed(every(page)):
-        if (parent := element.getparent()) is not None and (count := counts.get(element)):
-            counts[parent] += count
+        if (total := totals.get(element)) and (parent := element.getparent()) is not None:
+            totals[parent] += total
+    return totals
 
 
 def _furniture(
-    page: HtmlElement, runs: list[_Run], around: set[HtmlElement]
+    page: HtmlElement, runs: list[_Run], around: set[HtmlElement], prose: Counter[HtmlElement]
 ) -> dict[HtmlElement, str]:
     """Map each element that is part of a menu, an advert or the like to the word that shows it."""
-    sizes: Counter[HtmlElement] = Counter()
-    for run in runs:
-        sizes[run.block] += run.size - run.linked
-    _add_up(page, sizes)
+    sizes = _totals(page, ((run, run.size - run.linked) for run in runs))
     kinds: dict[HtmlElement, str] = {}
-    for element in page.iter(*BLOCKS):
-        if element in around or element.get("data-note") is not None or element.tag in HEADINGS:
+    for element in page.iter(*_CONTAINERS, "nav", "ul", "ol", "p", "table"):
+        if element in around or element.get("data-note") is not None:
             continue
         # A section's id repeats its heading, which may well be "Cookies" or "Search".
         is_section = element.tag == "section" or any(c.tag in HEADINGS for c in element[:2])
-        called = f"{element.get('class', '')} {element.get('role', '')}".lower()
+        called = f"{element.get('class', '')} {element.get('role', '')}"
         if not is_section or element.get("id") == "comments":
-            called = names(element)
-        found = FURNITURE.search(f"{element.tag} {called}")
-        is_in_table = element.tag in ("td", "th", "tr", "tbody", "tfoot", "thead", "pre", "dt")
-        if found and not is_in_table and (len(around) > 1 or sizes[element] * 2 <= sizes[page]):
+            called += f" {element.get('id', '')}"
+        found = _FURNITURE.search(f"{element.tag!s} {_CAMEL_CASE.sub(' ', called).lower()}")
+        # What holds most of the page's words is its content, whatever it is called.
+        if found and (prose or sizes[element] * 2 <= sizes[page] or element.tag == "nav"):
             kinds[element] = found[0]
     return {part: kinds[whole] for whole in outermost(page, kinds) for part in whole.iter()}
 
 
-def _structures(page: HtmlElement, furniture: dict[HtmlElement, str]) -> list[HtmlElement]:
-    found = set(page.xpath("//table | //pre | //*[@data-note]")) - furniture.keys()
-    return list(outermost(page, found))
-
-
-def _is_document(outside: list[_Run]) -> bool:
-    """Tell a document, whose every part counts, from a site's page, which is framed by links."""
-    return sum(run.linked * 2 > run.size for run in outside) <= max(2, len(outside) // 10)
+def _structure(page: HtmlElement, runs: list[_Run]) -> set[HtmlElement]:
+    """Return the parts of tables, listings and notes, unless they hold little but links."""
+    words = _totals(page, ((run, run.size - run.linked) for run in runs))
+    found = {
+        e for e in page.xpath("//table | //pre | //*[@data-note]") if words[e] or e.tag == "pre"
+    }
+    return {part for whole in outermost(page, found) for part in whole.iter()}

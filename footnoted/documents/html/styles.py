@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from footnoted.documents.html.tree import BLOCKS, drop, every
+from footnoted.documents.html.tree import CELLS, drop, every
 
 _DECLARATION = re.compile(
     r"(?:^|;)\s{0,99}(display|visibility|text-decoration|vertical-align|list-style|font-weight|top"
@@ -46,6 +46,9 @@ def apply_styles(page: HtmlElement) -> None:
         if inline := element.get("style"):
             style |= _declarations(inline)
         if _is_hidden(element, style):
+            # A cell that is not displayed gives up its column, but an invisible one keeps it.
+            if element.tag in CELLS and "visibility" not in style:
+                element.tag = "span"
             drop(element)
         elif style:
             _apply(element, style)
@@ -138,7 +141,7 @@ def _apply(element: HtmlElement, style: dict[str, str]) -> None:
         if name in _LIST_TYPES and element.tag in ("ol", "ul"):
             element.tag = "ol"
             element.set("type", _LIST_TYPES[name])
-    if element.tag in BLOCKS or element.tag not in ("span", "font", "small", "i", "em", "b"):
+    if element.tag not in ("span", "font", "small", "i", "em", "b"):
         return
     shift = style.get("vertical-align")
     is_lifted = style.get("position") == "relative" and style.get("top", "").startswith("-")

@@ -52,7 +52,7 @@ def settle_tables(page: HtmlElement) -> None:
 def _rows(table: HtmlElement) -> list[HtmlElement]:
     rows = [row for row in table.iter("tr") if within(row, "table") is table]
     # The foot is shown last, though older pages write it before the body.
-    return sorted(rows, key=lambda row: {"thead": 0, "tfoot": 2}.get(_group(row).tag, 1))
+    return sorted(rows, key=lambda row: {"thead": 0, "tfoot": 2}.get(str(_group(row).tag), 1))
 
 
 def _group(row: HtmlElement) -> HtmlElement:
@@ -205,7 +205,7 @@ def _continues_header(above: list[_Cell], row: list[_Cell]) -> bool:
 
 
 def _texts(row: list[_Cell], *, is_header: bool) -> list[str]:
-    """Return a row's text. Accounts put "$" and ")" in cells of their own, so these are rejoined."""
+    """Return a row's text, and rejoin the "$" and ")" that accounts put in cells of their own."""
     if _is_banner(row):
         return [row[0].text] + [""] * (len(row) - 1)
     texts = [cell.text for cell in row]
