@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from footnoted.documents.parse import parse
-from footnoted.documents.pdf import reflow
+from footnoted.documents.pdf.prose import join_lines
 from tests.support.pdfs import make_pdf as pdf
 
 
@@ -19,8 +19,7 @@ def test_a_pdf_gives_paragraphs_and_pages_whatever_its_type():
 
 
 def test_chinese_lines_join_without_a_space():
-    page = "电站的总装机容量是二十四\r\n兆瓦。\r\n它每年可以为两万户居民供\r\n电。"
-    assert reflow(page) == "电站的总装机容量是二十四兆瓦。\n\n它每年可以为两万户居民供电。"
+    assert join_lines(["电站的总装机容量是二十四", "兆瓦。"]) == "电站的总装机容量是二十四兆瓦。"
 
 
 def test_pdfs_can_be_read_from_many_threads():
@@ -35,14 +34,14 @@ def test_columns_are_read_in_order_however_they_were_drawn(by_row):
     placed = [(text, 50 + 270 * (n // 8), 700 - 12 * (n % 8), 10) for n, text in enumerate(lines)]
     title = ("A heading that is long enough to stand above both of the columns", 50, 740, 14)
     page = [title, *sorted(placed, key=lambda line: -line[2] * by_row)]
-    assert parse(pdf(page)).text.split() == " ".join([title[0], *lines]).split()
+    assert parse(pdf(page)).text.split() == " ".join(["#", title[0], *lines]).split()
 
 
 def test_a_table_in_a_pdf_keeps_its_rows():
     cells = [
         (f"{word}{n}", x, 700 - 12 * n, 10) for n in range(8) for word, x in [("a", 50), ("b", 320)]
     ]
-    assert parse(pdf(cells)).text.split() == [cell[0] for cell in cells]
+    assert parse(pdf(cells)).text.splitlines()[2:] == [f"| a{n} | b{n} |" for n in range(8)]
 
 
 def test_a_compound_keeps_its_hyphen_at_a_lines_end():

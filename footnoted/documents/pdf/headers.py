@@ -1,0 +1,130 @@
+"""Work out which columns each heading of a table stands over.
+
+A figure under the wrong heading is worse than one under none, so a heading is spread over
+columns that it does not touch only if rules, repeated subheadings or its centring show that.
+"""
+
+from itertools import pairwise
+
+from footnoted.documents.pdf.cells import ANY_YEAR, Column, distance, overlapped
+from footnoted.documents.pdf.page import Line, Page, Phrase
+from footnoted.documents.pdf.prose import join_lines
+
+
+def column_headings(lines: list[Line], columns: list[Column], page: Page) -> list[str]:
+    stacks: list[list[str]] = [[] for _ in columns]
+    below: list[Phrase] = []
+    for line in reversed(lines):
+        beneath = [" ".join(stack) for stack in stacks]
+        spans = [_touched(phrase, columns, line) for phrase in line.phrases]
+        ruled = [_ruled(phrase, line, columns, page, below) for phrase in line.phrases]
+        values = [n for n, span in enumerate(spans) if 0 not in span or len(span) > 1]
+        phrases = [line.phrases[n] for n in values]
+        if phrases and any(beneath[1:]):
+            spread = _repeated(phrases, columns, beneath) or _centred(
+                phrases, columns, beneath, below
+            )
+            for n, span in zip(values, spread, strict=False):
+                spans[n] = span or spans[n]
+        texts: list[list[str]] = [[] for _ in columns]
+        for phrase, span, by_rule in zip(line.phrases, spans, ruled, strict=True):
+            for n in by_rule or span:
+                texts[n].append(phrase.text)
+        for stack, parts in zip(stacks, texts, strict=True):
+            stack[:0] = [" ".join(parts)] if parts else []
+        below += line.phrases
+    return [join_lines(stack) for stack in stacks]
+
+
+def _touched(phrase: Phrase, columns: list[Column], line: Line) -> range:
+    """Return the columns that a heading overlaps, or else the one that it is clearly beside."""
+    span = overlapped(columns, phrase)
+    others = [other for other in line.phrases if other is not phrase]
+    near = span or [n for n in (span.start - 1, span.start) if 0 <= n < len(columns)]
+    # A column that two headings reach goes to the one that covers more of it.
+    own = [
+        n
+        for n in near
+        if all(distance(columns[n], p) > distance(columns[n], phrase) for p in others)
+    ]
+    if not span and own:
+        # Figures are set flush right, so a heading between two columns is likelier the second's.
+        best = min(own, key=lambda n: distance(columns[n], phrase) * (2 if n < span.start else 1))
+        own = [best] if distance(columns[best], phrase) < 6 * line.size else []
+    if len(own) > 1 and own[0] == 0 and phrase.left > columns[0].middle:
+        own = own[1:]
+    elif len(own) > 1 and own[0] == 0 and phrase.left < columns[0].left + line.size:
+        own = own[:1]
+    return range(own[0], own[-1] + 1) if own else range(0)
+
+
+def _ruled(
+    phrase: Phrase, line: Line, columns: list[Column], page: Page, below: list[Phrase]
+) -> range:
+    """Return the columns within the heading's own box, or over its own rule."""
+    y, size = phrase.baseline, line.size
+    extents = [(r.start, r.end) for r in page.horizontal.crossing(y, y + size, phrase.middle)[:1]]
+    before = page.vertical.crossing(columns[0].left - 50, phrase.left + 1, y - size / 3)
+    after = page.vertical.crossing(phrase.right - 1, columns[-1].right + 50, y - size / 3)
+    if before and after:
+        extents.insert(0, (before[-1].at, after[0].at))
+    for left, right in extents:
+        shared = any(left < p.middle < right for p in line.phrases if p is not phrase)
+        inside = [n for n, column in enumerate(columns) if left < column.middle < right]
+        underline = abs(right - left - (phrase.right - phrase.left)) < 2
+        # A rule right across the table says nothing of one heading that stands off its centre.
+        off_centre = abs((left + right) / 2 - phrase.middle) > 0.15 * (right - left)
+        across = len(inside) > 1 and (inside[0] == 0 or (off_centre and not below))
+        if inside and not (shared or underline or across):
+            return range(inside[0], inside[-1] + 1)
+    return range(0)
+
+
+def _repeated(phrases: list[Phrase], columns: list[Column], beneath: list[str]) -> list[range]:
+    """Give one heading to each repeat of the subheadings, as in Sales, Profit, Sales, Profit."""
+    count = len(phrases)
+    if count < 2 or len({phrase.text for phrase in phrases}) < count:
+        return []
+    for first in range(min(3, len(columns))):
+        for width in range((len(columns) - first) // count, 1, -1):
+            groups = [range(first + n * width, first + (n + 1) * width) for n in range(count)]
+            names = {tuple(beneath[n] for n in group) for group in groups}
+            if len(names) == 1 and all(names.pop()):
+                starts = [columns[g[0] - 1].right if g[0] else float("-inf") for g in groups]
+                ends = [columns[group[-1]].right for group in groups]
+                if all(a < p.middle < b for a, p, b in zip(starts, phrases, ends, strict=True)):
+                    return groups
+    return []
+
+
+def _centred(
+    phrases: list[Phrase], columns: list[Column], beneath: list[str], below: list[Phrase]
+) -> list[range]:
+    """Spread each heading over the widest run of columns that it is centred on."""
+    spans = []
+    for n, phrase in enumerate(phrases):
+        touched = overlapped(columns, phrase)
+        low = phrases[n - 1].right if n else columns[0].right
+        high = phrases[n + 1].left if n + 1 < len(phrases) else float("inf")
+        taken = spans[-1].stop if spans else 1
+        free = [
+            m for m in range(taken, len(columns)) if low < columns[m].middle < high and beneath[m]
+        ]
+        # A word that stands squarely on one subheading may be just the first line of that.
+        stacked = len(touched) < 2 and any(p.left < phrase.middle < p.right for p in below)
+        best = range(max(touched.start, 1), touched.stop)
+        for first in (m for m in free if m <= touched.start):
+            for last in (m for m in free if m > first and m >= touched.stop - 1):
+                left, right = columns[first].left, columns[last].right
+                pitch = (columns[last].right - columns[first].right) / (last - first)
+                # The blank part of the first cell lies to the left of its figures.
+                centred = -0.35 * pitch < phrase.middle - (left + right) / 2 < 0.15 * pitch
+                names = beneath[first : last + 1]
+                years = all(map(ANY_YEAR.search, names)) and not ANY_YEAR.search(phrase.text)
+                dated = bool(ANY_YEAR.search(phrase.text)) and len(phrases) > 1
+                wanted = (not stacked or years or dated) and len(set(names)) == len(names)
+                if centred and wanted and len(names) > len(best):
+                    best = range(first, last + 1)
+        spans.append(best)
+    clash = any(a.stop > b.start for a, b in pairwise(spans))
+    return [] if clash else [span if len(span) > 1 else range(0) for span in spans]

@@ -1,0 +1,204 @@
+"""Read a PDF page by page, and name the parts that could not be read."""
+
+import logging
+from collections import defaultdict
+from contextlib import closing, suppress
+from dataclasses import replace
+from itertools import accumulate, groupby, islice
+
+import pypdfium2  # type: ignore[import-untyped]
+from pypdfium2 import raw
+
+from footnoted.documents.content import Content, Unreadable, check_text_size
+from footnoted.documents.paper import describe
+from footnoted.documents.pdf import ocr
+from footnoted.documents.pdf.annotations import Annotations
+from footnoted.documents.pdf.characters import Characters
+from footnoted.documents.pdf.drawings import Drawings
+from footnoted.documents.pdf.headings import Bookmarks, body_style, title_key
+from footnoted.documents.pdf.layout import lines_in_order, to_markdown
+from footnoted.documents.pdf.native import LOCK
+from footnoted.documents.pdf.page import Box, Page, Word
+from footnoted.documents.pdf.phrases import set_phrases
+from footnoted.documents.pdf.symbols import drawn_symbols
+from footnoted.models.evidence import Unread
+
+MAX_PAGES = 10_000
+_MOST_BOOKMARKS = 10_000
+_FAULTS = {
+    "scanned": "scanned, with no text to read",
+    "garbled": "set in a font with no character map, so its text is garbled",
+    "damaged": "damaged",
+}
+_WHOLE_FILE = {
+    "scanned": "scanned PDF with no text",
+    "garbled": "the PDF's fonts have no character map, so its text is garbled",
+    "damaged": "the PDF is damaged",
+}
+
+log = logging.getLogger(__name__)
+
+
+def read_pdf(data: bytes) -> Content:
+    try:
+        with LOCK:
+            document = pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        locked = "password" in str(error).lower()
+        raise Unreadable("the PDF needs a password" if locked else "the PDF is damaged") from None
+    try:
+        return _read(document)
+    finally:
+        with LOCK:
+            document.close()
+
+
+def _read(document: pypdfium2.PdfDocument) -> Content:
+    with LOCK:
+        document.init_forms()
+        count, declared = len(document), _metadata(document)
+        bookmarks, unread = _bookmarks(document), _embedded(document)
+    if count > MAX_PAGES:
+        raise Unreadable(f"more than {MAX_PAGES:,} pages")
+    pages, size = [], 0
+    for number in range(count):
+        pages.append(_read_page(document, number))
+        check_text_size(size := size + sum(len(phrase.text) for phrase in pages[-1].phrases))
+    if pages[0].fault == "scanned":
+        declared.pop("CreationDate", None)  # It is the day of scanning.
+    recognised, remedies = _recognise(document, pages)
+    first = next((page for page in pages[:3] if page.phrases), pages[0])
+    card = describe(declared, *_front(first))
+    texts = [f"{text}\n\n" if text else "" for text in to_markdown(pages, bookmarks)]
+    text = "".join(texts).rstrip()
+    if not text:
+        reasons = (
+            _WHOLE_FILE[p.fault] + remedies.get(n, "") for n, p in enumerate(pages) if p.fault
+        )
+        names = "".join(f"; {part.part} is not read" for part in unread[:3])
+        raise Unreadable(next(reasons, _WHOLE_FILE["scanned"]) + names)
+    starts = [min(start, len(text)) for start in accumulate(map(len, texts[:-1]), initial=0)]
+    unread = _unread_pages(pages, remedies) + unread
+    unread += [_attachment(name) for page in pages for name in page.attachments]
+    return replace(card, text=text, page_starts=starts, unread=unread, ocr_pages=recognised)
+
+
+def _read_page(document: pypdfium2.PdfDocument, number: int) -> Page:
+    # The lock is taken page by page, so that a short paper need not wait for a book.
+    try:
+        with LOCK, closing(document[number]) as source, closing(source.get_textpage()) as text:
+            page, words = _extract(source, Characters(text))
+    except pypdfium2.PdfiumError:
+        return Page(fault="damaged")
+    set_phrases(page, words)
+    return page
+
+
+def _extract(source: pypdfium2.PdfPage, characters: Characters) -> tuple[Page, list[Word]]:
+    visible = Box(*source.get_bbox()).turned(characters.quarters)
+    drawings = Drawings(source, characters.quarters)
+    notes = Annotations(source, characters.quarters)
+    page = Page([], drawings.horizontal, drawings.vertical, [], notes.comments, notes.attachments)
+    if characters.is_garbled():
+        page.fault = "garbled"
+        return page, notes.field_words([])
+    words, page.asides = characters.words(visible)
+    area = (visible.right - visible.left) * (visible.bottom - visible.top)
+    pictured, letters = drawings.picture_area / max(area, 1), sum(len(w.text) for w in words)
+    # A scan may have a page number or a stamp added to it as text.
+    bare = letters < 20 and (pictured > 0.08 or drawings.curves > 1000)
+    if bare or (letters < 150 and pictured > 0.7):
+        page.fault = "scanned"
+    words = characters.marked(words, drawings.horizontal, notes.areas)
+    # A form's own boxes are often printed under its fields, and the fields say what is ticked.
+    shapes = [] if notes.fields else drawings.shapes
+    return page, drawn_symbols(shapes, words) + notes.field_words(words)
+
+
+def _recognise(
+    document: pypdfium2.PdfDocument, pages: list[Page]
+) -> tuple[list[int], dict[int, str]]:
+    """Recognise the pages that need it. Return their numbers, and why the others were not."""
+    wanted = [n for n, page in enumerate(pages) if page.fault in ("scanned", "garbled")]
+    if not wanted or not ocr.is_installed():
+        return [], dict.fromkeys(wanted, "; the `ocr` extra reads such pages")
+    limit = f"; OCR reads at most {ocr.MAX_PAGES} pages of a file"
+    recognised, remedies = [], dict.fromkeys(wanted[ocr.MAX_PAGES :], limit)
+    for number in wanted[: ocr.MAX_PAGES]:
+        try:
+            with LOCK, closing(document[number]) as source:
+                picture = ocr.render(source)
+            words = ocr.recognise(*picture)
+        except Exception as error:  # a broken extra must not lose the pages that have text
+            log.debug("OCR raised", exc_info=True)
+            remedies[number] = f"; OCR failed ({type(error).__name__})"
+            continue
+        if words:
+            old = pages[number]
+            pages[number] = Page(comments=old.comments, attachments=old.attachments)
+            set_phrases(pages[number], words)
+            recognised.append(number + 1)
+        else:
+            remedies[number] = "; OCR found no words"
+    return recognised, remedies
+
+
+def _unread_pages(pages: list[Page], remedies: dict[int, str]) -> list[Unread]:
+    by_reason = defaultdict(list)
+    for n, page in enumerate(pages):
+        if page.fault:
+            by_reason[_FAULTS[page.fault] + remedies.get(n, "")].append(n + 1)
+    return [Unread(part=name_pages(ns), reason=reason) for reason, ns in by_reason.items()]
+
+
+def name_pages(numbers: list[int]) -> str:
+    """Name pages as a person would, as in "pages 2, 3 and 7 to 12"."""
+    names = []
+    for _, group in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [str(number) for _, number in group]
+        names += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return f"page{'s' * (len(numbers) > 1)} {listed}"
+
+
+def _attachment(name: str) -> Unread:
+    return Unread(part=f"the attachment {name}".strip(), reason="files within a PDF are not read")
+
+
+def _embedded(document: pypdfium2.PdfDocument) -> list[Unread]:
+    count = min(document.count_attachments(), 100)
+    unread = [_attachment(document.get_attachment(n).get_name()) for n in range(count)]
+    if document.get_formtype() == raw.FORMTYPE_XFA_FULL:
+        unread.append(Unread(part="the form", reason="it is a dynamic XFA form"))
+    return unread
+
+
+def _metadata(document: pypdfium2.PdfDocument) -> dict[str, str]:
+    try:
+        return dict(document.get_metadata_dict())
+    except UnicodeError:
+        return {}
+
+
+def _bookmarks(document: pypdfium2.PdfDocument) -> Bookmarks:
+    found: Bookmarks = defaultdict(dict)
+    for bookmark in islice(document.get_toc(), _MOST_BOOKMARKS):
+        with suppress(UnicodeError):
+            target, title = bookmark.get_dest(), title_key(bookmark.get_title())
+            if target and title:
+                found[target.get_index()].setdefault(title, bookmark.level)
+    return found
+
+
+def _front(page: Page) -> tuple[str, str]:
+    """Return the first page's words in the largest type, if that is unusual, and all its lines."""
+    lines = [line for column in lines_in_order(page) for line in column]
+    usual = body_style([page]).size
+    runs = [
+        (size, " ".join(line.text for line in run))
+        for size, run in groupby(lines, lambda x: x.size)
+    ]
+    large = [(size, text) for size, text in runs if size > 1.1 * usual and len(text) > 4]
+    # A logo or a figure's label can be larger than the title, but is seldom as long.
+    largest = max(large, key=lambda run: (len(run[1].encode()) > 20, run[0]), default=(0, ""))[1]
+    return largest, "\n".join([*(line.text for line in lines), *page.asides])

@@ -1,0 +1,159 @@
+"""Turn a table's printed lines into rows of cells under their headings."""
+
+from itertools import pairwise
+
+from footnoted.documents.pdf.cells import Column, column_of, is_figure, overlapped
+from footnoted.documents.pdf.headers import column_headings
+from footnoted.documents.pdf.page import Line, Page, Phrase
+from footnoted.documents.pdf.prose import BULLETS, join_lines
+from footnoted.documents.pdf.tables import Table
+
+Row = dict[int, list[Phrase]]
+_JOINING_WORDS = {"and", "of", "to", "for", "from", "in", "on", "the", "or", "by", "with", "&"}
+
+
+def grid(table: Table, page: Page, carried: list[str]) -> tuple[list[str], list[list[str]]]:
+    """Return the headings and the rows. `carried` are those of a table that this one continues."""
+    rows = _RowBuilder(table, page).rows()
+    if not table.has_figures:
+        count = _header_rows(rows, table.columns, carried)
+        last = max(
+            (p.baseline for row in rows[:count] for c in row.values() for p in c), default=None
+        )
+        table.header = [x for x in table.body if last is not None and x.baseline <= last + 1]
+        rows = rows[count:]
+    headings = column_headings(table.header, table.columns, page)
+    headings = carried if carried and not table.header else headings
+    return headings, [[_text(row.get(n, [])) for n in range(len(headings))] for row in rows]
+
+
+def continued_columns(earlier: Table, table: Table) -> list[int]:
+    """Return the columns of a table that those of the next page's stand in, if they all do."""
+    places = []
+    for column in table.columns:
+        level = [
+            n
+            for n, old in enumerate(earlier.columns)
+            if old.left < column.right and column.left < old.right
+        ]
+        old = earlier.columns[level[0]] if len(level) == 1 else None
+        if not old or (
+            places
+            and table.has_figures
+            and min(abs(a - b) for a, b in zip(_edges(old), _edges(column), strict=True)) > 8
+        ):
+            return []
+        places += level
+    return places if len(set(places)) == len(places) else []
+
+
+def _edges(column: Column) -> tuple[float, float, float]:
+    return column.left, column.middle, column.right
+
+
+def _header_rows(rows: list[Row], columns: list[Column], carried: list[str]) -> int:
+    bold = [all(p.style.bold for cell in row.values() for p in cell) for row in rows]
+    if bold[0] and not all(bold):
+        return 1 + (bold[1] and len(rows[1]) > 1 and len(rows[0]) < len(columns))
+    # Two columns may be names and their values. A header has no figures and no long cells.
+    texts = [_text(cell) for cell in rows[0].values()]
+    if any(carried):
+        return int(texts == list(filter(None, carried)))
+    short = all(len(text) < 40 and not is_figure(text) and text[-1:] not in ".:" for text in texts)
+    return int(short and len(rows) > 1 and len(columns) > 2 and len(texts) >= len(columns) - 1)
+
+
+def _text(cell: list[Phrase]) -> str:
+    items: list[list[str]] = []
+    for phrase in cell:
+        if not items or (phrase.text[0] in BULLETS and items[-1]):
+            items.append([])
+        if text := phrase.text.lstrip(f"{BULLETS} ") if len(cell) > 1 else phrase.text:
+            items[-1].append(text)
+    return "; ".join(map(join_lines, filter(None, items)))
+
+
+class _RowBuilder:
+    def __init__(self, table: Table, page: Page) -> None:
+        self.table, self.page, self.columns = table, page, table.columns
+        pairs = list(pairwise(table.body))
+        self.steps = [(b.baseline - a.baseline) / b.size for a, b in pairs]
+        self.ruled = [self._has_rule(a, b) for a, b in pairs]
+        middle = table.body[len(table.body) // 2]
+        boxed = page.vertical.crossing(
+            self.columns[0].left, self.columns[-1].right, middle.baseline
+        )
+        # Rules only at the header and the foot of a table do not mark its rows.
+        self.by_rules = sum(self.ruled) > (1 if boxed else 2) and (
+            bool(boxed) or not table.has_figures
+        )
+        self.widest = max(self.steps, default=0)
+
+    def rows(self) -> list[Row]:
+        rows: list[Row] = []
+        lines = [self._cells(line) for line in self.table.body]
+        for n, cells in enumerate(lines):
+            if n and not self.ruled[n - 1] and self._continues(rows[-1], cells, self.steps[n - 1]):
+                for column, phrases in cells.items():
+                    rows[-1].setdefault(column, []).extend(phrases)
+            else:
+                rows.append(cells)
+        return rows
+
+    def _has_rule(self, above: Line, line: Line) -> bool:
+        """Tell whether a rule that is more than an underline parts two lines."""
+        low, high = above.baseline, line.baseline - line.size / 2
+        return any(
+            all(abs(rule.end - p.right) + abs(rule.start - p.left) > 4 for p in above.phrases)
+            and rule.end - rule.start > 0.9 * (column.right - column.left)
+            for column in (self.columns[0], self.columns[-1])[: 2 - self.table.has_figures]
+            for rule in self.page.horizontal.crossing(low, high, column.middle)
+        )
+
+    def _cells(self, line: Line) -> Row:
+        cells: Row = {}
+        for phrase in line.phrases:
+            span = overlapped(self.columns, phrase)
+            is_label = len(line.phrases) == 1 and not span and phrase.right < self.columns[1].left
+            column = (
+                0 if is_label and not is_figure(phrase.text) else column_of(self.columns, phrase)
+            )
+            cells.setdefault(column, []).append(phrase)
+        return cells
+
+    def _continues(self, row: Row, cells: Row, step: float) -> bool:
+        shared = row.keys() & cells.keys()
+        if any(is_figure(row[n][-1].text) and is_figure(cells[n][0].text) for n in shared):
+            return False
+        if step < 0.9 or self.by_rules:
+            return True
+        if step > 1.7:
+            return False
+        has_figures = [any(n and is_figure(c[0].text) for n, c in r.items()) for r in (row, cells)]
+        if all(has_figures):
+            return False
+        if 0 not in cells:
+            return not has_figures[1] or (row.keys() == {0} and row[0][-1].text[-1] != ":")
+        if not self.table.has_figures:
+            lower = all(cell[0].text[0].islower() for cell in cells.values())
+            tight = step < 0.8 * self.widest and all(self._is_full(row, cells, n) for n in shared)
+            return tight or (lower and len(cells) < len(self.columns))
+        return 0 in row and (len(row) == 1 or len(cells) == 1) and self._wraps(row, cells)
+
+    def _is_full(self, row: Row, cells: Row, n: int) -> bool:
+        """Tell whether the next word would not have fitted on the cell's line above."""
+        last, following = row[n][-1], cells[n][0]
+        word = len(following.text.split()[0]) + 1
+        width = (following.right - following.left) * word / len(following.text)
+        return last.right + width > self.columns[n].right
+
+    def _wraps(self, row: Row, cells: Row) -> bool:
+        """Tell whether a label goes on from the line above, which is then no section row."""
+        last, following = row[0][-1], cells[0][0]
+        if last.text[-1] == ":" or last.style.bold != following.style.bold:
+            return False
+        if following.text[0].islower() or last.text.split()[-1] in _JOINING_WORDS:
+            return True
+        long = last.right - last.left > 15 * last.style.size and following.left >= last.left - 1
+        unfinished = last.text[-1] in ",-" or (long and self._is_full(row, cells, 0))
+        return len(row) == 1 and unfinished

@@ -1,0 +1,69 @@
+"""Bullets and tick boxes that are drawn as shapes, as a browser or a flattened form has them."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from footnoted.documents.pdf.page import Box, Style, Word
+
+LARGEST = 17  # in points
+_LARGEST_BULLET, _SMALLEST_BOX = 5.9, 6.5
+_MOST_SHAPES = 400  # more than this are the points of a chart
+
+
+class Shape(NamedTuple):
+    box: Box
+    is_hollow: bool  # it is an outline, or is filled with white
+    is_slanted: bool  # it is made of slanting strokes, as a cross or a tick is
+
+
+def drawn_symbols(shapes: list[Shape], words: list[Word]) -> list[Word]:
+    """Return the words, with a bullet or a tick box added for each such shape beside a label."""
+    if not shapes or len(shapes) > _MOST_SHAPES:
+        return words
+    by_height = sorted(words, key=lambda word: word.baseline)
+    heights = [word.baseline for word in by_height]
+    added: list[Word] = []
+    crosses: set[int] = set()
+    for shape in sorted(shapes, key=lambda shape: shape.box.left - shape.box.right):
+        left, top, right, bottom = box = shape.box
+        if shape.is_slanted or abs((right - left) - (bottom - top)) > 0.12 * (right - left):
+            continue
+        level = by_height[
+            bisect_left(heights, (top + bottom) / 2) : bisect_left(heights, bottom + 5)
+        ]
+        inside = [word for word in level if word.left < right - 1 and word.right > left + 1]
+        beside = [w for w in level if max(w.left - right, left - w.right) < 2 * w.style.size]
+        label = next((word for word in beside if word not in inside), None)
+        if not label or any(_covers(word, box) for word in added):
+            continue
+        if right - left <= _LARGEST_BULLET:
+            starts = all(word.left > right for word in beside)
+            sign = "•" if starts and right - left < 0.5 * label.style.size else ""
+        else:
+            sign = _tick(shape, shapes, inside)
+            crosses.update(map(id, inside if sign else []))
+        if sign:
+            style = Style(label.style.size)
+            added.append(Word(sign, left, right, label.baseline, style, label.order, True))
+    return [word for word in words if id(word) not in crosses] + added
+
+
+def _tick(shape: Shape, shapes: list[Shape], inside: list[Word]) -> str:
+    left, top, right, bottom = shape.box
+    if right - left < _SMALLEST_BOX or any(word.text not in "xX✓✔✗✘●" for word in inside):
+        return ""
+    layers, marks = [], []
+    for other in shapes:
+        a, b, c, d = other.box
+        if left - 2 < a and top - 2 < b and c < right + 2 and d < bottom + 2:
+            is_layer = max(abs(x - y) for x, y in zip(other.box, shape.box, strict=True)) < 1.2
+            (layers if is_layer and not other.is_slanted else marks).append(other)
+    if inside or marks:
+        return "☒"
+    # A square of solid colour is the key to a chart.
+    return "☐" if all(layer.is_hollow for layer in layers) else ""
+
+
+def _covers(word: Word, box: Box) -> bool:
+    across = word.left - 2 < box.left and box.right < word.right + 2
+    return across and box.top < word.baseline < box.bottom + 8
