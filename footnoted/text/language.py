@@ -1,12 +1,18 @@
-"""The language of a question, from its script and its function words.
+"""The language of a question or a document.
 
-Statistical detectors take a second to load and do no better on text this short. Japanese in
-kanji alone reads as Chinese, and a few keywords in Latin script as English.
+Script and function words settle most texts at once. A statistical detector is slow to load, and is
+wrong about keywords, so it is asked only about a sentence that shows signs of another language.
+Japanese in kanji alone reads as Chinese, and a few keywords in Latin script as English.
 """
 
 import re
 import unicodedata
 from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from langdetect import detector_factory
+from langdetect.lang_detect_exception import LangDetectException
 
 # Each entry has the English name first, and then other names that people type.
 _NAMES = {
@@ -20,16 +26,21 @@ _NAMES = {
     "el": "Greek ελληνικά",
     "en": "English 英文 英语",
     "es": "Spanish español espanol",
+    "et": "Estonian eesti",
     "fa": "Persian farsi فارسی",
     "fi": "Finnish suomi",
     "fr": "French français francais",
     "he": "Hebrew עברית",
     "hi": "Hindi हिन्दी हिंदी",
+    "hr": "Croatian hrvatski",
     "hu": "Hungarian magyar",
     "id": "Indonesian",
     "it": "Italian italiano",
     "ja": "Japanese 日本語 日语 日文",
     "ko": "Korean 한국어 韩语",
+    "lt": "Lithuanian lietuvių",
+    "lv": "Latvian latviešu",
+    "mk": "Macedonian македонски",
     "ms": "Malay melayu",
     "nl": "Dutch nederlands",
     "no": "Norwegian norsk nb",
@@ -37,6 +48,9 @@ _NAMES = {
     "pt": "Portuguese português portugues",
     "ro": "Romanian română",
     "ru": "Russian русский",
+    "sk": "Slovak slovenčina",
+    "sl": "Slovenian slovenščina",
+    "sr": "Serbian српски",
     "sv": "Swedish svenska",
     "sw": "Swahili kiswahili",
     "ta": "Tamil தமிழ்",
@@ -104,11 +118,18 @@ _SCRIPTS = {
     "BENGALI": "bn",
     "TAMIL": "ta",
 }
-_SAME_SCRIPT = {"ru": [("uk", "іїєґ")], "ar": [("ur", "ٹڈڑںے"), ("fa", "پچژگکی")]}
+_SAME_SCRIPT = {
+    "ru": [("uk", "іїєґ"), ("mk", "ѓќѕ"), ("sr", "ђћџљњј")],
+    "ar": [("ur", "ٹڈڑںے"), ("fa", "پچژگکی")],
+}
 _NOT_PROSE = re.compile(r"https?://[!-~]+|`[^`]*`")
 _CHINESE_GRAMMAR = re.compile("[是吗么麼这這哪们请和与对]|的(?![なにで])")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+")
 _LETTERS_PER_WORD = 4
+_SENTENCE = 4  # words
+_FOREIGN_WORDS = frozenset().union(*FUNCTION_WORDS.values()) - FUNCTION_WORDS["en"]
+_CYRILLIC = ("ru", "bg", "uk", "mk")
+_SAMPLE = 300  # characters, from each of three places in a document
 
 
 def detect(text: str) -> str:
@@ -117,14 +138,20 @@ def detect(text: str) -> str:
     words = _LATIN_WORD.findall(text)
     language, weight = _other_script(text)
     # Names and technical terms stay in Latin script in every language, so they say little.
-    grammar = sum(
-        any(word.lower() in known for known in FUNCTION_WORDS.values())
-        for word in words
-        if len(word) > 1
-    )
+    lowered = (word.lower() for word in words if len(word) > 1)
+    grammar = sum(word in _FOREIGN_WORDS or word in FUNCTION_WORDS["en"] for word in lowered)
     if weight > 3 * grammar + 0.4 * sum(word.islower() for word in words):
-        return language
-    return _latin_script(text.lower(), words)
+        unsure = language == "ru" and len(text.split()) >= _SENTENCE and not {*"ыэё"} & {*text}
+        return next((c for c in _likely(text) if c in _CYRILLIC), "ru") if unsure else language
+    return _latin_script(text, words)
+
+
+def detect_document(text: str) -> str:
+    """Return the language of a long text, from samples of its beginning, middle and end."""
+    if len(text) <= 3 * _SAMPLE:
+        return detect(text)
+    starts = (len(text) * part // 6 - _SAMPLE // 2 for part in (1, 3, 5))
+    return detect(" ".join(text[start : start + _SAMPLE] for start in starts))
 
 
 def code_of(name_or_code: str) -> str | None:
@@ -137,9 +164,17 @@ def name_of(code: str) -> str:
     return _NAMES.get(code, code).split()[0]
 
 
+def same_script(code: str) -> set[str]:
+    """Return the other languages that are written in a language's script."""
+    own = {*_SCRIPTS.values(), *(code for group in _SAME_SCRIPT.values() for code, _ in group)}
+    groups = [{*_CYRILLIC, "sr"}, {"ar", "fa", "ur"}, _NAMES.keys() - own - {*_CYRILLIC}]
+    return next((group - {code} for group in groups if code in group), set())
+
+
 def _other_script(text: str) -> tuple[str, float]:
     """Return the language of the non-Latin letters, and about how many words they make."""
-    scripts = (unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
+    letters = (letter for letter in text if letter > "\u036f" and letter.isalpha())
+    scripts = (unicodedata.name(letter, "?").split()[0] for letter in letters)
     counts = Counter(_SCRIPTS[script] for script in scripts if script in _SCRIPTS)
     if not counts:
         return "en", 0
@@ -147,26 +182,61 @@ def _other_script(text: str) -> tuple[str, float]:
     for language in ("ja", "ko"):
         if counts[language] > (counts["zh"] / 4 if _CHINESE_GRAMMAR.search(text) else 0):
             counts[language] += counts.pop("zh", 0)
-    language, letters = counts.most_common(1)[0]
+    language, count = counts.most_common(1)[0]
     if language in ("zh", "ja", "ko"):
-        return language, letters
-    if letters < _LETTERS_PER_WORD - 1:  # a symbol, as in "TNF-α"
+        return language, count
+    if count < _LETTERS_PER_WORD - 1:  # a symbol, as in "TNF-α"
         return "en", 0
     for sibling, marks in _SAME_SCRIPT.get(language, []):
         if any(mark in text for mark in marks):
             language = sibling
             break
-    return language, 2 * letters / _LETTERS_PER_WORD
+    return language, 2 * count / _LETTERS_PER_WORD
 
 
 def _latin_script(text: str, words: list[str]) -> str:
-    # A capital inside the sentence marks a name, as in "Los Angeles" or "El Niño".
-    plain = [word.lower() for word in words[:1]] + [word for word in words[1:] if word.islower()]
+    # A capital inside the sentence marks a name, as in "Los Angeles", and so do two, as in "MIT".
+    opening = [word.lower() for word in words[:1] if not word[1:].isupper()]
+    plain = Counter(opening + [word for word in words[1:] if word.islower()])
     letters = set("".join(plain)) | (set(text) & set("¿¡"))
+    scores = {
+        code: sum(plain[word] for word in plain.keys() & known)
+        + 0.6 * len(letters.intersection(_LETTERS.get(code, "")))
+        + (0.7 if code == "en" else 0)
+        for code, known in FUNCTION_WORDS.items()
+    }
+    best = max(scores, key=scores.__getitem__)
+    accented = sum(word.islower() and not word.isascii() for word in words)
+    english = sum(plain[word] for word in plain.keys() & FUNCTION_WORDS["en"] if len(word) > 1)
+    if best == "en":
+        # Most languages have short words that English lacks.
+        short = any(len(word) < 4 and word not in FUNCTION_WORDS["en"] for word in plain)
+        asks = text.rstrip().endswith("?") and short and not english and plain.total() > _SENTENCE
+        if not asks and (accented < english or accented <= plain.total() / 20):
+            return "en"
+    elif scores[best] < 2 and not accented and not text.rstrip().endswith(("?", ".")):
+        return "en"  # In keywords, one function word is more likely a name or an abbreviation.
+    if len(words) < _SENTENCE:
+        return best
+    return next((code for code in _likely(text) if code not in _CYRILLIC), best)
 
-    def score(code: str) -> float:
-        grammar = sum(word in FUNCTION_WORDS[code] for word in plain)
-        accents = 0.6 * len(letters.intersection(_LETTERS.get(code, "")))
-        return grammar + accents + (0.7 if code == "en" else 0)
 
-    return max(FUNCTION_WORDS, key=score)
+def _likely(text: str) -> list[str]:
+    """Return the languages that the detector thinks likely, the likeliest first."""
+    detector = _detectors().create()
+    detector.append(text.lower())
+    try:
+        return [guess.lang for guess in detector.get_probabilities() if guess.prob > 0.5]
+    except LangDetectException:  # the text has no letters that it knows
+        return []
+
+
+@cache
+def _detectors() -> detector_factory.DetectorFactory:
+    """Load the profiles of the languages in Latin or Cyrillic script that are named here."""
+    shared = {"en", *same_script("en"), *_CYRILLIC}
+    paths = (Path(detector_factory.PROFILES_DIRECTORY, code) for code in sorted(shared))
+    factory = detector_factory.DetectorFactory()
+    factory.load_json_profile([path.read_text("utf-8") for path in paths if path.exists()])
+    factory.set_seed(0)  # The detector samples at random, and one text must give one answer.
+    return factory

@@ -3,11 +3,12 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
-from footnoted.text.language import FUNCTION_WORDS
+from footnoted.text.inline import in_force
+from footnoted.text.language import FUNCTION_WORDS, name_of
 from footnoted.text.sentences import CJK
 
 # Thai has no spaces and Korean joins particles to its words, so both are cut like Chinese.
@@ -25,23 +26,54 @@ _LONE_PARTICLES = frozenset("是在有了和与及或于为被把对从の")
 _ALSO_ENGLISH = "al chi come con cos dan den die hat met par per pour son war van os w z d l e y o"
 _STOP_WORDS = frozenset().union(*FUNCTION_WORDS.values()) - frozenset(_ALSO_ENGLISH.split())
 
-_stemmers = {name: Stemmer.Stemmer(name, 0) for name in ("english", "russian", "arabic")}
+# Capitals turn a stop word into an acronym, as in "WHO" or "IT", unless they only give emphasis.
+_EMPHATIC = "and or not the of no in is be to for should can by are was with if any"
+_ACRONYMS = frozenset(word.upper() for word in _STOP_WORDS - set(_EMPHATIC.split()) if word[1:])
+_CAPITALS = re.compile(r"(?<![A-Za-z])[A-Z]{2,}(?: [A-Z]+)*(?![A-Za-z])")
+_DOTTED = re.compile(r"(?<![\w.])[A-Z](?:\.[A-Z])+\.(?!\w)")
+_SHOUTING = 4  # this many words in capitals are a heading or a disclaimer
+_KEPT = "\u02b9"  # a letter that marks an acronym while the text is in lower case
+# Normalising would turn 10⁵ into 105.
+_RAISED = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹₀-₉])")
+
+# A script that mostly serves one language is stemmed for it, whatever the text around it.
+_SCRIPTS = [
+    ("\u0370", "\u03ff", "greek"),
+    ("\u0400", "\u04ff", "russian"),
+    ("\u0530", "\u058f", "armenian"),
+    ("\u0600", "\u06ff", "arabic"),
+    ("\u0900", "\u097f", "hindi"),
+    ("\u0b80", "\u0bff", "tamil"),
+]
+_STEMMED_AS = {"hr": "sr", "ms": "id", "sk": "cs"}
+_LATIN = frozenset(Stemmer.algorithms()) - {name for _, _, name in _SCRIPTS}
 _stemming = threading.Lock()  # a stemmer keeps state while it works
 
 
-def tokens(text: str) -> list[str]:
+def tokens(text: str, language: str = "en") -> list[str]:
     """Return stemmed words without stop words, and character pairs where a script has no spaces.
 
     A token holds no space or punctuation. Letters are split from digits, so "GPT4" matches "GPT-4".
+    `language` picks the stemmer for Latin script, and changes nothing else, so a text's tokens in
+    two languages correspond one to one.
     """
-    folded = _CLITIC.sub("", unicodedata.normalize("NFKC", text).lower())
+    plain = unicodedata.normalize("NFKC", _RAISED.sub(" ", in_force(text)))
+    plain = _DOTTED.sub(lambda found: found[0].replace(".", ""), plain)
+    folded = _CLITIC.sub("", _CAPITALS.sub(_with_acronyms_kept, plain).lower())
     found = []
     for run, word in _PIECE.findall(folded):
         if run:
             found += _pairs(run)
         elif word not in _STOP_WORDS:
-            found.append(_stem(word))
+            found.append(_stem(word, language))
     return found
+
+
+def _with_acronyms_kept(capitals: re.Match[str]) -> str:
+    words = capitals[0].split()
+    if len(words) >= _SHOUTING:
+        return capitals[0]
+    return " ".join(word + _KEPT * (word in _ACRONYMS) for word in words)
 
 
 def _pairs(run: str) -> list[str]:
@@ -53,16 +85,32 @@ def _pairs(run: str) -> list[str]:
     return pairs
 
 
-@lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
+@lru_cache(maxsize=100_000)
+def _stem(word: str, language: str) -> str:
+    if word.endswith(_KEPT):
+        return word[:-1] or word
     word = word.replace("++", "plusplus").replace("#", "sharp")
-    if "\u0400" <= word[0] <= "\u04ff":
-        language = "russian"
-    elif "\u0600" <= word[0] <= "\u06ff":
-        language = "arabic"
-    else:
-        language = "english"
-        plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
-        word = unicodedata.normalize("NFC", plain) or word
+    script = next((name for first, last, name in _SCRIPTS if first <= word[0] <= last), None)
+    if script:
+        return _stemmed(word, script)
+    own = name_of(_STEMMED_AS.get(language, language)).lower()
+    if own == "english" or own not in _LATIN:
+        return _stemmed(_unaccented(word), "english")
+    # One pass can leave a plural as its singular ("alquileres", "alquiler", "alquil"), so there are
+    # two. The accents go last, because these stemmers need them and a search may omit them.
+    return _unaccented(_stemmed(_stemmed(word, own), own))
+
+
+def _unaccented(word: str) -> str:
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    return unicodedata.normalize("NFC", plain) or word
+
+
+def _stemmed(word: str, algorithm: str) -> str:
     with _stemming:
-        return str(_stemmers[language].stemWord(word)) or word
+        return str(_stemmer(algorithm).stemWord(word)) or word
+
+
+@cache
+def _stemmer(algorithm: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(algorithm, 0)

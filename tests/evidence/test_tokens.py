@@ -28,7 +28,40 @@ def test_languages_named_by_a_symbol_stay_apart():
 
 
 def test_vowel_marks_do_not_break_a_word():
-    assert tokens("राजधानी") == ["राजधानी"]
+    assert len(tokens("राजधानी")) == 1
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        ("de", "Kündigungsfristen der Lagerverträge", "Kundigungsfrist Lagervertrag"),
+        ("es", "alquileres de los almacenes", "alquiler almacén"),
+        ("fr", "les chevaux nationaux", "cheval national"),
+        ("fi", "taloissa", "talo"),
+        ("pl", "umowami", "umowa"),
+        ("en", "συμβάσεις", "συμβάσεων"),
+    ],
+)
+def test_inflected_forms_match_in_their_own_language(language, one, other):
+    assert tokens(one, language) == tokens(other, language) != []
+
+
+def test_an_acronym_is_not_a_stop_word():
+    assert tokens("What is WHO?") == ["who"]
+    assert tokens("the U.N., MIT and IT") == tokens("UN MIT IT") == ["un", "mit", "it"]
+    assert tokens("Who says it is so?") == tokens("says")
+    assert tokens("WHO USES IT AT ALL") == tokens("uses all")
+
+
+def test_marks_in_the_text_are_not_words():
+    assert tokens("~~36~~ 6 [months](https://a.example/terms)[^2]") == ["6", "month"]
+    assert tokens("10⁵") == ["10", "5"]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text(), st.sampled_from(["de", "tr", "cs", "zh", "xx"]))
+def test_the_language_changes_only_the_stems(text, language):
+    assert len(tokens(text, language)) == len(tokens(text))
 
 
 @settings(derandomize=True, deadline=None)

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Literal
 
 from footnoted.text.figures.dates import Date, dates
 from footnoted.text.figures.numerals import NUMBER, read_number, tidy
 from footnoted.text.figures.units import CURRENCY, UNIT, read_unit
+from footnoted.text.inline import in_force
 from footnoted.text.sentences import CJK
 
 Bound = Literal["", "about", "over", "under"]
@@ -26,8 +28,10 @@ class Amount:
 
 Figure = Amount | Date
 
-_MARKUP = re.compile(
-    r"(?<=\])\([^()\s]*(?:\([^()\s]*\)[^()\s]*)?(?: \"[^\"]*\")?\)|\[\^?\d{1,3}\](?!\()|[*`\\]"
+_MARKUP = re.compile(r"\[\^?\d{1,3}\](?!\()|[*`\\]")
+_RAISED = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁻])")
+_POWER_OF_TEN = re.compile(
+    r"(?<![\d.,])(?:(?P<factor>\d{1,9}(?:\.\d{1,9})?) ?[×x·] ?)?10\^(?P<exponent>[-−]?\d\d?)(?!\d)"
 )
 _WRAPPED = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
 _AMOUNT = re.compile(
@@ -77,8 +81,15 @@ _AFTER: dict[str, Bound] = {"左右": "about", "以上": "over", "以下": "unde
 
 def normalised(text: str) -> str:
     """Return the text on one line, in ordinary characters, without markup or footnote numbers."""
-    text = unicodedata.normalize("NFKC", _MARKUP.sub("", text).replace("，", ", "))
+    text = _MARKUP.sub("", in_force(text)).replace("，", ", ")
+    # Normalising would turn 10⁵ into 105, and join a footnote's mark to its number.
+    text = unicodedata.normalize("NFKC", _RAISED.sub("^", text))
+    text = _POWER_OF_TEN.sub(_written_out, text) if "10^" in text else text
     return _WRAPPED.sub("", " ".join(text.replace("\u2011", "-").replace("\u2010", "-").split()))
+
+
+def _written_out(power: re.Match[str]) -> str:
+    return f"{Decimal(power['factor'] or 1).scaleb(int(power['exponent'].replace('−', '-'))):f}"
 
 
 def figures(text: str) -> list[Figure]:
