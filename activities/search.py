@@ -9,6 +9,7 @@ from activities.runtime.services import Activities
 from footnoted.evidence.local_models import Reranker, embedder_warnings
 from footnoted.evidence.ranking import rank
 from footnoted.evidence.scope import admits
+from footnoted.evidence.unread import partly_read
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Document, Passage
@@ -33,7 +34,7 @@ class Searching(Activities):
             gathered = await self._services.gatherer.gather(
                 step.job, step.queries, on_index=on_index
             )
-            passages, warnings = await asyncio.to_thread(
+            passages, caveats = await asyncio.to_thread(
                 self._rank_and_store, step, gathered.documents
             )
             await log.add(
@@ -50,14 +51,18 @@ class Searching(Activities):
             ),
             answered=gathered.answered,
             skipped=gathered.skipped,
-            caveats=[Caveat(text=warning) for warning in (*gathered.warnings, *warnings)],
+            caveats=[
+                *(Caveat(text=warning) for warning in gathered.warnings),
+                *gathered.caveats,
+                *caveats,
+            ],
             files=gathered.files,
         )
 
     def _rank_and_store(
         self, step: ObserveStep, found: list[Document]
-    ) -> tuple[list[Passage], list[str]]:
-        """Store the documents with their relevance. Returns their best passages, and warnings."""
+    ) -> tuple[list[Passage], list[Caveat]]:
+        """Store the documents with their relevance. Returns their best passages, and caveats."""
         held = self._store.evidence.documents(step.job.key, step.held)
         held = {url: old for url, old in held.items() if admits(old.source, step.job.scope)}
         documents = list((held | {document.source.url: document for document in found}).values())
@@ -69,7 +74,12 @@ class Searching(Activities):
             for document in documents
             for relevance in [{"relevance": ranked.relevance.get(document.source.url, 0)}]
         ]
-        self._store.evidence.add(step.job.key, rated)
+        # A card is a further text of its source, so it must be added after the source's own.
+        cards = [Document(source=p.source, text=p.text) for p in ranked.passages if p.is_card]
+        self._store.evidence.add(step.job.key, [*rated, *cards])
         # The embedder is used only on passages for a chat model, so it can't warn without one.
         shown = ranked.passages if self._settings.llm_model else []
-        return ranked.passages, reranker.warnings + embedder_warnings(shown, self._settings)
+        warnings = reranker.warnings + embedder_warnings(shown, self._settings)
+        sources = {passage.source.url: passage.source for passage in ranked.passages}.values()
+        partly = [partly_read(source) for source in sources if source.unread]
+        return ranked.passages, [*(Caveat(text=warning) for warning in warnings), *partly]

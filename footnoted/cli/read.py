@@ -32,14 +32,21 @@ def read(
         document = _page(source) if re.match(r"(?i)(?!file:)\w+://", source) else _file(source)
     except Unreadable as error:
         raise FootnotedError(f"{terminal.one_line(source)} was not read: {error}.") from None
-    about = document.source.model_dump(mode="json", exclude={"relevance", "sketch", "form"})
     if as_json:
+        internal = {"relevance", "sketch", "form", "anchors"}
+        about = document.source.model_dump(mode="json", exclude=internal)
         fields = about | {"text": document.text, "page_starts": document.page_starts}
         print(terminal.inert_json(json.dumps(fields, ensure_ascii=False, indent=2)))
         return
-    about["authors"] = "; ".join(about["authors"])
-    labels = ("Title", "Authors", "Venue", "Published", "DOI", "Retracted", "Credibility")
-    head = [f"{label}: {value}" for label in labels if (value := about[label.lower()])]
+    card = document.source
+    lines = [
+        ("Title", card.title),
+        *card.details,
+        ("Retracted", card.retracted),
+        ("Credibility", card.credibility),
+        *(("Not read", f"{unread.part} ({unread.reason})") for unread in card.unread),
+    ]
+    head = [f"{label}: {value}" for label, value in lines if value]
     print(terminal.inert("\n".join([*head, "", _paged(document)])))
 
 
@@ -74,5 +81,9 @@ def _file(name: str) -> "Document":
 
 def _paged(document: "Document") -> str:
     spans = pairwise([*document.page_starts, len(document.text)])
-    pages = (f"[Page {n}]\n\n{document.text[start:end]}" for n, (start, end) in enumerate(spans, 1))
+    marks = dict.fromkeys(document.source.ocr_pages, ", read by OCR")
+    pages = (
+        f"[Page {n}{marks.get(n, '')}]\n\n{document.text[start:end]}"
+        for n, (start, end) in enumerate(spans, 1)
+    )
     return "".join(pages) or document.text

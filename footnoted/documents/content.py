@@ -9,6 +9,7 @@ from typing import Literal
 
 from footnoted.evidence.identity import doi_of, domain_of
 from footnoted.models.evidence import Document, Source, Unread
+from footnoted.text.language import detect_document
 
 _CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 _DATE = re.compile(r"(\d{4})(?:[-/](\d\d?)(?:[-/](\d\d?))?|$)")
@@ -55,6 +56,7 @@ class Content:
             doi=self.doi or doi_of(url),
             published=self.published,
             authors=[one_line(name)[:100] for name in self.authors[:_MAX_AUTHORS]],
+            language=detect_document(self.text),
             venue=_short(self.venue) or None,
             identifier=_short(self.identifier) or None,
             status=_short(self.status) or None,

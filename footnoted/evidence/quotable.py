@@ -9,14 +9,21 @@ from functools import cached_property
 from markdown_it import MarkdownIt
 
 from footnoted.models.evidence import Passage
+from footnoted.text.inline import in_force
 from footnoted.text.layout import BULLET, ENDS_SENTENCE, Block, blocks, sentences_in
 from footnoted.text.markdown import escape
 from footnoted.text.names import subject_of
 from footnoted.text.sentences import CJK, count_words
+from footnoted.text.tables import rows
 from footnoted.text.tokens import tokens
 
 _MAX_WORDS = 130
-_PIECE = 300  # characters
+_PIECE, _MAX_CAPTION = 300, 120  # characters
+_NARROW = 6  # columns
+_NUMBERED = re.compile(r"(?:- )?(\d{1,3}(?:\.\d{1,3})+|\d{1,3}(?=[.)]))[.)]? ")
+_FOOTNOTE = re.compile(r"\[\^[\w-]+\]: ")
+# A form's field or tick box is short, but says all that it has to say.
+_FIELD = re.compile(r"[^:：]{2,60}[:：] ?[^\s:：]*\d[^?？]{0,60}$|.*[☒☐]")
 # A search engine's excerpt opens with the page's date, or in the middle of a sentence.
 _EXCERPT_OPENING = re.compile(r"^(?:[\w ,-]{0,10}\d{4}[\d年月日-]* )?(?:(?:\.\.\.|…) )+")
 _markdown = MarkdownIt("commonmark", {"html": False})
@@ -40,6 +47,7 @@ class QuotableSentence:
     heading: str = ""  # the heading that the sentence stands under
     whole: bool = True  # a full sentence, unlike a table's row or a clipped excerpt
     follows: bool = False  # it comes right after the previous quote, in one paragraph
+    number: str = ""  # that of the clause or the list's item that it belongs to
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -60,12 +68,14 @@ class QuotableSentence:
 
     @property
     def opens_page(self) -> bool:
-        return self.position == 0 and self.passage.start < 200
+        return self.position == 0 and self.passage.start < 200 and not self.passage.is_card
 
 
 def quotes(passage: Passage) -> list[QuotableSentence]:
+    if passage.is_card:
+        return _fields(passage)
     found: list[QuotableSentence] = []
-    text, heading, over_list = passage.text, "", ""
+    text, heading, over_list = passage.text, "".join(passage.section[-1:]), ""
     layout = blocks(text)
     for at, block in enumerate(layout):
         if block.kind == "heading":
@@ -76,24 +86,30 @@ def quotes(passage: Passage) -> list[QuotableSentence]:
         bold = _LEAD_IN.match(text, block.start, block.end)
         lead_in = _shown(bold[1], passage)[0] if bold else ""
         over_list = over_list if block.kind == "item" else lead_in
-        kept = False
-        for raw, whole in _statements(text, block, layout[at + 1 : at + 12]):
+        kept, numbered = False, _NUMBERED.match(text, block.start)
+        number = numbered[1] if numbered else ""
+        for raw, whole in _statements(passage, layout, at):
             plain, markdown = _shown(raw, passage)
             above = lead_in or over_list
             above = heading if plain.startswith(above) else above
-            if quotable := _is_quotable(plain, whole):
+            if quotable := _is_quotable(plain, whole, is_row=block.kind == "table"):
                 found.append(
-                    QuotableSentence(passage, len(found), plain, markdown, above, whole, kept)
+                    QuotableSentence(
+                        passage, len(found), plain, markdown, above, whole, kept, number
+                    )
                 )
             kept = quotable
     return found
 
 
-def _statements(text: str, block: Block, after: list[Block]) -> Iterator[tuple[str, bool]]:
+def _statements(passage: Passage, layout: list[Block], at: int) -> Iterator[tuple[str, bool]]:
+    text, block, after = passage.text, layout[at], layout[at + 1 : at + 12]
     if block.kind == "table":
-        yield from ((row, False) for row in _rows(text[block.start : block.end]))
+        header = "" if at else passage.header
+        above = text[layout[at - 1].start : layout[at - 1].end] if at else header.split("\n\n")[0]
+        yield from ((row, False) for row in _rows(text, block, header, _caption(above)))
     elif block.kind != "code":
-        bullet = BULLET.match(text, block.start, block.end)
+        bullet = BULLET.match(text, block.start, block.end) or _FOOTNOTE.match(text, block.start)
         body = Block(block.kind, bullet.end() if bullet else block.start, block.end)
         for sentence in _sentences(text, body):
             if count_words(sentence) > _MAX_WORDS:  # a table or a list that has lost its layout
@@ -116,7 +132,8 @@ def _sentences(text: str, block: Block) -> list[str]:
         else:
             found.append(text[start:end])
             opened = start
-    return [_EXCERPT_OPENING.sub("", re.sub(r"(?m)^ *> ?", "", sentence)) for sentence in found]
+    unquoted = (re.sub(r"(?m)^ *> ?", "", in_force(sentence)).strip() for sentence in found)
+    return [_EXCERPT_OPENING.sub("", sentence) for sentence in unquoted]
 
 
 def _is_unfinished(sentence: str) -> bool:
@@ -135,22 +152,41 @@ def _short_items(text: str, after: list[Block]) -> list[str]:
     return items if sum(map(count_words, items)) <= 60 else []
 
 
-def _rows(table: str) -> Iterator[str]:
+def _rows(text: str, table: Block, header: str, caption: str) -> Iterator[str]:
     """Yield each row with its cells named by their columns, since a row alone says little."""
-    rows = [
-        [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|"))]
-        for line in table.splitlines()
+    for _, _, cells in rows(text, table.start, table.end, header):
+        if len(cells) == 2 and not any(name for name, _ in cells):  # a label and its value
+            cells = [(cells[0][1].rstrip(":："), cells[1][1])]
+        # In a narrow table an empty cell is shown, or a reader might take its neighbour for it.
+        blank = "—" if len(cells) <= _NARROW else ""
+        shown = (
+            f"{name}: {value or blank}" if name else value
+            for name, value in cells
+            if value or (name and blank)
+        )
+        if len(cells) == 1 or sum(bool(value) for _, value in cells) > 1:
+            yield f"{caption}: " * bool(caption) + "; ".join(shown)
+
+
+def _caption(above: str) -> str:
+    """Return the words above a table if they are a title or its units, and not a sentence."""
+    words = above.strip().rstrip(":：")
+    prose = ENDS_SENTENCE.search(words) or words.startswith(("#", "|")) or "\n" in words
+    return "" if prose or len(words) > _MAX_CAPTION else words
+
+
+def _fields(card: Passage) -> list[QuotableSentence]:
+    """Return what a card states, such as "Status: Draft", one field at a time."""
+    stated = (f"{label}: {value}" for label, value in card.source.details)
+    return [
+        QuotableSentence(card, at, text, escape(text), whole=False)
+        for at, text in enumerate(stated)
     ]
-    ruled = len(rows) > 1 and all(re.fullmatch(r"[-: ]*", cell) for cell in rows[1])
-    header, body = (rows[0], rows[2:]) if ruled else ([], rows)
-    for row in body:
-        named = zip(header + [""] * len(row), row, strict=False)
-        yield "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
 
 
 def _shown(raw: str, passage: Passage) -> tuple[str, str]:
     """Strip the page's markup, and return the words as plain text and as Markdown with code."""
-    line = " ".join(_WRAPPED_CJK.sub("", raw).split())
+    line = " ".join(_WRAPPED_CJK.sub("", in_force(raw)).split())
     marked_up = passage.page is None and not passage.source.url.lower().endswith(".txt")
     if not (marked_up and re.search(r"[*_`\[\\]", line)):
         return line, escape(line)
@@ -170,8 +206,10 @@ def _shown(raw: str, passage: Passage) -> tuple[str, str]:
     )
 
 
-def _is_quotable(text: str, whole: bool) -> bool:
+def _is_quotable(text: str, whole: bool, *, is_row: bool) -> bool:
     letters = sum(character.isalpha() for character in text)
+    if is_row or _FIELD.match(text):
+        return letters > 1 and 2 <= count_words(text) <= _MAX_WORDS
     # A fragment of mostly capitalised words is a title, a line of authors or a menu.
     listing = not whole and len(re.findall(r"\b[A-Z]", text)) > 0.6 * len(text.split()) > 3
     return (

@@ -5,20 +5,22 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 from footnoted.evidence.credibility import EXCERPT_WEIGHT
-from footnoted.evidence.passages import split
 from footnoted.evidence.scope import is_preferred
-from footnoted.models.evidence import Document, Passage
+from footnoted.evidence.terms import Bm25, passage_terms, spaced
+from footnoted.models.evidence import Document, Passage, PassageTerms
 from footnoted.models.steps import ObserveStep
+from footnoted.text.inline import readable
 from footnoted.text.tokens import tokens
 
 MAX_PASSAGES = 20
 # The reranker scores at most this many passages of one search.
 MAX_RERANKED = 12
 _RERANKED_PER_SOURCE = 4
-_K1, _B = 1.2, 0.4  # BM25's saturation and length normalisation
 # A score is multiplied by this for each better passage of its source, so no page fills the list.
 _SAME_SOURCE = 0.88
 # A page gets this bonus if its title is in a query.
@@ -27,7 +29,6 @@ _PREFERRED = 1.3
 # Relevance is multiplied by this for each cycle after the first, and once more after the first
 # round, because later queries are further from the question.
 _LATER = 0.9
-_HEADING = re.compile(r"#{1,6} (.*)")
 
 # A reranker scores pairs of a query and a text from 0 to 1, or returns None if it can't.
 Rerank = Callable[[list[tuple[str, str]]], list[float] | None]
@@ -68,21 +69,55 @@ def rank(step: ObserveStep, documents: Sequence[Document], rerank: Rerank | None
 
 
 def _matches(step: ObserveStep, documents: Sequence[Document]) -> list[_Match]:
-    passages: list[Passage] = []
-    bags: list[Counter[str]] = []
-    for document in documents:
-        cut = split(document)
-        passages += cut
-        bags += _bags(document, cut)
-    index = _Index(bags)
+    """Return the passages of each document that could be among the best."""
+    asked = [*step.queries, step.job.query]
+    cards = [card for document in documents if (card := _card_if_asked(document, asked))]
+    parts = [(document, passage_terms(document)) for document in (*documents, *cards)]
+    index = Bm25(
+        [
+            (names + part.terms, language)
+            for document, cut in parts
+            for language in [document.source.language]
+            for names in [spaced(tokens(document.source.names, language))]
+            for part in cut
+        ]
+    )
     by_query = [_evened(index.scores(query)) for query in step.queries]
     # A follow-up's own words may not say what it is about.
     question = index.scores(step.subtask.research_objective if step.earlier else step.job.query)
-    return [
-        _Match(passage, 0.75 * best + 0.25 * overall, step.queries[scores.index(best)])
-        for passage, overall, *scores in zip(passages, question, *by_query, strict=True)
-        if (best := max(scores, default=0))
-    ]
+    rows, matches = zip(question, *by_query, strict=True), []
+    for document, cut in parts:
+        scored = [
+            (0.75 * best + 0.25 * overall, part, step.queries[scores.index(best)])
+            for part, (overall, *scores) in zip(cut, rows, strict=False)
+            if (best := max(scores, default=0))
+        ]
+        seen = sum(id.startswith(document.snapshot) for id in step.seen)
+        for score, part, query in nlargest(MAX_PASSAGES + seen, scored, key=itemgetter(0)):
+            matches.append(_Match(_passage(document, part), score, query))
+    return matches
+
+
+def _card_if_asked(document: Document, queries: list[str]) -> Document | None:
+    """Return the document's card if a query asks about something that only the card may state."""
+    source = document.source
+    details = " ".join(f"{label} {value}" for label, value in source.details)
+    own = set(tokens(details, source.language)) - set(tokens(source.names, source.language))
+    if own.isdisjoint(tokens(" ".join(queries), source.language)):
+        return None
+    whole = PassageTerms(0, len(source.card), spaced(tokens(details, source.language)))
+    return document.card().model_copy(update={"indexed": [whole]})
+
+
+def _passage(document: Document, part: PassageTerms) -> Passage:
+    """Make a passage without its page and section, which the store adds for the few that win."""
+    return Passage(
+        snapshot=document.snapshot,
+        start=part.start,
+        end=part.end,
+        text=document.text[part.start : part.end],
+        source=document.source,
+    )
 
 
 def _evened(scores: list[float]) -> list[float]:
@@ -111,27 +146,13 @@ def _reranked(matches: list[_Match], rerank: Rerank, seen: set[str]) -> list[_Ma
 
 
 def _titled(passage: Passage) -> str:
-    title = passage.source.title
-    return passage.text if title in passage.text else f"{title}\n{passage.text}"
+    title, text = passage.source.title, readable(passage.text)
+    return text if title in text else f"{title}\n{text}"
 
 
 def _is_named(title: str, queries: list[str]) -> bool:
     subject = re.split(r" [-|(]|（", title)[0]
     return len(subject) > 1 and any(subject in query for query in queries)
-
-
-def _bags(document: Document, passages: list[Passage]) -> list[Counter[str]]:
-    """Count each passage's terms, together with the terms of its title and heading."""
-    title = tokens(document.source.title)
-    bags, heading = [], ""
-    for passage in passages:
-        headings = [
-            found[1] for line in passage.text.splitlines() if (found := _HEADING.match(line))
-        ]
-        above = "" if passage.text.startswith("#") else heading
-        bags.append(Counter(title + tokens(f"{above}\n{passage.text}")))
-        heading = headings[-1] if headings else heading
-    return bags
 
 
 def _varied(scored: list[tuple[float, Passage]], seen: set[str]) -> list[Passage]:
@@ -143,27 +164,6 @@ def _varied(scored: list[tuple[float, Passage]], seen: set[str]) -> list[Passage
             adjusted.append((score * _SAME_SOURCE ** ahead[passage.source.url], passage))
             ahead[passage.source.url] += 1
     return [passage for _, passage in sorted(adjusted, key=lambda pair: -pair[0])]
-
-
-class _Index:
-    def __init__(self, bags: list[Counter[str]]) -> None:
-        self._bags = bags
-        lengths = [bag.total() for bag in bags]
-        mean = max(1.0, sum(lengths) / max(1, len(bags)))
-        self._damping = [_K1 * (1 - _B + _B * length / mean) for length in lengths]
-
-    def scores(self, query: str) -> list[float]:
-        """Return BM25 scores as a share of the query's maximum, so that queries can be compared."""
-        scores, most = [0.0] * len(self._bags), 0.0
-        for term in dict.fromkeys(tokens(query)):
-            holders = [at for at, bag in enumerate(self._bags) if term in bag]
-            # A search for these very terms found the passages, so a common term still matters.
-            rarity = 0.5 + math.log(1 + len(self._bags) / (len(holders) + 1))
-            most += rarity if holders else rarity / 2
-            for at in holders:
-                count = self._bags[at][term]
-                scores[at] += rarity * count / (count + self._damping[at])
-        return [score / most for score in scores] if most else scores
 
 
 def fuse(rankings: Iterable[Sequence[Key]]) -> list[Key]:

@@ -68,8 +68,10 @@ def _merged(group: Sequence[tuple[Source, str]], today: date) -> Work:
             "authors": max((copy.authors for copy in forms), key=len),
             "retracted": any(copy.retracted for copy in forms),
             "relevance": max(copy.relevance for copy in forms),
-            # The sketch is not needed after grouping, and works are stored in workflow histories.
+            # These are not needed after grouping, and works are stored in workflow histories.
             "sketch": "",
+            "anchors": {},
+            "properties": {},
         }
     )
     snapshots = list(dict.fromkeys(snapshot for _, snapshot in group))

@@ -21,6 +21,7 @@ from footnoted.settings import Settings
 from footnoted.settings.groups import CacheSettings, GatewaySettings
 from footnoted.sources import choose
 from footnoted.sources.folders.files import list_files
+from footnoted.sources.folders.index import readers_version
 from footnoted.store import Store
 from footnoted.store.schema import digest, now
 
@@ -30,7 +31,6 @@ _KIND = "report"
 _OPTIONS_ASIDE = {"id", "key", "session_id", "review_timeout", "warnings", "context"}
 _SETTINGS_ASIDE = {
     *("home", "task_queue", "llm_rpm", "llm_concurrency", "llm_timeout", "llm_allowed_models"),
-    *("search_cache_seconds", "page_cache_seconds"),
     *CacheSettings.model_fields,
     *GatewaySettings.model_fields,
 }
@@ -39,12 +39,15 @@ _SETTINGS_ASIDE = {
 def entry_name(job: Job, settings: Settings) -> str:
     """Return a job's cache key, which covers everything that affects the answer."""
     choice = choose(job.scope, settings)
-    files = list_files([Path(root) for root in choice.docs]).files
+    listing = list_files([Path(root) for root in choice.docs])
     asked = {
         "job": job.model_dump(mode="json", exclude=_OPTIONS_ASIDE),
         "back ends": choice.web,
         "ratings": choice.ratings.model_dump(),
-        "documents": {url: file.stamp for url, file in files.items()},
+        "documents": {url: file.stamp for url, file in listing.files.items()},
+        # A report names the files that it could not read.
+        "unread": [*(file.url for file in listing.skipped), *map(str, listing.other_kinds)],
+        "readers": readers_version(),
     }
     return f"{_setup(settings)}:{_digest(asked)}"
 

@@ -11,6 +11,7 @@ Kind = Literal[
     "unanswered",
     "not_found",
     "search_failed",
+    "unread",
     "unwritten",
     "cut",
     "weaker_check",

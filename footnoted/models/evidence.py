@@ -1,11 +1,16 @@
 """Sources, the passages cut from their stored text, and the findings drawn from those."""
 
 import hashlib
+import re
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from typing import Literal
 
+from pydantic import Field, SkipValidation
+
 from footnoted.models.base import Model
+from footnoted.models.caveat import Caveat
 
 # A source is rated low below the first of these, and high from the second up.
 LOW_CREDIBILITY, HIGH_CREDIBILITY = 0.5, 0.75
@@ -28,6 +33,8 @@ class Source(Model):
     published: date | None = None
     authors: list[str] = []
     venue: str | None = None
+    file_name: str = ""  # a local file's path within the folder that was searched
+    language: str = "en"  # which decides how its words are stemmed
     identifier: str | None = None  # the number that it gives itself, such as "RFC 2119"
     status: str | None = None  # as it states it, such as "Superseded by RFC 8174"
     version: str | None = None
@@ -43,6 +50,43 @@ class Source(Model):
     relevance: float = 0  # the best score, from 0 to 1, that any ranking in the run gave it
     sketch: str = ""  # hashes of the page's sentences, used to recognise syndicated copies
 
+    @property
+    def names(self) -> str:
+        """The words by which a search can ask for the source as a whole."""
+        stem = re.sub(r"\.[A-Za-z]\w*$", "", self.file_name)
+        return " ".join(dict.fromkeys(filter(None, [self.title, stem, self.identifier])))
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        """What the card says besides the source's names, as labels and values."""
+        stated = [
+            ("Authors", "; ".join(self.authors)),
+            ("Published", str(self.published or "")),
+            ("Venue", self.venue),
+            ("DOI", self.doi),
+            ("Identifier", self.identifier),
+            ("Status", self.status),
+            ("Version", self.version),
+            *self.properties.items(),
+        ]
+        return [(label, value) for label, value in stated if value]
+
+    @property
+    def card(self) -> str:
+        """The card as Markdown. It is stored as a text of its own, so that it can be cited."""
+        fields = [("Title", self.title), ("File", self.file_name or self.url), *self.details]
+        return "\n".join(f"- {label}: {value}" for label, value in fields if value)
+
+
+@dataclass(frozen=True)
+class PassageTerms:
+    """A passage's place in its document, and the terms that find it."""
+
+    start: int
+    end: int
+    # Each term has a space of its own on both sides, so that `str.count` can count it.
+    terms: str
+
 
 class Document(Model):
     """A source with its text. The text stays in the store and never enters a history."""
@@ -50,11 +94,20 @@ class Document(Model):
     source: Source
     text: str
     page_starts: list[int] = []  # for a PDF, the offset in `text` at which each page starts
+    # The folder index fills this in, so that a search need not split the text again.
+    indexed: SkipValidation[list[PassageTerms] | None] = Field(None, exclude=True)
 
     @cached_property
     def snapshot(self) -> str:
-        """The name under which the text is stored."""
-        return hashlib.sha256(self.text.encode()).hexdigest()[:16]
+        """The name under which the text is stored.
+
+        Notes made from one template can differ only in their properties, and are still two notes.
+        """
+        properties = "".join(f"\0{name}\0{value}" for name, value in self.source.properties.items())
+        return hashlib.sha256((self.text + properties).encode()).hexdigest()[:16]
+
+    def card(self) -> "Document":
+        return Document(source=self.source, text=self.source.card)
 
     def with_source(self, **changes: object) -> "Document":
         return self.model_copy(update={"source": self.source.model_copy(update=changes)})
@@ -68,6 +121,8 @@ class Passage(Model):
     end: int
     text: str
     page: int | None = None
+    section: list[str] = []  # the headings above it, the outermost first
+    header: str = ""  # if it starts within a table or a list, their header row and lead-in
     source: Source
     twins: list[str] = []  # ids of passages that say the same, and share the credit for it
 
@@ -75,6 +130,15 @@ class Passage(Model):
     def id(self) -> str:
         """An id that stays the same across child workflows, rounds and forks."""
         return f"{self.snapshot}-{self.start}-{self.end}"
+
+    @property
+    def is_card(self) -> bool:
+        return self.text.startswith(("- Title: ", "- File: ")) and self.text == self.source.card
+
+    @property
+    def ocr(self) -> bool:
+        """Whether the text was recognised in a scan, and so may have misread characters."""
+        return self.page in self.source.ocr_pages
 
 
 def locate(passage_id: str) -> tuple[str, int, int]:
@@ -102,6 +166,10 @@ class Skipped(Model):
     url: str
     reason: str
 
+    @property
+    def warning(self) -> str:
+        return f"Skipped {self.url}: {self.reason}"
+
 
 class FileCounts(Model):
     """The files of a run's folders."""
@@ -118,4 +186,5 @@ class Gathered(Model):
     skipped: list[Skipped] = []
     answered: bool = True
     warnings: list[str] = []
+    caveats: list[Caveat] = []  # the unread files that the report names at its head
     files: FileCounts | None = None  # None when the run has no folders

@@ -14,6 +14,7 @@ from footnoted.models.verification import Claim
 from footnoted.render.numbering import Numbering
 from footnoted.render.phrases import phrase
 from footnoted.render.verdicts import Placed, disagreement
+from footnoted.text.inline import without_targets
 from footnoted.text.markdown import UNSOURCED, cited, escape, mark
 
 
@@ -26,7 +27,10 @@ def citing_text(state: RunState) -> str:
 def no_evidence_text(state: RunState) -> str:
     language = state.job.language
     tried = "\n".join(f"- {escape(query)}" for query in dict.fromkeys(state.queries))
-    blocks = [phrase("no_evidence", language), phrase("queries_tried", language), tried]
+    files = state.files
+    unreadable = files and files.unreadable and not files.indexed and not state.job.scope.search
+    verdict = phrase("nothing_read" if unreadable else "no_evidence", language)
+    blocks = [verdict, phrase("queries_tried", language), tried]
     return "\n\n".join([*notices(state, {}), *blocks]) + "\n"
 
 
@@ -123,7 +127,10 @@ def disagreements(state: RunState) -> list[str]:
     sides = filter(None, map(disagreement, claims))
     pairs = {frozenset(side.text for side in pair): pair for pair in sides}.values()
     lines = [
-        "- " + " ⟷ ".join(f"“{escape(side.text)}” {mark([side.passage_id])}" for side in pair)
+        "- "
+        + " ⟷ ".join(
+            f"“{escape(without_targets(side.text))}” {mark([side.passage_id])}" for side in pair
+        )
         for pair in pairs
     ]
     return [f"## {phrase('conflicts', state.job.language)}", "\n".join(lines)] if lines else []
@@ -148,6 +155,8 @@ def colophon(state: RunState, citations: Sequence[Citation]) -> list[str]:
         notes.append(phrase("unchecked", language))
     if excerpts := [str(n) for n, c in enumerate(citations, 1) if c.tool_source == "search"]:
         notes.append(phrase("excerpts", language, subjects="№ " + ", ".join(excerpts)))
+    if scans := [str(n) for n, c in enumerate(citations, 1) if any(p.ocr for p in c.passages)]:
+        notes.append(phrase("scanned", language, subjects="№ " + ", ".join(scans)))
     return [f"*{' '.join(notes)}*"] if notes else []
 
 

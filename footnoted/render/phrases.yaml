@@ -8,6 +8,9 @@ en:
   unanswered: "This report is incomplete. Research failed for: {subjects}."
   not_found: "No evidence was found for: {subjects}."
   search_failed: Some searches failed, so evidence may be missing.
+  unread: "These could not be read, and may bear on the answer: {subjects}."
+  nothing_read: "Nothing could be read, so there is no report."
+  scanned: "Text from {subjects} was recognised in a scan (OCR), and may have misread characters."
   cut: "The text was cut off in: {subjects}."
   excerpts: "Only an excerpt or abstract could be read for {subjects}."
   degraded: "The language model stayed unavailable, so these are points taken from the evidence, not a written report."
@@ -30,6 +33,9 @@ zh:
   unanswered: 本报告不完整，以下部分的调研失败：{subjects}。
   not_found: 以下部分未找到证据：{subjects}。
   search_failed: 部分搜索失败，证据可能不全。
+  unread: "以下内容未能读取，可能与答案有关：{subjects}。"
+  nothing_read: "没有任何文件可以读取，因此没有生成报告。"
+  scanned: "{subjects} 的文字由扫描件识别（OCR），可能有误。"
   cut: 以下部分的文字被截断：{subjects}。
   excerpts: 来源 {subjects} 仅读到摘要或片段。
   degraded: "语言模型持续不可用，以下仅为摘自证据的要点，并非完整报告。"
@@ -52,6 +58,9 @@ ja:
   unanswered: このレポートは不完全です。次の調査に失敗しました：{subjects}。
   not_found: 次については根拠が見つかりませんでした：{subjects}。
   search_failed: 一部の検索に失敗したため、根拠が不足している可能性があります。
+  unread: "次の資料は読み取れませんでした。回答に関係する可能性があります：{subjects}。"
+  nothing_read: "読み取れる資料がなかったため、レポートはありません。"
+  scanned: "{subjects} の文章はスキャンから文字認識（OCR）したもので、誤読の可能性があります。"
   cut: 次の箇所で文章が途切れています：{subjects}。
   excerpts: 出典 {subjects} は抜粋または要旨しか読めませんでした。
   degraded: "言語モデルを利用できなかったため、レポートではなく根拠から抜き出した要点を示します。"
@@ -74,6 +83,9 @@ ko:
   unanswered: "이 보고서는 불완전합니다. 조사에 실패한 부분: {subjects}."
   not_found: "근거를 찾지 못한 부분: {subjects}."
   search_failed: 일부 검색이 실패하여 근거가 빠졌을 수 있습니다.
+  unread: "다음 자료는 읽지 못했으며 답변과 관련이 있을 수 있습니다: {subjects}."
+  nothing_read: "읽을 수 있는 자료가 없어 보고서를 작성하지 않았습니다."
+  scanned: "{subjects}의 글은 스캔본에서 문자 인식(OCR)한 것이어서 잘못 읽은 글자가 있을 수 있습니다."
   cut: "글이 중간에 끊긴 부분: {subjects}."
   excerpts: 출처 {subjects}은(는) 발췌문이나 초록만 읽을 수 있었습니다.
   degraded: "언어 모델을 계속 사용할 수 없어, 보고서 대신 근거에서 뽑은 요점을 제시합니다."
@@ -96,6 +108,9 @@ es:
   unanswered: "Este informe está incompleto. Falló la investigación sobre: {subjects}."
   not_found: "No se encontraron pruebas sobre: {subjects}."
   search_failed: Algunas búsquedas fallaron, así que pueden faltar pruebas.
+  unread: "No se pudo leer lo siguiente, que puede afectar a la respuesta: {subjects}."
+  nothing_read: "No se pudo leer nada, por lo que no hay informe."
+  scanned: "El texto de {subjects} se reconoció en un escaneo (OCR) y puede contener errores de lectura."
   cut: "El texto quedó cortado en: {subjects}."
   excerpts: De {subjects} solo se pudo leer un extracto o resumen.
   degraded: "El modelo de lenguaje no estuvo disponible: estos son puntos extraídos de las pruebas, no un informe redactado."
@@ -118,6 +133,9 @@ fr:
   unanswered: "Ce rapport est incomplet. La recherche a échoué pour : {subjects}."
   not_found: "Aucun élément n’a été trouvé pour : {subjects}."
   search_failed: Certaines recherches ont échoué ; des éléments peuvent manquer.
+  unread: "Ceci n’a pas pu être lu et peut influer sur la réponse : {subjects}."
+  nothing_read: "Rien n’a pu être lu ; il n’y a donc pas de rapport."
+  scanned: "Le texte de {subjects} a été reconnu dans une numérisation (OCR) et peut contenir des erreurs de lecture."
   cut: "Le texte a été tronqué dans : {subjects}."
   excerpts: Pour {subjects}, seul un extrait ou un résumé a pu être lu.
   degraded: "Le modèle de langage est resté indisponible : voici des points tirés des sources, et non un rapport rédigé."
@@ -140,6 +158,9 @@ de:
   unanswered: "Dieser Bericht ist unvollständig. Die Recherche scheiterte bei: {subjects}."
   not_found: "Keine Belege gefunden für: {subjects}."
   search_failed: Einige Suchen sind fehlgeschlagen, daher können Belege fehlen.
+  unread: "Folgendes konnte nicht gelesen werden und kann die Antwort betreffen: {subjects}."
+  nothing_read: "Es konnte nichts gelesen werden, daher gibt es keinen Bericht."
+  scanned: "Der Text aus {subjects} wurde in einem Scan erkannt (OCR) und kann Lesefehler enthalten."
   cut: "Der Text wurde abgeschnitten in: {subjects}."
   excerpts: Von {subjects} war nur ein Auszug oder Abstract lesbar.
   degraded: "Das Sprachmodell blieb unerreichbar. Dies sind Punkte aus den Belegen, kein ausformulierter Bericht."
@@ -162,6 +183,9 @@ pt:
   unanswered: "Este relatório está incompleto. A pesquisa falhou em: {subjects}."
   not_found: "Nenhuma evidência foi encontrada sobre: {subjects}."
   search_failed: Algumas buscas falharam, por isso podem faltar evidências.
+  unread: "Não foi possível ler o seguinte, que pode afetar a resposta: {subjects}."
+  nothing_read: "Não foi possível ler nada, por isso não há relatório."
+  scanned: "O texto de {subjects} foi reconhecido em uma digitalização (OCR) e pode ter erros de leitura."
   cut: "O texto foi cortado em: {subjects}."
   excerpts: De {subjects} só foi possível ler um trecho ou resumo.
   degraded: "O modelo de linguagem ficou indisponível: estes são pontos tirados das evidências, não um relatório redigido."
@@ -184,6 +208,9 @@ ru:
   unanswered: "Отчёт неполон. Не удалось исследовать: {subjects}."
   not_found: "Не найдено сведений по темам: {subjects}."
   search_failed: Часть поисковых запросов не выполнена, поэтому сведения могут быть неполными.
+  unread: "Не удалось прочитать следующее, а это может повлиять на ответ: {subjects}."
+  nothing_read: "Ничего не удалось прочитать, поэтому отчёта нет."
+  scanned: "Текст из {subjects} распознан по скану (OCR) и может содержать ошибки."
   cut: "Текст оборван в разделах: {subjects}."
   excerpts: Для {subjects} удалось прочитать только фрагмент или аннотацию.
   degraded: "Языковая модель оставалась недоступной, поэтому ниже даны тезисы из источников, а не отчёт."
@@ -206,6 +233,9 @@ ar:
   unanswered: "هذا التقرير غير مكتمل. تعذّر البحث في: {subjects}."
   not_found: "لم يُعثر على أدلة بشأن: {subjects}."
   search_failed: فشلت بعض عمليات البحث، لذلك قد تنقص بعض الأدلة.
+  unread: "تعذّرت قراءة ما يلي، وقد يؤثر في الإجابة: {subjects}."
+  nothing_read: "تعذّرت قراءة أي شيء، لذلك لا يوجد تقرير."
+  scanned: "جرى التعرف على نص {subjects} من صورة ممسوحة (OCR)، وقد يحتوي على أخطاء في القراءة."
   cut: "انقطع النص في: {subjects}."
   excerpts: لم يمكن قراءة سوى مقتطف أو ملخص من {subjects}.
   degraded: "ظلّ النموذج اللغوي غير متاح، لذا فهذه نقاط مأخوذة من الأدلة وليست تقريرًا مكتوبًا."

@@ -94,6 +94,6 @@ def _best_first(works: Sequence[Work], state: RunState) -> list[Work]:
 
 
 def _warnings(state: RunState) -> list[str]:
-    skipped = (f"Skipped {source.url}: {source.reason}" for source in state.skipped)
+    skipped = (source.warning for source in state.skipped)
     noted = (caveat.text for caveat in state.caveats)
     return list(dict.fromkeys([*state.job.warnings, *noted, *skipped]))

@@ -58,7 +58,7 @@ class Gatherer:
             self._web = self._web or Web(self._settings)
             work.append(self._web.gather(run.web, texts))
         if run.folders:
-            work.insert(0, run.folders.gather(texts, job.scope.since, on_index))
+            work.insert(0, run.folders.gather(job.query, texts, job.scope.since, on_index))
         parts = await asyncio.gather(*work)
         in_turn = chain.from_iterable(zip_longest(*(part.documents for part in parts)))
         documents = _with_ratings(list(filter(None, in_turn)), run.web.choice.ratings.local)
@@ -72,6 +72,7 @@ class Gatherer:
             skipped=[skipped for part in parts for skipped in part.skipped],
             answered=any(part.answered for part in parts),
             warnings=list(dict.fromkeys(warnings)),
+            caveats=parts[0].caveats,
             files=parts[0].files,
         )
 

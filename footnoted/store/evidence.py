@@ -1,7 +1,6 @@
 """What a run has read. A text is stored once, under its hash, however many runs read it."""
 
 import json
-from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from footnoted.models.evidence import Document, Passage, Source, locate
 from footnoted.store.database import Database
 from footnoted.store.events import lock_run
 from footnoted.store.schema import digest, snapshots, sources
+from footnoted.text.outline import passage_of
 
 
 class Evidence:
@@ -84,16 +84,7 @@ class Evidence:
             document = held.get(snapshot)
             if document is None or not 0 <= start <= end <= len(document.text):
                 raise NotFound(f"The run has no passage {snapshot}-{start}-{end}.")
-            passages.append(
-                Passage(
-                    snapshot=snapshot,
-                    start=start,
-                    end=end,
-                    text=document.text[start:end],
-                    page=bisect_right(document.page_starts, start) or None,
-                    source=document.source,
-                )
-            )
+            passages.append(passage_of(document, start, end))
         return passages
 
     def by_snapshot(self, key: str, names: set[str]) -> dict[str, Document]:

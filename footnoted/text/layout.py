@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from footnoted.text.inline import masked
 from footnoted.text.sentences import CJK, sentence_spans
 
 Kind = Literal["heading", "prose", "item", "table", "code"]
@@ -18,6 +19,8 @@ _WIDE = re.compile(f"[{CJK}]")
 _WIDE_SENTENCE = re.compile(r"[^。]*。+[”’」』）]*|[^。]+")
 # A line of fewer columns than this was not wrapped, so it ends its paragraph.
 _FULL_LINE = 38
+# A paragraph up to this long that stands right above a table, a listing or a list is its caption.
+_CAPTION = 200
 
 
 @dataclass
@@ -53,13 +56,26 @@ def blocks(text: str) -> list[Block]:
 
 def sentences_in(text: str, block: Block) -> list[tuple[int, int]]:
     """Return the spans of a block's sentences. A line break does not end a sentence."""
-    flat = re.sub(r"\s", " ", text[block.start : block.end])
+    flat = re.sub(r"\s", " ", masked(text[block.start : block.end]))
     # The splitter misses a Chinese full stop before a digit, so the text is cut there first.
     return [
         (block.start + part.start() + start, block.start + part.start() + end)
         for part in _WIDE_SENTENCE.finditer(flat)
         for start, end in sentence_spans(part[0])
     ]
+
+
+def is_lead_in(text: str, block: Block, following: Block) -> bool:
+    """Tell whether a paragraph introduces the block that follows it."""
+    if block.kind not in ("prose", "item") or following.kind == "heading":
+        return False
+    ending = text[max(block.start, block.end - 20) : block.end]
+    if ending.rstrip("*_").endswith((":", "：")):
+        return True
+    if block.kind == "item" or block.end - block.start > _CAPTION:
+        return False
+    titled = following.kind in ("code", "item") and not ENDS_SENTENCE.search(ending)
+    return titled or following.kind == "table"
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -84,7 +100,7 @@ def _continues(kind: Kind, previous: str, line: str) -> bool:
         return "|" in line
     if kind == "prose" and _RULE.match(line):  # an underlined heading
         return not ENDS_SENTENCE.search(previous[-20:])
-    if kind in ("heading", "code") or _kind(line) != "prose":
+    if kind in ("heading", "code") or _kind(line) != "prose" or line.startswith("[^"):
         return False
     if line.lstrip()[0].islower() or previous.endswith((",", "，", "、")):
         return True

@@ -32,6 +32,7 @@ def test_a_file_reads_the_same_however_it_was_saved(text, encoding, newline):
         ("---\ntitle: Other\n---\n\n# Tides", "Tides"),
         ("```sh\n# a comment\n```\n\n# Tides", "Tides"),
         ("Notes on tides\n\nText.", "Notes on tides"),
+        ("- Start Date: 2017-08-02\n\n## Summary\n\nText.\n\n## Motivation\n\nMore.", ""),
         ("Just a sentence.\n\nAnd another.", ""),
     ],
 )
@@ -62,7 +63,7 @@ def test_what_cannot_be_read_says_why():
     for data, reason in [
         (pdf([]), "scanned PDF"),
         (b" \n", "empty"),
-        (b"PK\x03\x04\0\0", "not text"),
+        (b"\x7fELF\x02\0\0\0", "not text"),
     ]:
         with pytest.raises(Unreadable, match=reason):
             parse(data)
@@ -80,3 +81,42 @@ def test_front_matter_gives_authors_and_doi():
 def test_too_much_text_is_refused():
     with pytest.raises(Unreadable, match="more than 20,000,000 characters"):
         parse(b"tides " * 4_000_000)
+
+
+@pytest.mark.parametrize(
+    "matter",
+    [
+        "---\nowner: Tova Example\ntags:\n  - a\n  - b\nversion: 1.10\n---",
+        '+++\nowner = "Tova Example"\ntags = ["a", "b"]\nversion = "1.10"\n+++',
+        "---\n# typed by hand\nowner: 'Tova Example\ntags: a; b\nversion: 1.10\n---",
+    ],
+)
+def test_front_matter_goes_to_the_card(matter):
+    content = parse(f"{matter}\nThey supply glass.".encode())
+    assert content.properties == {"owner": "Tova Example", "tags": "a; b", "version": "1.10"}
+    assert (content.text, content.version) == ("They supply glass.", "1.10")
+
+
+def test_front_matter_stays_in_the_text_if_it_is_all_there_is_or_too_long_for_the_card():
+    assert parse(b"---\nowner: Ben\n---\n").text == "owner: Ben"
+    summary = "tides " * 100 + "end"
+    assert summary in parse(f"---\nsummary: {summary}\n---\nText.".encode()).text
+
+
+def test_aliases_in_front_matter_are_not_expanded():
+    lines = ["a0: &a0 [x, x]", *(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]" for n in range(35))]
+    content = parse("\n".join(["---", *lines, "---", "Text."]).encode())
+    assert content.properties["a35"] == "&a35 [*a34, *a34]"
+
+
+def test_markdown_is_read_as_it_is_rendered():
+    written = (
+        "It is <del>not</del> safe at 10<sup>5</sup>.<!-- ask Ben --> Write `<s>a</s>`.\n\n"
+        "```mermaid\ngraph TD\n```\n\n```html\n<!-- kept -->\n```\n\n"
+        "<table><tr><th>Plan</th><th>Price</th></tr><tr><td>Team</td><td>4</td></tr></table>"
+    )
+    assert [part for part in parse(written.encode(), "text/plain").text.split("\n\n") if part] == [
+        "It is ~~not~~ safe at 10⁵. Write `<s>a</s>`.",
+        "```html\n<!-- kept -->\n```",
+        "| Plan | Price |\n| --- | --- |\n| Team | 4 |",
+    ]

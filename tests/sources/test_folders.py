@@ -1,11 +1,14 @@
 import asyncio
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from footnoted.errors import FootnotedError
+from footnoted.evidence.terms import index_text, passage_terms
 from footnoted.sources.folders.index import FolderIndex, IndexProgress, Stopped
 
 
@@ -56,23 +59,85 @@ async def test_one_file_of_any_name_and_the_web_together(folder, site, gatherer_
 
 
 async def test_what_is_left_out_is_reported_in_every_run(folder, pdf, gatherer_with, job_with):
-    (folder / "scan.pdf").write_bytes(pdf([]))
+    (folder / "blank.pdf").write_bytes(pdf([]))
     (folder / "link.md").symlink_to(folder / "nowhere")
     (folder / "loop").symlink_to(folder)
     os.mkfifo(folder / "pipe.txt")
-    for name in (".hidden.md", "slides.pptx", "logo.png"):
+    for name in (".hidden.md", "plan.dwg", "logo.png", "app.log.1"):
         (folder / name).write_text("tides")
     for key in ("first", "second"):
         got = await gatherer_with().gather(job_with(key=key, docs=[folder]), ["tides"])
         assert got.documents == []
-        assert {skipped.url.rsplit("/", 1)[1]: skipped.reason for skipped in got.skipped} == {
-            "scan.pdf": "scanned PDF with no text",
+        reasons = {skipped.url.rsplit("/", 1)[1]: skipped.reason for skipped in got.skipped}
+        assert reasons.pop("blank.pdf")
+        assert reasons == {
+            "plan.dwg": "this kind of file is not read",
             "link.md": "no such file or directory",
             "pipe.txt": "not a regular file",
         }
         unread, others, empty = got.warnings
-        assert (unread, "1 file (.pptx)" in others) == ("3 files could not be read.", True)
+        assert unread == "4 files could not be read."
+        assert "2 files (app.log.1, logo.png)" in others
         assert str(folder) in empty
+
+
+async def test_unread_files_that_could_bear_on_the_answer_are_named_first(
+    folder, gatherer_with, job_with
+):
+    fill(folder, 1)
+    for name in (*(f"plan{n}.dwg" for n in range(6)), "z tidal.pages", "tidal.png", "logo.png"):
+        (folder / name).write_bytes(b"\0")
+    got = await gatherer_with().gather(
+        job_with("What does tidal power cost?", docs=[folder]), ["a"]
+    )
+    named = [caveat.subject.split(" (")[0] for caveat in got.caveats]
+    assert named == ["z tidal.pages", "tidal.png", "plan0.dwg", "plan1.dwg", "plan2.dwg", "…"]
+    assert got.caveats[-1].subject == "… (+3)"
+
+
+def test_a_subfolder_that_is_too_deep_is_skipped_by_name(folder, index):
+    fill(folder, 1)
+    (deep := folder.joinpath("deep", *["d"] * 150)).mkdir(parents=True)
+    (deep / "lost.txt").write_text("Tides.")
+    listing = index.update(IndexProgress())
+    assert [file.name for file in listing.files.values()] == ["0.txt"]
+    assert [(skipped.url, skipped.reason) for skipped in listing.skipped] == [
+        ((folder / "deep").as_uri(), "it has folders more than 100 levels deep")
+    ]
+
+
+def test_a_file_is_found_by_its_path_and_its_card(folder, index):
+    fill(folder, 3)
+    (folder / "Birch").mkdir()
+    (folder / "Birch" / "lease.md").write_text("---\nowner: Tova\n---\n# Terms\n\nIt is due.")
+    index.update(IndexProgress())
+    assert names(index.search(["birch"])) == names(index.search(["Tova"])) == ["lease.md"]
+
+
+def test_a_query_is_stemmed_as_each_file_is(folder, index):
+    fill(folder, 3)
+    (folder / "de.txt").write_text("Die Fristen für Lagerverträge betragen vier Monate.", "utf-8")
+    (folder / "es.txt").write_text("Los alquileres de los almacenes suben cada año.", "utf-8")
+    index.update(IndexProgress())
+    assert [names(index.search([q])) for q in ("Frist", "alquiler")] == [["de.txt"], ["es.txt"]]
+
+
+def test_a_search_does_not_split_the_files_again(folder, index):
+    (folder / "a.md").write_text("# Tides\n\nThey turn.\n\n## Costs\n\nTurbines are dear.")
+    index.update(IndexProgress())
+    (found,) = index.search(["turbine"])
+    assert passage_terms(found) is found.indexed
+    assert found.indexed == index_text(found.text, [], "en")
+
+
+def test_an_index_of_release_1_is_replaced_unasked(folder, index):
+    fill(folder, 2)
+    index.path.parent.mkdir(parents=True)
+    old = index.path.with_name(index.path.name.replace("-v3", "-v2"))
+    with closing(sqlite3.connect(old)) as db:
+        db.execute("CREATE VIRTUAL TABLE windows USING fts5(title, body)")
+    index.update(IndexProgress())
+    assert (names(index.search(["tides"])), old.exists()) == (["0.txt", "1.txt"], False)
 
 
 async def test_a_folder_that_has_gone_is_a_failure(folder, gatherer_with, job_with):

@@ -13,7 +13,7 @@ from workflows.runtime.steps import execute_local
 
 _INHERITED = ("plan", "queries", "findings", "retracted", "works", "skipped")
 # These kinds of the old run's caveats still apply, depending on the stage that a fork starts from.
-_OF_THE_EVIDENCE = ("unanswered", "not_found", "search_failed")
+_OF_THE_EVIDENCE = ("unanswered", "not_found", "search_failed", "unread")
 _KEPT_CAVEATS = {
     "write": _OF_THE_EVIDENCE,
     "verify": (*_OF_THE_EVIDENCE, "degraded", "budget", "unwritten", "cut"),

@@ -11,7 +11,7 @@ from footnoted.sources.backends.base import Backend, Hit, Query, Results, Search
 
 _HITS = 4  # after the first few, Wikipedia's hits merely mention the query's words
 _OPERATORS = re.compile(r'["*?~:!\\]|(?<!\S)-')
-_HEADING = re.compile(r"^={2,6} (.+) ={2,6}$", re.MULTILINE)
+_HEADING = re.compile(r"^(={2,6}) (.+) ={2,6}$", re.MULTILINE)
 
 
 class _Page(BaseModel):
@@ -62,7 +62,10 @@ class Wikipedia(Backend):
         )
         if not answer.pages or not answer.pages[0].extract.strip():
             raise Unreadable("the article has no text")
-        return Content(paragraphs(_HEADING.sub(r"## \1", answer.pages[0].extract)), title)
+        extract = answer.pages[0].extract
+        text = _HEADING.sub(lambda found: f"{'#' * len(found[1])} {found[2]}", extract)
+        anchors = {name: name.replace(" ", "_") for _, name in _HEADING.findall(extract)}
+        return Content(paragraphs(text), title, anchors=anchors)
 
     async def _ask(self, site: str, **params: str | int) -> _Answer:
         params |= {"action": "query", "format": "json", "formatversion": 2}

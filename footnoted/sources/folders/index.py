@@ -1,11 +1,9 @@
-"""A full-text index of some folders, kept on disk and updated file by file. Its calls block."""
+"""An index of the passages in some folders, kept on disk and updated file by file. It blocks."""
 
 import hashlib
-import inspect
+import json
 import os
-import re
 import sqlite3
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -13,6 +11,8 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
+from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -20,31 +20,32 @@ from filelock import FileLock, Timeout
 from footnoted.documents.content import Unreadable
 from footnoted.errors import FootnotedError
 from footnoted.evidence.ranking import fuse
-from footnoted.models.evidence import Document, Skipped
+from footnoted.evidence.terms import index_text, spaced
+from footnoted.models.evidence import Document, PassageTerms, Skipped, Source
 from footnoted.sources.folders.files import File, Listing, list_files, read_file
-from footnoted.text import language
-from footnoted.text import tokens as tokenizer
 from footnoted.text.tokens import tokens
 
-# Increase the version when the tables change, or when files are read differently.
-_VERSION = 2
+# Increase the version when the tables change.
+_VERSION = 3
 DOCUMENTS_PER_QUERY = 10
-# A file is split into overlapping windows and ranked by its best one, so that a book with a single
-# relevant page is still found.
-_WINDOW, _OVERLAP = 400, 50  # tokens
-# A window's rowid holds its file's id in the high bits, and its own number in these low bits.
-_WINDOW_BITS = 24
+# A passage's rowid holds its file's id in the high bits, and its own number in these low bits.
+_PASSAGE_BITS = 24
 _MAX_TERMS = 200
 _COMMIT_SECONDS = 1.0
-_SLICE = re.compile(r".{1,50000}\S{0,100}", re.DOTALL)
 
+# A file is ranked by its best passage, so that a book with a single relevant page is still found.
+# Its first row is its card, which has no offsets.
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY, url TEXT UNIQUE NOT NULL, stamp TEXT NOT NULL,
-    problem TEXT, published TEXT, document TEXT
+    problem TEXT, published TEXT, language TEXT, is_partial INTEGER, source TEXT
 );
-CREATE VIRTUAL TABLE IF NOT EXISTS windows USING fts5(title, body, tokenize = 'ascii');
+CREATE INDEX IF NOT EXISTS files_by_language ON files (language);
+CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, page_starts TEXT, text TEXT);
+CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
+    names, terms, start UNINDEXED, end UNINDEXED, tokenize = 'ascii'
+);
 """
 
 
@@ -74,6 +75,7 @@ class FolderIndex:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._only_writer(progress.stop), self._connect() as db:
             db.executescript(_SCHEMA)
+            self._delete_older_versions()
             listing = list_files(self.roots)
             known = dict(db.execute("SELECT url, stamp FROM files"))
             for url in known.keys() - listing.files.keys():
@@ -95,6 +97,8 @@ class FolderIndex:
             for url, problem in db.execute("SELECT url, problem FROM files WHERE problem NOTNULL"):
                 del listing.files[url]
                 listing.skipped.append(Skipped(url=url, reason=problem))
+            partial = db.execute("SELECT source FROM files WHERE is_partial ORDER BY url")
+            listing.partly_read = [Source.model_validate_json(source) for (source,) in partial]
         return listing
 
     def search(self, queries: list[str], since: date | None = None) -> list[Document]:
@@ -102,9 +106,17 @@ class FolderIndex:
         with self._connect() as db:
             # The transaction gives a consistent view, even if another process updates the index.
             db.execute("BEGIN")
-            ids = fuse(_best_files(db, query, since) for query in queries)
-            rows = [db.execute("SELECT document FROM files WHERE id = ?", [n]) for n in ids]
-            return [Document.model_validate_json(row.fetchone()[0]) for row in rows]
+            used = db.execute("SELECT DISTINCT language FROM files WHERE language NOTNULL")
+            languages = [language for (language,) in used]
+            ids = fuse(_best_files(db, query, languages, since) for query in queries)
+            return [_document(db, id) for id in ids]
+
+    def _delete_older_versions(self) -> None:
+        name = self.path.name.partition("-")[0]
+        for version in range(1, _VERSION):
+            for path in self.path.parent.glob(f"{name}-v{version}.*"):
+                with suppress(OSError):  # On Windows, an older release may still have it open.
+                    path.unlink()
 
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
@@ -134,62 +146,84 @@ class FolderIndex:
 
 
 @cache
-def _tokenizer_version() -> str:
-    """Hash the tokenizer's source code, so that files are indexed again when it changes.
+def readers_version() -> str:
+    """Hash the code that reads, splits and tokenises files, so that a change indexes them again.
 
-    Words that were indexed by a different tokenizer would silently fail to match.
+    Words that were indexed by a different tokenizer would silently fail to match. Installing the
+    `ocr` extra counts as a change.
     """
-    # The `language` module is included because it holds the stop words.
-    code = inspect.getsource(tokenizer) + inspect.getsource(language)
-    return hashlib.sha256(code.encode()).hexdigest()[:8]
+    package = Path(__file__).parents[2]
+    patterns = ("documents/**/*.py", "text/*.py", "evidence/passages.py", "evidence/terms.py")
+    code = b"".join(p.read_bytes() for pattern in patterns for p in sorted(package.glob(pattern)))
+    return hashlib.sha256(code).hexdigest()[:8] + "+ocr" * bool(find_spec("rapidocr"))
 
 
 def _stamp(file: File) -> str:
-    return f"{file.stamp}:{_tokenizer_version()}"
+    return f"{file.stamp}:{readers_version()}"
+
+
+def _rowids(id: int) -> tuple[int, int]:
+    """Return the first and the last rowid that a file's card and passages can have."""
+    return id << _PASSAGE_BITS, ((id + 1) << _PASSAGE_BITS) - 1
 
 
 def _remove(db: sqlite3.Connection, url: str) -> None:
     if row := db.execute("SELECT id FROM files WHERE url = ?", [url]).fetchone():
-        span = [row[0] << _WINDOW_BITS, (row[0] + 1) << _WINDOW_BITS]
-        db.execute("DELETE FROM windows WHERE rowid >= ? AND rowid < ?", span)
+        db.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", _rowids(row[0]))
+        db.execute("DELETE FROM texts WHERE id = ?", row)
         db.execute("DELETE FROM files WHERE id = ?", row)
 
 
 def _add(db: sqlite3.Connection, url: str, file: File) -> None:
-    insert = "INSERT INTO files (url, stamp, problem, published, document) VALUES (?, ?, ?, ?, ?)"
+    insert = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
     try:
-        document = read_file(file.path)
+        document = read_file(file.path, file.name)
     except Unreadable as error:
-        db.execute(insert, [url, _stamp(file), str(error), None, None])
+        db.execute(insert, [url, _stamp(file), str(error), None, None, None, None])
         return
-    published = document.source.published
-    values = [url, _stamp(file), None, published and str(published), document.model_dump_json()]
-    row = db.execute(insert, values).lastrowid or 0
-    title, words = " ".join(tokens(document.source.title)), _words(document.text)
-    starts = range(0, max(1, len(words) - _OVERLAP), _WINDOW - _OVERLAP)
+    source, language = document.source, document.source.language
+    parts = index_text(document.text, document.page_starts, language)
+    published, partial = source.published and str(source.published), bool(source.unread)
+    values = [url, _stamp(file), None, published, language, partial, source.model_dump_json()]
+    id = db.execute(insert, values).lastrowid or 0
+    pages = json.dumps(document.page_starts)
+    db.execute("INSERT INTO texts VALUES (?, ?, ?)", [id, pages, document.text])
+    names = spaced(tokens(source.names, language))
+    card = spaced(tokens(" ".join(f"{label} {value}" for label, value in source.details), language))
+    rows = [(card, None, None), *((part.terms, part.start, part.end) for part in parts)]
     db.executemany(
-        "INSERT INTO windows (rowid, title, body) VALUES (?, ?, ?)",
-        (
-            ((row << _WINDOW_BITS) + n, title, " ".join(words[start : start + _WINDOW]))
-            for n, start in enumerate(starts)
-        ),
+        "INSERT INTO passages (rowid, names, terms, start, end) VALUES (?, ?, ?, ?, ?)",
+        ((rowid, names, *row) for rowid, row in enumerate(rows, _rowids(id)[0])),
     )
 
 
-def _words(text: str) -> list[str]:
-    """Tokenise the text in slices, since one regex call on a whole book blocks other threads."""
-    return [sys.intern(word) for piece in _SLICE.finditer(text) for word in tokens(piece[0])]
+def _document(db: sqlite3.Connection, id: int) -> Document:
+    held = "SELECT source, page_starts, text FROM files JOIN texts USING (id) WHERE id = ?"
+    source, page_starts, text = db.execute(held, [id]).fetchone()
+    parts = "SELECT start, end, terms FROM passages WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
+    return Document(
+        source=Source.model_validate_json(source),
+        text=text,
+        page_starts=json.loads(page_starts),
+        indexed=[PassageTerms(*row) for row in db.execute(parts, _rowids(id))],
+    )
 
 
-def _best_files(db: sqlite3.Connection, query: str, since: date | None) -> list[int]:
-    terms = list(dict.fromkeys(tokens(query)))[:_MAX_TERMS]
+def _best_files(
+    db: sqlite3.Connection, query: str, languages: list[str], since: date | None
+) -> list[int]:
+    """Search for the query's words as each of the files' languages stems them."""
+    stems = zip(*(tokens(query, language) for language in languages), strict=True)
+    terms = list(dict.fromkeys(chain.from_iterable(stems)))[:_MAX_TERMS]
     if not terms:
         return []
     match = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
     best: dict[int, None] = {}
-    ranked = "SELECT rowid FROM windows WHERE windows MATCH ? ORDER BY bm25(windows, 2, 1), rowid"
-    for (window,) in db.execute(ranked, [match]):
-        file = window >> _WINDOW_BITS
+    ranked = (
+        "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY bm25(passages, 2, 1), rowid"
+    )
+    for (passage,) in db.execute(ranked, [match]):
+        file = passage >> _PASSAGE_BITS
         older = "SELECT 1 FROM files WHERE id = ? AND published < ?"
         if not (since and db.execute(older, [file, str(since)]).fetchone()):
             best[file] = None

@@ -12,7 +12,7 @@ from footnoted.documents.content import Content, Unreadable, one_line
 from footnoted.evidence.identity import ARXIV_DOI
 from footnoted.evidence.scope import is_excluded, too_old
 from footnoted.evidence.works import sketch
-from footnoted.models.evidence import Document
+from footnoted.models.evidence import Document, Unread
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import Hit, Paper, SearchFailed
 from footnoted.sources.web.download import Excluded
@@ -27,6 +27,9 @@ MAX_CHARACTERS = 1_000_000
 _STUB_CHARACTERS = 300
 # A paper's page that is shorter than this is assumed to hold the abstract, not the full text.
 _LANDING_CHARACTERS = 10_000
+_OF_THE_BODY = ("text", "page_starts", "unread", "ocr_pages", "anchors")
+# Increase this when pages are read differently, so that the cache does not serve the old reading.
+_READING = 2
 
 
 class HitReader:
@@ -54,7 +57,9 @@ class HitReader:
             return None, reason
         if len(content.text) > MAX_CHARACTERS:
             starts = [start for start in content.page_starts if start < MAX_CHARACTERS]
-            content = replace(content, text=content.text[:MAX_CHARACTERS], page_starts=starts)
+            rest = Unread(part="its end", reason=f"it has over {MAX_CHARACTERS:,} characters")
+            text, unread = content.text[:MAX_CHARACTERS], [rest, *content.unread]
+            content = replace(content, text=text, page_starts=starts, unread=unread)
             run.warnings.append(
                 f"Only the first {MAX_CHARACTERS:,} characters of {hit.url} were used."
             )
@@ -85,16 +90,15 @@ class HitReader:
             # If the PDF cannot be read, as behind a paywall, the landing page's abstract is used.
             with suppress(Unreadable, ValueError):
                 full = await self._page(run, hit, urljoin(page.route[-1], landing.pdf_url))
-                if starts := full.content.page_starts:
-                    return Page(
-                        replace(landing, text=full.content.text, page_starts=starts), full.route
-                    )
+                if full.content.page_starts:
+                    body = {name: getattr(full.content, name) for name in _OF_THE_BODY}
+                    return Page(replace(landing, **body), full.route)
         return page
 
     async def _page(self, run: WebRun, hit: Hit, url: str) -> Page:
         # The cache key includes `allow_private_urls`, so that a private page is not served from the
         # cache after that setting is turned off.
-        name = json.dumps([url, hit.handle, self._settings.allow_private_urls])
+        name = json.dumps([url, hit.handle, self._settings.allow_private_urls, _READING])
         page = await run.cached("page", name, Page, lambda: self._fetch(run, hit, url))
         if any(is_excluded(address, run.job.scope) for address in page.route):
             raise Excluded

@@ -1,0 +1,18 @@
+"""Telling the reader which files, or parts of files, were not read and may bear on the answer."""
+
+from footnoted.models.caveat import Caveat
+from footnoted.models.evidence import Skipped, Source
+
+_MAX_PARTS = 3
+
+
+def not_read(name: str, skipped: Skipped) -> Caveat:
+    return Caveat(text=skipped.warning, kind="unread", subject=f"{name} ({skipped.reason})")
+
+
+def partly_read(source: Source) -> Caveat:
+    name = source.file_name or source.title or source.url
+    parts = [f"{unread.part}: {unread.reason}" for unread in source.unread]
+    text = f"Part of {name} was not read ({'; '.join(parts)})."
+    shown = "; ".join(parts[:_MAX_PARTS] + ["…"] * (len(parts) > _MAX_PARTS))
+    return Caveat(text=text, kind="unread", subject=f"{name} ({shown})")
