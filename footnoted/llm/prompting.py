@@ -11,6 +11,7 @@ from footnoted.llm.moderation import ModeratedSourceFinder
 from footnoted.llm.token_counts import estimate_tokens
 from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY, Passage, Source
 from footnoted.models.steps import Asking, Step
+from footnoted.text.inline import without_targets
 from footnoted.text.language import name_of
 from footnoted.text.markdown import MARKER
 
@@ -81,7 +82,7 @@ class PassageLabels:
         """Format the passages for a prompt, in order, skipping any that no longer fit `tokens`."""
         blocks = []
         for passage in filter(self.allows, passages):
-            body = f"{_attributes(passage)}>{escape(passage.text, quote=False)}</passage>"
+            body = f"{_attributes(passage)}>{escape(_shown(passage), quote=False)}</passage>"
             if (size := estimate_tokens(body) + 6) <= tokens:
                 tokens -= size
                 blocks.append(f'<passage id="{self.of(passage)}"{body}')
@@ -118,14 +119,26 @@ def rating(source: Source) -> str:
     return "high" if source.credibility >= HIGH_CREDIBILITY else "fair"
 
 
+def _shown(passage: Passage) -> str:
+    """Return the text under its table's header or its lead-in. Link targets only cost tokens."""
+    return without_targets(f"{passage.header}\n{passage.text}".lstrip("\n"))
+
+
 def _attributes(passage: Passage) -> str:
     source = passage.source
+    opening = passage.text.partition("\n\n")[0] if passage.text.startswith("#") else ""
+    outer = [heading for heading in passage.section if heading not in opening]
     shown = {
         "title": "" if passage.text.lstrip("# ").startswith(source.title) else source.title[:80],
+        "file": source.file_name[-80:] if source.names != source.title else "",
+        "number": source.identifier or "",
+        "section": " › ".join(heading[:60] for heading in outer[-3:]),
         "site": "" if source.form == "file" else source.domain,
         "by": source.authors[0] + " et al." * (len(source.authors) > 1) if source.authors else "",
         "date": str(source.published or ""),
+        "status": (source.status or "")[:80],
+        "version": (source.version or "")[:30],
         "rating": rating(source),
-        "form": "excerpt" if source.form == "excerpt" else "",
+        "form": "excerpt" if source.form == "excerpt" else "OCR" if passage.ocr else "",
     }
     return "".join(f' {name}="{escape(value)}"' for name, value in shown.items() if value)

@@ -34,6 +34,10 @@ class CitedPassage(Model):
     id: str
     text: str
     page: int | None = None
+    section: list[str] = []  # the headings above it, the outermost first
+    header: str = ""  # if it starts within a table or a list, their header row and lead-in
+    anchor: str | None = None  # the fragment of the source's address that leads to its section
+    ocr: bool = False  # The text was recognised in a scan.
 
 
 class Citation(Model):
@@ -51,6 +55,9 @@ class Citation(Model):
     authors: list[str] = []
     venue: str | None = None
     retracted: bool = False
+    identifier: str | None = None
+    status: str | None = None
+    version: str | None = None
     passages: list[CitedPassage] = []
 
 

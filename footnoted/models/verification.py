@@ -69,6 +69,7 @@ class CitedQuote(Model):
     text: str
     passage_id: str
     page: int | None = None
+    section: list[str] = []
 
 
 class ClaimDetail(Model):

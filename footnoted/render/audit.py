@@ -13,6 +13,7 @@ from footnoted.models.verification import CandidateClaim, Claim
 from footnoted.render.markdown import source_line
 from footnoted.render.numbering import Numbering
 from footnoted.render.verdicts import Placed, verification
+from footnoted.text.inline import without_targets
 from footnoted.text.markdown import escape, mark
 
 _WORST_FIRST = ("contradicted", "unconfirmed", "supported")
@@ -95,8 +96,8 @@ def _verdicts(
 def _grounds(claim: CandidateClaim, passages: Mapping[str, Passage]) -> list[str]:
     assert claim.judgement
     lines = [
-        f"- {side}: “{escape(quote.text)}” {mark([quote.passage_id])}"
-        + (f", page {page}" if (page := passages[quote.passage_id].page) else "")
+        f"- {side}: “{escape(without_targets(quote.text))}” {mark([quote.passage_id])}"
+        + _place(passages[quote.passage_id])
         for side, quotes in (
             ("For", claim.judgement.supporting),
             ("Against", claim.judgement.conflicting),
@@ -119,3 +120,8 @@ def _verdict(claim: CandidateClaim) -> str:
 
 def _worst_first(audit: Audit) -> list[CandidateClaim]:
     return sorted(audit.claims, key=lambda claim: _WORST_FIRST.index(_verdict(claim)))
+
+
+def _place(passage: Passage) -> str:
+    parts = [escape(" › ".join(passage.section)), f"page {passage.page}" if passage.page else ""]
+    return "".join(f", {part}" for part in parts if part)

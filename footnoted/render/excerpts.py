@@ -6,7 +6,9 @@ from functools import cache
 from typing import Literal
 
 from footnoted.models.report import Citation, CitedPassage
-from footnoted.models.verification import ClaimDetail
+from footnoted.models.verification import CitedQuote, ClaimDetail
+from footnoted.text.inline import masked, without_targets
+from footnoted.text.outline import Outline
 from footnoted.text.sentences import sentence_spans
 from footnoted.text.tokens import tokens
 
@@ -25,13 +27,12 @@ _WRAP = re.compile(r"(?<=[^\n|])\n(?![\n|#>]|\s*(?:[-*•]|\d+[.)]) )")
 class Excerpt:
     number: int  # the source's number in the report
     stance: Stance
+    passage: CitedPassage  # The web page fetches more of the source by its id.
+    span: tuple[int, int]  # what to highlight in the passage
     before: str
     quote: str = ""
     after: str = ""
-    page: int | None = None
-    # This is the passage's id, with which the web page fetches more of the source.
-    passage: str = ""
-    span: tuple[int, int] = (0, 0)  # what to highlight in that passage
+    header: str = ""  # the header row or the lead-in, if the quote needs one that is out of view
 
 
 class Excerpts:
@@ -45,7 +46,7 @@ class Excerpts:
         for place, quote in enumerate(claim.quotes):
             passages = self._citations[quote.citation - 1].passages
             held = (p for p in passages if p.id == quote.passage_id and quote.text in p.text)
-            passage = next(held, CitedPassage(id="", text=quote.text, page=quote.page))
+            passage = next(held, _alone(quote))
             start, stance = passage.text.index(quote.text), _stance(claim, place)
             shown.append(_excerpt(quote.citation, stance, passage, start, start + len(quote.text)))
         return shown
@@ -62,9 +63,7 @@ class Excerpts:
     def passages(self, number: int) -> list[Excerpt]:
         held = self._citations[number - 1].passages
         return [
-            Excerpt(
-                number, "passage", _WRAP.sub(" ", p.text), "", "", p.page, p.id, (0, len(p.text))
-            )
+            Excerpt(number, "passage", p, (0, len(p.text)), _shown(p.text), header=p.header)
             for p in held
         ]
 
@@ -72,24 +71,38 @@ class Excerpts:
         return [
             (set(tokens(passage.text[start:end])), passage, start, end)
             for passage in self._citations[number - 1].passages
-            for start, end in sentence_spans(passage.text)
+            for start, end in sentence_spans(masked(passage.text))
         ]
 
 
 def _excerpt(number: int, stance: Stance, passage: CitedPassage, start: int, end: int) -> Excerpt:
-    parts = _in_context(passage.text, start, end)
-    return Excerpt(number, stance, *parts, passage.page, passage.id, (start, end))
+    before, quote, after = _in_context(passage.text, start, end)
+    header = Outline(passage.text).header(start) or passage.header * (
+        "\n\n" not in passage.text[:start]
+    )
+    in_view = _shown(header) in before
+    return Excerpt(
+        number, stance, passage, (start, end), before, quote, after, "" if in_view else header
+    )
+
+
+def _alone(quote: CitedQuote) -> CitedPassage:
+    return CitedPassage(id="", text=quote.text, page=quote.page, section=quote.section)
+
+
+def _shown(markdown: str) -> str:
+    return without_targets(_WRAP.sub(" ", markdown))
 
 
 def _in_context(passage: str, start: int, end: int) -> tuple[str, str, str]:
     """Return the text before the quote, the quote, and the text after it. No word is cut in two."""
     text = _WRAP.sub(" ", passage)  # the length stays the same, so the offsets stay valid
-    before, after = text[:start], text[end:]
+    before, after = without_targets(text[:start]), without_targets(text[end:])
     if len(before) > CONTEXT:
         before = "… " + re.sub(r"^\S{0,20}\s+", "", before[-CONTEXT:])
     if len(after) > CONTEXT:
         after = re.sub(r"\s+\S{0,20}$", "", after[:CONTEXT]) + " …"
-    return before, text[start:end], after
+    return before, without_targets(text[start:end]), after
 
 
 def _stance(claim: ClaimDetail, place: int) -> Stance:

@@ -8,11 +8,14 @@ from urllib.parse import quote
 import yaml
 
 from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY
-from footnoted.models.report import Citation, Report
+from footnoted.models.report import Citation, CitedPassage, Report
 from footnoted.render.parsed import one_line
 from footnoted.render.phrases import phrase
+from footnoted.text.inline import readable
 
 RIGHT_TO_LEFT = ("ar", "fa", "he", "ur")
+_FRAGMENT_WORDS = 8
+_PLAIN_RUN = re.compile(r"(?<![^\W_])[^\W\d_][^|\n~^*⁰¹²³⁴-₎，。]{6,80}\w(?!\w)")
 
 
 @cache
@@ -53,17 +56,47 @@ class Labels:
         facts = [
             ", ".join(source.authors[:3]) + (f" {self('et_al')}" if source.authors[3:] else ""),
             source.venue or "",
+            source.identifier or "",
             self("local_file") if source.url.startswith("file:") else source.source,
             source.published.isoformat() if source.published else self("undated"),
+            self("version", version=source.version) if source.version else "",
+            self("status", status=source.status) if source.status else "",
             self(f"credibility_{rating}", score=score),
             self("excerpt_only") if source.tool_source == "search" else "",
         ]
         return [one_line(fact) for fact in facts if fact]
 
+    def place(self, passage: CitedPassage) -> list[str]:
+        """Return where in its source a passage stands."""
+        facts = [
+            " › ".join(passage.section),
+            self("page", page=passage.page) if passage.page else "",
+            self("ocr") if passage.ocr else "",
+        ]
+        return [one_line(fact) for fact in facts if fact]
 
-def safe_url(url: str, page: int | None = None) -> str | None:
-    """Return the URL ready for a link, or None unless it is a web address or a local file."""
+
+def safe_url(url: str, passage: CitedPassage | None = None, words: str = "") -> str | None:
+    """Return the URL ready for a link, or None unless it is a web address or a local file.
+
+    With a passage, the link leads to its page, or to its section and the quoted `words`.
+    """
     if not re.match(r"https?://|file:///(?![/\\])", url, re.IGNORECASE):
         return None
     address = quote(url, safe="%/:?#[]@!$&'()*+,;=~", errors="replace")
-    return f"{address.partition('#')[0]}#page={page}" if page else address
+    fragment = _fragment(address, passage, words) if passage else ""
+    return f"{address.partition('#')[0]}#{fragment}" if fragment else address
+
+
+def _fragment(address: str, passage: CitedPassage, words: str) -> str:
+    if passage.page:
+        return f"page={passage.page}"
+    anchor = quote(passage.anchor or "", safe="", errors="replace")
+    in_browser = not address.startswith("file:") or address.lower().endswith((".html", ".htm"))
+    # A browser scrolls to a text fragment, and falls back on the anchor if the words have changed.
+    # The words must be whole, and stand in one cell or paragraph.
+    run = _PLAIN_RUN.search(readable(words).replace("`", ""))
+    if not in_browser or not run:
+        return anchor
+    opening = " ".join(run[0].split()[:_FRAGMENT_WORDS])
+    return f"{anchor}:~:text={quote(opening, safe='', errors='replace').replace('-', '%2D')}"

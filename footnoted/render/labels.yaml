@@ -26,6 +26,9 @@ en:
   source_number: "Source {number}"
   show_passages: Passages
   page: "page {page}"
+  ocr: read from a scan by OCR
+  status: "status: {status}"
+  version: "version {version}"
   undated: undated
   local_file: local file
   et_al: et al.
@@ -63,6 +66,9 @@ zh:
   source_number: "来源 {number}"
   show_passages: 查看原文
   page: "第 {page} 页"
+  ocr: 由扫描件识别（OCR）
+  status: "状态：{status}"
+  version: "版本 {version}"
   undated: 日期不详
   local_file: 本地文件
   et_al: 等

@@ -8,6 +8,10 @@ from footnoted.models.report import Citation, CitedPassage
 from footnoted.text.markdown import MARKER, cited
 
 _CLUSTER = re.compile(rf"(?:{MARKER.pattern})+")
+_OF_THE_CARD = {
+    *("url", "doi", "published", "authors", "venue", "retracted"),
+    *("identifier", "status", "version"),
+}
 
 
 class Numbering:
@@ -34,13 +38,11 @@ class Numbering:
     def citations(self, passages: Sequence[Passage]) -> list[Citation]:
         held: dict[int, list[CitedPassage]] = {}
         for passage in passages:
-            shown = CitedPassage(id=passage.id, text=passage.text, page=passage.page)
-            held.setdefault(self.of(passage.id), []).append(shown)
+            number = self.of(passage.id)
+            held.setdefault(number, []).append(_cited(passage, self._works[number - 1].source.url))
         return [
             Citation(
-                **work.source.model_dump(
-                    include={"url", "doi", "published", "authors", "venue", "retracted"}
-                ),
+                **work.source.model_dump(include=_OF_THE_CARD),
                 title=work.source.title or work.source.domain,
                 source=work.source.domain,
                 quality_score=round(work.quality, 3),
@@ -51,3 +53,14 @@ class Numbering:
             )
             for number, work in enumerate(self._works, 1)
         ]
+
+
+def _cited(passage: Passage, url: str) -> CitedPassage:
+    # A work may be listed under the address of another copy, which has other anchors.
+    anchors = passage.source.anchors if passage.source.url == url else {}
+    return CitedPassage(
+        id=passage.id,
+        **passage.model_dump(include={"text", "page", "section", "header"}),
+        anchor=next(filter(None, map(anchors.get, reversed(passage.section))), None),
+        ocr=passage.ocr,
+    )

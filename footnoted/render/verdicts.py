@@ -76,6 +76,7 @@ def _detail(
                 text=quote.text,
                 passage_id=quote.passage_id,
                 page=passages[quote.passage_id].page,
+                section=passages[quote.passage_id].section,
             )
             for quote in (*judged.supporting, *judged.conflicting)
         ],

@@ -192,6 +192,7 @@ class _Writer:
             lines = [self._label(claim.verdict), claim.reasoning]
             lines += [
                 f"{self._label(excerpt.stance)} [{excerpt.number}]: “{excerpt.quote}”"
+                + "".join(f" · {fact}" for fact in self._label.place(excerpt.passage))
                 for excerpt in excerpts.quoted(claim)
             ] or [self._label("no_quote")]
             text = "\n".join(one_line(line) for line in lines if line)

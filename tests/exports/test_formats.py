@@ -9,7 +9,7 @@ from lxml import html
 from markdown_it import MarkdownIt
 
 from footnoted.errors import Conflict, UsageError
-from footnoted.models.report import Report, Status
+from footnoted.models.report import CitedPassage, Report, Status
 from footnoted.render.export import FORMATS, export
 from footnoted.render.html import fragment
 from footnoted.render.labels import _book, safe_url
@@ -143,7 +143,30 @@ def test_markup_in_titles_and_quotes_stays_text_in_markdown():
 )
 def test_only_web_addresses_and_local_files_are_linked(url):
     assert safe_url(url) is None
-    assert safe_url("file:///a b.pdf#x", 3) == "file:///a%20b.pdf#page=3"
+
+
+@pytest.mark.parametrize(
+    ("url", "place", "words", "link"),
+    [
+        ("file:///a b.pdf#x", {"page": 3}, "The tide turns.", "file:///a%20b.pdf#page=3"),
+        ("https://a.example/t#old", {"anchor": "costs 2"}, "", "https://a.example/t#costs%202"),
+        (
+            "https://a.example/t",
+            {"anchor": "costs"},
+            "A [low-head](https://b.example) turbine, & more, costs ~~less~~ more.",
+            "https://a.example/t#costs:~:text=A%20low%2Dhead%20turbine%2C%20%26%20more%2C%20costs%20more",
+        ),
+        (
+            "https://a.example/t",
+            {},
+            "| Orrin Sound | 18 |",
+            "https://a.example/t#:~:text=Orrin%20Sound",
+        ),
+        ("file:///notes.md", {}, "The tide turns.", "file:///notes.md"),
+    ],
+)
+def test_a_link_goes_to_the_spot_where_the_format_allows(url, place, words, link):
+    assert safe_url(url, CitedPassage(id="", text="", **place), words) == link
 
 
 def test_word_has_real_structure_and_marks_failed_claims():

@@ -28,8 +28,10 @@ async def get_passage(
     _, start, end = locate(passage_id)
     return {
         "id": passage.id,
-        "source": passage.source.model_dump(mode="json", exclude={"sketch"}),
+        "source": passage.source.model_dump(mode="json", exclude={"sketch", "anchors"}),
         "page": passage.page,
+        "section": passage.section,
+        "header": passage.header,
         "before": text[max(0, start - around) : start],
         "text": passage.text,
         "after": text[end : end + around],

@@ -7,6 +7,8 @@ import { t } from "./words.js";
 const AROUND = [1500, 10_000, 100_000]; // characters each side; the last is the gateway's limit
 // A line break inside a paragraph, as in render/excerpts.py.
 const WRAP = /(?<=[^\n|])\n(?![\n|#>]|\s*(?:[-*•]|\d+[.)]) )/g;
+const LINK = /!?\[([^[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*\)/g;
+const words = (markdown) => markdown.replace(LINK, "$1");
 
 export function offerContext(panel, id, signal) {
   for (const excerpt of panel.querySelectorAll(".excerpt:not([data-passage=''])")) {
@@ -29,14 +31,14 @@ function show(excerpt, { before, text, after, start, end, length }, around) {
   const letters = [...text.replace(WRAP, " ")]; // the server counts code points
   const [from, to] = excerpt.dataset.span.split("-").map(Number);
   const [cutBefore, cutAfter] = [start > around, length - end > around];
-  const mark = h("mark", { tabindex: -1 }, letters.slice(from, to).join(""));
+  const mark = h("mark", { tabindex: -1 }, words(letters.slice(from, to).join("")));
   fill(
     quote,
-    (cutBefore ? before.replace(/^\S{0,20}\s*/, "… ") : before).replace(WRAP, " "),
-    letters.slice(0, from).join(""),
+    words(cutBefore ? before.replace(/^\S{0,20}\s*/, "… ") : before).replace(WRAP, " "),
+    words(letters.slice(0, from).join("")),
     mark,
-    letters.slice(to).join(""),
-    (cutAfter ? after.replace(/\s\S{0,20}$|$/, " …") : after).replace(WRAP, " "),
+    words(letters.slice(to).join("")),
+    words(cutAfter ? after.replace(/\s\S{0,20}$|$/, " …") : after).replace(WRAP, " "),
   );
   mark.focus({ preventScroll: true });
   mark.scrollIntoView({ block: "center" });

@@ -10,6 +10,7 @@ from footnoted.models.evidence import Passage
 from footnoted.models.steps import WriteStep
 from footnoted.reasoning.extractive.matching import repeats
 from footnoted.reasoning.extractive.planning import aims, stock_angles
+from footnoted.reasoning.extractive.question import clause_asked
 from footnoted.text.markdown import escape, mark
 from footnoted.text.names import capitalised, subject_of
 from footnoted.text.sentences import CJK
@@ -174,7 +175,7 @@ class _Writer:
 
     def _goes_on(self, quote: QuotableSentence) -> bool:
         last = self._last
-        if not (last and last.whole and quote.whole):
+        if not (last and last.whole and quote.whole) or last.number != quote.number:
             return False
         next_one = last.passage is quote.passage and last.position + 1 == quote.position
         return (next_one and quote.follows) or _same_part(last, quote)
@@ -187,18 +188,28 @@ class _Writer:
     def _label(self, quote: QuotableSentence, under: str) -> str:
         """Return a label that names the sentence's page or heading, unless its subject is clear."""
         last = self._last
-        if last and _same_part(last, quote) and not quote.leans_back:
+        is_asked = quote.number and quote.number == clause_asked(self._question)
+        if last and _same_part(last, quote) and not (quote.leans_back or is_asked):
             return ""
         known = f"{under} {self._question}" if quote.terms & set(tokens(quote.subject)) else under
         clear = _states_subject(quote, known) or quote.terms & self._asked_about
-        if clear and quote.whole and not quote.leans_back:
+        if clear and quote.whole and not (quote.leans_back or is_asked):
             return ""
-        parts = [] if last and last.passage.source == quote.passage.source else [quote.subject]
+        same_source = last and last.passage.source == quote.passage.source
+        parts = [] if same_source else [self._file_asked_about(quote), quote.subject]
         if not set(tokens(quote.heading)) <= set(tokens(quote.passage.source.title)):
             parts.append(subject_of(re.sub(r"^[\d.]+ ", "", quote.heading)))
+        parts.append(quote.number if is_asked else "")
         label = " › ".join(_clipped(part) for part in parts if part) or _clipped(quote.subject)
         colon = "：" if re.search(f"[{CJK}]", quote.text) else ": "
         return f"**{escape(label)}**{colon}" if label else ""
+
+    def _file_asked_about(self, quote: QuotableSentence) -> str:
+        """Return the file's name if the question uses it, and the title does not tell it."""
+        source = quote.passage.source
+        name = re.sub(r"\.\w+$", "", source.file_name)
+        own = set(tokens(name)) - set(tokens(source.title))
+        return name if own & self._asked_about else ""
 
 
 def _same_part(one: QuotableSentence, other: QuotableSentence) -> bool:

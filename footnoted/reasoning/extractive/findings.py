@@ -8,7 +8,12 @@ from dataclasses import dataclass, replace
 from footnoted.evidence.quotable import QuotableSentence
 from footnoted.reasoning.extractive.matching import ParsedPassage, Terms, repeats
 from footnoted.reasoning.extractive.planning import Aim
-from footnoted.reasoning.extractive.question import answer_shape, halves, wants_definition
+from footnoted.reasoning.extractive.question import (
+    answer_shape,
+    clause_asked,
+    halves,
+    wants_definition,
+)
 from footnoted.text.tokens import tokens
 
 _FOR_A_FACT = 7  # sentences
@@ -130,7 +135,7 @@ def _on_subject(picks: list[Pick], terms: Terms) -> list[Pick]:
 
 
 def _context(quote: QuotableSentence) -> frozenset[str]:
-    return quote.terms.union(tokens(f"{quote.passage.source.title} {quote.heading}"))
+    return quote.terms.union(tokens(f"{quote.passage.source.names} {quote.heading}"))
 
 
 def _to_the_point(picks: list[Pick], terms: Terms) -> list[Pick]:
@@ -152,12 +157,14 @@ def _bears(
     aim: Aim, quote: QuotableSentence, parsed: ParsedPassage, terms: Terms, place: int
 ) -> bool:
     above = parsed.title | set(tokens(quote.heading))
+    if quote.passage.is_card and not terms.found_in(quote.terms) - terms.found_in(above):
+        return False
     if aim.together:
         return all(set(tokens(subject)) <= quote.terms for subject in aim.subjects)
     if aim.subjects:
         return any(set(tokens(subject)) <= quote.terms | above for subject in aim.subjects)
     # In a paragraph about some other name, the same words answer a different question.
-    if terms.named and terms.named.isdisjoint(above | _paragraph_so_far(quote, parsed)):
+    if terms.named and not terms.names_any(above | _paragraph_so_far(quote, parsed)):
         return False
     if terms.names(parsed) and terms.share(parsed.terms) >= terms.enough * 0.4:
         # On the subject's own page, the answer may be in other words than the question's.
@@ -223,7 +230,20 @@ def select(aim: Aim, parsed_passages: list[ParsedPassage], limit: int) -> list[P
         picks += [
             Pick(p.quote, top * p.score / found[0].score * 0.98**n) for n, p in enumerate(found)
         ]
+    if number := clause_asked(aim.topic):
+        picks = _of_clause(number, parsed_passages, terms, top) + picks
     return distinct(picks, terms, limit)
+
+
+def _of_clause(
+    number: str, parsed_passages: list[ParsedPassage], terms: Terms, top: float
+) -> list[Pick]:
+    """Put the clause that the question names by its number above the best other sentence."""
+    for parsed in parsed_passages:
+        own = [q for q in parsed.quotes if f"{q.number}.".startswith(f"{number}.")]
+        if own and (not terms.named or terms.names_any(parsed.terms)):
+            return [Pick(quote, (top + 1) * 0.99**place) for place, quote in enumerate(own)]
+    return []
 
 
 def _for_half(

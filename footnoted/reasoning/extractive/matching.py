@@ -59,7 +59,7 @@ class ParsedPassage:
 
     @cached_property
     def title(self) -> frozenset[str]:
-        return frozenset(tokens(self.passage.source.title))
+        return frozenset(tokens(self.passage.source.names))
 
     @cached_property
     def name(self) -> str:
@@ -72,7 +72,20 @@ class ParsedPassage:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return self.title | frozenset(tokens(self.passage.text))
+        return self.title | frozenset(tokens(self._words))
+
+    @cached_property
+    def inflected(self) -> dict[str, str]:
+        """Each term, with its stem in the passage's own language if that is not English."""
+        source = self.passage.source
+        if source.language == "en":
+            return {}
+        words = f"{source.names}\n{self._words}"
+        return dict(zip(tokens(words), tokens(words, source.language), strict=True))
+
+    @property
+    def _words(self) -> str:
+        return "\n".join([*self.passage.section[-1:], self.passage.header, self.passage.text])
 
 
 class Terms:
@@ -87,7 +100,7 @@ class Terms:
             for term in asked
             for other in tokens(" ".join(synonyms(term)))
             if term not in self.named and other not in asked
-        }
+        } | _inflections(text, parsed_passages)
         held = Counter(
             term for r in parsed_passages for term in self._as_asked(r.terms) if term in asked
         )
@@ -135,6 +148,10 @@ class Terms:
         """Return the question's terms that occur in `terms`, directly or by a synonym."""
         return frozenset(self.weights.keys() & self._as_asked(terms))
 
+    def names_any(self, terms: Set[str]) -> bool:
+        """Whether `terms` hold one of the question's names."""
+        return not self.named.isdisjoint(self._as_asked(terms))
+
     def _as_asked(self, terms: Iterable[str]) -> set[str]:
         return {self._stands_for.get(term, term) for term in terms}
 
@@ -149,6 +166,19 @@ class Terms:
             if term not in terms and _IS_PAIR.match(term)
         )
         return math.fsum(loose)
+
+
+def _inflections(question: str, parsed_passages: list[ParsedPassage]) -> dict[str, str]:
+    """Map the passages' terms to the question's terms that they are other forms of."""
+    asked = tokens(question)
+    languages = {parsed.passage.source.language for parsed in parsed_passages} - {"en"}
+    stems = {code: dict(zip(tokens(question, code), asked, strict=True)) for code in languages}
+    return {
+        term: stems[parsed.passage.source.language][stem]
+        for parsed in parsed_passages
+        for term, stem in parsed.inflected.items()
+        if stem in stems[parsed.passage.source.language] and term not in asked
+    }
 
 
 def repeats(quote: QuotableSentence, other: QuotableSentence) -> bool:

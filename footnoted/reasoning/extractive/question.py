@@ -50,6 +50,9 @@ _CHAIN = re.compile(
     r"|的(?:\w{1,3}[人者师长手]|导演|主演|[父母]亲|妻子|丈夫|[儿女][子儿]|母校|母公司|总部|首都)"
     r"(?!是[谁哪什]|有哪|叫|[和与及]).*(?:哪|何|什么|多少|几)"
 )
+_CLAUSE = re.compile(
+    r"(?:\b(?:clause|section|article|paragraph|item|step|rule|point) |§ ?|第)(\d+(?:\.\d+)*)", re.I
+)
 _COMPARING = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -136,6 +139,12 @@ def wants_fact(question: str) -> bool:
 def wants_definition(question: str) -> bool:
     bare = r"(?i)(?:what|who) (?:is|are|was) (?!the )[^?]{1,50}\??|什么是.+|[^的]+是什么[？?]?"
     return bool(re.fullmatch(bare, question))
+
+
+def clause_asked(question: str) -> str | None:
+    """Return the number in a question such as "What does clause 4.2 say?"."""
+    found = _CLAUSE.search(question)
+    return found and found[1]
 
 
 def is_chained(question: str) -> bool:

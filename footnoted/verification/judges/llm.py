@@ -207,7 +207,7 @@ def _abridged(passage: Passage, chosen: _Chosen) -> Passage:
     A table's header does not count as a sentence, so it is kept.
     """
     text, done = "", 0
-    for shown, run in groupby(lines(passage.text), lambda line: (passage.id, line.start) in chosen):
+    for shown, run in groupby(lines(passage), lambda line: (passage.id, line.start) in chosen):
         if not shown:
             left_out = list(run)
             text += passage.text[done : left_out[0].start] + "…"

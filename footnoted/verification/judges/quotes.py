@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 from footnoted.evidence.quotable import quotes
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Quote
+from footnoted.text.inline import in_force, without_targets
 from footnoted.text.sentences import CJK, count_words, sentences
 from footnoted.text.tokens import tokens
 from footnoted.verification.judges.comparison import Comparison
@@ -40,7 +40,11 @@ def pointed_at(words: str, claim: str, passages: Iterable[Passage]) -> list[Quot
     candidates = [sentence.quote for sentence in nearest(claim, passages)]
     pieces = (piece for part in re.split(r"…|\.\.\.", words) for piece in sentences(part))
     telling = (_letters(p) for p in pieces if count_words(p) >= 2 or re.search(r"\d", p))
-    found = (next((q for q in candidates if key in _letters(q.text)), None) for key in telling)
+    # The model was shown no link's target, and may have skipped the words that are struck out.
+    forms = {
+        q: f"{_letters(without_targets(q.text))} {_letters(in_force(q.text))}" for q in candidates
+    }
+    found = (next((quote for quote in forms if key in forms[quote]), None) for key in telling)
     return list(filter(None, found))
 
 
@@ -50,7 +54,8 @@ def verbatim(claim: str, passage: Passage) -> Quote | None:
     A part of a sentence is not enough, because the rest might say "it is false that".
     """
     # An extractive report may put a label before a sentence, which names its page or heading.
-    known = parse_text(passage.source.title).stems | parse_text(passage.text).stems
+    above = " ".join([passage.source.names, *passage.section])
+    known = parse_text(above).stems | parse_text(passage.text).stems
     forms = {_unspaced(claim)} | {
         _unspaced(claim[colon.end() :])
         for colon in re.finditer("[:：]", claim[:_LABEL_CHARACTERS])
@@ -63,7 +68,7 @@ def verbatim(claim: str, passage: Passage) -> Quote | None:
     # joins a list into one line.
     for quoted in quotes(passage):
         if forms.intersection(map(_unspaced, [quoted.text, *sentences(quoted.text)])):
-            return nearest(claim, [passage])[0].quote
+            return nearest(quoted.text, [passage])[0].quote
     return None
 
 
@@ -79,17 +84,16 @@ def _unspaced(text: str) -> str:
     return re.sub(r"[\s*`]", "", text).rstrip(".。")
 
 
-@lru_cache(maxsize=4096)
-def _joined(text: str) -> tuple[str, list[int]]:
+def _joined(passage: Passage) -> tuple[str, list[int]]:
     """Return the passage's words as one string, and the offset where each sentence starts."""
-    keys = [line.said.key[:-1] for line in lines(text)]
+    keys = [line.said.key[:-1] for line in lines(passage)]
     return "".join(keys) + " ", [0, *accumulate(map(len, keys))]
 
 
 def sentences_with(text: str, passage: Passage) -> tuple[list[PassageSentence], bool]:
     """Return the consecutive sentences that contain the text, and whether it spans them fully."""
     key = parse_text(text).key
-    joined, starts = _joined(passage.text)
+    joined, starts = _joined(passage)
     whole = [at for at in starts if joined.startswith(key, at) and at + len(key) - 1 in starts]
     start = whole[0] if whole else joined.find(key)
     if start < 0 or not key.strip():

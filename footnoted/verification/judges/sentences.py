@@ -13,7 +13,8 @@ from footnoted.models.verification import Quote
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.parsing import Figure, figures, normalised
 from footnoted.text.language import detect
-from footnoted.text.layout import blocks, sentences_in
+from footnoted.text.layout import Block, blocks, sentences_in
+from footnoted.text.tables import rows
 from footnoted.text.tokens import tokens
 from footnoted.text.wording import names, terms, weight, words
 
@@ -25,6 +26,7 @@ _CANDIDATES = 30
 _MAX_SENTENCE = 1500
 # A term is near a figure within this many words. A break between clauses counts as two words.
 _NEAR = 8
+_LINE = re.compile(r"\S(?:.*\S)?")
 _BREAK, _GAP = re.compile(r"(?:[,;、] ?)?\b(?:and|but|while|whereas|versus)\b|[,;、]"), ","
 
 
@@ -128,8 +130,8 @@ class PassageSentence:
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        """The terms of the sentence, of its setting and of its page's title."""
-        title = parse_text(self.passage.source.title)
+        """The terms of the sentence, of its setting and of its source's names."""
+        title = parse_text(self.passage.source.names)
         return self.said.terms | self.line.setting.terms | title.terms
 
     @property
@@ -147,20 +149,36 @@ def parse_text(text: str) -> ParsedText:
     return ParsedText(text)
 
 
+def lines(passage: Passage) -> list[Line]:
+    return _lines(passage.text, passage.header, "".join(passage.section[-1:]))
+
+
 @lru_cache(maxsize=4096)
-def lines(text: str) -> list[Line]:
+def _lines(text: str, header: str, heading: str) -> list[Line]:
     found: list[Line] = []
-    heading = previous = ""
+    previous = "" if header.startswith("|") else header.partition("\n\n")[0]
     for block in blocks(text):
-        if block.kind in ("table", "code"):
-            pieces = list(_rows(text, block.start, block.end, named=block.kind == "table"))
-        else:
-            pieces = [(a, b, text[a:b]) for a, b in _bounded(text, sentences_in(text, block))]
+        pieces = _pieces(text, block, header if block.start == 0 else "")
         for start, end, said in pieces:
             found.append(Line(start, end, ParsedText(said), ParsedText(f"{heading} ; {previous}")))
             previous = "" if block.kind == "table" else said
         heading = previous if block.kind == "heading" else heading
     return found
+
+
+def _pieces(text: str, block: Block, header: str) -> list[tuple[int, int, str]]:
+    """Return the span and the words of each sentence or row. A row's cells are named by column."""
+    body = list(rows(text, block.start, block.end, header)) if block.kind == "table" else []
+    if any(name for row in body[:1] for name, _ in row.cells):
+        return [
+            (start, end, "; ".join(f"{name}: {value}" for name, value in cells))
+            for start, end, cells in body
+        ]
+    if block.kind in ("table", "code"):
+        spans = [line.span() for line in _LINE.finditer(text, block.start, block.end)]
+    else:
+        spans = sentences_in(text, block)
+    return [(start, end, text[start:end]) for start, end in _bounded(text, spans)]
 
 
 def _bounded(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
@@ -169,20 +187,8 @@ def _bounded(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int
         yield from (found.span() for found in piece.finditer(text, start, end))
 
 
-def _rows(text: str, start: int, end: int, *, named: bool) -> Iterator[tuple[int, int, str]]:
-    """Yield each row's span and text. If the table has a header, cells are named by column."""
-    rows = [row.span() for row in re.compile(r"\S(?:.*\S)?").finditer(text, start, end)]
-    cells = [re.split(r"(?<!\\)\|", text[a:b].strip("|")) for a, b in rows]
-    if named and len(rows) > 2 and re.fullmatch(r"[-:| ]+", text[slice(*rows[1])]):
-        for (a, b), row in zip(rows[2:], cells[2:], strict=True):
-            pairs = zip(cells[0] + [""] * len(row), row, strict=False)
-            yield a, b, "; ".join(f"{name.strip()}: {cell.strip()}" for name, cell in pairs)
-    else:
-        yield from ((a, b, text[a:b]) for a, b in _bounded(text, rows))
-
-
 def sentences_of(passages: Iterable[Passage]) -> list[PassageSentence]:
-    return [PassageSentence(passage, line) for passage in passages for line in lines(passage.text)]
+    return [PassageSentence(passage, line) for passage in passages for line in lines(passage)]
 
 
 def total_weight(some_terms: Iterable[str]) -> float:
