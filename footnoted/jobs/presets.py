@@ -24,7 +24,7 @@ from footnoted.models.request import (
 from footnoted.paths import CONFIG
 from footnoted.settings import Settings
 from footnoted.sources import backend_names, choose
-from footnoted.text.language import detect
+from footnoted.text.language import detect, same_script
 
 PRESETS_FILE = CONFIG / "research_strategies.yaml"
 
@@ -89,7 +89,7 @@ def resolve(
             "id": id,
             "key": key,
             "owner": owner,
-            "language": _language(options.get("language"), request.query),
+            **_language(options.get("language"), request.query),
             "scope": SearchScope.model_validate(options),
             "effort": presets.effort,
             "min_iterations": min(options["min_iterations"], options["max_iterations"]),
@@ -100,8 +100,10 @@ def resolve(
         raise UsageError(explain(error)) from None
 
 
-def _language(asked: str | None, query: str) -> str:
-    return language_code(asked) if asked and asked.strip() else detect(query)
+def _language(asked: str | None, query: str) -> dict[str, object]:
+    if asked and asked.strip():
+        return {"language": language_code(asked)}
+    return {"language": (guess := detect(query)), "language_is_guess": bool(same_script(guess))}
 
 
 def _words(presets: Presets, preset: Preset, options: Mapping[str, Any]) -> int:

@@ -36,6 +36,7 @@ class Plan(Model):
     report_structure: list[SectionPlan]
     worker_count: int
     subtasks: list[SubTask]
+    language: str | None = None  # the question's, if the planner corrected the job's guess
 
 
 class Angle(Model):
@@ -56,3 +57,4 @@ class PlanDraft(Model):
     title: str
     angles: list[Angle]
     synthesis: list[str] = []  # headings of sections that draw on every angle
+    language: str = ""  # the question's, by its name or code

@@ -105,6 +105,7 @@ class Job(Model):
     owner: str = LOCAL_OWNER
     query: str
     language: str  # an ISO 639-1 code, such as "zh"
+    language_is_guess: bool = False  # The planner may then correct it.
     research_strategy: Strategy
     style: Style = "analytical"
     scope: SearchScope = SearchScope()

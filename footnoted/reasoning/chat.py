@@ -52,6 +52,7 @@ class PlannedAngle(Reply):
 
 
 class PlanReply(Reply):
+    language: str = ""
     query_type: QueryType
     title: str = ""
     angles: list[PlannedAngle] = Field(min_length=1)
@@ -123,6 +124,7 @@ class Chat:
             title=_plain(reply.title),
             angles=angles,
             synthesis=[closing] if closing else [],
+            language=reply.language,
         )
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:

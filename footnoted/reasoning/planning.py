@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from footnoted.models.plan import Angle, Plan, PlanDraft, SectionPlan, SubTask
 from footnoted.models.request import Job
+from footnoted.text.language import code_of, same_script
 
 MAX_NAME, MAX_SENTENCE = 120, 400  # characters
 
@@ -33,7 +34,10 @@ def make_plan(draft: PlanDraft, job: Job) -> Plan:
         for heading in draft.synthesis[:1]
         if job.style != "brief"
     ]
+    # A weak model may name any language, so it can only choose among those of the same script.
+    named = code_of(draft.language)
     return Plan(
+        language=named if job.language_is_guess and named in same_script(job.language) else None,
         query_type=query_type,
         title=title,
         report_structure=sections,

@@ -31,6 +31,7 @@ class Planner:
             plan = await context.model.portion(_SHARE).ask_or_do_without(
                 Reasoning.plan, PlanStep(**context.step_fields), "Plan"
             )
+        context.set_language(plan.language)
         if not context.job.review_plan:
             return plan
         text = plan_text(plan)

@@ -51,6 +51,11 @@ class RunContext:
     def round(self) -> int:
         return len(self.state.iterations) + 1
 
+    def set_language(self, language: str | None) -> None:
+        """Write the report in the language that the planner named. Release 1's plans name none."""
+        if language:
+            self.job = self.state.job = self.job.model_copy(update={"language": language})
+
     async def announce(self, *events: NewEvent, **changes: Any) -> None:
         await announce(self.job.key, *events, **changes)
 
