@@ -1,12 +1,14 @@
 """Settings, from the environment or a `.env` file. Keys live here and never in a payload."""
 
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from footnoted.errors import UsageError
+from footnoted.settings.env_file import ENV_FILE, env_file_encoding
 from footnoted.settings.groups import (
     CacheSettings,
     GatewaySettings,
@@ -28,8 +30,7 @@ class Settings(
 ):
     model_config = SettingsConfigDict(
         env_prefix="FOOTNOTED_",
-        env_file=".env",
-        env_file_encoding="utf-8-sig",
+        env_file=ENV_FILE,
         env_ignore_empty=True,
         # With "null", a command can unset for its worker a value that a `.env` file sets.
         env_parse_none_str="null",
@@ -40,6 +41,11 @@ class Settings(
     home: Path = Field(default_factory=lambda: user_data_path("footnoted"))
     database_url: SecretStr | None = None
     task_queue: str = "footnoted"
+
+    def __init__(self, **values: Any) -> None:
+        if values.get("_env_file", ENV_FILE) is not None:
+            values.setdefault("_env_file_encoding", env_file_encoding())
+        super().__init__(**values)
 
     @classmethod
     def load(cls) -> "Settings":

@@ -8,11 +8,11 @@ import os
 from functools import cache
 from typing import TYPE_CHECKING
 
-from dotenv import dotenv_values
 from temporalio.client import Interceptor
 
 from footnoted import __version__
 from footnoted.settings import needs_cluster
+from footnoted.settings.env_file import env_file_values
 
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import TracerProvider
@@ -64,7 +64,7 @@ def _provider() -> "TracerProvider | None":
 
 
 def _is_wanted() -> bool:
-    for name, value in dotenv_values(".env", encoding="utf-8-sig").items():
+    for name, value in env_file_values().items():
         if name.startswith("OTEL_") and value:
             os.environ.setdefault(name, value)  # the SDK reads only the environment
     off = _variable("SDK_DISABLED") == "true" or _variable("TRACES_EXPORTER") == "none"

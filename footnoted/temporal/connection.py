@@ -11,7 +11,6 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
-from dotenv import dotenv_values
 from pydantic import SecretStr
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
@@ -22,6 +21,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from footnoted import paths
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.settings import Settings
+from footnoted.settings.env_file import env_file_values
 from footnoted.telemetry import tracing
 from footnoted.temporal.embedded.attach import NAMESPACE, attach
 from footnoted.temporal.embedded.server import HOST, detach
@@ -61,7 +61,7 @@ def is_embedded() -> bool:
 
 
 def _temporal_variables() -> dict[str, str]:
-    given = {**dotenv_values(".env", encoding="utf-8-sig"), **os.environ}
+    given = {**env_file_values(), **os.environ}
     return {name: value for name, value in given.items() if name.startswith("TEMPORAL_") and value}
 
 
