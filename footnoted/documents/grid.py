@@ -8,7 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from functools import lru_cache
+from itertools import groupby, pairwise, takewhile
 
 from footnoted.documents import markup
 from footnoted.documents.content import Unreadable, check_text_size
@@ -19,7 +20,9 @@ _SAMPLE_ROWS, _MAX_HEADER_ROWS, _LONGEST_LABEL = 30, 4, 60
 _KIND = re.compile(
     r"(?P<blank>|[-–—.?*]+|n/?a|n\.a\.|nan|null|none|tb[acd]|unknown|#.*|\(formula.*)"
     r"|(?P<year>(?:19|20)\d\d)"
-    r"|(?P<date>\d{4}-\d\d(?:-\d\d)?(?:[T ][\d:.+Z-]+)?|\d\d?[./-]\d\d?[./-]\d{2,4}(?: [\d:]+)?)"
+    r"|(?P<date>\d{4}-\d\d(?:-\d\d)?(?:[T ][\d:.+Z-]+)?|\d\d?[./-]\d\d?[./-]\d{2,4}(?: [\d:]+)?"
+    r"|(?:\d\d?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?[ -]"
+    r"\d\d?,? ?\d{0,4})"
     r"|(?!\W*0{3}\W*$)(?P<number>[-−+(<>~≈ ]{0,3}(?:[$€£¥₹]|(?-i:[A-Z]{3}) )?[-−( ]{0,2}\.?\d"
     r"[\d.,:' ]*+(?:e[-+]?\d+)?(?:[%$€£¥₹)~ ]{1,4}|(?-i:[A-Z]{3}))?[⁰¹²³⁴-⁹*]*(?:\[\^\w+\])?)",
     re.IGNORECASE,
@@ -102,14 +105,19 @@ def _trimmed(rows: list[Row]) -> list[Row]:
 
 
 def _kind(cell: str) -> str:
-    found = _KIND.fullmatch(cell) if len(cell) <= _LONGEST_LABEL else None
+    return _short_kind(cell) if len(cell) <= _LONGEST_LABEL else "text"
+
+
+@lru_cache(4096)
+def _short_kind(cell: str) -> str:
+    found = _KIND.fullmatch(cell)
     return (found.lastgroup if found else None) or "text"
 
 
 def _column_kinds(rows: Sequence[Row], width: int) -> list[str]:
     counts = (Counter(_kind(row[n]) for row in rows if row[n]) for n in range(width))
     return [
-        max(kinds.keys() - {"blank"}, key=lambda k: (kinds[k], k == "number", k), default="blank")
+        max(kinds.keys() - {"blank"}, key=lambda k: (kinds[k], k != "text", k), default="blank")
         for kinds in counts
     ]
 
@@ -121,37 +129,41 @@ def _is_line(row: Row) -> bool:
 
 
 def _regions(rows: list[Row]) -> Iterator[list[Row]]:
-    """Split the rows at blank ones, but not where a table merely goes on after a gap."""
+    """Split the rows into one run for each table, which starts with the lines above the table."""
     region: list[Row] = []
     lines: list[Row] = []
-    blank = None
-    for is_filled, run in groupby(rows, key=lambda row: row is not blank and any(row)):
-        block = list(run)
-        if not is_filled:
-            blank = block[0]
-            continue
-        start = next((n for n, row in enumerate(block) if not _is_line(row)), None)
-        if start is None:
-            lines += block
-            continue
-        if region and _starts_table(region, block[start : start + _SAMPLE_ROWS]):
-            yield region
-            region = []
-        region += lines + block
-        lines = []
+    has_gap = False
+    for n, row in enumerate(rows):
+        if not any(row):
+            has_gap = True
+        elif _is_line(row):
+            (lines if has_gap or lines or not region else region).append(row)
+        else:
+            is_titled = bool(lines or (region and _is_line(region[-1])))
+            block = list(takewhile(any, rows[n : n + _SAMPLE_ROWS])) if has_gap else []
+            if region and (
+                _starts_table(region, block, is_titled)
+                if has_gap
+                else _follows_table(region, rows[n : n + 4], is_titled)
+            ):
+                if not has_gap and is_titled:
+                    lines.append(region.pop())
+                yield region
+                region = []
+            region += [*lines, row]
+            lines, has_gap = [], False
     yield from filter(None, (region, *([line] for line in lines)))
 
 
-def _starts_table(above: list[Row], block: list[Row]) -> bool:
+def _starts_table(above: list[Row], block: list[Row], is_titled: bool) -> bool:
+    """Tell whether the rows after a gap are a new table, or go on with the one above."""
     first, *below = block
-    earlier = [row for row in above[-_SAMPLE_ROWS:] if not _is_line(row)]
-    if not earlier or first == next(
-        (row for row in above[:_SAMPLE_ROWS] if not _is_line(row)), None
-    ):
+    if not below and len(above) > _SAMPLE_ROWS:
         return False
-    columns, former = (
-        {n for row in rows for n, cell in enumerate(row) if cell} for rows in (block, earlier)
-    )
+    earlier = [row for row in above[-_SAMPLE_ROWS:] if not _is_line(row)] or above[-1:]
+    if first in above[:_MAX_HEADER_ROWS]:
+        return is_titled
+    columns, former = _filled_columns(block), _filled_columns(earlier)
     if len(columns) > len(former) + 1 or not columns & former:
         return len(earlier) > 1 or not _is_subheader(earlier[0], first, below)
     if len(earlier) == 1 and len(columns) <= len(former):
@@ -161,7 +173,32 @@ def _starts_table(above: list[Row], block: list[Row]) -> bool:
     if _labels_figures(first, below) or _labels_figures(first, earlier[1:]):
         return True
     recurs = any(cell and row[n] == cell for n, cell in enumerate(first) for row in earlier + below)
-    return not recurs and not any(_kind(cell) in _FIGURES for cell in first)
+    is_set_apart = is_titled or columns != former
+    return is_set_apart and not recurs and not any(_kind(cell) in _FIGURES for cell in first)
+
+
+def _follows_table(above: list[Row], block: list[Row], is_titled: bool) -> bool:
+    """Tell whether a new header stands right under the figures of a table, with no gap."""
+    first, *below = block
+    corners = {"", *(row[0] for row in above[:2])}
+    if not is_titled and (first[0] not in corners or first in above[:_MAX_HEADER_ROWS]):
+        return False
+    kinds = list(map(_kind, first))
+    last = above[-2:][0] if is_titled else above[-1]
+    figures = [n for n, cell in enumerate(last) if n and _kind(cell) == "number"]
+    has_labels = all(kinds[n] in ("text", "year") for n in figures) and "number" not in kinds
+    is_plain = len(figures) > 1 or is_titled
+    return (
+        is_plain
+        and bool(figures)
+        and has_labels
+        and _labels_figures(first, below)
+        and ("year" not in kinds or _has_periods(first))
+    )
+
+
+def _filled_columns(rows: list[Row]) -> set[int]:
+    return {n for row in rows for n, cell in enumerate(row) if cell}
 
 
 def _sides(rows: list[Row]) -> list[list[Row]]:
@@ -185,8 +222,9 @@ def _sides(rows: list[Row]) -> list[list[Row]]:
 def _parts(rows: list[Row]) -> Iterator[str | Table]:
     start = 0
     while start < len(rows) and _is_preamble(rows[start], rows[start + 1 : start + _SAMPLE_ROWS]):
-        cells = [cell for cell, _ in groupby(rows[start]) if cell]
-        yield "; ".join(cells).replace(":; ", ": ")
+        if not start or rows[start] != rows[start - 1]:  # A title may be merged over two rows.
+            cells = [cell for cell, _ in groupby(rows[start]) if cell]
+            yield "; ".join(cells).replace(":; ", ": ")
         start += 1
     if start < len(rows):
         yield Table(*split_header(_trimmed(rows[start:])))
@@ -194,23 +232,23 @@ def _parts(rows: list[Row]) -> Iterator[str | Table]:
 
 def _is_preamble(row: Row, below: list[Row]) -> bool:
     """Tell whether a row stands above the table, as a title or a line such as "Unit: tonnes"."""
-    if row[0].startswith("# ") or (_is_line(row) and (not below or _is_line(below[0]))):
-        return not (below and not row[0] and below[0][0] and _kind(max(row)) == "year")
-    if not below:
-        return False
+    cells = list(filter(None, row))
+    if row[0].startswith("# ") or (len(cells) == 2 and cells[0].endswith((":", "："))):
+        return True
+    if not below or (_is_line(row) and _is_line(below[0])):
+        return _is_line(row)
     row, *below = _trimmed([row, *below])
     if _is_line(row):
-        is_label = not row[0] and len(max(row)) <= 30
+        is_label = not row[0] and len(cells[0]) <= 30
         # A label over some of the columns belongs to the header, as a lone year does.
         return not is_label or (len(row) > 2 and not _is_subheader(row, below[0], below[1:]))
-    count, widest = len(row) - row.count(""), max(len(row) - other.count("") for other in below)
-    if count == 2 and row[0] and row[1] and below[0][0] and widest > 2:
-        return row[0].endswith(":") or _is_header(below[0], below[1:]) or widest > 4
-    if count > widest / 2 or _is_subheader(row, below[0], below[1:]):
+    widest = max(len(row) - other.count("") for other in below)
+    is_pair = len(cells) == 2 and row[0] and row[1] and below[0][0]
+    if len(cells) > widest / 2 or (not is_pair and _is_subheader(row, below[0], below[1:])):
         return False
     return any(
         other.count("") < row.count("") and _is_header(other, below[n + 1 :])
-        for n, other in enumerate(below[:5])
+        for n, other in enumerate(below[:10])
     )
 
 
@@ -228,38 +266,41 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     if any(cell.startswith(("☐", "☒")) for cell in row):
         return False
     has_figures = any(_kind(cell) in _FIGURES for cell in row)
+    return not has_figures or not row[0] or _has_periods(row) or _labels_figures(row, below)
+
+
+def _has_periods(row: Row) -> bool:
     years = [int(cell) for cell in row if _kind(cell) == "year"]
-    has_periods = len(years) > 1 and all(abs(a - b) <= 1 for a, b in pairwise(years))
-    return not has_figures or not row[0] or has_periods or _labels_figures(row, below)
+    return len(years) > 1 and all(abs(a - b) <= 1 for a, b in pairwise(years))
 
 
 def _is_subheader(upper: Row, lower: Row, below: Sequence[Row]) -> bool:
     """Tell whether `lower` goes on with the header that `upper` starts, or is already data."""
     if not below or not any(lower[1:]) or (_is_line(lower) and lower[0]) or lower == upper:
         return False
-    kinds = list(map(_kind, lower))
+    kinds, usual = list(map(_kind, lower)), _column_kinds(below, len(lower))
     if "number" in kinds or max(map(len, lower)) > _LONGEST_LABEL:
         return False
     spread = _spread(upper, lower)
     grouped = {n + k for n, (a, b) in enumerate(pairwise(spread)) if a and a == b for k in (0, 1)}
     divides = any(lower[n] != lower[n + 1] for n in grouped if n + 1 in grouped)
+    single = [n for n in range(len(upper)) if n not in grouped]
     # A row of data has a value of its own under a label that spans only one column.
-    own = [
-        n
-        for n, (a, b) in enumerate(zip(upper, lower, strict=True))
-        if a and b and a != b and n not in grouped
-    ]
+    own = [n for n in single if upper[n] and lower[n] not in ("", upper[n])]
+    is_marked = _has_spans(upper) or bool(_repeats(lower))
     if _labels_figures(lower, below):
-        usual = _column_kinds(below, len(lower))
         is_data = any(a == b and a in _FIGURES for a, b in zip(kinds, usual, strict=True))
         has_units = all(_UNIT.fullmatch(cell) for cell in lower[1:] if cell)
-        return not is_data and (divides or has_units or lower[0] in ("", upper[0]))
-    is_complete = all(lower[n] for n in grouped)
-    has_stub = len(grouped) < len(upper) and any(
-        a == b or not b for a, b in zip(upper, lower, strict=True)
-    )
-    is_merged = any(a and a == b for a, b in pairwise(upper))
-    return divides and is_complete and not own and (has_stub or is_merged or bool(_repeats(lower)))
+        is_over_figures = all(usual[n] in _FIGURES for n in own)
+        is_grouped = divides and (is_over_figures or is_marked or _kind(spread[-1]) == "year")
+        has_corner = lower[0] in ("", upper[0]) and is_over_figures
+        return not is_data and (is_grouped or has_units or has_corner)
+    has_stub = any(lower[n] in ("", upper[n]) for n in single)
+    return divides and (has_stub or is_marked) and not own and all(lower[n] for n in grouped)
+
+
+def _has_spans(row: Row) -> bool:
+    return any(a and a == b for a, b in pairwise(row))
 
 
 def _repeats(labels: Row) -> list[range]:
@@ -278,7 +319,7 @@ def _repeats(labels: Row) -> list[range]:
 
 def _spread(upper: Row, lower: Row) -> Row:
     """Repeat each label of a header's upper row over the blank cells that it spans."""
-    if any(a and a == b for a, b in pairwise(upper)):
+    if _has_spans(upper):
         return upper  # The spans are known, so a blank cell is not part of one.
     spread = list(upper)
     runs = _repeats(lower)

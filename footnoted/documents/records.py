@@ -1,4 +1,4 @@
-"""CSV as tables, and JSON Lines as records, each of which names its fields for when it is quoted."""
+"""CSV as tables, and JSON Lines as records, each of which names its own fields."""
 
 import csv
 import io

@@ -26,6 +26,7 @@ _DESCRIPTIVE = {"subject", "keywords", "keyword", "description", "category", "pu
 _DEFAULT = re.compile(
     r"(?:generated (?:using|by) )?(?:python-\w+|openpyxl|apache poi|php(?:word|\w*sheet|excel)"
     r"|pptxgenjs(?: presentation)?|sheetjs|exceljs|docx4j|aspose\S*|pandoc|calibre.*)"
+    r"|steve canny"  # the author of python-pptx's blank file
     r"|(?:microsoft )?(?:office )?(?:word|excel|powerpoint)(?: (?:document|presentation))?"
     r"|(?:microsoft office |windows )?user|admin(?:istrator)?|owner|author|unknown(?: \w+)?"
     r"|un-?named|untitled(?: \w+)?|(?:document|presentation|book|slide) ?\d*|title|normal|default"
@@ -41,7 +42,7 @@ _TEMPLATE_TIMES = (
 )
 _HOUSEKEEPING = re.compile(
     r"_|msip|mediaservice|contenttype|kso|icv$|grammarly|zotero|mendeley|appversion|info \d"
-    r"|docsecurity|hyperlinkschanged|linksuptodate|scalecrop|sharedoc|xd_|complianceasset|order$",
+    r"|presentationformat|generator|docsecurity|hyperlinkschanged|linksuptodate|scalecrop|sharedoc|xd_|complianceasset|order$",
     re.IGNORECASE,
 )
 _EARLIEST_FILE = date(1985, 1, 1)
@@ -65,7 +66,8 @@ def card(properties: Properties) -> Content:
     fields: dict[str, list[str]] = {name: [] for name in _FIELDS}
     rest: dict[str, list[str]] = {}
     is_generated = False
-    for name, text in ((one_line(name), one_line(text)) for name, text in properties):
+    for given, text in ((one_line(name), one_line(text)) for name, text in properties):
+        name = given.removeprefix("OOXMLCoreProperty")  # LibreOffice keeps Word's own in this way.
         field = _FIELD.fullmatch(name)
         kind = field.lastgroup if field else None
         is_default = _DEFAULT.fullmatch(text) and (kind or name in _DESCRIPTIVE)

@@ -105,8 +105,11 @@ def _chart_rows(chart: Element) -> list[list[str]]:
             _points(next(series.iterchildren(_C + usual, _C + scatter), None), is_1904)
             for usual, scatter in (("cat", "xVal"), ("val", "yVal"))
         )
-        for index, shown in values.items():
-            points.setdefault((index, labels.get(index, str(index + 1))), {})[len(names)] = shown
+        for index in values.keys() | labels.keys():
+            row = points.setdefault(
+                (index, labels.get(index, "" if labels else str(index + 1))), {}
+            )
+            row[len(names)] = values.get(index, "")
         name = " ".join(map(all_text, series.iterfind(f"{_C}tx//{_C}v")))
         names.append(name or f"Series {len(names) + 1}")
     check_cells(len(points) * len(names))

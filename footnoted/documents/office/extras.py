@@ -56,6 +56,11 @@ class Extras:
     def skip(self, kind: str, place: str = "") -> None:
         self._skipped.setdefault(kind, Counter())[place] += 1
 
+    def embedded(self, place: str = "") -> str:
+        """Record an object, and return a sign of the gap, which may be in a sentence's middle."""
+        self.skip("embedded object", place)
+        return " (embedded object, not read) "
+
     def formula(self, formula: str, place: str) -> str:
         """Record a formula that was never worked out, and return what its cell should say."""
         self.skip("formula", place)

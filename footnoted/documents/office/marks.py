@@ -5,11 +5,12 @@ rendered. They are noncharacters, which Unicode reserves for such use inside a p
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
 from footnoted.documents import markup
+from footnoted.documents.content import one_line
 
 # A style is a sum of these, and its mark is that many places after the first noncharacter.
 RAISED, LOWERED, STRUCK = 1, 2, 4
@@ -69,6 +70,15 @@ def resolved(text: str) -> str:
     text = NUMBER.sub(lambda found: "" if found[2] == "-" else f"{found[2]} ", text)
     text = _ANY.sub("", with_styles(LABEL.sub("", ASIDE.sub("", text))))
     return _BOX.sub(_spelled_box, text).strip()
+
+
+def on_one_line(lines: Iterable[str]) -> str:
+    """Join the lines of a cell. Those that are not parts of one sentence are parted by "; "."""
+    pieces: list[str] = []
+    for line in filter(None, map(one_line, lines)):
+        is_parted = not pieces or pieces[-1][-1] in ".:;,!?。：；"
+        pieces += [" " if is_parted or line[0].islower() or line[0] == "(" else "; ", line]
+    return "".join(pieces[1:])
 
 
 def _spelled_box(found: re.Match[str]) -> str:

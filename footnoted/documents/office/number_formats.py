@@ -41,16 +41,19 @@ def displayed(
     return shown
 
 
+def signed(text: str, number: str) -> str:
+    """Add the minus sign to a negative number that its format shows only by a colour."""
+    has_sign = re.search(r"[-−–(<▲△▼↓]|[CD][Rr]", text)
+    return f"-{text}" if number[:1] == "-" and re.search("[1-9]", text) and not has_sign else text
+
+
 def _mended(text: str, code: Format, number: str) -> str:
-    # A format may show a loss by its colour alone, and the text has no colours.
-    if number[0] == "-" and re.search("[1-9]", text) and not re.search(r"[-−–(<▲△▼↓]|[CD]R", text):
-        return f"-{text}"
     if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         # anydoc gives a whole date even where the sheet shows only the month or the year.
         letters = "my" if code == 17 else "d" if isinstance(code, int) else _LITERAL.sub("", code)
         if "d" not in letters.lower():
             return text[: 7 if "m" in letters.lower() else 4]
-    return text
+    return signed(text, number)
 
 
 def _workbook(numbers: list[tuple[Format, str]], is_1904: bool) -> bytes:

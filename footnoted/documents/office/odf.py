@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from footnoted.documents import grid
+from footnoted.documents import grid, markup
 from footnoted.documents.content import Unreadable, one_line
 from footnoted.documents.office import drawings, marks
 from footnoted.documents.office.card import is_descriptive
 from footnoted.documents.office.extras import Extras, comment, slide_heading
+from footnoted.documents.office.number_formats import signed
 from footnoted.documents.office.odf_styles import (
     DRAW,
     FORM,
@@ -50,6 +51,8 @@ _PRINT_FIELDS = (
     f"{TEXT}time",
     f"{TEXT}title",
 )
+_SET_APART = (f"{TEXT}note", f"{DRAW}frame", f"{OFFICE}annotation")
+_OBJECTS = (f"{DRAW}object", f"{DRAW}object-ole", f"{DRAW}plugin")
 _MAX_COLUMNS = 16_384
 
 
@@ -63,7 +66,7 @@ def odf_properties(package: Package) -> Iterator[tuple[str, str]]:
         name = renamed.get(local_name(element), local_name(element))
         if name == "user-defined":
             yield (
-                attributes(element).get("name", "").removeprefix("OOXMLCoreProp"),
+                attributes(element).get("name", ""),
                 all_text(element),
             )
         elif is_descriptive(name):
@@ -82,8 +85,7 @@ def prepare_odf(package: Package, extras: Extras) -> None:
             _prepare_sheet(sheet, styles, extras)
         _mark_styles(body, styles, {})
         for note in list(body.iter("{*}annotation")):
-            author = note.findtext("{*}creator", "")
-            _put(note, extras.aside(comment(author, _text(note))))
+            _put(note, extras.aside(_comment(note)))
         for number, page in enumerate(body.iterfind(f"{DRAW}page"), 1):
             _prepare_slide(page, number, styles, extras)
         for paragraph, mark in list(Lists(styles, shared, content).numbers(body)):
@@ -94,6 +96,15 @@ def prepare_odf(package: Package, extras: Extras) -> None:
         if body.tag == f"{OFFICE}spreadsheet":
             etree.SubElement(body, f"{TABLE}table")  # anydoc names a sheet only if there are two.
     remove(shared.iter(f"{TEXT}outline-style"))
+
+
+def _comment(note: Element) -> str:
+    author, text, near = note.findtext("{*}creator", ""), _text(note), []
+    cell = next(note.iterancestors())
+    if cell.tag in _CELLS:
+        first = next(cell.iterancestors()).find(f"*/{TEXT}p")
+        near = [marks.resolved(all_text(n))[:60] for n in (first, cell.find(f"{TEXT}p"))]
+    return comment(author, text, ", ".join(dict.fromkeys(filter(None, near))))
 
 
 def _remove_unseen(body: Element) -> None:
@@ -157,23 +168,15 @@ def _prepare_sheet(sheet: Element, styles: Styles, extras: Extras) -> None:
     for row in sheet.iter(f"{TABLE}table-row"):
         position = 0
         for cell in row.iterchildren(*_CELLS):
-            column = columns[position] if 0 <= position < len(columns) else {}
-            default = row.get(
-                f"{TABLE}default-cell-style-name", column.get("default-cell-style-name", "")
-            )
-            cell.set(f"{TABLE}style-name", cell.get(f"{TABLE}style-name", default))
-            count = integer(cell.get(f"{TABLE}number-columns-repeated"), 1)
-            if column.get("visibility", "visible") != "visible" and count == 1 and len(cell):
-                hidden.setdefault(position, one_line(marks.resolved(_text(cell))))
-                del cell[:]
-                cell.attrib.pop(f"{OFFICE}value-type", None)
-            elif (
-                (formula := cell.get(f"{TABLE}formula"))
-                and not len(cell)
-                and f"{OFFICE}value-type" not in cell.attrib
-            ):
-                cell.append(_paragraph(extras.formula(formula.partition("=")[2], f"sheet {name}")))
-            position += count
+            own = columns[position] if 0 <= position < len(columns) else {}
+            if len(cell) or cell.get(f"{TABLE}formula"):
+                if own.get("visibility", "visible") == "visible":
+                    _prepare_cell(cell, own | attributes(row), f"sheet {name}", extras)
+                elif cell.get(f"{TABLE}number-columns-repeated") is None:
+                    hidden.setdefault(position, one_line(marks.resolved(_text(cell))))
+                    del cell[:]
+                    cell.attrib.pop(f"{OFFICE}value-type", None)
+            position += integer(cell.get(f"{TABLE}number-columns-repeated"), 1)
         first = row.find(f"*/{TEXT}p")
         if first is None and not any(f"{OFFICE}value-type" in cell.attrib for cell in row):
             row.set(f"{TABLE}number-rows-repeated", "1")  # A gap of any size is one blank row.
@@ -185,27 +188,33 @@ def _prepare_sheet(sheet: Element, styles: Styles, extras: Extras) -> None:
         etree.SubElement(sheet, f"{TABLE}table-row").append(shapes)
 
 
+def _prepare_cell(cell: Element, around: Look, place: str, extras: Extras) -> None:
+    own, shown = attributes(cell), cell.find(f"{TEXT}p")
+    cell.set(f"{TABLE}style-name", own.get("style-name", around.get("default-cell-style-name", "")))
+    if shown is None and "formula" in own and "value-type" not in own:
+        cell.append(_paragraph(extras.formula(own["formula"].partition("=")[2][:200], place)))
+    elif shown is not None and shown.text and not len(shown):
+        shown.text = signed(shown.text, own.get("value", ""))
+
+
 def _mark_styles(element: Element, styles: Styles, look: Look) -> None:
     own, opening = element.get(f"{TEXT}style-name"), ""
     if element.tag == f"{TABLE}table-cell":
         look = styles.get("table-cell", element.get(f"{TABLE}style-name"))
-    elif (
-        element.tag in (f"{TEXT}note", f"{DRAW}frame", f"{OFFICE}annotation")
-        and look.get("display") != "none"
-    ):
-        look = {}
+    elif element.tag in _SET_APART:
+        look = {"display": look.get("display", "")}
     elif element.tag in PARAGRAPHS:
         look = look | styles.get("paragraph", own)
         opening = marks.label(look["names"])
-        if "Title" in look["names"].split("|") and element.tag == f"{TEXT}p":
+        if "Title" in (own, *look["names"].split("|")) and element.tag == f"{TEXT}p":
             element.tag = f"{TEXT}h"
             element.set(f"{TEXT}is-list-header", "true")
     elif element.tag in (f"{TEXT}span", f"{TEXT}a"):
         look = look | styles.get("text", own)
+    elif element.tag in _SPACES:
+        element.text = " "  # anydoc ignores this, but it parts the words for `_text`.
     element.text = opening + marked(element.text or "", look)
     for child in element:
-        if child.tag in _SPACES:
-            child.tag, child.text = f"{TEXT}span" if child.tag == _SPACES[1] else child.tag, " "
         _mark_styles(child, styles, look)
         child.tail = marked(child.tail or "", look)
 
@@ -216,39 +225,33 @@ def _prepare_slide(page: Element, number: int, styles: Styles, extras: Extras) -
     words = "" if title is None else marks.resolved(_text(title))
     heading = slide_heading(number, words, look.get("visibility") == "hidden")
     remove([] if title is None else [title])
+    remove(page.iterfind(f"{PRESENTATION}notes//{TEXT}page-number"))
     page.insert(0, _frame(extras.aside(heading)))
     page.set("place", f"slide {number}")
 
 
 def _read_drawings(package: Package, body: Element, extras: Extras) -> None:
     seen: set[str] = set()
-    for frame in reversed(list(body.iter(f"{DRAW}frame", *_SHAPES))):
+    for frame in list(body.iter(f"{DRAW}frame", *_SHAPES)):
         own = attributes(frame)
         place = next(frame.iterancestors(f"{DRAW}page"), body).get("place", "")
-        inner = next(
-            frame.iterchildren(f"{DRAW}object", f"{DRAW}object-ole", f"{DRAW}plugin"), None
-        )
+        inner = next(frame.iterchildren(*_OBJECTS), None)
         if inner is not None:
             name = resolve("", f"{attributes(inner).get('href')}/content.xml")
-            if local_name(root := package.xml(name)) == "math" or (
-                len(inner) and inner.find("{*}math") is not None
-            ):
+            if local_name(package.xml(name)) == "math" or inner.find("{*}math") is not None:
                 continue
-            chart = "" if name in seen else _chart(root)
+            chart = "" if name in seen else _chart(package.xml(name))
             seen.add(name)
-            if not chart:
-                extras.skip("embedded object", place)
-            _put(frame, extras.aside(chart) if chart else " (embedded object, not read) ")
+            _put(frame, extras.aside(chart) if chart else extras.embedded(place))
         elif frame.find(f"{DRAW}image") is not None and frame.find(f"{TABLE}table") is None:
-            width, height = (
-                drawings.centimetres(own.get(side, "")) for side in ("width", "height")
-            )
+            width, height = (drawings.centimetres(own.get(n, "")) for n in ("width", "height"))
             extras.picture(width, height, place)
         elif body.tag == f"{OFFICE}spreadsheet":
-            _put(frame, extras.aside(one_line(marks.resolved(_text(frame)))))
+            _put(frame, extras.aside(markup.paragraph(marks.resolved(_text(frame)))))
         elif frame.tag != f"{DRAW}frame":
             frame.tag = f"{DRAW}frame"
-            etree.SubElement(frame, f"{DRAW}text-box").extend(frame.findall(f"{TEXT}*"))
+            paragraphs = frame.findall(f"{TEXT}*")
+            etree.SubElement(frame, f"{DRAW}text-box").extend(paragraphs)
     # anydoc looks for a frame only inside a paragraph.
     for frame in body.findall(f"{DRAW}*") if body.tag == f"{OFFICE}text" else ():
         frame.addprevious(paragraph := _paragraph(""))
@@ -261,13 +264,13 @@ def _chart(root: Element) -> str:
         for row in root.iterfind(f".//{{*}}chart/{TABLE}table//{TABLE}table-row")
     ]
     grid.check_cells(len(rows) * max(map(len, rows), default=0))
-    title = "; ".join(_text(title) for title in root.iterfind(".//{*}chart//{*}title"))
+    title = "; ".join(_text(title) for title in root.iterfind("*/*/{*}chart//{*}title"))
     return drawings.chart_table(title, rows) if rows else ""
 
 
 def _read_margins(shared: Element, content: Element, extras: Extras) -> None:
     styles = Styles(shared)
-    named = content.iterfind(f".//{STYLE}style[@{STYLE}master-page-name]")
+    named = [*content.iter(f"{STYLE}style"), *shared.iter(f"{STYLE}style")]
     used = {"Standard", "Default", *(style.get(f"{STYLE}master-page-name") for style in named)}
     pages = shared.findall(f".//{STYLE}master-page")
     used |= {n.get(f"{STYLE}next-style-name") for n in pages if n.get(f"{STYLE}name") in used}
@@ -289,18 +292,15 @@ def _read_margins(shared: Element, content: Element, extras: Extras) -> None:
 
 def _put(element: Element, text: str) -> None:
     """Put text in an element's place, in whatever anydoc needs round it to read it there."""
-    parent = next(element.iterancestors())
-    if (
-        parent.tag in (f"{DRAW}page", f"{DRAW}g")
-        and next(parent.iterancestors(*PARAGRAPHS), None) is None
-    ):
-        element.addprevious(_frame(text))
-    elif parent.tag in (*_CELLS, f"{OFFICE}text"):
-        parent.append(_paragraph(text)) if parent.tag in _CELLS else element.addprevious(
-            _paragraph(text)
-        )
+    holders = element.iterancestors(*PARAGRAPHS, *_CELLS, f"{DRAW}page", f"{OFFICE}text")
+    holder = next(holders, None)
+    if holder is None or holder.tag in PARAGRAPHS:
+        replace(element, text)
+        return
+    if holder.tag in _CELLS:
+        holder.append(_paragraph(text))
     else:
-        return replace(element, text)
+        element.addprevious(_frame(text) if holder.tag == f"{DRAW}page" else _paragraph(text))
     replace(element)
 
 

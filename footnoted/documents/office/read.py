@@ -12,6 +12,7 @@ from lxml import etree
 
 from footnoted.documents import markup
 from footnoted.documents.content import Content, Unreadable, check_text_size
+from footnoted.documents.office.binary_word import prepare_binary_word
 from footnoted.documents.office.card import Properties, card, ooxml_properties
 from footnoted.documents.office.epub import epub_properties, read_epub
 from footnoted.documents.office.extras import Extras
@@ -33,14 +34,16 @@ _OLE_STREAMS = ("WordDocument", "Workbook", "PowerPoint Document", "EncryptedPac
 _LAYOUTS: dict[str, Layout] = {
     **dict.fromkeys(("xlsx", "ods"), "sheets"),
     **dict.fromkeys(("pptx", "ppt", "odp"), "slides"),
+    "doc": "binary text",
 }
 # anydoc reads the binary formats as they are, so nothing can be marked in them beforehand.
 _NOT_IN_BINARY = {
-    "doc": "any page headers, comments, text boxes and form fields",
-    "xlsx": "any hidden sheets, rows and columns, comments, charts and strike-through",
-    "ppt": "any charts, comments, strike-through and superscripts, and which slides are hidden",
+    "doc": "any page headers, comments, text boxes, equations, tick boxes and symbols",
+    "xlsx": "any hidden sheets and cells, comments, charts, strike-through and superscripts",
+    "ppt": "any charts, comments, superscripts and tables' layout, and which slides are hidden",
 }
 _DAMAGED = "the file is damaged or incomplete"
+_BLANK = re.compile(r"(?:## Slide \d+(?: \(hidden\))?\s*)*+")
 _TITLE = re.compile(r"#+ (?!Sheet: |Slide \d+(?: \(hidden\))?$)(?:Slide \d+: )?(.*)", re.MULTILINE)
 
 
@@ -79,7 +82,7 @@ def read_office(data: bytes) -> Content:
     heading = _TITLE.match(text)
     text = markup.joined([*extras.margins.values(), text])
     check_text_size(len(text))
-    if not text:
+    if _BLANK.fullmatch(text):
         left_out = " and ".join(f"{part.part}: {part.reason}" for part in extras.unread()[:1])
         raise Unreadable(f"it has no text apart from {left_out}" if left_out else "it has no text")
     return replace(
@@ -121,7 +124,7 @@ def _read_binary(data: bytes, extras: Extras) -> str:
         raise Unreadable(PASSWORD if _ENCRYPTED in data else unknown)
     newer = "XLSX" if kind == "xlsx" else f"{kind.upper()}X"
     extras.leave_out(_NOT_IN_BINARY[kind], f"they are read only if the file is saved as {newer}")
-    return _converted(data, kind, extras)
+    return _converted(prepare_binary_word(data) if kind == "doc" else data, kind, extras)
 
 
 def _converted(data: bytes, kind: anydoc.Format, extras: Extras) -> str:

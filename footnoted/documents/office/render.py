@@ -11,15 +11,18 @@ from anydoc import Block, Cell, Document, Inline, Table
 from footnoted.documents import grid, markup
 from footnoted.documents.content import check_text_size, one_line
 from footnoted.documents.office import marks
+from footnoted.documents.office.binary_word import raised_runs
 from footnoted.documents.office.numbering import spelled
 
-Layout = Literal["text", "sheets", "slides"]
+Layout = Literal["text", "binary text", "sheets", "slides"]
 _FORMS = {
     "lower_alpha": "lowerLetter",
     "upper_alpha": "upperLetter",
     "lower_roman": "lowerRoman",
     "upper_roman": "upperRoman",
 }
+_TYPED_BULLET = re.compile("[•◦▪●·] ?")
+_FIELD = re.compile(r"\w[\w ./-]{0,30}[:：]")
 _CAPTION = re.compile(r"(?:Tab(?:le|elle|leau|la|ella|el)|Таблица|表) ?[\d.-]*\d(?:[.:：]| [-–—])")
 _NO_DESCRIPTION = re.compile(
     r"^\S*$|\.(?:png|jpe?g|gif|svg|[ew]mf)$|^(?:picture|image|graphic) \d+$|logo\b"
@@ -45,7 +48,7 @@ class _Line:
 
 def render(document: Document, asides: list[str], layout: Layout) -> str:
     lines = list(_Renderer(document, asides, layout).lines(document.blocks))
-    if layout == "text" and not any(line.kind == "heading" for line in lines):
+    if layout.endswith("text") and not any(line.kind == "heading" for line in lines):
         _promote_bold_lines(lines)
     _raise_captions(lines)
     return markup.joined(_blocks(lines))
@@ -58,6 +61,7 @@ class _Renderer:
         self._layout = layout
         self._marks: dict[str, str] = {}
         self._counts = {"footnote": 0, "endnote": 0}
+        self._raised: set[int] = set()
         self._characters = 0
 
     def lines(self, blocks: Sequence[Block], depth: int = 0) -> Iterator[_Line]:
@@ -88,19 +92,24 @@ class _Renderer:
         marked = self._inlines(inlines, after)
         after += self._take_asides(marked)
         item, label = marks.NUMBER.search(marked), marks.LABEL.search(marked)
-        text = one_line(marks.resolved(marks.NUMBER.sub("", marked)))
+        lines = marks.resolved(marks.NUMBER.sub("", marked)).split("\n")
+        text = "\n".join(filter(None, map(one_line, lines)))
         marker = _marker(item[2]) if item else ""
         if block.kind == "heading" and text:
             prefix = "Sheet:" if self._layout == "sheets" else marker.strip("-")
             return _Line("heading", f"{prefix} {text}".strip(), block.level or 1, after=after)
         if item:
             return _Line("item", text, int(item[1]), marker, after=after)
+        if typed := _TYPED_BULLET.match(text):
+            return _Line("item", text[typed.end() :], after=after)
         if label:
             text = re.sub(rf"(?i)^{label[1]} ?[:!] ?", "", text)
             return _Line("markdown", markup.note(label[1], text), after=after)
         return _Line("paragraph", text, is_bold=_is_bold(inlines), after=after)
 
     def _inlines(self, inlines: Sequence[Inline], after: list[str]) -> str:
+        if self._layout == "binary text":
+            self._raised.update(map(id, raised_runs(inlines)))
         runs = groupby(inlines, key=lambda inline: bool(inline.style and inline.style.strike))
         return "".join(
             marks.styled("".join(self._inline(n, after) for n in run), marks.STRUCK * is_struck)
@@ -110,7 +119,7 @@ class _Renderer:
     def _inline(self, inline: Inline, after: list[str]) -> str:
         match inline.kind:
             case "text":
-                return inline.text or ""
+                return marks.styled(inline.text or "", marks.RAISED * (id(inline) in self._raised))
             case "link" if inline.target:
                 text = marks.with_styles(self._inlines(inline.content or [], after))
                 is_inside = inline.target.kind == "anchor" or not marks.resolved(text)
@@ -124,7 +133,7 @@ class _Renderer:
             case "image":
                 alt = one_line(inline.alt or "")
                 return "" if _NO_DESCRIPTION.search(alt) else f" (Picture: {alt}) "
-        return " " if inline.kind == "line_break" else ""
+        return "\n" if inline.kind == "line_break" else ""
 
     def _reference(self, note_id: str, after: list[str]) -> str:
         if note := self._notes.pop(note_id, None):
@@ -185,15 +194,13 @@ class _Renderer:
 
     def _flattened(self, blocks: Sequence[Block]) -> tuple[str, list[str]]:
         """Put blocks on one line, as a cell or a footnote needs them."""
-        pieces: list[str] = []
-        after: list[str] = []
-        for line in self.lines(blocks):
-            after += line.after
-            if text := _inline_form(line):
-                is_open = pieces and pieces[-1][-1] not in ".:;,!?。：；" and not text[0].islower()
-                is_listed = pieces and line.kind == "item" and pieces[-1][-1] not in ":;：；"
-                pieces += ["; " if is_listed or (is_open and text[0] != "(") else " ", text]
-        return "".join(pieces[1:]), after
+        lines = list(self.lines(blocks))
+        texts: list[str] = []
+        for line in lines:
+            if texts and line.kind == "item" and texts[-1][-1] not in ":;：；":
+                texts[-1] += ";"
+            texts += filter(None, _inline_form(line).split("\n"))
+        return marks.on_one_line(texts), [block for line in lines for block in line.after]
 
 
 def _inline_form(line: _Line) -> str:
@@ -224,6 +231,7 @@ def _marker(printed: str) -> str:
 
 def _equation(tex: str) -> str:
     """Write an equation as LaTeX, unless it reads the same as plain text."""
+    tex = re.sub(r"\\mathrm\{([-+=<>(),./])\}", r"\1", tex)
     plain = re.sub(r"\\(?:text|mathrm)\{([^\\{}]*)\}", r"\1", tex).replace("\\ ", " ")
     return f"${tex}$" if re.search(r"[\\^_{}]", plain) else plain
 
@@ -285,9 +293,21 @@ def _blocks(lines: list[_Line]) -> Iterator[str]:
         for line in run:
             if line.kind == "heading":
                 yield markup.heading(line.level, line.text)
+            elif line.kind == "paragraph":
+                yield from map(markup.paragraph, _paragraphs(line.text))
             else:
-                yield markup.paragraph(line.text) if line.kind == "paragraph" else line.text
+                yield line.text
             yield from line.after
+
+
+def _paragraphs(text: str) -> list[str]:
+    """Split a paragraph at the line breaks that part fields or figures, and not a sentence."""
+    paragraphs: list[list[str]] = []
+    for line in text.split("\n"):
+        if not paragraphs or _FIELD.match(line) or (paragraphs[-1][-1][-1] + line[0]).isdigit():
+            paragraphs.append([])
+        paragraphs[-1].append(line)
+    return [" ".join(lines) for lines in paragraphs]
 
 
 def _list(lines: list[_Line]) -> Iterator[str]:

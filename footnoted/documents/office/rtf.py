@@ -25,12 +25,16 @@ _BOXES = {"shptxt", "dptxbxtext"}
 _CAPTURED = {*_MARGINS, *_PROPERTIES, *_BOXES, "annotation", "atnauthor", "propname"}
 _HELD = {"listtext", "pntext", "ffl"}  # their text is put back elsewhere
 _DROPPED = {"pict", "nonshppict", "shprslt", "pn", "objdata", "themedata", "datastore"}
+_DROPPED |= {"nonesttables"}
 # These hold definitions, names or equations, in which a mark would be out of place.
 _UNMARKED = {"fonttbl", "stylesheet", "colortbl", "info", "mmath", "object", "sp", "fldinst"}
 _UNMARKED |= {"listtable", "ftnsep", "ftnsepc", "aftnsep", "aftnsepc"}
 _SHOWN = {"footnote", "result", "ud"}
+_OTHER = {"upr", "creatim", "revtim", "nesttableprops"}
 _ENDS = {"par", "sect", "cell", "nestcell"}
 _STYLES = {"super", "sub", "up", "dn", "v", "deleted", "strike", "striked"}
+_ROW_SETTINGS = {"trowd", "cellx", "clmgf", "clmrg", "clvmgf", "clvmrg"}
+_HEADING = re.compile(r"heading ([1-9])|title", re.IGNORECASE)
 _SEPARATOR = "\ufdef"
 
 
@@ -91,6 +95,9 @@ class _Writer:
         self._field: dict[str, int] = {}
         self._choices: list[list[str]] = []
         self._fonts_start = 0
+        self._style_names: dict[int, str] = {}
+        self._label = ""
+        self._row_starts: dict[int, int] = {}
 
     def write(self, source: str) -> str:
         position = size = 0
@@ -173,6 +180,8 @@ class _Writer:
         )
         if found.get("fftype") == 1:
             self._emit(field, _escaped(marks.box(result == 1)))
+        elif "FORMCHECKBOX" in found:
+            self._emit(field, "(tick box, state not stored)")
         elif 0 <= result < len(choices):
             self._emit(field, "".join(choices[result]))
         elif "page" in found and field.name in _MARGINS:
@@ -197,6 +206,25 @@ class _Writer:
                 self._flow.append(_escaped(self._asides))
                 self._number, self._asides = [], ""
             self._flow.append(token if token[-1] == " " else f"{token} ")
+            self._amend(group, word, number)
+
+    def _amend(self, group: _Group, word: str, number: int) -> None:
+        """Add after a control word what anydoc needs in order to understand it."""
+        if word == "s" and group.is_marked:
+            name = self._style_names.get(number, "")
+            self._label = marks.label(name)
+            if heading := _HEADING.fullmatch(name):
+                self._flow.append(f"\\outlinelevel{int(heading[1] or 1) - 1} ")
+        elif word == "pard":
+            self._label = ""
+        elif word == "itap" and number > 1 and number not in self._row_starts:
+            self._row_starts[number] = len(self._flow)
+            self._flow.append("")
+        elif word in _ROW_SETTINGS and self._row_starts and group.name == "nesttableprops":
+            # A nested row is laid out after its cells, but anydoc needs to know beforehand.
+            self._flow[self._row_starts[max(self._row_starts)]] += self._flow.pop()
+        elif word == "nestrow" and self._row_starts:
+            del self._row_starts[max(self._row_starts)]
 
     def _open(self, group: _Group, word: str) -> None:
         group.is_new = word == "upr"
@@ -208,10 +236,9 @@ class _Writer:
             group.is_marked = True
         elif word in _CAPTURED or word in _HELD:
             self._capture(group, word)
-        elif word in _UNMARKED or word in _SHOWN or word in ("upr", "creatim", "revtim"):
+        elif word in _UNMARKED or word in _SHOWN or word in _OTHER:
             if word == "object":
-                self._extras.skip("embedded object")
-                self._emit(group, " (embedded object, not read) ")
+                self._emit(group, self._extras.embedded())
             self._fonts_start = len(self._flow) if word == "fonttbl" else self._fonts_start
             group.name, group.is_marked = word, word in _SHOWN
             if word == "footnote":  # It does not take on the style of its raised mark.
@@ -265,8 +292,10 @@ class _Writer:
             return
         if group.name == "fonttbl" and symbols.is_symbol_font(name := text.strip(" ;")):
             self._fonts[group.look.get("f", 0)] = name
-        elif group.name == "fldinst" and PAGE_FIELD.match(text):
-            self._field["page"] = 1
+        elif group.name == "stylesheet" and "s" in group.look:
+            self._style_names[group.look["s"]] = text.strip(" ;")
+        elif group.name == "fldinst":
+            self._field["page" if PAGE_FIELD.match(text) else text.strip()[:20]] = 1
         if group.sink is None:
             self._flow.append(text)
 
@@ -300,6 +329,9 @@ class _Writer:
             depth = max(0, min(group.look.get("ilvl", 0), 9))
             sink += [_escaped(f"{marks.NUMBER_START}{depth}"), *self._number, _escaped(marks.END)]
             self._number = []
+        if self._label and group.sink is None and group.name != "footnote":
+            sink.append(_escaped(self._label))
+            self._label = ""
         sink.append(text)
 
 

@@ -1,9 +1,10 @@
-"""Prepare a PowerPoint presentation for anydoc, whose model does not tell one slide from the next."""
+"""Prepare a PowerPoint presentation for anydoc, whose model does not tell slides apart."""
 
 from collections.abc import Iterator
 
 from lxml import etree
 
+from footnoted.documents.content import Unreadable
 from footnoted.documents.office import drawings, symbols
 from footnoted.documents.office.drawings import A
 from footnoted.documents.office.extras import Extras, comment, slide_heading
@@ -29,8 +30,11 @@ def prepare_slides(package: Package, extras: Extras) -> None:
         for part in package.related(main, "commentAuthors", "authors").values()
         for author in package.xml(part)
     }
+    entries = package.xml(main).findall(f"{P}sldIdLst/{P}sldId")
+    if not entries:
+        raise Unreadable("it has no slides")
     seen: set[str] = set()
-    for number, entry in enumerate(package.xml(main).findall(f"{P}sldIdLst/{P}sldId"), 1):
+    for number, entry in enumerate(entries, 1):
         part = targets.get(entry.get(f"{RELATION}id", ""), "")
         shapes = package.xml(part).find(f"{P}cSld/{P}spTree")
         if shapes is None or part in seen:

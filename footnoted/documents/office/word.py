@@ -197,9 +197,7 @@ def _mark_paragraph(paragraph: Element, styles: Styles, lists: Lists) -> None:
 def _read_drawings(package: Package, part: str, extras: Extras) -> None:
     root, targets = package.xml(part), package.related(part)
     for embedded in list(root.iter(f"{W}object", f"{W}altChunk", f"{W}subDoc")):
-        extras.skip("embedded object")
-        # The gap is shown, since the object may be an equation in the middle of a sentence.
-        _write(embedded, " (embedded object, not read) ")
+        _write(embedded, extras.embedded())
     for drawing in list(root.iter(f"{W}drawing")):
         if is_true(attribute(drawing.find("*/{*}docPr"), "hidden")):
             remove([drawing])

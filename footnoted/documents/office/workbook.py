@@ -50,6 +50,7 @@ class _Workbook:
     looks: dict[str, _Look]
     strings: list[Element]
     is_1904: bool
+    is_uncalculated: bool
     texts: dict[tuple[int, _Look], str] = field(default_factory=dict)
     cells: int = 0
     characters: int = 0
@@ -63,6 +64,7 @@ def read_workbook(package: Package, extras: Extras) -> str:
         _looks(package.xml(package.part(main, "styles") or "xl/styles.xml")),
         list(package.xml(package.part(main, "sharedStrings") or "xl/sharedStrings.xml")),
         is_true(attribute(package.xml(main).find(f"{S}workbookPr"), "date1904")),
+        is_true(attribute(package.xml(main).find(f"{S}calcPr"), "fullCalcOnLoad")),
     )
     targets = package.related(main)
     unread = set(targets.values()) & package.sizes.keys()
@@ -154,21 +156,25 @@ def _cells(book: _Workbook, sheet: Element, place: str) -> tuple[dict[Place, str
             column = _place(cell.get("r", ""))[1] or column + 1
             look, parts = book.looks.get(cell.get("s", "0"), plain), {n.tag: n for n in cell}
             stored = (parts[f"{S}v"].text or "").strip() if f"{S}v" in parts else ""
-            if stored and cell.get("t", "n") == "n":
-                numbers[number, column] = look, stored
-            elif (
-                f"{S}f" in parts
-                and not stored
-                and not (f"{S}v" in parts and cell.get("t") == "str")
-            ):
+            if f"{S}f" in parts and _lacks_result(book, cell):
                 formula = one_line(all_text(parts[f"{S}f"]))[:200]
                 cells[number, column] = book.extras.formula(formula, place)
+            elif stored and cell.get("t", "n") == "n":
+                numbers[number, column] = look, stored
             elif parts:
                 cells[number, column] = _text(book, cell, look, stored)
     shown = displayed({(look.number_format, n) for look, n in numbers.values()}, book.is_1904)
     for at, (look, stored) in numbers.items():
         cells[at] = marks.resolved(marks.styled(shown[look.number_format, stored], look.style))
     return {at: text for at, text in cells.items() if text}, hidden
+
+
+def _lacks_result(book: _Workbook, cell: Element) -> bool:
+    stored = cell.findtext(f"{S}v")
+    # Some libraries store 0 for every formula, and ask Excel to work them all out on opening.
+    if stored == "0":
+        return book.is_uncalculated
+    return stored is None or (not stored and cell.get("t") != "str")
 
 
 def _text(book: _Workbook, cell: Element, look: _Look, stored: str) -> str:
@@ -197,9 +203,7 @@ def _rich_text(item: Element | None, look: _Look) -> str:
             lambda found: chr(int(found[1], 16)), run.findtext(f"{S}t", run.text or "")
         )
         pieces.append(marks.styled(symbols.shown(text, font), style))
-    # Lines in a cell are often a list, and figures on them must not run together.
-    lines = re.sub(r"(?<=[^\s.,:;])[ \t\r]*+\n\s*+(?=[^\sa-z(\[])", "; ", "".join(pieces))
-    return one_line(marks.resolved(lines))
+    return marks.resolved(marks.on_one_line("".join(pieces).splitlines()))
 
 
 def _hidden_columns(
