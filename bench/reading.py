@@ -22,6 +22,7 @@ from footnoted.sources.backends.crossref import Crossref
 from footnoted.sources.backends.openalex import OpenAlex
 from footnoted.sources.backends.tavily import Tavily
 from footnoted.sources.folders.files import read_file
+from footnoted.text.inline import readable
 
 TARGETS = {
     "kept": 0.95,
@@ -46,7 +47,8 @@ Checks = dict[str, list[tuple[bool, str]]]
 
 
 def flat(text: str) -> str:
-    return " ".join(text.split())
+    """Return the words that a reader sees, on one line."""
+    return " ".join(readable(text).replace("`", "").split())
 
 
 def check_files(folder: Path, checks: Checks) -> None:

@@ -23,6 +23,8 @@ _PARSER = MarkdownIt().disable("inline")
 
 
 def read_notebook(text: str) -> Content:
+    if not text.strip():
+        raise Unreadable("it is empty")
     try:
         notebook = json.loads(text)
     except json.JSONDecodeError as error:
@@ -82,9 +84,7 @@ def _markdown(source: str, *, is_first: bool = False) -> Content:
     if last and last[0].type == "fence" and not source.rstrip().endswith(last[0].markup):
         source = f"{source}\n{last[0].markup}"
     with suppress(Unreadable):  # it is empty
-        return read_plain(
-            source if is_first else f"<!---->{source}" if source[:3] == "---" else source
-        )
+        return read_plain(source if is_first else source.lstrip("\n").removeprefix("---\n"))
     return Content("")
 
 

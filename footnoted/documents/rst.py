@@ -14,6 +14,7 @@ from docutils import nodes
 from docutils.core import publish_doctree, publish_from_doctree
 from docutils.parsers.rst import Directive, Parser, directives, roles
 from docutils.parsers.rst.languages import en
+from docutils.parsers.rst.states import Inliner
 
 from footnoted.documents import markup
 from footnoted.documents.card import stated_date
@@ -22,7 +23,8 @@ from footnoted.documents.html import to_markdown
 from footnoted.models.evidence import Unread
 
 MAX_CHARACTERS = 1_000_000  # docutils is slow, so a longer file is read as plain paragraphs
-_MAX_WORK = 200_000_000  # docutils searches the rest of a paragraph at each of its inline marks
+_MAX_GRID_CELLS = 10_000  # and it takes quadratic time over a table that is drawn as a grid
+_MAX_WORK = 100_000_000  # characters that docutils may search for inline markup
 _SETTINGS = {
     "_disable_config": True,
     "file_insertion_enabled": False,
@@ -87,17 +89,17 @@ log = logging.getLogger(__name__)
 
 
 def read_rst(text: str) -> Content:
-    blocks = re.split(r"\n\s*\n", text)
-    work = sum(len(block) * len(re.findall(r"[*`|_]", block)) for block in blocks)
+    # Text that was pasted in may have no-break spaces and colour codes, which hide its markup.
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text).replace("\xa0", " ")
     content = None
-    if len(text) <= MAX_CHARACTERS and work <= _MAX_WORK:
+    if len(text) <= MAX_CHARACTERS and text.count("-+") <= _MAX_GRID_CELLS:
         try:
             content = _read(text)
         except Exception:  # docutils fails in many ways on text that is not well formed
             log.debug("docutils raised", exc_info=True)
     if content and (content.text or content.unread):
         return content
-    if not (plain := markup.joined(map(markup.paragraph, blocks))):
+    if not (plain := markup.joined(map(markup.paragraph, re.split(r"\n[ \t]*\n", text)))):
         raise Unreadable("it is empty")
     return Content(plain)
 
@@ -105,12 +107,29 @@ def read_rst(text: str) -> Content:
 def _read(text: str) -> Content:
     settings = {**_SETTINGS, "line_length_limit": max(10_000, *map(len, text.split("\n"))) + 1}
     with _LOCK, _sphinx_names(text):
-        parser = Parser(rfc2822=text.startswith("PEP: "))
+        parser = Parser(rfc2822=text.startswith("PEP: "), inliner=_bounded_inliner())
         tree = publish_doctree(text, parser=parser, settings_overrides=settings)
     unread = list(_tidy(tree))
     card = _card(tree)
     page = publish_from_doctree(tree, writer="html5", settings_overrides=_SETTINGS)
     return replace(card, text=to_markdown(page), unread=unread)
+
+
+def _bounded_inliner() -> Inliner:
+    """Make docutils give up on huge paragraphs and words, for which its time is quadratic."""
+    inliner, work = Inliner(), 0
+    parse = inliner.parse
+
+    def counted(text: str, *arguments: Any) -> Any:
+        nonlocal work
+        work += len(text) * len(re.findall(r"[*`|]|_\b", text))
+        work += sum(len(word) ** 2 for word in text.split())
+        if work > _MAX_WORK:
+            raise Unreadable("too much inline markup")
+        return parse(text, *arguments)
+
+    vars(inliner)["parse"] = counted
+    return inliner
 
 
 @contextmanager

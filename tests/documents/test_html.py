@@ -65,6 +65,8 @@ def test_menus_and_comments_are_dropped():
         ("<aside>Correction: it is 5 m.</aside>", "> Correction: it is 5 m."),
         ("<div><table><tr><th>Fee<td>9<tr><th>Tax<td>2</table></div>", "| Fee | 9 |"),
         ('<div class="share-table"><table><tr><th>A<td>9<tr><th>B<td>2</table></div>', "| A | 9 |"),
+        ("<div><div><del>$20</del> $15</div></div>", "~~$20~~ $15"),
+        ("<aside><p>This leaves out the north.</p></aside>", "This leaves out the north."),
         ("<div><pre>a\n  b</pre></div>", "```\na\n  b\n```"),
         ('<section id="cookies"><h2>Cookies</h2><p>None.</p></section>', "## Cookies\n\nNone."),
         ('<h2>See also</h2><ul><li><a href="/t">Tides</a></ul>', "- [Tides](/t)"),

@@ -17,6 +17,8 @@ INLINE = [
     ('<span style="TEXT-DECORATION: red line-through">9</span> 8', "~~9~~ 8"),
     ("<style>.p .old{text-decoration:line-through}</style><p class=p><b class=old>9", "~~9~~"),
     ("<style>.p .old{text-decoration:line-through}</style><b class=old>9", "9"),
+    ('<i class="line-through">9</i> <i class="hover:line-through">8</i>', "~~9~~ 8"),
+    ('<p style="display:flex"><b>12</b><b>5</b></p>', "12 5"),
     ("<del><p>a</p><p>b</p></del>", "~~a~~\n\n~~b~~"),
     ("<code>a<del>b</del></code>", "a~~b~~"),
     ('<del><a href="/a">old</a></del>', "~~old~~"),
@@ -43,6 +45,8 @@ INLINE = [
 BLOCKS = [
     ("<ol start=3><li>a<li value=9>b<ul><li>c</ul><li>d</ol>", "3. a\n9. b\n   - c\n10. d"),
     ("<ol type=I start=4><li><p>a</ol>", "- IV. a"),
+    ("<ol><li><h3>Step</h3><p>Do it.</ol>", "1. Step\n\n   Do it."),
+    ("<h2>a <span><h3>b</h3></span></h2>", "## a b"),
     ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
     ("<ol style='list-style-type:lower-alpha'><li>a</ol>", "- a. a"),
     ("<ul><li>a<pre>b\n  c</pre></ul>", "- a\n\n   ```\n   b\n     c\n   ```"),
@@ -113,6 +117,10 @@ def test_a_value_stays_under_its_heading(markup, rows):
 def test_a_caption_and_a_line_of_units_stand_above_the_table():
     table = "<table><caption>Fees</caption><tr><td colspan=2>In euros<tr><th>A<th>B<tr><td>1<td>2"
     assert to_markdown(table).startswith("Fees\n\nIn euros\n\n| A | B |")
+
+
+def test_text_that_strays_from_the_cells_is_kept():
+    assert to_markdown("<table><b>In euros</b><tr><th>A<th>B").startswith("In euros\n\n| A | B |")
 
 
 def test_a_table_that_lays_out_the_page_is_prose():

@@ -9,7 +9,6 @@ from footnoted.documents import markup
 from footnoted.documents.html.inline import HELD, NUMBER
 from footnoted.documents.html.tree import (
     BLOCKS,
-    HEADINGS,
     classes,
     every,
     has,
@@ -109,7 +108,7 @@ def join_definitions(root: HtmlElement) -> None:
     """Put a term on the line of its definition, and a summary on that of its details."""
     for term in every(root, "dt", "summary"):
         words = text_of(term)
-        if not 0 < len(words) < _MAX_TERM_CHARACTERS or has(term, "pre", "table", *HEADINGS):
+        if not 0 < len(words) < _MAX_TERM_CHARACTERS or has(term, "pre", "table", "section"):
             continue
         after = term.getnext()
         if not words.endswith((":", "：", "?", "？", ".", "。", "!")):

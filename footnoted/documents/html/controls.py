@@ -1,6 +1,7 @@
 """Write what a page shows without words: form values, ticks, icons and the names of tabs."""
 
 import re
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -18,6 +19,10 @@ from footnoted.documents.html.tree import (
 from footnoted.documents.markup import NOT_TICKED, TICKED
 
 _NO_VALUE = {"hidden", "password", "submit", "button", "reset", "image", "file", "search"}
+_EMPTY_SIGNUP = (
+    "//form[.//input[@type='email']]"
+    "[not(.//input[@checked or (@value != '' and contains('email text number date', @type))])]"
+)
 _SWITCH = re.compile(r"toggle|__tabbed|tab-set|tab-item|menu|drawer")
 _MARK = re.compile(
     r"yes|no|true|false|(?:not |un)?(?:supported|included|available|checked|ticked)|partial(?:ly)?"
@@ -34,6 +39,9 @@ _ICONS = {
 
 
 def write_controls(page: HtmlElement) -> None:
+    # A form that asks for an address, and has no value filled in, is an invitation to subscribe.
+    for form in page.xpath(_EMPTY_SIGNUP):
+        form.set("class", "signup")
     _write_fields(page)
     _name_tabs(page)
     for element in every(page, "img", "svg", "i", "span"):
@@ -63,17 +71,19 @@ def _write_fields(page: HtmlElement) -> None:
         value, unseen_label = _value(field), field.get("aria-label", "")
         is_tick = value in (TICKED, NOT_TICKED)
         own_words = text_of(field) if is_tick else ""
-        if label is None or within(label, *CELLS) is not within(field, *CELLS):
-            words = f"{unseen_label}: " if unseen_label and value and not own_words else ""
-            set_text(field, f" {words}{value} {own_words}")
-            continue
-        set_text(field, f" {value} " if within(field, "label") is label and not is_tick else "")
-        if is_tick:
-            label.text = f"{value} {label.text or ''}"
-        elif value and within(field, "label") is not label:
-            set_text(label, f"{text_of(label).rstrip(':：')}: {value}", "label")
-        # Each field takes a line, so that a value can't be read as its neighbour's.
-        label.tag = "div"
+        is_beside = label is not None and within(label, *CELLS) is within(field, *CELLS)
+        if label is None or not is_beside or within(field, "label") is label:
+            words = f"{unseen_label}: " if unseen_label and value and label is None else ""
+            set_text(field, f" {'' if own_words else words}{value} {own_words}")
+        else:
+            set_text(field)
+            if is_tick:
+                label.text = f"{value} {label.text or ''}"
+            elif value:
+                set_text(label, f"{text_of(label).rstrip(':：')}: {value}")
+        if label is not None and is_beside:
+            # Each field takes a line, so that a value can't be read as its neighbour's.
+            label.set("data-block", "")
 
 
 def _value(field: HtmlElement) -> str:
@@ -111,7 +121,8 @@ def _icon(element: HtmlElement, ligature: str) -> str:
     holder = next((a for a in element.iterancestors("a", "li", *CELLS)), None)
     if holder is None or holder.tag == "a":
         return ""
-    if label and holder.tag != "li" and len(holder) < 4 and not holder.text_content().strip():
+    is_small = next(islice(holder.iter(), 12, None), None) is None
+    if label and holder.tag != "li" and is_small and text_of(holder) == text_of(element):
         return f" {label[:200]} "
     addresses = [element.get("src", "")[-40:], *(use.get("href", "") for use in element[:1])]
     hints = " ".join([element.get("class", ""), ligature, *addresses]).lower()

@@ -68,9 +68,9 @@ class Converter:
     def markdown(self) -> str:
         page = self._page
         write_inline(page, self._base)
+        self._hold_headings()
         blocks.number_lists(page)
         blocks.join_definitions(page)
-        self._hold_headings()
         for element in list(outermost(page, set(page.iter("table", "pre")))):
             if element.tag == "table":
                 self._hold(element, self._tables.markdown(element))
@@ -108,7 +108,11 @@ class Converter:
         for heading in every(self._page, *HEADINGS):
             inside = within(heading, "table", "pre", "blockquote", "aside", "figure", *HEADINGS)
             is_aside = inside is not None or heading.xpath("ancestor::*[@data-note]")
-            if is_aside or has(heading, "p", "table", "pre", "ul"):
+            if (
+                is_aside
+                or heading.tag not in HEADINGS
+                or has(heading, "p", "table", "pre", "ul", "ol")
+            ):
                 heading.tag = "div"
                 continue
             for code in heading.iter(*CODE):
@@ -137,8 +141,10 @@ class Converter:
         """Convert an element to one line, as for a cell or a footnote."""
         if not has(element, "br", "q", "rt", *CODE, *BLOCKS):
             return one_line(element.text_content()).replace("~~~~", "").replace(NUMBER, "")
+        for note in element.xpath(".//*[@data-note != '']"):
+            prefix(note, f"{note.get('data-note')}: ")
         for part in element.iterdescendants("td", "th"):
-            part.tag, part.tail = "span", " "
+            part.tag, part.tail = "span", f" {part.tail or ''}"
         for listing in element.iterdescendants("pre"):
             listing.tag = "code"
         pieces: list[str] = []
@@ -198,8 +204,10 @@ def _lines(root: HtmlElement) -> list[tuple[str, str, str]]:
     blocks.limit_levels(root)
     for element in root.iter():
         tag = element.tag
-        if tag in CODE:
-            element.tag = "span" if has(element, *BLOCKS) else "code"
+        if tag in (*CODE, "q", "ruby", "rt") and has(element, *BLOCKS):
+            element.tag = "span"
+        elif tag in CODE:
+            element.tag = "code"
         elif tag == "li" and not element.text_content().strip():
             element.tag = "div"
         elif tag not in _CONVERTED or element is root:

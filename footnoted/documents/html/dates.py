@@ -14,8 +14,8 @@ from itertools import islice
 from htmldate import find_date
 from lxml.html import Element, HtmlElement
 
-from footnoted.documents.content import read_date
-from footnoted.documents.html.tree import BLOCKS, HEADINGS, names, text_of, within
+from footnoted.documents.content import one_line, read_date
+from footnoted.documents.html.tree import BLOCKS, HEADINGS, has, names, text_of, within
 
 _DATE_CLASS = re.compile(
     r"(?<![a-z])(?:date|dateline|time|timestamp|published|posted|byline|pageinfo|lastmod|updated)"
@@ -117,10 +117,8 @@ def _shown(page: HtmlElement) -> Iterator[tuple[str, str]]:
         if element.tag == "time" or element in datelines or _DATE_CLASS.search(_called(element))
     )
     for element in islice(marked, 10 * _MAX_CANDIDATES):
-        words, block = text_of(element), _block(element)
-        text, line = element.get("datetime") or words, text_of(block)
-        if block.tag in ("dd", "td") and (term := block.getprevious()) is not None:
-            line = f"{text_of(term).rstrip(':')}: {line}"
+        words = text_of(element)
+        text, line = element.get("datetime") or words, _line(element)
         if max(len(text), len(line)) > _MAX_CHARACTERS or not _YEAR.search(text):
             continue
         if (
@@ -133,6 +131,18 @@ def _shown(page: HtmlElement) -> Iterator[tuple[str, str]]:
             continue
         if (label := _label(element, line, line.replace(words, ""))) is not None:
             yield text, label
+
+
+def _line(element: HtmlElement) -> str:
+    """Return the line in which the element is shown, with the term that it defines."""
+    block = _block(element)
+    if block.tag in ("dd", "td") and (term := block.getprevious()) is not None:
+        return f"{text_of(term).rstrip(':')}: {text_of(block)}"
+    if element.getparent() is not block or not has(block, *BLOCKS):
+        return text_of(block)
+    before = element.getprevious()
+    opening = block.text if before is None else before.tail
+    return one_line(f"{opening or ''}{element.text_content()}{element.tail or ''}")
 
 
 def _label(element: HtmlElement, line: str, rest: str) -> str | None:

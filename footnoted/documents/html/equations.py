@@ -1,6 +1,7 @@
 """Write each equation once, as LaTeX where the page has it, or else as readable text."""
 
 import re
+from itertools import islice
 
 from lxml.etree import SubElement
 from lxml.html import HtmlElement
@@ -25,7 +26,7 @@ def write_equations(page: HtmlElement) -> None:
             drop(drawing)
     for math in every(page, "math", "mml:math", "m:math"):
         whole = math
-        for _, ancestor in zip(range(3), math.iterancestors(), strict=False):
+        for ancestor in islice(math.iterancestors(), 3):
             if ancestor.tag == "mjx-container" or not _WRAPPERS.isdisjoint(classes(ancestor)):
                 whole = ancestor
         sources = (

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from lxml.html import HtmlElement
@@ -27,8 +28,9 @@ _BOX = re.compile(
 )
 _NOT_A_NOTE = re.compile(r"cookie|consent|browser|newsletter|subscri|footnote|dismiss")
 _OPENING = re.compile(rf"(?:{_KINDS}|update|editor.s note|注意|警告|更正)\s*[:：]", re.IGNORECASE)
-_TITLE = re.compile(r"title|heading|header|label")
+_TITLE = re.compile(r"title|heading|header|label|icon")
 _MAX_NOTE_CHARACTERS, _MAX_TITLE_CHARACTERS = 5000, 100
+_MAX_NOTE_ELEMENTS = 200
 _MARK = re.compile(r"[\[(]?((?:note |nb |n )?\d{1,4}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
 _FOOTNOTE = re.compile(r"footnote|endnote|noteref|(?<![a-z])(?:fn|ftnt?|edn)(?![a-z])|fnref")
 _BACKLINK = re.compile(r"back-?(?:link|ref)|footnote-back|reversefootnote|fn-bracket")
@@ -45,7 +47,7 @@ def mark_notes(page: HtmlElement) -> None:
         kind = min(kinds, key=_KINDS.index, default="note").capitalize()
         title = _take_title(box)
         if not title or kind == "Note" or kind.lower() in title.lower():
-            label = title[:1].upper() + title[1:] or kind
+            label = kind if title.lower() in ("", kind.lower()) else title
         else:
             label = f"{kind}: {title}"
         opening = text_of(box)[:20]
@@ -65,7 +67,7 @@ def _is_note(box: HtmlElement) -> bool:
 
 def _take_title(box: HtmlElement) -> str:
     whole = text_of(box)
-    for _, element in zip(range(12), box.iterdescendants(), strict=False):
+    for element in islice(box.iterdescendants(), 12):
         if element.tag in (*HEADINGS, "summary") or _TITLE.search(element.get("class", "").lower()):
             title = text_of(element)
             if 0 < len(title) < min(len(whole), _MAX_TITLE_CHARACTERS) and whole.startswith(title):
@@ -113,7 +115,8 @@ def _take_note(target: HtmlElement, link: HtmlElement, mark: str) -> HtmlElement
         drop(label)
     if block is None or block.tag in (*HEADINGS, "td", "th", "tr", "body"):
         return None
-    if block in link.iterancestors() or len(block.text_content()) > _MAX_NOTE_CHARACTERS:
+    is_long = next(islice(block.iter(), _MAX_NOTE_ELEMENTS, None), None) is not None
+    if is_long or block in link.iterancestors() or len(text_of(block)) > _MAX_NOTE_CHARACTERS:
         return None
     # Several notes in one block can't be told apart, so they stay where they are.
     if has(block, "br") and sum(bool(a.get("name") or a.get("id")) for a in block.iter("a")) > 1:

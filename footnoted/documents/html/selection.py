@@ -29,7 +29,7 @@ _FURNITURE = re.compile(
     r"|toolbar|contentinfo|search|widget|teaser|tags|copyright|print-none|hide-print|noprint)(?![a-z])"
 )
 _NEVER_CONTENT = {"nav", "navbar", "navigation", "navbox", "toc", "comment", "comments", "ad"}
-_NEVER_CONTENT |= {"commentlist", "cookie", "consent", "newsletter", "sphinxsidebar", "advert"}
+_NEVER_CONTENT |= {"commentlist", "cookie", "consent", "newsletter", "sphinxsidebar", "signup"}
 _CONTAINERS = (
     "html",
     "body",
@@ -50,7 +50,7 @@ _STANDING = re.compile(
     r"|^(?:status|version|published|effective)\b.{0,12}[:\d]",
     re.IGNORECASE,
 )
-_COPYRIGHT = re.compile(r"©|copyright|all rights reserved|last modified", re.IGNORECASE)
+_COPYRIGHT = re.compile(r"©|copyright\W{1,3}(?:c\W+)?\d{4}|all rights reserved", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -86,6 +86,13 @@ def keep_main_content(page: HtmlElement) -> None:
         if run in kept and (run.chosen or layout.is_document or run.block.tag not in HEADINGS[1:]):
             break
         kept.discard(run)
+    # Servers and editors sign a page at its end.
+    if (
+        len(runs) > 1
+        and runs[-1].block.tag == "address"
+        and re.search(r"(?i)modified|generated", runs[-1].text)
+    ):
+        kept.discard(runs[-1])
     kept = kept or {run for run in runs if run.chosen}
     for run in runs:
         for element, part in run.places if run not in kept else ():
@@ -96,10 +103,10 @@ class _Layout:
     """Where a page's content is, and what surrounds it."""
 
     def __init__(self, page: HtmlElement, runs: list[_Run]) -> None:
-        self._prose = _totals(page, ((r, r.size) for r in runs if r.chosen and r.size >= _SENTENCE))
-        body, article = _regions(page, self._prose)
+        prose = _totals(page, ((r, r.size) for r in runs if r.chosen and r.size >= _SENTENCE))
+        body, article = _regions(page, prose)
         self._body, self._article = set(body.iter()), set(article.iter())
-        self._furniture = _furniture(page, runs, {body, *body.iterancestors()}, self._prose)
+        self._furniture = _furniture(page, runs, {body, *body.iterancestors()}, prose)
         self._structure = _structure(page, runs)
         # A site frames its content with links to its other pages. In a document, all parts count.
         outside = [run for run in runs if run.block not in self._body]
@@ -121,7 +128,7 @@ class _Layout:
             return True
         if is_short and _COPYRIGHT.search(run.text) and block not in self._structure:
             return run.chosen and block.tag in ("p", "li") and not furniture
-        if run.chosen and run.size >= _SENTENCE:
+        if run.chosen and run.size >= _SENTENCE and (run.is_prose or run.leaves_page):
             return not furniture or block in self._body or not is_short
         if block in self._structure:
             return not furniture or (block in self._article and furniture not in _NEVER_CONTENT)
@@ -129,16 +136,18 @@ class _Layout:
             return block in self._document and run.is_prose and furniture not in _NEVER_CONTENT
         if block in self._document or block.tag == "h1":
             return run.is_prose or run.leaves_page or block.tag in HEADINGS or follows_lead_in
+        # A link around whole blocks is a teaser, whose words are another page's.
+        if not run.is_prose and not run.chosen and within(block, "a") is not None:
+            return False
         is_bare_link = not (run.is_prose or run.chosen or follows_lead_in)
         if is_bare_link and block.tag not in ("dt", "dd", *HEADINGS):
             return False
-        return block in self._body or self._is_beside_prose(block)
+        return block in self._body or (block in self._article and not _is_cover(block))
 
-    def _is_beside_prose(self, block: HtmlElement) -> bool:
-        holder = block if block.tag in _CONTAINERS else within(block, *_CONTAINERS)
-        return block in self._article and (
-            holder is not None and (holder.tag == "section" or self._prose[holder] > 0)
-        )
+
+def _is_cover(block: HtmlElement) -> bool:
+    """Tell whether this is the caption of the picture at the head of an article."""
+    return block.tag == "figcaption" and within(block, "header") is not None
 
 
 def _letters(text: str) -> str:

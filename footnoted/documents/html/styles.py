@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from footnoted.documents.html.tree import CELLS, drop, every
+from footnoted.documents.html.tree import CELLS, classes, drop, every
 
 _DECLARATION = re.compile(
     r"(?:^|;)\s{0,99}(display|visibility|text-decoration|vertical-align|list-style|font-weight|top"
@@ -50,8 +51,16 @@ def apply_styles(page: HtmlElement) -> None:
             if element.tag in CELLS and "visibility" not in style:
                 element.tag = "span"
             drop(element)
+        elif "line-through" in element.get("class", ""):
+            _apply(element, style | _utility_style(element))
         elif style:
             _apply(element, style)
+
+
+def _utility_style(element: HtmlElement) -> dict[str, str]:
+    """Tailwind and Bootstrap name this style in a class, and define it in a file of their own."""
+    is_struck = {"line-through", "text-decoration-line-through"} & set(classes(element))
+    return {"text-decoration": "line-through"} if is_struck else {}
 
 
 def _declarations(text: str) -> dict[str, str]:
@@ -107,8 +116,8 @@ def _matches(
             is_child = True
             continue
         # The search stops after a few levels, so that a deep page costs no more than a flat one.
-        nearest = zip(range(1 if is_child else 12), ancestors, strict=False)
-        if not any(step <= keys[ancestor] for _, ancestor in nearest):
+        nearest = islice(ancestors, 1 if is_child else 12)
+        if not any(step <= keys[ancestor] for ancestor in nearest):
             return False
         is_child = False
     return True
@@ -141,6 +150,16 @@ def _apply(element: HtmlElement, style: dict[str, str]) -> None:
         if name in _LIST_TYPES and element.tag in ("ol", "ul"):
             element.tag = "ol"
             element.set("type", _LIST_TYPES[name])
+    # Boxes side by side are apart on the screen, so their figures must not run together.
+    if style.get("display") in ("flex", "inline-flex", "grid"):
+        for child in element:
+            child.tail = f" {child.tail or ''}"
+    elif style.get("display") == "inline-block" and not element.text and not len(element):
+        element.text = " "
+    _apply_to_span(element, style)
+
+
+def _apply_to_span(element: HtmlElement, style: dict[str, str]) -> None:
     if element.tag not in ("span", "font", "small", "i", "em", "b"):
         return
     shift = style.get("vertical-align")

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice, pairwise
 
 from lxml.html import HtmlElement
 
 from footnoted.documents import markup
 from footnoted.documents.content import Unreadable, check_text_size
-from footnoted.documents.html.tree import CELLS, HEADINGS, every, has, text_of, within
+from footnoted.documents.html.tree import CELLS, HEADINGS, every, has, set_text, text_of, within
 
 MAX_CELLS = 1_000_000  # in all the tables of a page, with merged cells repeated
 _MAX_COLSPAN = 1000  # as in browsers
@@ -44,7 +44,7 @@ def settle_tables(page: HtmlElement) -> None:
                 # A bullet or a clause's number in a cell of its own belongs to the text beside it.
                 is_item = len(cells) > 1 and all(len(text_of(cell)) < 8 for cell in cells[:-1])
                 for cell in cells:
-                    cell.tag, cell.tail = "span" if is_item else "div", " "
+                    cell.tag, cell.tail = "span" if is_item else "div", f" {cell.tail or ''}"
                 row.tag = "div"
             table.tag = "div"
 
@@ -91,8 +91,9 @@ class TableWriter:
         self._cells = self._characters = 0
 
     def markdown(self, table: HtmlElement) -> str:
-        captions = [self._line(caption) for caption in table.findall("caption")]
         grid = self._grid(table)
+        # What is left is the caption, and any stray text, which browsers also show above the table.
+        captions = [self._line(table) if table.text_content().strip() else ""]
         # A first row that is one cell across the table is its title, or states its units.
         titles = 0
         while titles < len(grid) - 1 and _is_banner(grid[titles]):
@@ -106,17 +107,17 @@ class TableWriter:
 
     def _grid(self, table: HtmlElement) -> _Grid:
         grid: _Grid = []
-        for group, members in groupby(_rows(table), key=_group):
-            rows = list(members)
+        groups = [(group, list(rows)) for group, rows in groupby(_rows(table), key=_group)]
+        for group, rows in groups:
             places: list[dict[int, _Cell]] = [{} for _ in rows]
             for number, row in enumerate(rows):
                 column = 0
                 for element in _cells(row):
                     while column in places[number]:
                         column += 1
-                    cell = self._cell(element, in_head=group.tag == "thead")
                     across = min(_span(element, "colspan") or 1, _MAX_COLSPAN)
                     covered = places[number : number + (_span(element, "rowspan") or len(rows))]
+                    cell = self._cell(element, in_head=group.tag == "thead")
                     self._count(across * len(covered), len(cell.text))
                     for place in covered:
                         place.update(dict.fromkeys(range(column, column + across), cell))
@@ -136,9 +137,12 @@ class TableWriter:
         is_bold = any(
             (part.tag in ("b", "strong") or part.get("data-bold") is not None)
             and text_of(part) == words
-            for _, part in zip(range(5), element.iter(), strict=False)
+            for part in islice(element.iter(), 5)
         )
-        return _Cell(self._line(element), in_head or element.tag == "th", is_bold)
+        is_header = in_head or element.tag == "th"
+        cell = _Cell(self._line(element), is_header, is_bold)
+        set_text(element)
+        return cell
 
     def _count(self, cells: int, characters_each: int) -> None:
         self._cells += cells
@@ -174,7 +178,7 @@ def _header_rows(grid: _Grid) -> int:
         return 0
     count = 1
     while count < min(len(grid) - 1, _MAX_HEADER_ROWS) and _continues_header(
-        *grid[count - 1 :][:2]
+        grid[count - 1], grid[count]
     ):
         count += 1
     return count
@@ -208,21 +212,23 @@ def _texts(row: list[_Cell], *, is_header: bool) -> list[str]:
     """Return a row's text, and rejoin the "$" and ")" that accounts put in cells of their own."""
     if _is_banner(row):
         return [row[0].text] + [""] * (len(row) - 1)
-    texts = [cell.text for cell in row]
     if is_header:
-        return [text.replace("; ", " ") for text in texts]
-    for n in range(len(row) - 1):
-        if texts[n] in _SIGNS_BEFORE and _FIGURE.fullmatch(texts[n + 1][:40]):
-            texts[n : n + 2] = "", texts[n] + texts[n + 1]
-        elif texts[n + 1] in _SIGNS_AFTER and texts[n][-1:].isdigit():
-            texts[n : n + 2] = texts[n] + texts[n + 1], ""
-    return texts
+        return [cell.text.replace("; ", " ") for cell in row]
+    texts = {cell: cell.text for cell in row}
+    for left, right in pairwise(row):
+        if texts[left] in _SIGNS_BEFORE and _FIGURE.fullmatch(texts[right][:40]):
+            texts[left], texts[right] = "", texts[left] + texts[right]
+        elif texts[right] in _SIGNS_AFTER and texts[left][-1:].isdigit():
+            texts[left], texts[right] = texts[left] + texts[right], ""
+    return [texts[cell] for cell in row]
 
 
 def _without_doubled_columns(rows: list[list[str]], header_rows: int) -> list[list[str]]:
-    """Join neighbouring columns under one heading that never differ, which only align figures."""
+    """Remove the columns that only align figures: spacers, and twins under one heading."""
     columns: list[list[str]] = []
     for column in zip(*rows, strict=True):
+        if header_rows > 1 and not any(column[header_rows - 1 :]):
+            continue
         last = columns[-1] if columns else []
         if (
             any(column[:header_rows])
