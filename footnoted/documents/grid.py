@@ -6,7 +6,7 @@ over several columns is followed by blank cells.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
@@ -39,9 +39,9 @@ class Table:
     body: list[Row]
 
 
-def check_cells(count: int) -> None:
-    if count > MAX_CELLS:
-        raise Unreadable(f"its tables cover more than {MAX_CELLS:,} cells")
+def check_cells(count: int, limit: int = MAX_CELLS) -> None:
+    if count > limit:
+        raise Unreadable(f"its tables cover more than {limit:,} cells")
 
 
 def mark_hidden(row: Row) -> None:
@@ -59,7 +59,7 @@ def sheet_blocks(rows: list[Row]) -> Iterator[str]:
         yield markup.paragraph(part) if isinstance(part, str) else formatted(part.header, part.body)
 
 
-def sheet_parts(rows: list[Row]) -> Iterator[str | Table]:
+def sheet_parts(rows: Iterable[Row]) -> Iterator[str | Table]:
     """Yield a sheet's tables, and the lines of text that stand between them."""
     for region in _regions(_padded(rows)):
         sides = _sides(region)
@@ -73,7 +73,7 @@ def sheet_parts(rows: list[Row]) -> Iterator[str | Table]:
 
 def split_header(rows: list[Row], declared: int | None = None) -> tuple[Row, list[Row]]:
     """Return a table's header, with its rows joined, and its body. The header may be blank."""
-    rows = _padded(rows)
+    rows = _padded(rows) or [[]]
     count = int(_is_header(rows[0], rows[1:_SAMPLE_ROWS])) if declared is None else declared
     while 0 < count < min(_MAX_HEADER_ROWS, len(rows) - 1):
         if not _is_subheader(rows[count - 1], rows[count], rows[count + 1 : _SAMPLE_ROWS]):
@@ -92,11 +92,16 @@ def split_header(rows: list[Row], declared: int | None = None) -> tuple[Row, lis
     return header, [row for row in rows[count:] if any(row) and row not in repeats]
 
 
-def _padded(rows: list[Row]) -> list[Row]:
-    width = max(map(len, rows), default=0)
-    check_cells(width * sum(map(any, rows)))
-    blank = [""] * width
-    return [row + blank[len(row) :] if any(row) else blank for row in rows]
+def _padded(rows: Iterable[Row]) -> list[Row]:
+    """Make the rows equally long. A gap of any size becomes one blank row."""
+    kept: list[Row] = []
+    width = filled = 0
+    for is_filled, run in groupby(rows, any):
+        for row in run if is_filled else [[]]:
+            kept.append(row)
+            width, filled = max(width, len(row)), filled + is_filled
+            check_cells(width * filled)
+    return [row if len(row) == width else row + [""] * (width - len(row)) for row in kept]
 
 
 def _trimmed(rows: list[Row]) -> list[Row]:
@@ -180,21 +185,16 @@ def _starts_table(above: list[Row], block: list[Row], is_titled: bool) -> bool:
 def _follows_table(above: list[Row], block: list[Row], is_titled: bool) -> bool:
     """Tell whether a new header stands right under the figures of a table, with no gap."""
     first, *below = block
-    corners = {"", *(row[0] for row in above[:2])}
-    if not is_titled and (first[0] not in corners or first in above[:_MAX_HEADER_ROWS]):
+    has_corner = first[0] in ("", *(row[0] for row in above[:2]))
+    if not (is_titled or has_corner) or any(_kind(cell) == "number" for cell in first):
         return False
-    kinds = list(map(_kind, first))
+    if not is_titled and first in above[:_MAX_HEADER_ROWS]:
+        return False
     last = above[-2:][0] if is_titled else above[-1]
-    figures = [n for n, cell in enumerate(last) if n and _kind(cell) == "number"]
-    has_labels = all(kinds[n] in ("text", "year") for n in figures) and "number" not in kinds
-    is_plain = len(figures) > 1 or is_titled
-    return (
-        is_plain
-        and bool(figures)
-        and has_labels
-        and _labels_figures(first, below)
-        and ("year" not in kinds or _has_periods(first))
-    )
+    kinds = [_kind(first[n]) for n, cell in enumerate(last) if n and _kind(cell) == "number"]
+    if len(kinds) < (1 if is_titled else 2) or not set(kinds) <= {"text", "year"}:
+        return False
+    return _labels_figures(first, below) and ("year" not in kinds or _has_periods(first))
 
 
 def _filled_columns(rows: list[Row]) -> set[int]:

@@ -68,7 +68,7 @@ def read_csv(text: str) -> Content:
     delimiter, width = _shape(text)
     if width < 2:
         return Content(paragraphs(text))
-    rows = [[one_line(cell) for cell in row] for row in _reader(text, delimiter)]
+    rows = ([one_line(cell) for cell in row] for row in _reader(text, delimiter))
     return _joined(chain.from_iterable(map(_blocks, grid.sheet_parts(rows))))
 
 

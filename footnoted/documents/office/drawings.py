@@ -74,8 +74,8 @@ def read_chart(
     """
     reference = frame.find(".//{*}graphicData/{*}chart")
     # A target is taken out of the map, so that a chart is read once however often it is used.
-    name = targets.pop(attribute(reference, f"{RELATION}id"), "")
-    if not name:
+    name = targets.pop(attribute(reference, f"{RELATION}id"), None)
+    if name is None:
         return ""
     chart = package.xml(name)
     rows = _chart_rows(chart)

@@ -81,6 +81,8 @@ def _chapters(package: Package, extras: Extras) -> dict[str, HtmlElement]:
             extras.leave_out(
                 f"the chapter {posixpath.basename(name)}", "it is missing from the file"
             )
+        elif attribute(item, "media-type").startswith("image/"):
+            extras.skip("picture")
         elif name not in chapters and "nav" not in attribute(item, "properties").split():
             _, text = html_to_unicode(None, package.read(name))
             chapters[name] = parse_html(_EMPTY.sub(lambda n: f"<{n[1]}{n[2][:-1]}></{n[1]}>", text))

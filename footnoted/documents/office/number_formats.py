@@ -11,6 +11,7 @@ import anydoc
 _MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]{1,3})?")
+_PLAIN = re.compile(r"(?=.{1,15}$)-?[0-9]+(?:\.[0-9]*[1-9])?")
 _LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|\\.')
 _BATCH, _FIRST_CUSTOM_ID = 50_000, 164
 _LONGEST_CODE, _LONGEST_NUMBER = 255, 40
@@ -30,7 +31,13 @@ def displayed(
 ) -> dict[tuple[Format, str], str]:
     """Map each pair of a format and a stored number to its text. Dates are in ISO 8601's order."""
     shown = {pair: pair[1] for pair in numbers}
-    valid = [n for n in numbers if len(n[1]) <= _LONGEST_NUMBER and _NUMBER.fullmatch(n[1])]
+    valid = [
+        (code, number)
+        for code, number in numbers
+        if len(number) <= _LONGEST_NUMBER and _NUMBER.fullmatch(number)
+        # Most numbers have no format, and are already stored as they are shown.
+        if code not in (0, "General") or not _PLAIN.fullmatch(number)
+    ]
     for start in range(0, len(valid), _BATCH):
         batch = valid[start : start + _BATCH]
         table = anydoc.to_document(_workbook(batch, is_1904), "xlsx").blocks[0].table

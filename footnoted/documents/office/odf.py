@@ -35,22 +35,17 @@ from footnoted.documents.office.package import (
     is_true,
     local_name,
     remove,
-    replace,
     resolve,
 )
+from footnoted.documents.office.render import check_model_cells
 
 _CELLS = (f"{TABLE}table-cell", f"{TABLE}covered-table-cell")
-_SHAPES = [
-    DRAW + name for name in ("custom-shape", "rect", "ellipse", "polygon", "caption", "line")
-]
+_SHAPES = [DRAW + n for n in ("custom-shape", "rect", "ellipse", "polygon", "caption", "line")]
 _SPACES = (f"{TEXT}s", f"{TEXT}tab", f"{TEXT}line-break")
-_PRINT_FIELDS = (
-    f"{TEXT}sheet-name",
-    f"{TEXT}file-name",
-    f"{TEXT}date",
-    f"{TEXT}time",
-    f"{TEXT}title",
-)
+_CONDITIONAL = (f"{TEXT}section", f"{TEXT}hidden-text", f"{TEXT}hidden-paragraph")
+_PAGE_FIELDS = (f"{TEXT}page-number", f"{TEXT}page-count")
+# A spreadsheet's margins have these by default, and they are filled in only for printing.
+_PRINT_FIELDS = [TEXT + name for name in ("sheet-name", "file-name", "date", "time", "title")]
 _SET_APART = (f"{TEXT}note", f"{DRAW}frame", f"{OFFICE}annotation")
 _OBJECTS = (f"{DRAW}object", f"{DRAW}object-ole", f"{DRAW}plugin")
 _MAX_COLUMNS = 16_384
@@ -83,6 +78,7 @@ def prepare_odf(package: Package, extras: Extras) -> None:
         _fill_fields(body)
         for sheet in body.findall(f"{TABLE}table") if body.tag == f"{OFFICE}spreadsheet" else ():
             _prepare_sheet(sheet, styles, extras)
+        check_model_cells(sum(map(_cell_count, body.iter(f"{TABLE}table-row"))))
         _mark_styles(body, styles, {})
         for note in list(body.iter("{*}annotation")):
             _put(note, extras.aside(_comment(note)))
@@ -98,6 +94,15 @@ def prepare_odf(package: Package, extras: Extras) -> None:
     remove(shared.iter(f"{TEXT}outline-style"))
 
 
+def _cell_count(row: Element) -> int:
+    """Count the cells that a row's repeats stand for, up to the last one that holds anything."""
+    count = used = 0
+    for cell in row:
+        count += max(1, integer(cell.get(f"{TABLE}number-columns-repeated")))
+        used = count if len(cell) or f"{OFFICE}value-type" in cell.attrib else used
+    return max(used, 1) * max(1, integer(row.get(f"{TABLE}number-rows-repeated")))
+
+
 def _comment(note: Element) -> str:
     author, text, near = note.findtext("{*}creator", ""), _text(note), []
     cell = next(note.iterancestors())
@@ -108,16 +113,16 @@ def _comment(note: Element) -> str:
 
 
 def _remove_unseen(body: Element) -> None:
-    etree.strip_elements(
-        body, f"{TEXT}tracked-changes", f"{TEXT}ruby-text", f"{TEXT}number", with_tail=False
-    )
-    remove(n for n in body.iter(f"{TEXT}section") if n.get(f"{TEXT}display") == "none")
-    for element in list(
-        body.iter(f"{TEXT}section", f"{TEXT}hidden-text", f"{TEXT}hidden-paragraph")
-    ):
-        if is_true(element.get(f"{TEXT}is-hidden")):
-            is_whole = element.tag == f"{TEXT}hidden-paragraph"
-            replace(next(element.iterancestors(*PARAGRAPHS), element) if is_whole else element)
+    unseen = (f"{TEXT}tracked-changes", f"{TEXT}ruby-text", f"{TEXT}number")
+    etree.strip_elements(body, *unseen, with_tail=False)
+    for element in list(body.iter(*_CONDITIONAL)):
+        if is_true(element.get(f"{TEXT}is-hidden")) or element.get(f"{TEXT}display") == "none":
+            if element.tag == f"{TEXT}hidden-text":
+                _write(element)
+            elif element.tag == f"{TEXT}section":
+                remove([element])
+            else:
+                remove([next(element.iterancestors(*PARAGRAPHS), element)])
 
 
 def _fill_fields(body: Element) -> None:
@@ -133,15 +138,15 @@ def _fill_fields(body: Element) -> None:
         values = {parameter.get("name"): parameter.get("value", "") for parameter in given}
         entries = [n.get("value", "") for n in given if n.get("name") == "Dropdown_ListEntry"]
         if attributes(field).get("type", "").endswith("CHECKBOX"):
-            replace(field, marks.box(is_true(values.get("Checkbox_Checked"))))
+            _write(field, marks.box(is_true(values.get("Checkbox_Checked"))))
         elif entries:
-            replace(field, entries[integer(values.get("Dropdown_Selected")) % len(entries)])
+            _write(field, entries[integer(values.get("Dropdown_Selected")) % len(entries)])
     for control in list(body.iter(f"{TEXT}placeholder", "{*}content-control")):
         own = attributes(control)
         if is_true(own.get("checkbox")):
-            replace(control, marks.box(is_true(own.get("checked"))))
+            _write(control, marks.box(is_true(own.get("checked"))))
         elif "placeholder-type" in own or is_true(own.get("showing-place-holder")):
-            replace(control, marks.NOT_FILLED_IN)
+            _write(control, marks.NOT_FILLED_IN)
 
 
 def _control_value(control: Element) -> str:
@@ -225,7 +230,8 @@ def _prepare_slide(page: Element, number: int, styles: Styles, extras: Extras) -
     words = "" if title is None else marks.resolved(_text(title))
     heading = slide_heading(number, words, look.get("visibility") == "hidden")
     remove([] if title is None else [title])
-    remove(page.iterfind(f"{PRESENTATION}notes//{TEXT}page-number"))
+    for field in page.findall(f"{PRESENTATION}notes//{TEXT}page-number"):
+        _write(field)
     page.insert(0, _frame(extras.aside(heading)))
     page.set("place", f"slide {number}")
 
@@ -274,16 +280,12 @@ def _read_margins(shared: Element, content: Element, extras: Extras) -> None:
     used = {"Standard", "Default", *(style.get(f"{STYLE}master-page-name") for style in named)}
     pages = shared.findall(f".//{STYLE}master-page")
     used |= {n.get(f"{STYLE}next-style-name") for n in pages if n.get(f"{STYLE}name") in used}
+    is_sheet = content.find(f"*/{OFFICE}spreadsheet") is not None
     for margin in (part for page in pages if page.get(f"{STYLE}name") in used for part in page):
         kind = re.match("header|footer", local_name(margin))
         if kind and margin.get(f"{STYLE}display") != "false":
-            remove(
-                margin.iter(*_PRINT_FIELDS)
-                if content.find(f"*/{OFFICE}spreadsheet") is not None
-                else ()
-            )
-            for number in list(margin.iter(f"{TEXT}page-number", f"{TEXT}page-count")):
-                replace(number, marks.PAGE)
+            for field in list(margin.iter(*_PAGE_FIELDS, *(_PRINT_FIELDS if is_sheet else ()))):
+                _write(field, marks.PAGE if field.tag in _PAGE_FIELDS else "")
             _mark_styles(margin, styles, {})
             extras.margin(f"Page {kind[0]}", _text(margin))
     for footer in content.iterfind(f"*/*/{PRESENTATION}footer-decl"):
@@ -295,13 +297,19 @@ def _put(element: Element, text: str) -> None:
     holders = element.iterancestors(*PARAGRAPHS, *_CELLS, f"{DRAW}page", f"{OFFICE}text")
     holder = next(holders, None)
     if holder is None or holder.tag in PARAGRAPHS:
-        replace(element, text)
+        _write(element, text)
         return
     if holder.tag in _CELLS:
         holder.append(_paragraph(text))
     else:
         element.addprevious(_frame(text) if holder.tag == f"{DRAW}page" else _paragraph(text))
-    replace(element)
+    remove([element])
+
+
+def _write(element: Element, text: str = "") -> None:
+    """Turn an element of a paragraph into plain text."""
+    element.clear(keep_tail=True)
+    element.tag, element.text = f"{TEXT}span", text
 
 
 def _paragraph(text: str) -> Element:

@@ -38,6 +38,8 @@ class Package:
         if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in entries):
             raise Unreadable("it is compressed in a way that documents do not use")
         self.sizes = {entry.filename: entry.file_size for entry in entries}
+        # A part's name is the same in any case, and whether or not it is percent-encoded.
+        self._names = {unquote(name).lower(): name for name in self.sizes}
         self._trees: dict[str, Element] = {}
         self._read: set[str] = set()
         self._bytes_read = 0
@@ -71,7 +73,7 @@ class Package:
         return {
             link.get("Id", ""): link.get("Target", "")
             if link.get("TargetMode") == "External"
-            else resolve(name, link.get("Target", ""))
+            else self._names.get(resolve(name, link.get("Target", "")).lower(), "")
             for link in self.xml(posixpath.join(folder, "_rels", f"{file}.rels"))
             if not kinds or link.get("Type", "").rpartition("/")[2] in kinds
         }
@@ -116,24 +118,13 @@ def all_text(element: Element | None) -> str:
     return "" if element is None else "".join(element.itertext())
 
 
-def replace(element: Element, text: str = "") -> None:
-    """Put text in an element's place. The text that follows the element is kept."""
-    parent, previous = element.getparent(), element.getprevious()
-    if parent is None:
-        return
-    if text := text + (element.tail or ""):
-        if previous is None:
-            parent.text = (parent.text or "") + text
-        else:
-            previous.tail = (previous.tail or "") + text
-    # lxml takes quadratic time to detach a large element, but not to empty it.
-    element.clear()
-    parent.remove(element)
-
-
 def remove(elements: Iterable[Element]) -> None:
+    """Remove elements that stand between others, and so have no text after them."""
     for element in list(elements):
-        replace(element)
+        # lxml takes quadratic time to detach a large element, but not to empty it.
+        element.clear()
+        if (parent := element.getparent()) is not None:
+            parent.remove(element)
 
 
 def _choose_alternatives(root: Element) -> None:

@@ -15,6 +15,7 @@ from footnoted.documents.office.binary_word import raised_runs
 from footnoted.documents.office.numbering import spelled
 
 Layout = Literal["text", "binary text", "sheets", "slides"]
+MAX_MODEL_CELLS = 1_000_000  # a cell of anydoc's model takes about a kilobyte
 _FORMS = {
     "lower_alpha": "lowerLetter",
     "upper_alpha": "upperLetter",
@@ -44,6 +45,10 @@ class _Line:
     is_bold: bool = False
     rows: list[list[str]] = field(default_factory=list)  # a table's header, and then its body
     after: list[str] = field(default_factory=list)
+
+
+def check_model_cells(count: int) -> None:
+    grid.check_cells(count, MAX_MODEL_CELLS)
 
 
 def render(document: Document, asides: list[str], layout: Layout) -> str:
@@ -177,7 +182,7 @@ class _Renderer:
         yield _Line("markdown", grid.formatted(header, body), rows=rows, after=after)
 
     def _rows(self, table: Table, after: list[str]) -> list[list[str]]:
-        grid.check_cells(len(table.grid) * max(map(len, table.grid)))
+        check_model_cells(len(table.grid) * max(map(len, table.grid)))
         rows: list[list[str]] = []
         for slots in table.grid:
             rows.append(row := [])

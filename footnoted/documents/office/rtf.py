@@ -35,6 +35,7 @@ _ENDS = {"par", "sect", "cell", "nestcell"}
 _STYLES = {"super", "sub", "up", "dn", "v", "deleted", "strike", "striked"}
 _ROW_SETTINGS = {"trowd", "cellx", "clmgf", "clmrg", "clvmgf", "clvmrg"}
 _HEADING = re.compile(r"heading ([1-9])|title", re.IGNORECASE)
+_SYMBOL_FIELD = re.compile(r' *SYMBOL (\d{2,4}) \\\\f "([^"]*)"')
 _SEPARATOR = "\ufdef"
 
 
@@ -96,11 +97,11 @@ class _Writer:
         self._choices: list[list[str]] = []
         self._fonts_start = 0
         self._style_names: dict[int, str] = {}
-        self._label = ""
+        self._label = self._setting = ""
         self._row_starts: dict[int, int] = {}
 
     def write(self, source: str) -> str:
-        position = size = 0
+        position, size, last_brace = 0, 0, source.rfind("}")
         has_printed_numbers = "\\listtext" in source or "\\pntext" in source
         while token := _TOKEN.match(source, position):
             position, word = token.end(), token["word"]
@@ -111,8 +112,8 @@ class _Writer:
             elif word:
                 if word != "ls" or not has_printed_numbers:
                     self._word(word, int(token["number"] or 1), token[0])
-            else:
-                self._symbol(token[0])
+            elif token[0] != "}" or len(self._groups) > 2 or position > last_brace:
+                self._symbol(token[0])  # A brace too many must not end the document early.
             size += 0 if self._groups[-1].is_dropped else len(token[0]) + 4
             if size > MAX_XML_BYTES:
                 raise Unreadable(TOO_LARGE)
@@ -294,7 +295,13 @@ class _Writer:
             self._fonts[group.look.get("f", 0)] = name
         elif group.name == "stylesheet" and "s" in group.look:
             self._style_names[group.look["s"]] = text.strip(" ;")
+        elif group.name == "sp":  # A shape's setting has its name, and then its value.
+            if self._setting == "gtextUNICODE" and group.sink is not None:
+                group.sink.append(f" {text} ")
+            self._setting = text.strip()
         elif group.name == "fldinst":
+            if symbol := _SYMBOL_FIELD.match(text):
+                self._choices.append([_escaped(symbols.shown(chr(int(symbol[1])), symbol[2]))])
             self._field["page" if PAGE_FIELD.match(text) else text.strip()[:20]] = 1
         if group.sink is None:
             self._flow.append(text)

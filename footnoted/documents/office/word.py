@@ -1,6 +1,7 @@
 """Prepare a Word document for anydoc, by writing into its text what anydoc would lose."""
 
 import re
+from itertools import chain
 
 from lxml import etree
 
@@ -13,8 +14,10 @@ from footnoted.documents.office.package import (
     attribute,
     integer,
     is_true,
+    local_name,
     remove,
 )
+from footnoted.documents.office.render import check_model_cells
 from footnoted.documents.office.word_styles import Lists, Styles, W, is_on, settings, value
 
 _DELETED = (f"{W}del", f"{W}moveFrom", f"{W}cellDel")
@@ -30,8 +33,11 @@ def prepare_word(package: Package, extras: Extras) -> None:
         note.get(f"{W}id", ""): comment(note.get(f"{W}author", ""), _text(note))
         for note in _cleaned(package.xml(package.part(main, "comments")), styles)
     }
-    for part in (main, package.part(main, "footnotes"), package.part(main, "endnotes")):
+    notes = [package.part(main, kind) or f"word/{kind}.xml" for kind in ("footnotes", "endnotes")]
+    for part in dict.fromkeys((main, *notes)):
         root = _cleaned(package.xml(part), styles)
+        spans = root.iter(f"{W}gridSpan", f"{W}gridBefore", f"{W}gridAfter")
+        check_model_cells(sum(abs(integer(span.get(f"{W}val"))) for span in spans))
         for reference in list(root.iter(f"{W}commentReference")):
             _write(reference, extras.aside(comments.pop(reference.get(f"{W}id", ""), "")))
         _read_drawings(package, part, extras)
@@ -59,6 +65,7 @@ def _cleaned(root: Element, styles: Styles) -> Element:
         _write(ruby, _text(ruby))
     for paragraph in list(root.iter(f"{W}p")):
         _mark_runs(paragraph, styles)
+    _mark_equations(root)
     _join_paragraphs(root)
     return root
 
@@ -107,16 +114,19 @@ def _fill_control(control: Element) -> None:
         for text in texts:
             text.text = ""
         texts[0].text = shown
-    # A control's own name stands in for a label where nothing is printed beside it.
-    if "alias" in about and "dataBinding" not in about and any(map(about.get, _CONTROLS)):
-        around = next(control.iterancestors(f"{W}p", f"{W}tr"), control)
-        beside = around is not control and (around.tag == f"{W}tr" or len(around) > 2)
-        if (
-            not beside
-            and _text(around) == _text(control)
-            and not list(control.iterancestors(f"{W}tr"))
-        ):
-            texts[0].text = f"{about['alias']}: {texts[0].text or ''}"
+    if "alias" in about and "dataBinding" not in about and _stands_alone(control, about):
+        texts[0].text = f"{about['alias']}: {texts[0].text or ''}"
+
+
+def _stands_alone(control: Element, about: dict[str, str]) -> bool:
+    """Tell whether a form's control has no label printed beside it, and so needs its own name."""
+    beside = chain(control.itersiblings(preceding=True), control.itersiblings())
+    is_inline = next(control.iterancestors()).tag == f"{W}p"
+    return (
+        any(kind in about for kind in _CONTROLS)
+        and next(control.iterancestors(f"{W}tr"), None) is None
+        and not (is_inline and any(n.tag in (f"{W}r", f"{W}sdt") for n in beside))
+    )
 
 
 def _fill_field(field: Element) -> None:
@@ -157,6 +167,24 @@ def _mark_runs(paragraph: Element, styles: Styles) -> None:
             _write(child, marks.styled(text, _style(look, shift)))
 
 
+def _mark_equations(root: Element) -> None:
+    """Strike out the equations that are struck in any part, since LaTeX could not show which."""
+    for equation in list(root.iter("{*}oMath")):
+        lines = equation.iter(f"{W}strike", f"{W}dstrike")
+        if any(is_on(line.get(f"{W}val", "1")) for line in lines):
+            parent = next(equation.iterancestors())
+            if local_name(parent) == "oMathPara":
+                parent.tag = f"{W}ins"  # anydoc reads through this, as part of the line.
+            equation.addprevious(_run(marks.style_start(marks.STRUCK)))
+            equation.addnext(_run(marks.STYLE_END))
+
+
+def _run(text: str) -> Element:
+    run = etree.Element(f"{W}r")
+    etree.SubElement(run, f"{W}t").text = text
+    return run
+
+
 def _shown(child: Element, font: str) -> str:
     if child.tag == f"{W}t":
         return symbols.shown(child.text or "", font)
@@ -186,8 +214,7 @@ def _mark_paragraph(paragraph: Element, styles: Styles, lists: Lists) -> None:
                 etree.SubElement(properties, f"{W}numPr"), f"{W}numId", {f"{W}val": "0"}
             )
         if mark:
-            paragraph.insert(0, run := etree.Element(f"{W}r"))
-            etree.SubElement(run, f"{W}t").text = mark
+            paragraph.insert(0, _run(mark))
     # anydoc would cut the sentence in two at the point where a text box is anchored.
     for drawing in paragraph.findall(f"{W}r/*"):
         if len(drawing) and drawing.find(f".//{W}txbxContent") is not None:

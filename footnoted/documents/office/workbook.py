@@ -106,12 +106,12 @@ def _font(font: Element) -> tuple[int, str]:
 def _sheet(book: _Workbook, part: str, place: str) -> Iterator[str]:
     sheet, targets = book.package.xml(part), book.package.related(part)
     cells, hidden_rows = _cells(book, sheet, place)
+    comments = list(_comments(book.package, part, cells))
     for link in sheet.iterfind(f"{S}hyperlinks/{S}hyperlink"):
         if (at := _place(link.get("ref", ""))) in cells:
             cells[at] = markup.link(cells[at], targets.get(link.get(f"{RELATION}id", ""), ""))
     for at, box in _tick_boxes(book.package, part):
         cells[at] = f"{cells.get(at, '')} {box}".strip()
-    comments = list(_comments(book.package, part, cells))
     merges = [_area(merge.get("ref", "")) for merge in sheet.iterfind(f"{S}mergeCells/*")]
     hidden_columns = _hidden_columns(sheet, cells, book.extras, place)
     rows = _grid(book, cells, merges, hidden_columns)
