@@ -20,11 +20,12 @@ _SAMPLE_ROWS, _MAX_HEADER_ROWS, _LONGEST_LABEL = 30, 4, 60
 _KIND = re.compile(
     r"(?P<blank>|[-–—.?*]+|n/?a|n\.a\.|nan|null|none|tb[acd]|unknown|#.*|\(formula.*)"
     r"|(?P<year>(?:19|20)\d\d)"
-    r"|(?P<date>\d{4}-\d\d(?:-\d\d)?(?:[T ][\d:.+Z-]+)?|\d\d?[./-]\d\d?[./-]\d{2,4}(?: [\d:]+)?"
+    r"|(?P<date>\d{4}[-/]\d\d(?:[-/]\d\d)?(?:[T ][\d:.+Z-]+)?"
+    r"|\d\d?[./-]\d\d?[./-]\d{2,4}(?: [\d:]+)?"
     r"|(?:\d\d?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?[ -]"
     r"\d\d?,? ?\d{0,4})"
     r"|(?!\W*0{3}\W*$)(?P<number>[-−+(<>~≈ ]{0,3}(?:[$€£¥₹]|(?-i:[A-Z]{3}) )?[-−( ]{0,2}\.?\d"
-    r"[\d.,:' ]*+(?:e[-+]?\d+)?(?:[%$€£¥₹)~ ]{1,4}|(?-i:[A-Z]{3}))?[⁰¹²³⁴-⁹*]*(?:\[\^\w+\])?)",
+    r"[\d.,:' ]*+(?:e[-+]?\d+)?(?:[-%$€£¥₹)~ ]{1,4}|(?-i:[A-Z]{3}))?[⁰¹²³⁴-⁹*]*(?:\[\^\w+\])?)",
     re.IGNORECASE,
 )
 _FIGURES = ("year", "date", "number")

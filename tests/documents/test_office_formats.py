@@ -292,6 +292,7 @@ def rtf(body):
         (r"is {\striked1 n\'f6t} {\cs9 so} {\v secret }{\deleted 3}6", ["is ~~nöt~~ ~~so~~ 6"]),
         (r'A} {\field{\*\fldinst SYMBOL 163 \\f "Symbol"}{\fldrslt}}5', ["A ≤5"]),
         (r"{\header{\sp{\sn gtextUNICODE}{\sv DRAFT}}}A", ["> Page header: DRAFT", "A"]),
+        (r"Зило {\strike 潮😀}", ["Зило ~~潮😀~~"]),
         (r"5 {\f1 m}g {\strike\u8364?}", ["5 μg ~~€~~"]),
         (r"\pard\s1{\listtext 4.\tab}\ls1 Rent\par\pard Due", ["# 4. Rent", "Due"]),
         (r"{\listtext 2.1\tab}\ls1 A\par{\listtext\f1 \'b7\tab}\ilvl1 B", ["- 2.1 A", "   - B"]),

@@ -73,11 +73,9 @@ def read_chart(
     anydoc's own table moves a series' values up wherever one of them is missing.
     """
     reference = frame.find(".//{*}graphicData/{*}chart")
-    # A target is taken out of the map, so that a chart is read once however often it is used.
-    name = targets.pop(attribute(reference, f"{RELATION}id"), None)
-    if name is None:
+    if reference is None:
         return ""
-    chart = package.xml(name)
+    chart = package.xml(package.once(targets.get(reference.get(f"{RELATION}id", ""), "")))
     rows = _chart_rows(chart)
     if not rows:
         extras.skip("chart", place)

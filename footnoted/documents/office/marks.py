@@ -68,8 +68,12 @@ def resolved(text: str) -> str:
     if text.isascii():
         return text.strip()
     text = NUMBER.sub(lambda found: "" if found[2] == "-" else f"{found[2]} ", text)
-    text = _ANY.sub("", with_styles(LABEL.sub("", ASIDE.sub("", text))))
+    text = stripped(with_styles(LABEL.sub("", ASIDE.sub("", text))))
     return _BOX.sub(_spelled_box, text).strip()
+
+
+def stripped(text: str) -> str:
+    return _ANY.sub("", text)
 
 
 def on_one_line(lines: Iterable[str]) -> str:

@@ -237,7 +237,6 @@ def _prepare_slide(page: Element, number: int, styles: Styles, extras: Extras) -
 
 
 def _read_drawings(package: Package, body: Element, extras: Extras) -> None:
-    seen: set[str] = set()
     for frame in list(body.iter(f"{DRAW}frame", *_SHAPES)):
         own = attributes(frame)
         place = next(frame.iterancestors(f"{DRAW}page"), body).get("place", "")
@@ -246,8 +245,7 @@ def _read_drawings(package: Package, body: Element, extras: Extras) -> None:
             name = resolve("", f"{attributes(inner).get('href')}/content.xml")
             if local_name(package.xml(name)) == "math" or inner.find("{*}math") is not None:
                 continue
-            chart = "" if name in seen else _chart(package.xml(name))
-            seen.add(name)
+            chart = _chart(package.xml(package.once(name)))
             _put(frame, extras.aside(chart) if chart else extras.embedded(place))
         elif frame.find(f"{DRAW}image") is not None and frame.find(f"{TABLE}table") is None:
             width, height = (drawings.centimetres(own.get(n, "")) for n in ("width", "height"))

@@ -42,6 +42,7 @@ class Package:
         self._names = {unquote(name).lower(): name for name in self.sizes}
         self._trees: dict[str, Element] = {}
         self._read: set[str] = set()
+        self._taken: set[str] = set()
         self._bytes_read = 0
 
     def read(self, name: str) -> bytes:
@@ -81,6 +82,12 @@ class Package:
     def part(self, name: str, kind: str) -> str:
         """Return the name of the first part of a kind that a part refers to, or an empty one."""
         return next(iter(self.related(name, kind).values()), "")
+
+    def once(self, name: str) -> str:
+        """Return a part's name only the first time, so that references can't multiply the work."""
+        is_new = name not in self._taken
+        self._taken.add(name)
+        return name if is_new else ""
 
     def saved(self) -> bytes:
         """Pack the XML parts again. Pictures and embedded files are left out."""

@@ -12,6 +12,7 @@ from lxml import etree
 
 from footnoted.documents import markup
 from footnoted.documents.content import Content, Unreadable, check_text_size
+from footnoted.documents.office import marks
 from footnoted.documents.office.binary_word import prepare_binary_word
 from footnoted.documents.office.card import Properties, card, ooxml_properties
 from footnoted.documents.office.epub import epub_properties, read_epub
@@ -77,10 +78,10 @@ def read_office(data: bytes) -> Content:
     except etree.XMLSyntaxError as error:
         is_limit = re.search("depth|amplification|huge", error.msg, re.IGNORECASE)
         raise Unreadable(TOO_COMPLEX if is_limit else _DAMAGED) from error
-    except (anydoc.ConvertError, BadZipFile, zlib.error, EOFError) as error:
+    except (anydoc.ConvertError, BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise Unreadable(_DAMAGED) from error
     heading = _TITLE.match(text)
-    text = markup.joined([*extras.margins.values(), text])
+    text = marks.stripped(markup.joined([*extras.margins.values(), text]))
     check_text_size(len(text))
     if _BLANK.fullmatch(text):
         left_out = " and ".join(f"{part.part}: {part.reason}" for part in extras.unread()[:1])

@@ -55,9 +55,15 @@ class _Group:
 
 def prepare_rtf(data: bytes, extras: Extras) -> tuple[bytes, list[tuple[str, str]]]:
     """Return the marked RTF, and the properties that it declares."""
-    # Latin-1 keeps every byte as it is. anydoc decodes them, by the code pages of their fonts.
+    if len(data) > MAX_XML_BYTES and not data.isascii():
+        raise Unreadable(TOO_LARGE)
+    try:
+        # Scripts often write UTF-8 into RTF, whatever code page they declare.
+        source = re.sub(r"[^\0-\x7f]+", lambda found: _escaped(found[0]), data.decode())
+    except UnicodeDecodeError:
+        source = data.decode("latin-1")  # This keeps the bytes, for anydoc to decode by their font.
     writer = _Writer(extras)
-    marked = writer.write(data.decode("latin-1"))
+    marked = writer.write(source)
     fragments = "".join("".join(sink) + _escaped(_SEPARATOR) for _, sink, _ in writer.captured)
     blocks = anydoc.to_document(f"{writer.prologue}{fragments}}}".encode("latin-1"), "rtf").blocks
     texts = "".join(inline.text or "" for block in blocks for inline in block.content or [])

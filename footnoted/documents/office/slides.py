@@ -76,7 +76,7 @@ def _prepare_slide(
         extras.skip("recording", place)
     drawings.note_pictures(shapes, extras, place)
     _mark_text(shapes)
-    _mark_text(package.xml(package.part(part, "notesSlide")))
+    _mark_text(package.xml(package.once(package.part(part, "notesSlide"))))
     is_hidden = not is_true(package.xml(part).get("show", "1"))
     shapes.insert(0, _shape(extras.aside(slide_heading(number, title, is_hidden))))
 
@@ -94,7 +94,7 @@ def _mark_text(root: Element) -> None:
 
 
 def _comments(package: Package, part: str, authors: dict[str, str]) -> Iterator[str]:
-    for note in package.xml(package.part(part, "comments")).iter("{*}cm", "{*}reply"):
+    for note in package.xml(package.once(package.part(part, "comments"))).iter("{*}cm", "{*}reply"):
         text = all_text(note.find("{*}text")) or drawings.shape_text(note.find("{*}txBody"))
         yield comment(authors.get(note.get("authorId", ""), ""), text)
 

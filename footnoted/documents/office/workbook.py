@@ -252,7 +252,7 @@ def _grid(
 
 
 def _tick_boxes(package: Package, part: str) -> Iterator[tuple[Place, str]]:
-    for name in set(package.related(part, "vmlDrawing").values()):
+    for name in map(package.once, package.related(part, "vmlDrawing").values()):
         # Excel writes these parts with unclosed tags.
         parser = etree.XMLParser(recover=True, resolve_entities=False)
         root = etree.fromstring(package.read(name) or b"<missing/>", parser)
@@ -270,12 +270,12 @@ def _tick_boxes(package: Package, part: str) -> Iterator[tuple[Place, str]]:
 
 
 def _comments(package: Package, part: str, cells: dict[Place, str]) -> Iterator[str]:
-    notes = package.xml(package.part(part, "comments"))
+    notes = package.xml(package.once(package.part(part, "comments")))
     found = [
         (note.get("ref", ""), _rich_text(note.find(f"{S}text"), _Look()))
         for note in notes.iterfind(f"{S}commentList/{S}comment")
     ]
-    threads = package.xml(package.part(part, "threadedComment"))
+    threads = package.xml(package.once(package.part(part, "threadedComment")))
     threaded = [(note.get("ref", ""), note.findtext("{*}text", "")) for note in threads]
     # A thread is stored a second time as a note, for older programs.
     replaced = {reference for reference, _ in threaded}
@@ -292,7 +292,7 @@ def _comments(package: Package, part: str, cells: dict[Place, str]) -> Iterator[
 def _drawings(package: Package, part: str, extras: Extras, place: str) -> Iterator[str]:
     for _ in package.related(part, "oleObject", "package"):
         extras.skip("embedded object", place)
-    name = package.part(part, "drawing")
+    name = package.once(package.part(part, "drawing"))
     root, targets = package.xml(name), package.related(name)
     drawings.note_pictures(root, extras, place)
     for shape in root.iter("{*}sp", "{*}graphicFrame"):
@@ -300,4 +300,4 @@ def _drawings(package: Package, part: str, extras: Extras, place: str) -> Iterat
             yield markup.paragraph(drawings.shape_text(shape))
             yield drawings.read_chart(package, targets, shape, extras, place)
     for diagram in package.related(name, "diagramData").values():
-        yield markup.paragraph(drawings.shape_text(package.xml(diagram)))
+        yield markup.paragraph(drawings.shape_text(package.xml(package.once(diagram))))
