@@ -6,19 +6,49 @@ from datetime import date
 from footnoted.documents.content import Content, one_line, read_date
 from footnoted.evidence.identity import ARXIV_DOI, find_doi
 
-_NO_TITLE = re.compile(r"^untitled|^microsoft \w+ - |\.[a-z]{3,4}$|^\S*\d\S*$|^doi:", re.IGNORECASE)
-_ARXIV_STAMP = re.compile(r"arXiv:((\d\d)(\d\d)\.\d{4,5})v\d+ +\[")
+_NO_TITLE = re.compile(
+    r"^\(?(?:untitled|anonymous|unspecified)|^microsoft \w+ - |\.[a-z]{3,4}$|^\S*\d\S*$|^doi:",
+    re.IGNORECASE,
+)
+_ARXIV_STAMP = re.compile(r"arXiv:(\d{4}\.\d{4,5})v\d+ +\[")
 _LABELLED_DOI = re.compile(r"(?:\bdoi\W{0,4}|doi\.org/)(10\.\S+)", re.IGNORECASE)
 _DOI_LINE = re.compile(r"^\W{0,3}doi\W{1,5}(?:https://doi\.org/)?(10\.[^\s*]+)", re.I | re.M)
 _REFERENCES = re.compile(r"^\W*(?:references|bibliography|参考文献)\W*$", re.I | re.M)
-_YEAR = re.compile(
-    r"(?:©|copyright|published|\bvol(?:ume)?\b|出版日期).{0,40}?(?<![\d./-])((?:19|20)\d\d)(?!\d)",
-    re.IGNORECASE,
+_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober"
+    r"|ember)?\b\.?"
 )
-_LONE_YEAR = re.compile(r"^(?:\d{1,2} )?(?:[A-Z][a-z]+ (?:\d{1,2}, )?)?((?:19|20)\d\d)\s*$", re.M)
+_YEAR = r"(?:19|20)\d\d(?!\d)"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = (
+    rf"(?:[a-z]+day,? )?(?P<date>(?:{_DAY} )?{_MONTH}(?: {_DAY})?,? {_YEAR}"
+    rf"|{_YEAR}(?:-\d\d-\d\d| ?年 ?\d\d? ?月(?: ?\d\d? ?日)?)|\d\d?\.\d\d?\.{_YEAR})"
+)
+_LABEL = (
+    r"(?:first )?published(?: online)?|available online|issued|dated?"
+    r"|(?:publication|issue|release) date|date of (?:issue|publication|report)(?: \(.{,50}\))?"
+    r"|datum|stand|fecha|出版日期|发布日期"
+)
+# These are the ways in which a first page dates itself, the surest first. None is running text.
+_STATED_DATES = [
+    re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    for pattern in [
+        rf"(?:^|(?<=\d{{4}})[;/|, ]+)(?:{_LABEL})(?: on)?[:： ]*{_DATE}(?![, ]*(?-i:[a-z]))",
+        rf"^arXiv:\S+ +\[\S+\] +{_DATE}",
+        rf"^(?-i:[A-Z][\w ]{{2,25}})(?:, [\w. ]{{2,20}}?)?[,(–— -]+{_DATE}\)? ?(?:[–—]|-+ |/PR)",
+        rf"^(?:last )?(?:updated|revised)(?: on)?[:： ]*{_DATE}\.?$",
+        rf"^{_DATE}$",
+        rf"(?:©|^copyright|^published(?: in)?:?)(?: \(c\))? ?"
+        rf"(?:{_YEAR} ?[–-] ?)?(?P<date>{_YEAR})",
+        rf"^.{{,80}}\bvol(?:ume|\.) ?\d.{{,40}}?(?<![\d./–-])(?P<date>{_YEAR})(?![–-]).{{,40}}$",
+    ]
+]
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_RUNS_ON = re.compile(r"(?:(?<= [a-z]{2})|(?<= [a-z]{3})|(?<= until)|(?<= [Ee]nded)|(?<=[,:]))\n")
+_FRONT_CHARACTERS = 20_000
 _ABSTRACT = re.compile(r"^\W*(?:abstract|摘\s*要)", re.I | re.M)
 # Names are separated by commas, "and", or the marks that point to the authors' institutions.
-_BETWEEN = re.compile(r"[,;，、；&·•\d*∗†‡§¶¹²³⁴⁵]+|\band\b")
+_BETWEEN = re.compile(r"[,;，、；&·•\d*∗†‡§¶⁰¹²³⁴-⁹^()]+|\band\b")
 _NAME = re.compile(
     r"(?:(?:[A-ZÀ-Ž][\w.'’-]*|van|von|de[lr]?|da|la) ){1,3}[A-ZÀ-Ž][\w'’-]*|[\u4e00-\u9fff]{2,3}"
 )
@@ -35,7 +65,7 @@ def describe(declared: dict[str, str], largest: str, first_page: str) -> Content
 
     Programs fill in a PDF's metadata carelessly, so the printed first page counts as much.
     """
-    page = _REFERENCES.split(first_page)[0]
+    page = _REFERENCES.split(first_page[:_FRONT_CHARACTERS])[0]
     title = one_line(declared.get("Title", ""))
     if not title or _NO_TITLE.search(title):
         title = one_line(largest)
@@ -81,14 +111,32 @@ def _byline(page: str, title: str) -> list[str]:
 
 
 def _date(declared: dict[str, str], page: str) -> date | None:
-    """Return the file's creation date, unless the page prints a date in a different year.
+    """Return the date that the first page gives itself, or else the day that the file was made.
 
-    The printed date wins then, because a publisher may create the file years after publication.
+    A file may be made years after its document, so that day is used only if the page fits it.
     """
     made = read_date(re.sub(r"^(?:D:)?(\d{4})(\d\d)", r"\1-\2-", declared.get("CreationDate", "")))
-    if stamp := _ARXIV_STAMP.search(page):
-        printed = read_date(f"20{stamp[2]}-{stamp[3]}")
-    else:
-        year = _YEAR.search(page) or _LONE_YEAR.search(page)
-        printed = read_date(year and year[1])
-    return made if not printed or (made and made.year == printed.year) else printed
+    if made and (made.year < 1993 or made == date(2000, 1, 1)):  # a generator's default
+        made = None
+    if stated := _stated_date(page):
+        only_year = stated.isdigit() and made and made.year == int(stated)
+        return made if only_year else _parse_date(stated)
+    years = [int(year) for year in re.findall(rf"\b{_YEAR}", page)]
+    return made if made and (not years or max(years) >= made.year - 1) else None
+
+
+def _stated_date(page: str) -> str:
+    # A line that ends in mid-sentence makes running text of the next one.
+    joined = _RUNS_ON.sub(" ", page)
+    for pattern in _STATED_DATES:
+        dates = [found["date"] for found in pattern.finditer(joined)]
+        if len(set(dates)) == 1:  # several dates of one kind are a list of events
+            return str(dates[0])
+    return ""
+
+
+def _parse_date(text: str) -> date | None:
+    numbers = re.findall(r"\d+", text)
+    if month := re.search(_MONTH, text, re.IGNORECASE):
+        numbers.insert(-1, str(_MONTHS.index(month[0][:3].lower()) + 1))
+    return read_date("-".join(numbers if len(numbers[0]) == 4 else reversed(numbers)))

@@ -1,7 +1,9 @@
 """What lies on top of a page: form fields, comments, links and strike-out marks."""
 
+from bisect import bisect
 from collections.abc import Callable
 from ctypes import create_string_buffer
+from operator import attrgetter
 from typing import Any
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -20,7 +22,8 @@ _LABELS = {
     raw.FPDF_ANNOT_STAMP: "Stamp",
     raw.FPDF_ANNOT_CARET: "Inserted",
 }
-_MOST_ANNOTATIONS = 2000
+_MOST_ANNOTATIONS, _MOST_NEAR = 2000, 300
+_BASELINE = attrgetter("baseline")
 
 
 class Annotations:
@@ -38,13 +41,21 @@ class Annotations:
             finally:
                 raw.FPDFPage_CloseAnnot(annotation)
 
-    def field_words(self, printed: list[Word]) -> list[Word]:
-        """Set each field's value on the line of its label, or name it if no label is printed."""
+    def with_fields(self, printed: list[Word]) -> list[Word]:
+        """Add each field's value on the line of its label, or name it if no label is printed."""
         words = []
+        covered: set[int] = set()
+        by_height = sorted(printed, key=_BASELINE) if self.fields else []
         for box, name, value in self.fields:
             level = min((box.top + box.bottom) / 2, box.top + 10) + 3
-            near = [word for word in printed if box.top - 25 < word.baseline < box.bottom + 15]
+            first, last = (
+                bisect(by_height, y, key=_BASELINE) for y in (box.top - 25, box.bottom + 15)
+            )
+            near = by_height[first:last][:_MOST_NEAR]
             beside = [word for word in near if box.top + 2 < word.baseline < box.bottom + 3]
+            # A box that is printed under a field stays empty when the field is ticked.
+            under = [w for w in beside if w.left < box.right and w.right > box.left]
+            covered.update(id(word) for word in under if word.text in "☐□○◯")
             text = value if near or not name else f"{name}: {value}"
             if RIGHT_TO_LEFT.search(text):
                 text = "".join(text[n] for n in logical_order(text, right_to_left=True))
@@ -54,7 +65,7 @@ class Annotations:
                 word.baseline = label.baseline if beside else level
             word.right = min(box.right, box.left + 0.5 * word.style.size * max(2, len(text)))
             words.append(word)
-        return words
+        return [word for word in printed if id(word) not in covered] + words
 
     def _add(self, annotation: Any) -> None:
         kind, boxes = raw.FPDFAnnot_GetSubtype(annotation), self._boxes(annotation)

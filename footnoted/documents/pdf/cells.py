@@ -10,7 +10,7 @@ from footnoted.documents.pdf.page import Line, Phrase, Rules
 
 _MARKS = r"(?: ?(?:[*†‡⁽⁾⁰¹²³⁴-⁹⁻]|\^\([^)]*\)|\([a-z\d]\)))*"
 _AMOUNT = r"[(<>≤≥~≈±+−–-]{0,2} ?(?:[A-Z]{0,2}\$|[€£¥₹])? ?[(−–-]? ?\.?\d[\d,.'’ ]{0,24}\)?"
-_UNIT = r" ?(?:%|‰|[€£x×KMB]|bn|bps|pts?|[mb]illion|years|万|亿)?\)?"
+_UNIT = r" ?(?:%|‰|[€£x×KMB]|bn|bps|pts?|[mb]illion|years|[万亿]?元|万|亿)?\)?"
 _FIGURE = re.compile(
     rf"(?:~~)?{_AMOUNT}{_UNIT}(?: ?(?:[–±-]|to) ?{_AMOUNT}{_UNIT})?(?:~~)?{_MARKS}"
 )
@@ -45,14 +45,18 @@ class Column:
         return (self.left + self.right) / 2
 
 
-def overlapped(columns: list[Column], phrase: Phrase) -> range:
-    first = bisect_right(columns, phrase.left + 0.5, key=attrgetter("right"))
-    return range(first, bisect_left(columns, phrase.right - 0.5, key=attrgetter("left")))
+def overlapped(columns: list[Column], cell: Phrase | Column) -> range:
+    # A closing bracket hangs out of its column, and may reach the next one's currency sign.
+    slack = min(2.5, (cell.right - cell.left) / 5)
+    first = bisect_right(columns, cell.left + slack, key=attrgetter("right"))
+    return range(first, bisect_left(columns, cell.right - slack, key=attrgetter("left")))
 
 
 def column_of(columns: list[Column], phrase: Phrase) -> int:
-    """Return the first column that the phrase overlaps, or else the nearest."""
+    """Return the column where text starts or a figure ends, or else the nearest."""
     span = overlapped(columns, phrase)
+    if len(span) > 1 and is_figure(phrase.text):
+        return span[-1]
     beside = [n for n in (span.start - 1, span.start) if 0 <= n < len(columns)]
     return span[0] if span else min(beside, key=lambda n: distance(columns[n], phrase))
 

@@ -8,19 +8,21 @@ from array import array
 from bisect import bisect_left
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from ctypes import c_float, c_int, create_string_buffer
+from ctypes import addressof, c_double, c_float, c_int, create_string_buffer
 from dataclasses import replace
 from itertools import groupby, repeat
 
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
+from footnoted.documents import markup
 from footnoted.documents.content import Unreadable, one_line
 from footnoted.documents.pdf import native
-from footnoted.documents.pdf.page import RIGHT_TO_LEFT, Box, Rules, Style, Word
+from footnoted.documents.pdf.page import RIGHT_TO_LEFT, UNSPACED, Box, Rules, Style, Word
 
 MAX_PAGE_CHARACTERS = 500_000
 _TOKEN = re.compile(r"[^\s\x00\u200b\u200e\u200f\u202a-\u202e\ufeff]+")
+_DIGIT = re.compile("[0-9]")
 _JUNK = re.compile("[\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uefff\uf100-\uf8ff\ufffd]")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?:ital)?$|cmbx|sfbx|[-,]bd?$|simhei", re.I)
 _ITALIC = re.compile(r"ital|oblique|cmti|-(?:bold)?it$", re.I)
@@ -61,6 +63,12 @@ class Characters:
         self._angle = angles.most_common(1)[0][0] if angles else 0
         self.quarters = round(self._angle / 90) % 4
         self._measure(count)
+        if not self._angle and self._runs_downwards():
+            self.quarters = 3
+            self._measure(count)
+            self._level_columns()
+        elif not self._angle:
+            self._raise_digits()
 
     def is_garbled(self) -> bool:
         """Tell whether the text is only the numbers of glyphs, for want of a character map."""
@@ -83,7 +91,7 @@ class Characters:
             baseline, left = baselines[start], lefts[start]
             if not (visible.top <= baseline <= visible.bottom + style.size):
                 continue
-            if 10 < (angle - self._angle) % 360 < 350:
+            if 10 < (angle - self._angle) % 360 < 350 and angle != 90 * self.quarters:
                 if turned and previous == (angle, len(words)):
                     turned[-1][1] = end
                 else:
@@ -173,6 +181,47 @@ class Characters:
             down * y + slope * x for y, x in zip(baselines, self._lefts, strict=True)
         ]
 
+    def _runs_downwards(self) -> bool:
+        """Tell whether the page has Chinese or Japanese that is set in vertical lines."""
+        wide = [n for n in self._sample if n and UNSPACED.match(self.text[n])]
+        lefts, rights, baselines = self._lefts, self._rights, self._baselines
+        stacked = 0
+        for n in wide:
+            m = len(self.text[max(0, n - 3) : n].rstrip()) + max(0, n - 3) - 1
+            width = rights[n] - lefts[n]
+            stacked += (
+                abs(lefts[n] - lefts[m]) < width / 2 < baselines[n] - baselines[m] < 1.5 * width
+            )
+        return stacked > max(5, 0.6 * len(self._sample))
+
+    def _level_columns(self) -> None:
+        """Give the characters of each vertical line one baseline, as their widths differ."""
+        level = None
+        for token in _TOKEN.finditer(self.text):
+            for n in range(*token.span()):
+                if (
+                    level is None
+                    or abs(self._baselines[n] - level) > 0.9 * self._style_at(n)[0].size
+                ):
+                    level = self._baselines[n]
+                self._baselines[n] = level
+
+    def _raise_digits(self) -> None:
+        """Find the digits whose glyphs are raised, which OpenType fonts use for superscripts."""
+        edges = (c_double * 4)()
+        left, right, low, high = range(addressof(edges), addressof(edges) + 32, 8)
+        digits, raised = [found.start() for found in _DIGIT.finditer(self.text)], []
+        for n in digits:
+            native.ink_at(self._handle, n, left, right, low, high)
+            if edges[2] + self._baselines[n] > 0.45 * (edges[3] - edges[2]) > 0:
+                raised.append(n)
+        # If nearly all of them are raised, the font only has an odd origin.
+        if raised and len(raised) < 5 + len(digits) / 2:
+            letters = list(self.text)
+            for n in raised:
+                letters[n] = markup.superscript(letters[n])
+            self.text = "".join(letters)
+
     def _spans(self) -> Iterator[tuple[int, int]]:
         """Cut the text at spaces, and wherever a character does not follow on from the last."""
         lefts, rights, baselines = self._lefts, self._rights, self._baselines
@@ -196,7 +245,7 @@ class Characters:
             yield start, end
 
     def _style_at(self, index: int) -> tuple[Style, int, dict[int, str]]:
-        """Return a character's type, its angle in degrees, and the signs that its font stands for."""
+        """Return a character's type, its angle in degrees, and the signs of a symbol font."""
         handle = self._handle
         native.matrix_at(handle, index, self._matrix)
         drawn = native.object_at(handle, index)
@@ -237,6 +286,7 @@ def _with_accents(words: list[Word]) -> list[Word]:
             letter = min(near, key=lambda word: _distance(word, sign))
             reverse = RIGHT_TO_LEFT.search(letter.text)
             letter.text = sign.text + letter.text if reverse else letter.text + sign.text
+            letter.left, letter.right = min(letter.left, sign.left), max(letter.right, sign.right)
     return [word for n, word in enumerate(words) if n not in alone] if alone else words
 
 

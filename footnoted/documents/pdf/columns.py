@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from operator import attrgetter
 
 from footnoted.documents.pdf.page import UNSPACED, Phrase, Rules
@@ -68,7 +68,7 @@ def _columns(band: list[Phrase], gutter: float, horizontal: Rules) -> list[Sides
     drawn = sorted(band, key=attrgetter("order"))
     runs = [list(run) for _, run in groupby(drawn, lambda phrase: phrase.left < gutter)]
     pairs = [(a, b) for a, b in pairwise(runs) if a[0].left < gutter and _overlap(a, b)]
-    found = [pair for pair in pairs if _are_columns(pair, len(pairs), gutter, horizontal)]
+    found = [pair for pair in pairs if _are_columns(pair, pairs, gutter, horizontal)]
     left, right = [p for p in band if p.left < gutter], [p for p in band if p.left >= gutter]
     # Failing that, the lines may have been drawn straight across the page, or from the right.
     by_line = len(pairs) < 3 or len(pairs) > 0.6 * min(len(left), len(right))
@@ -77,18 +77,27 @@ def _columns(band: list[Phrase], gutter: float, horizontal: Rules) -> list[Sides
     return found
 
 
-def _are_columns(sides: Sides, pairs: int, gutter: float, horizontal: Rules) -> bool:
+def _are_columns(sides: Sides, pairs: list[Sides], gutter: float, horizontal: Rules) -> bool:
     left, right = sides
-    fewer, more = sorted(map(_prose_lines, sides))
+    # Only what is side by side counts, since a table's first cell follows the prose above it.
+    fewer, more = sorted([_prose_lines(_beside(left, right)), _prose_lines(_beside(right, left))])
+    longest = max(map(_prose_lines, sides))
     if fewer >= _LONGEST_CELL:
         return True
-    if (
-        pairs > 2
-        or more < 3
-        or (more < _LONGEST_CELL and _is_ruled(left + right, gutter, horizontal, 15))
-    ):
+    # The rows of a table of words make many such pairs, which start at the same place.
+    start = min(phrase.left for phrase in right)
+    alike = (b for _, b in pairs if abs(b[0].left - start) < 3 or _prose_lines(b))
+    if longest < 3 or len(list(islice(alike, 3))) > 2:
         return False
-    return fewer >= 2 or not _level(left, right)
+    if longest < _LONGEST_CELL and _is_ruled(left + right, gutter, horizontal, 15):
+        return False
+    is_tail = fewer == len(right) and longest >= _LONGEST_CELL
+    return fewer >= 2 or is_tail or (more >= 3 and not _level(left, right))
+
+
+def _beside(side: list[Phrase], other: list[Phrase]) -> list[Phrase]:
+    top, bottom = _extent(other)
+    return [phrase for phrase in side if top - 6 < phrase.baseline < bottom + 6]
 
 
 def _extent(phrases: list[Phrase]) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """The rules and the pictures that are drawn on a page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from ctypes import addressof, c_float, c_int
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -54,12 +54,13 @@ class Drawings:
         native.draw_mode(handle, *self._to_ints[:2])
         filled, stroked = self._ints[:2]
         self.curves += segments if filled and segments > 10 else 0
-        native.fill_colour(handle, *self._to_ints)
-        hollow = not filled or min(self._ints[:3]) > 250 or not self._ints[3]
+        hollow = not (filled and self._shows(native.fill_colour, handle))
         if hollow and not stroked:
             return
+        # A white stroke is no rule, but may be the tick in a coloured box.
+        inked = not hollow or self._shows(native.stroke_colour, handle)
         if _is_thin(box, _THICKEST_RULE):
-            self._thin.append(box)
+            self._thin += [box] * inked
         elif segments <= _MOST_SEGMENTS:
             small = max(box.right - box.left, box.bottom - box.top) <= LARGEST
             if small or stroked or segments > 5:
@@ -68,8 +69,12 @@ class Drawings:
                 if small:
                     turned = box.turned(self._quarters)
                     self.shapes.append(Shape(turned, hollow, len(straight) < len(edges)))
-                else:
+                elif inked:
                     self._thin += straight
+
+    def _shows(self, colour: Callable[..., int], handle: int) -> bool:
+        known = colour(handle, *self._to_ints)
+        return not known or (min(self._ints[:3]) <= 250 and self._ints[3] > 0)
 
     def _edges(self, path: int, count: int, matrix: pypdfium2.PdfMatrix) -> Iterator[Box]:
         x = y = 0.0

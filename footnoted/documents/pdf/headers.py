@@ -11,29 +11,50 @@ from footnoted.documents.pdf.page import Line, Page, Phrase
 from footnoted.documents.pdf.prose import join_lines
 
 
-def column_headings(lines: list[Line], columns: list[Column], page: Page) -> list[str]:
+def column_headings(
+    lines: list[Line], columns: list[Column], page: Page
+) -> tuple[list[str], list[str]]:
+    """Return the heading of each column, and any headings that stand over none."""
+    unplaced: list[str] = []
     stacks: list[list[str]] = [[] for _ in columns]
     below: list[Phrase] = []
+    groups: list[range] = []
     for line in reversed(lines):
-        beneath = [" ".join(stack) for stack in stacks]
-        spans = [_touched(phrase, columns, line) for phrase in line.phrases]
-        ruled = [_ruled(phrase, line, columns, page, below) for phrase in line.phrases]
-        values = [n for n, span in enumerate(spans) if 0 not in span or len(span) > 1]
-        phrases = [line.phrases[n] for n in values]
-        if phrases and any(beneath[1:]):
-            spread = _repeated(phrases, columns, beneath) or _centred(
-                phrases, columns, beneath, below
-            )
-            for n, span in zip(values, spread, strict=False):
-                spans[n] = span or spans[n]
-        texts: list[list[str]] = [[] for _ in columns]
-        for phrase, span, by_rule in zip(line.phrases, spans, ruled, strict=True):
-            for n in by_rule or span:
-                texts[n].append(phrase.text)
-        for stack, parts in zip(stacks, texts, strict=True):
-            stack[:0] = [" ".join(parts)] if parts else []
+        spans = _spans(line, columns, page, [" ".join(stack) for stack in stacks], below)
+        spans = [_with_groups(span, spans, groups) for span in spans]
+        groups += spans
+        unplaced[:0] = [p.text for p, span in zip(line.phrases, spans, strict=True) if not span]
+        for n, stack in enumerate(stacks):
+            texts = [p.text for p, span in zip(line.phrases, spans, strict=True) if n in span]
+            stack[:0] = [" ".join(texts)] if texts else []
         below += line.phrases
-    return [join_lines(stack) for stack in stacks]
+    return [join_lines(stack) for stack in stacks], unplaced
+
+
+def _with_groups(span: range, level: list[range], groups: list[range]) -> range:
+    """Widen a heading to all of each subheading that it has a part of, and shares with no other."""
+    others = {n for other in level if other is not span for n in other}
+    own = [g for g in groups if span and 0 not in g and set(g) & set(span) and others.isdisjoint(g)]
+    return range(min(g.start for g in [span, *own]), max(g.stop for g in [span, *own]))
+
+
+def _spans(
+    line: Line, columns: list[Column], page: Page, beneath: list[str], below: list[Phrase]
+) -> list[range]:
+    """Return the columns of each heading in a line, given the headings beneath it."""
+    spans = [_touched(phrase, columns, line) for phrase in line.phrases]
+    ruled = [_ruled(phrase, line, columns, page, below) for phrase in line.phrases]
+    values = [n for n, span in enumerate(spans) if 0 not in span or len(span) > 1]
+    phrases = [line.phrases[n] for n in values]
+    if phrases and any(beneath[1:]):
+        repeated = _repeated(phrases, columns, beneath)
+        spread = repeated or _centred(phrases, columns, beneath, below)
+        for n, span in zip(values, spread, strict=False):
+            spans[n] = span or spans[n]
+            # Some tables rule each column separately, even under a heading that spans several.
+            if repeated and len(ruled[n]) == 1:
+                ruled[n] = span
+    return [by_rule or span for by_rule, span in zip(ruled, spans, strict=True)]
 
 
 def _touched(phrase: Phrase, columns: list[Column], line: Line) -> range:
@@ -51,6 +72,11 @@ def _touched(phrase: Phrase, columns: list[Column], line: Line) -> range:
         # Figures are set flush right, so a heading between two columns is likelier the second's.
         best = min(own, key=lambda n: distance(columns[n], phrase) * (2 if n < span.start else 1))
         own = [best] if distance(columns[best], phrase) < 6 * line.size else []
+    shares = [
+        -distance(columns[n], phrase) / (columns[n].right - columns[n].left or 1) for n in own
+    ]
+    if max(shares, default=0) > 0.6:  # A long heading may graze the next column.
+        own = [n for n, share in zip(own, shares, strict=True) if share > 0.3 or n == 0]
     if len(own) > 1 and own[0] == 0 and phrase.left > columns[0].middle:
         own = own[1:]
     elif len(own) > 1 and own[0] == 0 and phrase.left < columns[0].left + line.size:
@@ -63,18 +89,19 @@ def _ruled(
 ) -> range:
     """Return the columns within the heading's own box, or over its own rule."""
     y, size = phrase.baseline, line.size
-    extents = [(r.start, r.end) for r in page.horizontal.crossing(y, y + size, phrase.middle)[:1]]
+    extents = [(r.start, r.end) for r in page.horizontal.crossing(y, y + size, phrase.middle)]
     before = page.vertical.crossing(columns[0].left - 50, phrase.left + 1, y - size / 3)
     after = page.vertical.crossing(phrase.right - 1, columns[-1].right + 50, y - size / 3)
     if before and after:
-        extents.insert(0, (before[-1].at, after[0].at))
-    for left, right in extents:
+        extents.append((before[-1].at, after[0].at))
+    for left, right in sorted(extents, key=lambda extent: extent[1] - extent[0]):
         shared = any(left < p.middle < right for p in line.phrases if p is not phrase)
         inside = [n for n, column in enumerate(columns) if left < column.middle < right]
         underline = abs(right - left - (phrase.right - phrase.left)) < 2
         # A rule right across the table says nothing of one heading that stands off its centre.
         off_centre = abs((left + right) / 2 - phrase.middle) > 0.15 * (right - left)
-        across = len(inside) > 1 and (inside[0] == 0 or (off_centre and not below))
+        flush = min(phrase.left - left, right - phrase.right) < size
+        across = len(inside) > 1 and (inside[0] == 0 or (off_centre and not (below and flush)))
         if inside and not (shared or underline or across):
             return range(inside[0], inside[-1] + 1)
     return range(0)
@@ -101,7 +128,7 @@ def _centred(
     phrases: list[Phrase], columns: list[Column], beneath: list[str], below: list[Phrase]
 ) -> list[range]:
     """Spread each heading over the widest run of columns that it is centred on."""
-    spans = []
+    spans: list[range] = []
     for n, phrase in enumerate(phrases):
         touched = overlapped(columns, phrase)
         low = phrases[n - 1].right if n else columns[0].right

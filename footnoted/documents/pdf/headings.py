@@ -3,8 +3,7 @@
 import re
 from collections import Counter
 
-from footnoted.documents.pdf.page import UNSPACED, Block, Page, Style
-from footnoted.documents.pdf.prose import BULLETS
+from footnoted.documents.pdf.page import BULLETS, UNSPACED, Block, Page, Style
 
 Bookmarks = dict[int, dict[str, int]]  # the level of each title, by page
 _DIVISIONS = [
@@ -20,7 +19,7 @@ _NO_HEADING = re.compile(
     r"|table of contents$",
     re.IGNORECASE,
 )
-_LONGEST = 160
+_LONGEST, _UNNUMBERED = 160, 9
 
 
 def title_key(text: str) -> str:
@@ -46,12 +45,21 @@ def mark_headings(pages: list[list[Block]], body: Style, bookmarks: Bookmarks) -
                 level = titles.pop(title_key(block.text), None)
                 if level is not None or _looks_like_heading(block, body._replace(size=usual)):
                     found.append((block, level))
-    ranks = [_rank(block, level) for block, level in found]
+    # "References" is the equal of "5 Conclusion", if it is in the same large type.
+    large = [b for b, _ in found if b.lines[0].size > 1.1 * body.size]
+    depths = {
+        b.lines[0].style: _depth(b.text) for b in sorted(large, key=lambda b: -_depth(b.text))
+    }
+    ranks = [_rank(block, level, depths) for block, level in found]
     sizes = [block.lines[0].size for block, _ in found]
     if sizes and sizes[0] > max(sizes[1:], default=0):
         ranks[0] = (100,)  # the document's title
+    _set_levels([block for block, _ in found], ranks)
+
+
+def _set_levels(blocks: list[Block], ranks: list[tuple[float, ...]]) -> None:
     open_ranks: list[tuple[float, ...]] = []
-    for (block, _), rank in zip(found, ranks, strict=True):
+    for block, rank in zip(blocks, ranks, strict=True):
         # Larger type ends a division, as when an exhibit follows the last item of a filing.
         open_ranks = [
             r for r in open_ranks if r > rank and not (r[1:] and rank[1:] > (1.5 * r[1],))
@@ -76,15 +84,22 @@ def _looks_like_heading(block: Block, body: Style) -> bool:
     phrases = [phrase for line in block.lines for phrase in line.phrases]
     if len(phrases) > len(block.lines) + 1 or any(phrase.is_field for phrase in phrases):
         return False
-    is_sentence = text[-1] in ".:" and text.count(" ") > 5 and not text.isupper()
+    is_sentence = len(re.findall(" [a-z]", text)) > {".": 2, ":": 4}.get(text[-1], _LONGEST)
     is_division = any(division.match(text) for division in _DIVISIONS)
     if style.size > 1.14 * body.size:
         return is_division or not is_sentence
     if all(line.style.bold for line in block.lines) and not body.bold:
         labelled = ": " in text and not (is_division or _NUMBERED.match(text))
         return style.size > 0.85 * body.size and (is_division or not (is_sentence or labelled))
-    if len(block.lines) > 1 or text[-1] in ".:：" or len(text) > 70:
-        return False
+    return len(block.lines) == 1 and text[-1] not in ".:：" and _is_plain_heading(block, body)
+
+
+def _is_plain_heading(block: Block, body: Style) -> bool:
+    """Tell whether a line that is neither large nor bold is set apart as a heading."""
+    text, style = block.text, block.lines[0].style
+    if block.underlined or len(text) > 70:
+        return block.underlined and len(text) < 100 and not re.search(r"[/@]\S+\.", text)
+    is_division = any(division.match(text) for division in _DIVISIONS)
     if is_division or _CHINESE.match(text):
         return text.isupper() or (bool(UNSPACED.match(text)) and len(text) < 25)
     if _NUMBERED.match(text) and text.isupper():
@@ -93,7 +108,12 @@ def _looks_like_heading(block: Block, body: Style) -> bool:
     return style.italic and not body.italic and style.size > 0.85 * body.size and not plain
 
 
-def _rank(block: Block, bookmark: int | None) -> tuple[float, ...]:
+def _depth(text: str) -> int:
+    numbered = _NUMBERED.match(text)
+    return numbered[1].count(".") if numbered else 0 if _CHINESE.match(text) else _UNNUMBERED
+
+
+def _rank(block: Block, bookmark: int | None, depths: dict[Style, int]) -> tuple[float, ...]:
     """Return a value that is greater for a heading that stands higher in the outline."""
     text, style = block.text, block.lines[0].style
     division = next((2 - n for n, kind in enumerate(_DIVISIONS) if kind.match(text)), 0)
@@ -101,6 +121,7 @@ def _rank(block: Block, bookmark: int | None) -> tuple[float, ...]:
         return 50 - bookmark, 1000
     if division:
         return division, style.size
-    numbered = _NUMBERED.match(text)
-    depth = numbered[1].count(".") if numbered else 0 if _CHINESE.match(text) else 9
-    return 0, round(style.size), style.bold, -depth, not style.italic, depth == 9 and text.isupper()
+    if (depth := _depth(text)) == _UNNUMBERED:
+        depth = depths.get(style, depth)
+    emphasis = style.bold, -depth, not style.italic, depth == _UNNUMBERED and text.isupper()
+    return 0, round(style.size), *emphasis

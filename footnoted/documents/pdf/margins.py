@@ -5,32 +5,33 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 from footnoted.documents.pdf.page import Line, Page
-from footnoted.documents.pdf.phrases import lines_of
+from footnoted.documents.pdf.phrases import by_baseline
 
 _DEEPEST = 4  # lines from the top or the bottom
 _PAGE_NUMBER = re.compile(
-    r"\W*(?:(?:page|seite|página|p\.|第|[A-Z]-) ?)?(?:\d+|[ivx]+)(?: ?(?:of|von|de|sur|/) ?\d+)?[\W页]*",
+    r"\W*(?:(?:page|seite|página|p\.|第|[A-Z]-) ?)?(?:\d+|[ivx]+)"
+    r"(?: ?(?:of|von|de|sur|/) ?\d+)?[\W页]*",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"(?<![\d,.])\d{1,5}(?![\d,.]\d)")
+_ROMAN = re.compile(r"\b[ivx]+$")
+# A title such as "Store 12" or "Results for 2023" may also go up by one on each page.
+_NAMED = re.compile(r"(?:\b(?!page|seite|p[áa]gina)[^\W\d]{2,}[.:]? #?\d+|(?:19|20)\d\d)$", re.I)
 Key = tuple[str, int, int | None]
 
 
 def trim_margins(pages: list[Page]) -> None:
-    lines = [lines_of(page.phrases) for page in pages]
+    lines = [[Line(row) for row in by_baseline(page.phrases)] for page in pages]
     dropped: set[int] = set()
-    for edges in ([ls[: _DEEPEST + 1] for ls in lines], [ls[::-1][: _DEEPEST + 1] for ls in lines]):
+    for direction in (1, -1):
+        edges = [page_lines[::direction][: _DEEPEST + 1] for page_lines in lines]
         seen: dict[Key, set[int]] = defaultdict(set)
         for number, edge in enumerate(edges):
             for key in (key for line in edge for key in _keys(line, number)):
                 seen[key].add(number)
         for number, edge in enumerate(edges):
-            heights = [line.baseline for line in _running(edge, number, seen, len(pages))]
-            dropped.update(
-                id(phrase)
-                for phrase in pages[number].phrases
-                if any(abs(phrase.baseline - y) < 0.4 * phrase.style.size for y in heights)
-            )
+            running = _running(edge, number, seen, len(pages))
+            dropped.update(id(phrase) for line in running for phrase in line.phrases)
     for page, page_lines in zip(pages, lines, strict=True):
         dropped.update(_line_numbers(page_lines))
         page.phrases = [phrase for phrase in page.phrases if id(phrase) not in dropped]
@@ -42,10 +43,12 @@ def trim_margins(pages: list[Page]) -> None:
 
 def _keys(line: Line, page: int) -> list[Key]:
     """Return what the line has in common with its repeats, in which one number may count pages."""
-    text, size = line.text[:300], round(line.size)
+    text, size = _ROMAN.sub("", line.text[:300]), round(line.size)
+    apart = [p.text for p in line.phrases if len(p.text) != 4]
     counted = [
         (text[: found.start()] + text[found.end() :], size, int(found[0]) - page)
         for found in _NUMBER.finditer(text)
+        if found[0] in apart or not _NAMED.search(text[: found.end()])
     ]
     return [(text, size, None), *counted]
 

@@ -1,9 +1,12 @@
 """Recognise the text of a scanned page, if the `ocr` extra is installed."""
 
 import math
+import re
 import threading
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -15,6 +18,8 @@ from footnoted.documents.pdf.page import Style, Word
 MAX_PAGES = 50  # for each file; a page takes a few seconds
 _LONG_SIDE = 2000  # in pixels; the recogniser would scale a larger picture down
 _LEAST_CONFIDENCE, _UPRIGHT_CONFIDENCE = 0.6, 0.85
+_FIGURES = re.compile(r"[\d$(][\d$(),.%]*(?: +(?:[\d$(),.%]+|S))+")
+_GROUPED = re.compile(r"\(?\d{1,3}(?: \d{3})+(?:[,.]\d\d?)?\)?")  # one figure, such as 4 120
 _ONE_AT_A_TIME = threading.Lock()  # a page takes most of a gigabyte of memory
 
 
@@ -67,10 +72,26 @@ def _words(found: list[tuple[Any, str]], scale: float) -> list[Word]:
         style = Style(round(0.8 * height / scale, 1))
         words.append(Word(text, left / scale, right / scale, baseline / scale, style, order, True))
     words.sort(key=lambda word: word.baseline)
-    for last, word in zip(words, words[1:], strict=False):
+    for last, word in pairwise(words):
         if word.baseline - last.baseline < 0.35 * usual / scale:
             word.baseline = last.baseline
-    return words
+    return [part for word in words for part in _figures(word)]
+
+
+def _figures(word: Word) -> list[Word]:
+    """Part the figures of neighbouring cells, which the recogniser may take for one line."""
+    if not _FIGURES.fullmatch(word.text) or _GROUPED.fullmatch(word.text):
+        return [word]
+    width = (word.right - word.left) / len(word.text)
+    return [
+        replace(
+            word,
+            text=part[0].replace("S", "$"),
+            left=word.left + width * (part.start() + 0.3),
+            right=word.left + width * (part.end() - 0.3),
+        )
+        for part in re.finditer(r"\S+", word.text)
+    ]
 
 
 def _width(box: Any) -> float:

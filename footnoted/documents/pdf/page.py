@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from footnoted.text.sentences import CJK
 
+BULLETS = "•●▪◦○■‣⁃➢►·∙"
 UNSPACED = re.compile(f"[{CJK}\u3000-\u303f\uff00-\uffef]")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
@@ -72,7 +73,8 @@ class Phrase:
     baseline: float
     style: Style
     order: int
-    is_field: bool = False
+    is_field: bool = False  # it starts with a tick box, or has the value of a form's field
+    backwards: bool = False  # it reads from right to left, on a page that does not
 
     @property
     def middle(self) -> float:
@@ -87,7 +89,7 @@ class Line:
         longest = max(self.phrases, key=lambda phrase: len(phrase.text))
         self.baseline, self.style, self.size = longest.baseline, longest.style, longest.style.size
         self.left, self.right = self.phrases[0].left, self.phrases[-1].right
-        self.text = " ".join(phrase.text for phrase in self.phrases)
+        self.text = " ".join(p.text for p in self.phrases[:: -1 if longest.backwards else 1])
 
 
 class Rules:
@@ -125,4 +127,5 @@ class Block:
     text: str
     lines: list[Line] = field(default_factory=list)
     marker: str = ""
+    underlined: bool = False
     level: int = 0  # of a heading, or the depth of an item

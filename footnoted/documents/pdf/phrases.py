@@ -12,6 +12,7 @@ from footnoted.documents import markup
 from footnoted.documents.content import one_line
 from footnoted.documents.pdf import script
 from footnoted.documents.pdf.page import (
+    BULLETS,
     RIGHT_TO_LEFT,
     UNSPACED,
     Line,
@@ -27,6 +28,7 @@ _NUMBER = re.compile(r"[(+−–-]?[$€£¥]?\(?\d[\d,.]*%?\)?%?|[—–]+")
 _CURRENCY = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥₹])\(?|\(")
 _SUFFIX = re.compile(r"\)?\s?%\)?|\)|pts?|bps|[*†‡]+|[⁽⁾⁰¹²³⁴-⁹ ]+|\^\(.{1,7}\)")
 _SPACED_SIGN = re.compile(r"(?<=\$) (?=[(\d])|(?<=[\d)]) (?=\)?%$|\)$)")
+_NOTE_MARK = re.compile(r"\(\w\w?\)")
 _LEADER = re.compile(r"(?:[.·…_] ?){4,}")
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]")
 _BOXES = {"☒": markup.TICKED, "☑": markup.TICKED, "☐": markup.NOT_TICKED}
@@ -51,6 +53,10 @@ def set_phrases(page: Page, words: list[Word]) -> None:
 
 
 def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
+    return [Line(_with_signs(sorted(row, key=_LEFT))) for row in by_baseline(phrases)]
+
+
+def by_baseline(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
     rows: list[list[Phrase]] = []
     for phrase in sorted(phrases, key=_BASELINE):
         first = rows[-1][0] if rows else None
@@ -58,18 +64,26 @@ def lines_of(phrases: Iterable[Phrase]) -> list[Line]:
             rows[-1].append(phrase)
         else:
             rows.append([phrase])
-    return [Line(_with_signs(sorted(row, key=_LEFT))) for row in rows]
+    return rows
 
 
 def _with_signs(phrases: list[Phrase]) -> list[Phrase]:
-    """Join "$", "%" and note marks, which tables set apart, to their figures."""
+    """Join bullets and ticks to their text, and "$", "%" and note marks to their figures."""
     kept = phrases[:1]
     for phrase in phrases[1:]:
         last = kept[-1]
         prefix = _CURRENCY.fullmatch(last.text) and _NUMBER.match(phrase.text.replace("-", "—"))
         near = phrase.left - last.right < 1.5 * last.style.size
-        if prefix:
-            kept[-1] = replace(phrase, text=last.text + phrase.text, left=last.left)
+        if last.text in BULLETS or (
+            last.text in _BOXES.values() and near and phrase.text[0].isalpha()
+        ):
+            kept[-1] = replace(
+                phrase, text=f"{last.text} {phrase.text}", left=last.left, is_field=last.is_field
+            )
+        elif prefix:
+            # A sign that is very far off was left behind in an empty cell.
+            left = last.left if phrase.left - last.right < 10 * last.style.size else phrase.left
+            kept[-1] = replace(phrase, text=last.text + phrase.text, left=left)
         elif near and _SUFFIX.fullmatch(phrase.text) and _NUMBER.match(last.text):
             space = " " * phrase.text[0].isalpha()
             kept[-1] = replace(last, text=last.text + space + phrase.text)
@@ -96,7 +110,7 @@ def _with_scripts(rows: list[list[Word]]) -> list[list[Word]]:
     for n, row in enumerate(rows):
         near = [m for m in range(max(0, n - 3), min(n + 4, len(rows))) if m != n]
         for m in sorted(near, key=lambda m: abs(heights[m] - heights[n])):
-            if row and rows[m] and -0.4 < (heights[m] - heights[n]) / sizes[m] < 0.65:
+            if row and rows[m] and -0.55 < (heights[m] - heights[n]) / sizes[m] < 0.65:
                 moved = [word for run in _runs(row) for word in _attached(run, rows[m])]
                 if taken := set(map(id, moved)):
                     rows[m][:] = sorted(rows[m] + moved, key=_LEFT)
@@ -120,11 +134,13 @@ def _attached(run: list[Word], row: list[Word]) -> list[Word]:
         size = host.style.size
         gap = max(first.left - host.right, host.left - run[-1].right) / size
         rise = (host.baseline - first.baseline) / size
-        if not -0.3 < gap < 0.6 or not -0.4 < rise < 0.65 or first.is_field:
+        # A note's mark may have a cell of its own, at some distance from what it marks.
+        reach = 4 if len(run) == 1 and rise > 0.15 and _NOTE_MARK.fullmatch(first.text) else 0.6
+        if not -0.3 < gap < reach or not -0.55 < rise < 0.65 or first.is_field:
             continue
         small = first.style.size < 0.9 * size and sum(len(word.text) for word in run) < 25
         tight = len(run) == 1 and len(first.text) < 4 and gap < _SPACE and host.left < first.left
-        if small or (tight and first.style.size <= size):
+        if small or (tight and first.style.size <= size and rise > -0.4):
             shifted = abs(rise) > (0.08 if small else 0.2) and first.text not in "•◦▪●■☐☒′″∗,"
             for word in run:
                 word.shift = (1 if rise > 0 else -1) if shifted else host.shift
@@ -146,7 +162,7 @@ def _groups(row: list[Word], vertical: Rules) -> Iterator[list[Word]]:
         ):
             continue  # the word is printed twice, to look bold
         ems = gap / max(last.style.size, word.style.size)
-        if ems > 0.2 and (
+        if ems > 0.05 and (
             _is_apart(last, word, ems, min(abs(gap - gaps[n - 1]), abs(gap - gaps[n + 1])) < 0.25)
             or (vertical.all and vertical.crossing(last.right, word.left, word.baseline - 2))
         ):
@@ -157,14 +173,21 @@ def _groups(row: list[Word], vertical: Rules) -> Iterator[list[Word]]:
 
 
 def _is_apart(last: Word, word: Word, ems: float, like_its_neighbour: bool) -> bool:
+    if ems <= 0.2:
+        return False
     if last.style.monospaced and word.style.monospaced:
         return ems > 1.1
-    if last.text[-1].isdigit() or last.text[-1] in ")%—":
-        after_figure = _NUMBER.fullmatch(last.text)
-        if after_figure and (word.text in "$€£" or (ems > 0.45 and _NUMBER.fullmatch(word.text))):
-            return not (word.text in "€£" and ems < 0.45) and not word.shift
+    # The figures of a tight table may be closer than that, but 2023 $ million is one heading.
+    if (last.text[-1].isdigit() or last.text[-1] in ")%—") and _NUMBER.fullmatch(last.text):
+        opens = ems > 0.45 and (word.text in "$€£" or _NUMBER.fullmatch(word.text))
+        if (opens or (word.text == "$" and not last.text.isdigit())) and not word.shift:
+            return True
     if ems <= _WIDE_GAP:
-        return False
+        # Cells that almost touch can still be told apart, if other lines were drawn between them.
+        in_between = word.order - last.order - len(last.text)
+        return in_between > 25 and not (
+            word.shift or last.shift or RIGHT_TO_LEFT.search(last.text + word.text)
+        )
     # A justified line stretches all of its spaces alike.
     stretched = like_its_neighbour and ems < 2 and (last.text.islower() or word.text.islower())
     return not stretched and not (word.shift and ems < 1)
@@ -195,6 +218,7 @@ def _phrase(words: list[Word], mirrored: bool) -> Phrase:
         style,
         words[0].order,
         words[0].text in _BOXES or any(word.is_field for word in words),
+        backwards and not mirrored,
     )
 
 
@@ -203,13 +227,16 @@ def _space(last: Word, word: Word, backwards: bool) -> str:
     if word.shift and not last.shift:
         return " " * (ems > 0.3 or (ems > _SPACE and word.spaced))
     if UNSPACED.match(word.text) and UNSPACED.match(last.text[-1]):
-        return " " * (ems > 0.45)
-    return " " * (ems > _SPACE or (word.spaced and not backwards and not last.shift))
+        between_words = word.spaced and word.text[0].isalpha() and last.text[-1].isalpha()
+        return " " * (ems > (0.2 if between_words else 0.8))
+    if backwards:  # pdfium's spaces are out of place here, and its boxes may hug the ink
+        return " " * (ems > 0.21)
+    return " " * (ems > _SPACE or (word.spaced and not last.shift))
 
 
 def _marked(text: str, shift: int, struck: bool, link: str) -> str:
     if shift > 0:
-        text = markup.superscript(re.sub(r"^( ?)\(([a-zA-Z]{1,2})\)$", r"\1\2", text))
+        text = markup.superscript(re.sub(r"^( ?)\((?!\d+\))([\w,]{1,9})\)$", r"\1\2", text))
     elif shift:
         text = markup.subscript(text)
     return markup.struck(text) if struck else markup.link(text, link) if link else text

@@ -5,9 +5,8 @@ from collections import Counter
 from itertools import groupby, pairwise
 
 from footnoted.documents import markup
-from footnoted.documents.pdf.page import UNSPACED, Block, Line
+from footnoted.documents.pdf.page import BULLETS, RIGHT_TO_LEFT, UNSPACED, Block, Line
 
-BULLETS = "•●▪◦○■‣⁃➢►·∙"
 MARKER = re.compile(
     rf"[{BULLETS}–—*o-]|\(?(?:\d{{1,3}}|[a-zA-Z]|[ivxIVX]{{1,5}})[.)]|\d{{1,2}}(?:\.\d{{1,2}})+\.?|\[\d+\]"
 )
@@ -18,6 +17,7 @@ _HYPHENATED = re.compile(r"(?<!\w)(\w+)-(?=(\w+))")
 _SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"”’)）]?(?:~~|[⁰¹²³⁴-⁹]+)?$")
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 _DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_STOP_FIRST = re.compile(r"([.،؟])([ -~]+)")
 _LAST_LINK = re.compile(r"\]\(([^()\s]+)\)$")
 
 
@@ -27,6 +27,7 @@ def leading(lines: list[Line]) -> float:
         round((b.baseline - a.baseline) / b.size, 1)
         for a, b in pairwise(lines)
         if b.text[0].isalpha() and not b.text[0].isupper() and not _SENTENCE_END.search(a.text)
+        if len(a.phrases) == 1 and a.right - a.left > 8 * a.size
     )
     return max(1.15, min(steps.most_common(1)[0][0], 2.6)) if steps else 1.3
 
@@ -53,7 +54,11 @@ def prose_blocks(lines: list[Line], spacing: float, *, find_code: bool) -> list[
 
 
 def is_monospaced(line: Line) -> bool:
-    return all(phrase.style.monospaced for phrase in line.phrases) and not _RAISED.match(line.text)
+    return (
+        all(phrase.style.monospaced for phrase in line.phrases)
+        and line.text[0] not in BULLETS
+        and not _RAISED.match(line.text)
+    )
 
 
 def join_lines(lines: list[str]) -> str:
@@ -66,9 +71,12 @@ def join_lines(lines: list[str]) -> str:
         elif link and text.startswith("[") and text.partition("]")[2].startswith(f"({link[1]})"):
             last, text = last.removesuffix(link[0]), text[1:]
             joint = "" if last.endswith("/") else joint
+        if RIGHT_TO_LEFT.search(last) and (stop := _STOP_FIRST.fullmatch(text)):
+            text = stop[2] + stop[1]  # The line had no letter of its own to show its direction.
+        unspaced = UNSPACED.match(last[-1:]) and UNSPACED.match(text)
         if last[-1:] == "-" and last[-2:-1].isalpha() and text[:1].islower():
             last, joint = last[:-1], BREAK
-        elif (last[-1:] in ("-", "–") and last[-2:-1].isalnum()) or (UNSPACED.match(last[-1:]) and UNSPACED.match(text)):
+        elif (last[-1:] in ("-", "–") and last[-2:-1].isalnum()) or unspaced:
             joint = ""
         pieces[-1:] = [last, joint, text]
     return "".join(pieces)
@@ -123,11 +131,8 @@ def _marker(line: Line) -> str:
     # An initial, a dash or a decimal number is a marker only if it is set apart from the text.
     doubtful = re.fullmatch(r"[A-Z]\.|[o*—]|\d+(?:\.\d+)+", first)
     set_apart = line.phrases[0].text == first
-    return (
-        first
-        if any(map(str.isalnum, rest)) and MARKER.fullmatch(first) and (set_apart or not doubtful)
-        else ""
-    )
+    listed = MARKER.fullmatch(first) and any(map(str.isalnum, rest))
+    return first if listed and (set_apart or not doubtful) else ""
 
 
 def _stands_apart(block: Block, line: Line, spacing: float) -> bool:
@@ -154,6 +159,8 @@ def _continues(block: Block, line: Line, margin: float, spacing: float) -> bool:
         listed = marker in BULLETS or len(line.phrases) > 1 or last.text.endswith((";", "; and"))
         if listed or not running or (block.marker and line.left <= first.left + 1):
             return False
+    if first.phrases[0].is_field and not (lower or running):
+        return False
     if any(phrase.is_field for phrase in line.phrases) and not (lower and running):
         return False
     return not (ended and fullness < 0.6) if lower else _fills(block, line, fullness, ended)
@@ -187,7 +194,7 @@ def _set_depths(blocks: list[Block]) -> None:
         if block.kind != "item":
             indents = []
             continue
-        indents = [*(x for x in indents if x < left - block.lines[0].size), left][:6]
+        indents = [*(x for x in indents if x < left - block.lines[0].size / 2), left][:6]
         block.level = len(indents) - 1
 
 

@@ -1,6 +1,7 @@
 """Read a PDF page by page, and name the parts that could not be read."""
 
 import logging
+import re
 from collections import defaultdict
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from footnoted.documents.pdf.characters import Characters
 from footnoted.documents.pdf.drawings import Drawings
 from footnoted.documents.pdf.headings import Bookmarks, body_style, title_key
 from footnoted.documents.pdf.layout import lines_in_order, to_markdown
+from footnoted.documents.pdf.margins import trim_margins
 from footnoted.documents.pdf.native import LOCK
 from footnoted.documents.pdf.page import Box, Page, Word
 from footnoted.documents.pdf.phrases import set_phrases
@@ -25,6 +27,7 @@ from footnoted.models.evidence import Unread
 
 MAX_PAGES = 10_000
 _MOST_BOOKMARKS = 10_000
+_STRUCK = re.compile(r"~~.*?~~ ?")
 _FAULTS = {
     "scanned": "scanned, with no text to read",
     "garbled": "set in a font with no character map, so its text is garbled",
@@ -67,11 +70,14 @@ def _read(document: pypdfium2.PdfDocument) -> Content:
     if pages[0].fault == "scanned":
         declared.pop("CreationDate", None)  # It is the day of scanning.
     recognised, remedies = _recognise(document, pages)
+    trim_margins(pages)
     first = next((page for page in pages[:3] if page.phrases), pages[0])
     card = describe(declared, *_front(first))
     texts = [f"{text}\n\n" if text else "" for text in to_markdown(pages, bookmarks)]
     text = "".join(texts).rstrip()
-    if not text:
+    # What little text a scan has is a stamp, such as the name of the scanner.
+    is_scan = any(p.fault for p in pages) and all(p.fault or not p.phrases for p in pages)
+    if not text or (is_scan and len(text) < 60):
         reasons = (
             _WHOLE_FILE[p.fault] + remedies.get(n, "") for n, p in enumerate(pages) if p.fault
         )
@@ -101,18 +107,18 @@ def _extract(source: pypdfium2.PdfPage, characters: Characters) -> tuple[Page, l
     page = Page([], drawings.horizontal, drawings.vertical, [], notes.comments, notes.attachments)
     if characters.is_garbled():
         page.fault = "garbled"
-        return page, notes.field_words([])
+        return page, notes.with_fields([])
     words, page.asides = characters.words(visible)
     area = (visible.right - visible.left) * (visible.bottom - visible.top)
     pictured, letters = drawings.picture_area / max(area, 1), sum(len(w.text) for w in words)
     # A scan may have a page number or a stamp added to it as text.
     bare = letters < 20 and (pictured > 0.08 or drawings.curves > 1000)
-    if bare or (letters < 150 and pictured > 0.7):
+    if bare or (letters < 120 and pictured > 0.7):
         page.fault = "scanned"
     words = characters.marked(words, drawings.horizontal, notes.areas)
     # A form's own boxes are often printed under its fields, and the fields say what is ticked.
     shapes = [] if notes.fields else drawings.shapes
-    return page, drawn_symbols(shapes, words) + notes.field_words(words)
+    return page, notes.with_fields(drawn_symbols(shapes, words))
 
 
 def _recognise(
@@ -201,4 +207,5 @@ def _front(page: Page) -> tuple[str, str]:
     large = [(size, text) for size, text in runs if size > 1.1 * usual and len(text) > 4]
     # A logo or a figure's label can be larger than the title, but is seldom as long.
     largest = max(large, key=lambda run: (len(run[1].encode()) > 20, run[0]), default=(0, ""))[1]
-    return largest, "\n".join([*(line.text for line in lines), *page.asides])
+    printed = "\n".join([*(line.text for line in lines), *page.asides])
+    return _STRUCK.sub("", largest), _STRUCK.sub("", printed)

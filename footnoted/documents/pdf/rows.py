@@ -1,19 +1,25 @@
 """Turn a table's printed lines into rows of cells under their headings."""
 
+import re
 from itertools import pairwise
 
-from footnoted.documents.pdf.cells import Column, column_of, is_figure, overlapped
+from footnoted.documents.pdf.cells import ANY_YEAR, Column, column_of, is_figure, overlapped
 from footnoted.documents.pdf.headers import column_headings
-from footnoted.documents.pdf.page import Line, Page, Phrase
-from footnoted.documents.pdf.prose import BULLETS, join_lines
+from footnoted.documents.pdf.page import BULLETS, Line, Page, Phrase
+from footnoted.documents.pdf.prose import join_lines
 from footnoted.documents.pdf.tables import Table
 
 Row = dict[int, list[Phrase]]
+_UNITS = re.compile(r"\(.*\b(?:thousands|[mb]illions|000)\b.*\)", re.IGNORECASE)
 _JOINING_WORDS = {"and", "of", "to", "for", "from", "in", "on", "the", "or", "by", "with", "&"}
 
 
-def grid(table: Table, page: Page, carried: list[str]) -> tuple[list[str], list[list[str]]]:
-    """Return the headings and the rows. `carried` are those of a table that this one continues."""
+def table_rows(table: Table, page: Page, carried: list[str]) -> tuple[list[str], list[list[str]]]:
+    """Return what belongs above the table, and its rows, of which the first is the header.
+
+    `carried` are the headings of a table that this one continues.
+    """
+    units = [line.text for line in _take_units(table)]
     rows = _RowBuilder(table, page).rows()
     if not table.has_figures:
         count = _header_rows(rows, table.columns, carried)
@@ -22,48 +28,63 @@ def grid(table: Table, page: Page, carried: list[str]) -> tuple[list[str], list[
         )
         table.header = [x for x in table.body if last is not None and x.baseline <= last + 1]
         rows = rows[count:]
-    headings = column_headings(table.header, table.columns, page)
+    headings, unplaced = column_headings(table.header, table.columns, page)
     headings = carried if carried and not table.header else headings
-    return headings, [[_text(row.get(n, [])) for n in range(len(headings))] for row in rows]
+    body = [[cell_text(row.get(n, [])) for n in range(len(headings))] for row in rows]
+    return [*unplaced, *units], [headings, *body]
 
 
-def continued_columns(earlier: Table, table: Table) -> list[int]:
-    """Return the columns of a table that those of the next page's stand in, if they all do."""
-    places = []
+def _take_units(table: Table) -> list[Line]:
+    """Take out the header's lines that give the units of the whole table, to stand above it."""
+    values = table.columns[1:]
+    middle, width = (values[0].left + values[-1].right) / 2, values[-1].right - values[0].left
+    # Under headings that are not all periods, the units may be those of the middle column alone.
+    by_year = any(
+        len(line.phrases) > 1 and all(ANY_YEAR.search(p.text) for p in line.phrases[1:])
+        for line in table.header
+    )
+    units = [
+        line
+        for line in table.header[1:]
+        if len(line.phrases) == 1
+        and _UNITS.fullmatch(line.text)
+        and abs(line.phrases[0].middle - middle) < 0.12 * width
+        and (by_year or len(overlapped(values, line.phrases[0])) > 1)
+    ]
+    table.header = [line for line in table.header if line not in units]
+    return units
+
+
+def continued_columns(earlier: list[Column], table: Table) -> list[int]:
+    """Return the columns of a table that those of a later one stand in, if they all do."""
+    places: list[int] = []
     for column in table.columns:
-        level = [
-            n
-            for n, old in enumerate(earlier.columns)
-            if old.left < column.right and column.left < old.right
-        ]
-        old = earlier.columns[level[0]] if len(level) == 1 else None
-        if not old or (
-            places
-            and table.has_figures
-            and min(abs(a - b) for a, b in zip(_edges(old), _edges(column), strict=True)) > 8
-        ):
+        level = overlapped(earlier, column)
+        if not level or level[0] in places or (places and len(level) > 1):
             return []
-        places += level
-    return places if len(set(places)) == len(places) else []
-
-
-def _edges(column: Column) -> tuple[float, float, float]:
-    return column.left, column.middle, column.right
+        old = earlier[level[0]]
+        offsets = old.left - column.left, old.middle - column.middle, old.right - column.right
+        if places and table.has_figures and min(map(abs, offsets)) > 6:
+            return []
+        places.append(level[0])
+    return places
 
 
 def _header_rows(rows: list[Row], columns: list[Column], carried: list[str]) -> int:
     bold = [all(p.style.bold for cell in row.values() for p in cell) for row in rows]
     if bold[0] and not all(bold):
         return 1 + (bold[1] and len(rows[1]) > 1 and len(rows[0]) < len(columns))
+    if len(rows) > 1 and all(cell[0].is_field for cell in rows[1].values()):
+        return int(not any(cell[0].is_field for cell in rows[0].values()))
     # Two columns may be names and their values. A header has no figures and no long cells.
-    texts = [_text(cell) for cell in rows[0].values()]
+    texts = [cell_text(cell) for cell in rows[0].values()]
     if any(carried):
         return int(texts == list(filter(None, carried)))
     short = all(len(text) < 40 and not is_figure(text) and text[-1:] not in ".:" for text in texts)
     return int(short and len(rows) > 1 and len(columns) > 2 and len(texts) >= len(columns) - 1)
 
 
-def _text(cell: list[Phrase]) -> str:
+def cell_text(cell: list[Phrase]) -> str:
     items: list[list[str]] = []
     for phrase in cell:
         if not items or (phrase.text[0] in BULLETS and items[-1]):
@@ -73,26 +94,37 @@ def _text(cell: list[Phrase]) -> str:
     return "; ".join(map(join_lines, filter(None, items)))
 
 
+def _has_figures(row: Row) -> bool:
+    return any(n and is_figure(cell[0].text) for n, cell in row.items())
+
+
+def _opens_section(label: Phrase, below: Row) -> bool:
+    return label.text[-1] == ":" or (0 in below and label.style.bold != below[0][0].style.bold)
+
+
 class _RowBuilder:
     def __init__(self, table: Table, page: Page) -> None:
         self.table, self.page, self.columns = table, page, table.columns
         pairs = list(pairwise(table.body))
         self.steps = [(b.baseline - a.baseline) / b.size for a, b in pairs]
         self.ruled = [self._has_rule(a, b) for a, b in pairs]
-        middle = table.body[len(table.body) // 2]
-        boxed = page.vertical.crossing(
-            self.columns[0].left, self.columns[-1].right, middle.baseline
-        )
-        # Rules only at the header and the foot of a table do not mark its rows.
-        self.by_rules = sum(self.ruled) > (1 if boxed else 2) and (
-            bool(boxed) or not table.has_figures
-        )
+        self.lines = [self._cells(line) for line in table.body]
         self.widest = max(self.steps, default=0)
+        y = table.body[len(table.body) // 2].baseline
+        boxed = page.vertical.crossing(self.columns[0].left, self.columns[-1].right, y)
+        # Rules only at the header, the totals and the foot of a table do not mark its rows.
+        valued = [n for n, cells in enumerate(self.lines) if _has_figures(cells)]
+        parted = all(any(self.ruled[m:n]) for m, n in pairwise(valued))
+        self.by_rules = parted and (sum(self.ruled) > 2 or bool(boxed and self._fits_rules()))
+
+    def _fits_rules(self) -> bool:
+        """Tell whether a small grid has a rule above each line that fills all of its columns."""
+        full = [n for n, cells in enumerate(self.lines) if len(cells) == len(self.columns)]
+        return sum(self.ruled) > 1 or len(full) < sum(self.ruled) + 3
 
     def rows(self) -> list[Row]:
         rows: list[Row] = []
-        lines = [self._cells(line) for line in self.table.body]
-        for n, cells in enumerate(lines):
+        for n, cells in enumerate(self.lines):
             if n and not self.ruled[n - 1] and self._continues(rows[-1], cells, self.steps[n - 1]):
                 for column, phrases in cells.items():
                     rows[-1].setdefault(column, []).extend(phrases)
@@ -125,11 +157,16 @@ class _RowBuilder:
         shared = row.keys() & cells.keys()
         if any(is_figure(row[n][-1].text) and is_figure(cells[n][0].text) for n in shared):
             return False
-        if step < 0.9 or self.by_rules:
+        is_section = (
+            self.table.has_figures and row.keys() == {0} and _opens_section(row[0][-1], cells)
+        )
+        bold = [all(cell[0].style.bold for cell in r.values()) for r in (row, cells)]
+        is_header = len(row) > 1 and bold == [True, False]
+        if step < 0.8 or (self.by_rules and not (is_section or is_header)):
             return True
         if step > 1.7:
             return False
-        has_figures = [any(n and is_figure(c[0].text) for n, c in r.items()) for r in (row, cells)]
+        has_figures = _has_figures(row), _has_figures(cells)
         if all(has_figures):
             return False
         if 0 not in cells:
@@ -150,9 +187,12 @@ class _RowBuilder:
     def _wraps(self, row: Row, cells: Row) -> bool:
         """Tell whether a label goes on from the line above, which is then no section row."""
         last, following = row[0][-1], cells[0][0]
-        if last.text[-1] == ":" or last.style.bold != following.style.bold:
+        if _opens_section(last, cells):
             return False
-        if following.text[0].islower() or last.text.split()[-1] in _JOINING_WORDS:
+        if (
+            following.text.split()[0].lstrip("(")[:2].islower()
+            or last.text.split()[-1] in _JOINING_WORDS
+        ):
             return True
         long = last.right - last.left > 15 * last.style.size and following.left >= last.left - 1
         unfinished = last.text[-1] in ",-" or (long and self._is_full(row, cells, 0))

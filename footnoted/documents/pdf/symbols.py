@@ -52,7 +52,8 @@ def _tick(shape: Shape, shapes: list[Shape], inside: list[Word]) -> str:
     left, top, right, bottom = shape.box
     if right - left < _SMALLEST_BOX or any(word.text not in "xX✓✔✗✘●" for word in inside):
         return ""
-    layers, marks = [], []
+    layers: list[Shape] = []
+    marks: list[Shape] = []
     for other in shapes:
         a, b, c, d = other.box
         if left - 2 < a and top - 2 < b and c < right + 2 and d < bottom + 2:
