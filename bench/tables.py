@@ -10,14 +10,16 @@ The reference shares no code with the reader. It is made from the word boxes of 
 
 - A row is a printed line with a label and then two or more figures, each set apart by a gap.
   It is kept if one line of the Markdown has that label, followed by just those figures.
-- A figure's heading is the text straight above it, in the nearest line that has no figures but
-  years. Its year comes from the nearest such line with two years or more: either the year
-  straight above it, or, if the figures fall into equal groups, the year above its group.
+- A figure's heading comes from the nearest line above that has no figures but years. If that has
+  one cell over each figure's place, they are paired in turn. If not, it is the text straight above.
+  Its year comes from the nearest such line with two years or more: the year over its group, if the
+  figures fall into equal groups, or else the year straight above it.
 - A figure is right if its column's header in the Markdown has that heading, or that year and no
   other. It is wrong if the header has another year, or the heading of another figure of the row
   instead. Otherwise it is under none, as is every figure of a row that is not in a table.
 
-Figures for which the reference finds no heading are not scored, and their number is printed.
+Figures for which the reference finds no heading are not scored, and their number is printed. Of a
+header of several lines, only the lowest line and the years are checked.
 The exit status is 1 if a target is missed.
 """
 
@@ -41,7 +43,7 @@ OTHER_PAGES, FEWEST_ROWS = 30, 5
 WORD = re.compile(r'<word xMin="(.+?)" yMin="(.+?)" xMax="(.+?)" yMax="(.+?)">(.*?)</word>')
 FIGURE = re.compile(r"[$(−-]*\d[\d,]*(?:\.\d+)?[%) ]*")
 DASH = re.compile(r"\$?[—–-]+ ?%?|N/?[AM]|\*+")
-YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?!\d|[,.]\d)")
+YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?!\d|[,.-]\d)")
 NOTE_MARK = re.compile(r"\^\(.*?\)+|\[\^\d+\]|[⁽⁾⁰¹²³⁴-⁹]")
 
 
@@ -99,7 +101,7 @@ def reference(lines: list[list[Cell]]) -> Iterator[Row]:
         if len(values) > 1 and all(map(is_value, values)) and re.search("[A-Za-z]{2}", label.text):
             numbers = [n for n, cell in enumerate(values) if FIGURE.fullmatch(cell.text)]
             texts = [cell.text for cell in values]
-            headings = [heading_of(cell, header, label) for cell in values]
+            headings = headings_of(values, header, label)
             columns = (texts, headings, years_of(values, header, label))
             if len(numbers) > 1:
                 yield Row(label.text, *([column[n] for n in numbers] for column in columns))
@@ -115,10 +117,22 @@ def is_above(heading: Cell, figure: Cell) -> bool:
     return heading.left < figure.right - 1 and figure.left + 1 < heading.right
 
 
-def heading_of(figure: Cell, header: list[list[Cell]], label: Cell) -> str:
+def headings_of(values: list[Cell], header: list[list[Cell]], label: Cell) -> list[str]:
     lowest = [line for line in header if len(line) > 1][-1:]
-    above = [c for line in lowest for c in line if is_above(c, figure) and c.left > label.left + 20]
-    return above[0].text if len(above) == 1 and letters(above[0].text) else ""
+    cells = [c for line in lowest for c in line if c.left > label.left + 20 and letters(c.text)]
+    if group_size(values, cells) == 1:
+        return [cell.text for cell in cells]
+    above = [[cell.text for cell in cells if is_above(cell, value)] for value in values]
+    return [texts[0] if len(texts) == 1 else "" for texts in above]
+
+
+def group_size(values: list[Cell], headings: list[Cell]) -> int:
+    """Return how many figures each heading has, if they fall into equal groups beneath them."""
+    if not headings or len(values) % len(headings):
+        return 0
+    size, starts = len(values) // len(headings), [values[0].left - 60, *(v.right for v in values)]
+    middles = enumerate((cell.left + cell.right) / 2 for cell in headings)
+    return size * all(starts[n * size] < x < starts[(n + 1) * size] + 5 for n, x in middles)
 
 
 def years_of(values: list[Cell], header: list[list[Cell]], label: Cell) -> list[str]:
@@ -127,12 +141,8 @@ def years_of(values: list[Cell], header: list[list[Cell]], label: Cell) -> list[
         if len(cells) < 2:
             continue
         years = [YEAR.findall(cell.text)[0] for cell in cells]
-        size, spare = divmod(len(values), len(cells))
-        starts = [values[0].left - 60, *(value.right for value in values)]
-        if size and not spare:
-            middles = enumerate((cell.left + cell.right) / 2 for cell in cells)
-            if all(starts[n * size] < x < starts[(n + 1) * size] + 5 for n, x in middles):
-                return [years[n // size] for n in range(len(values))]
+        if size := group_size(values, cells):
+            return [years[n // size] for n in range(len(values))]
         pairs = list(zip(cells, years, strict=True))
         return [next((year for c, year in pairs if is_above(c, value)), "") for value in values]
     return [""] * len(values)

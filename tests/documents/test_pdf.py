@@ -200,3 +200,10 @@ def test_no_layout_loses_a_word(cells):
     page = [(text, 20 + 25 * x, 700 - 7 * y, size) for text, x, y, size in cells]
     text = parse(pdf([Entry("/MediaBox[0 0 900 792]"), ("Report", 20, 760, 10), *page])).text
     assert all(word in text for cell in cells for word in re.findall(r"[A-Za-z]+", cell[0]))
+
+
+def test_a_paragraph_goes_on_past_the_note_at_the_foot_of_its_column():
+    lines = [f"and line {n:02} of the story runs on for as far as it can" for n in range(12)]
+    page = [(text, 50 + 270 * (n // 6), 700 - 12 * (n % 6), 10) for n, text in enumerate(lines)]
+    page.insert(6, ("A note in small type.", 50, 600, 7))
+    assert parse(pdf(page)).text == " ".join(lines) + "\n\nA note in small type."

@@ -50,6 +50,7 @@ def test_a_footnote_follows_the_paragraph_that_refers_to_it():
         (rule(86, 703, 104, 703), "It is ~~not~~ paid 36 times."),
         (Ink("140 702.5 6 0.7 re f"), "It is not paid ~~3~~6 times."),
         (Annotation("/Subtype/StrikeOut/Rect[86 697 104 709]"), "It is ~~not~~ paid 36 times."),
+        (Annotation("/Subtype/Line/Rect[86 701 104 705]"), "It is ~~not~~ paid 36 times."),
         (rule(86, 698.5, 104, 698.5), CLAUSE[0]),
         (rule(10, 703, 600, 703), CLAUSE[0]),
     ],

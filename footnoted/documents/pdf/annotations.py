@@ -11,7 +11,7 @@ from pypdfium2 import raw
 
 from footnoted.documents import markup
 from footnoted.documents.content import one_line
-from footnoted.documents.pdf.page import RIGHT_TO_LEFT, Box, Style, Word
+from footnoted.documents.pdf.page import RIGHT_TO_LEFT, Box, Rule, Style, Word
 from footnoted.documents.pdf.script import logical_order
 
 _HIDDEN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -29,6 +29,7 @@ _BASELINE = attrgetter("baseline")
 class Annotations:
     def __init__(self, page: pypdfium2.PdfPage, quarters: int) -> None:
         self.areas: list[tuple[Box, str]] = []  # links with their addresses, and strikes with none
+        self.strokes: list[Rule] = []  # level lines that were drawn by hand
         self.comments: list[tuple[float, str]] = []
         self.attachments: list[str] = []
         self.fields: list[tuple[Box, str, str]] = []
@@ -84,6 +85,10 @@ class Annotations:
         elif kind != raw.FPDF_ANNOT_POPUP:
             if kind == raw.FPDF_ANNOT_STRIKEOUT:
                 self.areas += [(box, "") for box in boxes]
+            elif kind in (raw.FPDF_ANNOT_LINE, raw.FPDF_ANNOT_INK):
+                left, top, right, bottom = boxes[0]
+                if bottom - top < min(14, (right - left) / 2):
+                    self.strokes.append(Rule((top + bottom) / 2, left, right))
             said = _entry(annotation, b"Contents")
             if kind == raw.FPDF_ANNOT_STAMP and not said:
                 name = _entry(annotation, b"Name").removeprefix("SB")

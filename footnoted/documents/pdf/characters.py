@@ -18,7 +18,7 @@ from pypdfium2 import raw
 from footnoted.documents import markup
 from footnoted.documents.content import Unreadable, one_line
 from footnoted.documents.pdf import native
-from footnoted.documents.pdf.page import RIGHT_TO_LEFT, UNSPACED, Box, Rules, Style, Word
+from footnoted.documents.pdf.page import RIGHT_TO_LEFT, UNSPACED, Box, Rule, Style, Word
 
 MAX_PAGE_CHARACTERS = 500_000
 _TOKEN = re.compile(r"[^\s\x00\u200b\u200e\u200f\u202a-\u202e\ufeff]+")
@@ -105,7 +105,9 @@ class Characters:
         asides = [re.sub(r"(?<!\S\S)\r\n", "", text[start:end]) for start, end in turned]
         return _with_accents(words), [one_line(aside.translate(_PLAIN)) for aside in asides]
 
-    def marked(self, words: list[Word], rules: Rules, areas: list[tuple[Box, str]]) -> list[Word]:
+    def marked(
+        self, words: list[Word], rules: list[Rule], areas: list[tuple[Box, str]]
+    ) -> list[Word]:
         """Mark what is struck out or linked. An area with no address is one that is struck out."""
         by_height = sorted(words, key=lambda word: word.baseline)
         heights = [word.baseline for word in by_height]
@@ -116,7 +118,7 @@ class Characters:
 
         struck: set[int] = set()
         links: dict[int, str] = {}
-        for at, left, right in rules.all:
+        for at, left, right in rules:
             near = covered(at + 0.5, at + 12, left, right)
             hit = [word for word in near if 0.15 < (word.baseline - at) / word.style.size < 0.48]
             # A rule that runs on far past the text belongs to a table or a chart.

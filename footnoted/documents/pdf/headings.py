@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import zip_longest
 
 from footnoted.documents.pdf.page import BULLETS, UNSPACED, Block, Page, Style
 
@@ -40,8 +41,11 @@ def mark_headings(pages: list[list[Block]], body: Style, bookmarks: Bookmarks) -
     for number, blocks in enumerate(pages):
         titles = dict(bookmarks.get(number, {}))
         usual = _usual_size(blocks, body)
-        for block in blocks:
+        for block, following in zip_longest(blocks, blocks[1:]):
             if block.kind in ("paragraph", "item") and len(block.text) <= _LONGEST:
+                style = block.lines[0].style
+                if following and following.kind == "table" and style.italic > style.bold:
+                    continue  # It is the table's caption.
                 level = titles.pop(title_key(block.text), None)
                 if level is not None or _looks_like_heading(block, body._replace(size=usual)):
                     found.append((block, level))

@@ -49,13 +49,8 @@ class _Layout:
         for part in parts:
             if isinstance(part, Grid):
                 blocks += self._grid(part, at_top=all(b.kind != "table" for b in blocks))
-                continue
-            found = self._column(part, page, spacing)
-            if blocks and prose.carries_on(blocks[-1], found[0]):
-                rest = found.pop(0)
-                blocks[-1].text = prose.join_lines([blocks[-1].text, rest.text])
-                blocks[-1].lines += rest.lines
-            blocks += found
+            else:
+                prose.add_column(blocks, self._column(part, page, spacing))
         for block in blocks:
             block.underlined = len(block.lines) == 1 and _is_underlined(block.lines[0], page)
         return blocks

@@ -28,6 +28,7 @@ _NUMBER = re.compile(r"[(+−–-]?[$€£¥]?\(?\d[\d,.]*%?\)?%?|[—–]+")
 _CURRENCY = re.compile(r"\(?(?:[A-Z]{0,2}\$|[€£¥₹])\(?|\(")
 _SUFFIX = re.compile(r"\)?\s?%\)?|\)|pts?|bps|[*†‡]+|[⁽⁾⁰¹²³⁴-⁹ ]+|\^\(.{1,7}\)")
 _SPACED_SIGN = re.compile(r"(?<=\$) (?=[(\d])|(?<=[\d)]) (?=\)?%$|\)$)")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _NOTE_MARK = re.compile(r"\(\w\w?\)")
 _LEADER = re.compile(r"(?:[.·…_] ?){4,}")
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]")
@@ -84,6 +85,8 @@ def _with_signs(phrases: list[Phrase]) -> list[Phrase]:
             # A sign that is very far off was left behind in an empty cell.
             left = last.left if phrase.left - last.right < 10 * last.style.size else phrase.left
             kept[-1] = replace(phrase, text=last.text + phrase.text, left=left)
+        elif near and _NOTE_MARK.fullmatch(phrase.text) and _YEAR.fullmatch(last.text):
+            kept[-1] = replace(last, text=f"{last.text} {phrase.text}")
         elif near and _SUFFIX.fullmatch(phrase.text) and _NUMBER.match(last.text):
             space = " " * phrase.text[0].isalpha()
             kept[-1] = replace(last, text=last.text + space + phrase.text)
@@ -151,19 +154,17 @@ def _attached(run: list[Word], row: list[Word]) -> list[Word]:
 
 def _groups(row: list[Word], vertical: Rules) -> Iterator[list[Word]]:
     """Cut a row at the gaps that are too wide to be spaces."""
-    gaps = [0.0, *(word.left - last.right for last, word in pairwise(row)), 0.0]
+    gaps = [word.left - last.right for last, word in pairwise(row)]
     group = row[:1]
-    for n in range(1, len(row)):
-        last, word, gap = group[-1], row[n], gaps[n]
-        if (
-            gap < 0
-            and word.text == last.text
-            and 0 < word.left - last.left < 0.08 * word.style.size
-        ):
+    for n, gap in enumerate(gaps):
+        last, word = group[-1], row[n + 1]
+        size = max(last.style.size, word.style.size)
+        if word.text == last.text and 0 < word.left - last.left < 0.08 * size:
             continue  # the word is printed twice, to look bold
-        ems = gap / max(last.style.size, word.style.size)
+        ems = gap / size
+        stretched = _WIDE_GAP < ems < 2 and _is_stretched(row, gaps, n)
         if ems > 0.05 and (
-            _is_apart(last, word, ems, min(abs(gap - gaps[n - 1]), abs(gap - gaps[n + 1])) < 0.25)
+            _is_apart(last, word, ems, stretched)
             or (vertical.all and vertical.crossing(last.right, word.left, word.baseline - 2))
         ):
             yield group
@@ -172,7 +173,17 @@ def _groups(row: list[Word], vertical: Rules) -> Iterator[list[Word]]:
     yield group
 
 
-def _is_apart(last: Word, word: Word, ems: float, like_its_neighbour: bool) -> bool:
+def _is_stretched(row: list[Word], gaps: list[float], n: int) -> bool:
+    """Tell whether a gap is a space of a justified line, which stretches all of them alike."""
+    first = last = n
+    while first > max(0, n - 6) and abs(gaps[first - 1] - gaps[n]) < 0.3:
+        first -= 1
+    while last < min(len(gaps) - 1, n + 6) and abs(gaps[last + 1] - gaps[n]) < 0.3:
+        last += 1
+    return last > first and any(word.text.islower() for word in row[first + 1 : last + 1])
+
+
+def _is_apart(last: Word, word: Word, ems: float, stretched: bool) -> bool:
     if ems <= 0.2:
         return False
     if last.style.monospaced and word.style.monospaced:
@@ -188,8 +199,6 @@ def _is_apart(last: Word, word: Word, ems: float, like_its_neighbour: bool) -> b
         return in_between > 25 and not (
             word.shift or last.shift or RIGHT_TO_LEFT.search(last.text + word.text)
         )
-    # A justified line stretches all of its spaces alike.
-    stretched = like_its_neighbour and ems < 2 and (last.text.islower() or word.text.islower())
     return not stretched and not (word.shift and ems < 1)
 
 

@@ -18,6 +18,7 @@ _SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"”’)）]?(?:~~|[⁰¹²³
 _RAISED = re.compile("[⁰¹²³⁴-⁹]+")
 _DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _STOP_FIRST = re.compile(r"([.،؟])([ -~]+)")
+_PROSE, _MOST_BETWEEN = ("paragraph", "item"), 12
 _LAST_LINK = re.compile(r"\]\(([^()\s]+)\)$")
 
 
@@ -82,14 +83,30 @@ def join_lines(lines: list[str]) -> str:
     return "".join(pieces)
 
 
-def carries_on(block: Block, following: Block) -> bool:
-    """Tell whether a paragraph at the foot of one column goes on at the head of the next."""
-    if block.kind not in ("paragraph", "item") or following.kind != "paragraph":
-        return False
-    last, first = block.lines[-1], following.lines[0]
-    alike = last.style[:2] == first.style[:2] and not _SENTENCE_END.search(block.text)
-    full = len(block.lines) > 1 and last.right > max(x.right for x in block.lines) - 2 * last.size
-    return alike and (first.text[0].islower() or full)
+def add_column(blocks: list[Block], column: list[Block]) -> None:
+    """Add a column's blocks, and join those that go on from the foot of the column before.
+
+    Footnotes, tables and captions may come between the two halves of a paragraph.
+    """
+    earlier = blocks[-_MOST_BETWEEN:]
+    for block in column:
+        style = block.lines[0].style[:2]
+        alike = [b for b in earlier if b.kind in _PROSE and b.lines[-1].style[:2] == style]
+        adjacent = bool(alike) and alike[-1] is blocks[-1]
+        if block.kind == "paragraph" and alike and _goes_on(alike[-1], block, adjacent):
+            alike[-1].text = join_lines([alike[-1].text, block.text])
+            alike[-1].lines += block.lines
+        else:
+            blocks.append(block)
+        if block.kind in _PROSE:
+            earlier = [b for b in earlier if b.lines[-1].style[:2] != style]
+
+
+def _goes_on(block: Block, following: Block, adjacent: bool) -> bool:
+    last, lower = block.lines[-1], following.text[0].islower()
+    margin = max(line.right for line in block.lines[-3:])
+    full = len(block.lines) > 1 and last.right > margin - 4 * last.size
+    return not _SENTENCE_END.search(block.text[-20:]) and lower + full + adjacent > 1
 
 
 def dehyphenated(pages: list[str]) -> list[str]:

@@ -82,7 +82,7 @@ def _read(document: pypdfium2.PdfDocument) -> Content:
             _WHOLE_FILE[p.fault] + remedies.get(n, "") for n, p in enumerate(pages) if p.fault
         )
         names = "".join(f"; {part.part} is not read" for part in unread[:3])
-        raise Unreadable(next(reasons, _WHOLE_FILE["scanned"]) + names)
+        raise Unreadable(next(reasons, "blank, damaged or scanned PDF with no text") + names)
     starts = [min(start, len(text)) for start in accumulate(map(len, texts[:-1]), initial=0)]
     unread = _unread_pages(pages, remedies) + unread
     unread += [_attachment(name) for page in pages for name in page.attachments]
@@ -115,7 +115,7 @@ def _extract(source: pypdfium2.PdfPage, characters: Characters) -> tuple[Page, l
     bare = letters < 20 and (pictured > 0.08 or drawings.curves > 1000)
     if bare or (letters < 120 and pictured > 0.7):
         page.fault = "scanned"
-    words = characters.marked(words, drawings.horizontal, notes.areas)
+    words = characters.marked(words, drawings.horizontal.all + notes.strokes, notes.areas)
     # A form's own boxes are often printed under its fields, and the fields say what is ticked.
     shapes = [] if notes.fields else drawings.shapes
     return page, notes.with_fields(drawn_symbols(shapes, words))

@@ -20,9 +20,11 @@ def table_rows(table: Table, page: Page, carried: list[str]) -> tuple[list[str],
     `carried` are the headings of a table that this one continues.
     """
     units = [line.text for line in _take_units(table)]
-    rows = _RowBuilder(table, page).rows()
+    builder = _RowBuilder(table, page)
+    rows = builder.rows()
     if not table.has_figures:
-        count = _header_rows(rows, table.columns, carried)
+        ruled_off = len(rows) > 2 and builder.ruled[0] and not any(builder.ruled[1:])
+        count = _header_rows(rows, table.columns, carried) or int(ruled_off)
         last = max(
             (p.baseline for row in rows[:count] for c in row.values() for p in c), default=None
         )
@@ -110,17 +112,11 @@ class _RowBuilder:
         self.ruled = [self._has_rule(a, b) for a, b in pairs]
         self.lines = [self._cells(line) for line in table.body]
         self.widest = max(self.steps, default=0)
-        y = table.body[len(table.body) // 2].baseline
-        boxed = page.vertical.crossing(self.columns[0].left, self.columns[-1].right, y)
         # Rules only at the header, the totals and the foot of a table do not mark its rows.
         valued = [n for n, cells in enumerate(self.lines) if _has_figures(cells)]
         parted = all(any(self.ruled[m:n]) for m, n in pairwise(valued))
-        self.by_rules = parted and (sum(self.ruled) > 2 or bool(boxed and self._fits_rules()))
-
-    def _fits_rules(self) -> bool:
-        """Tell whether a small grid has a rule above each line that fills all of its columns."""
-        full = [n for n, cells in enumerate(self.lines) if len(cells) == len(self.columns)]
-        return sum(self.ruled) > 1 or len(full) < sum(self.ruled) + 3
+        starts = sum(0 in c and len(c) > 1 and c[0][0].text[0].isupper() for c in self.lines)
+        self.by_rules = parted and sum(self.ruled) > max(2, 0.6 * starts)
 
     def rows(self) -> list[Row]:
         rows: list[Row] = []

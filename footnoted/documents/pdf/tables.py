@@ -58,7 +58,10 @@ class _Finder:
         lines, last = self.lines, seed
         data = [seed] if self.is_data[seed] else []
         for n in range(seed + 1, len(lines)):
-            if self.steps[n] > (5 if data else 3.6) or self._opens_header(n, seed, data):
+            among_figures = data or any(self.is_data[n : n + 2])
+            if self.steps[n] > (5 if data else 4.2 if among_figures else 3.6) or self._opens_header(
+                n, seed, data
+            ):
                 break
             if all(p.is_field for p in lines[last].phrases) and not lines[n].phrases[0].is_field:
                 break  # Those were the values of the labels above them, and other labels follow.
@@ -133,7 +136,11 @@ class _Finder:
             for p in line.phrases
             if p.left > labels_end and p.right > figures[0].left - 2 * line.size
         ]
-        if not over or (words > 2 and not line.style.bold):
+        starts = [p.left for p in row.phrases[1:] if p not in figures]
+        wrapped = self.steps[n] < 1.6 and any(abs(x - line.left) < 1 for x in starts)
+        if self.steps[n] > 1.7 and len(line.phrases) > 1 and self._is_underlined(n, data):
+            return True
+        if not over or wrapped or (words > 2 and not line.style.bold):
             return False
         pitch = min((self.steps[m] for m in data[-3:] if m > seed), default=1.2)
         apart = self.steps[n] > 1.35 * max(pitch, 1.2) or n - data[-1] > 2
@@ -145,6 +152,11 @@ class _Finder:
             return apart or (words < 2 and (by_year or len(over) == len(line.phrases)))
         unlabelled = len(over) == len(line.phrases) and over[0].text[0].isupper()
         return words < 2 and ((apart and len(over) > 1) or unlabelled)
+
+    def _is_underlined(self, n: int, data: list[int]) -> bool:
+        """Tell whether a line has a rule beneath it, unlike the rows above."""
+        below = n + 1 < len(self.lines) and self._is_ruled_off(n + 1)
+        return below and len(data) > 1 and not self._is_ruled_off(data[-1])
 
     def _first_row(self, rows: list[int], first_data: int) -> int:
         """Return where the header ends, since rows of words may come before the first figures."""
