@@ -53,7 +53,7 @@ _STAMP = re.compile(
 )
 # A Chinese law gives the date on which it was passed, and then that of each amendment.
 _ENACTED = re.compile(
-    rf"[（(]?(?:根据)?(\d{{4}}年\d\d?月\d\d?日)[^。]*[{CJK}》](?:通过|修正|修订|公布)[）)]?"
+    rf"[（(]?(?:根据)?(\d{{4}}年\d\d?月\d\d?日)[^。]*[{CJK}》](?:通过|修正|修订|公布|发布)[）)]?"
 )
 _HEADER_ROW = re.compile(r"^\|.*\n(?=\|[ :]*-)", re.MULTILINE)
 _NUMERIC = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})\b")
@@ -105,7 +105,7 @@ def stated_date(value: str) -> date | None:
 def _top(text: str) -> Iterator[str]:
     headings = 0
     for raw in _HEADER_ROW.sub("", text[:_HEAD_CHARACTERS]).splitlines():
-        line = readable(raw).replace("**", "").strip(" \t|>*_-")
+        line = readable(raw).replace("**", "").strip().strip(" |>*_-")
         headings += line.startswith("#")
         long = count_words(line) > _PROSE_WORDS and not _ENACTED.fullmatch(line)
         if long or headings > _MAX_HEADINGS or line.startswith("```"):

@@ -14,6 +14,8 @@ from footnoted.models.caveat import Caveat
 
 # A source is rated low below the first of these, and high from the second up.
 LOW_CREDIBILITY, HIGH_CREDIBILITY = 0.5, 0.75
+# This matches a file's extension, and a hash, whose letters and digits would match by chance.
+_NOT_A_NAME = re.compile(r"\.[A-Za-z]\w*$|(?<![^\W_])(?=[\d-]*[a-f])(?=[a-f-]*\d)[\da-f-]{12,}")
 
 
 class Unread(Model):
@@ -53,7 +55,7 @@ class Source(Model):
     @property
     def names(self) -> str:
         """The words by which a search can ask for the source as a whole."""
-        stem = re.sub(r"\.[A-Za-z]\w*$", "", self.file_name)
+        stem = _NOT_A_NAME.sub("", self.file_name)
         return " ".join(dict.fromkeys(filter(None, [self.title, stem, self.identifier])))
 
     @property

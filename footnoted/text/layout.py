@@ -13,6 +13,7 @@ Kind = Literal["heading", "prose", "item", "table", "code"]
 BULLET = re.compile(r"\s*(?:[-*+]\s+(?:\[[ xX]\]\s+)?|[•●▪◦]\s*|\d{1,2}[.)]\s+|\d{1,2}、)")
 ENDS_SENTENCE = re.compile(r"[.!?。！？…؟।][\"'”’」』）)*_]*(?:\[\d+\])*$")
 _HEADING = re.compile(r" {0,3}#{1,6}\s")
+_ANCHOR = re.compile(r"\[[^\[\]]+\]: #\S*\s*$")  # the name by which a file links to a heading
 _RULE = re.compile(r"\s*(?:[-=*_] *){3,}$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _WIDE = re.compile(f"[{CJK}]")
@@ -98,6 +99,8 @@ def _kind(line: str) -> Kind:
 def _continues(kind: Kind, previous: str, line: str) -> bool:
     if kind == "table":
         return "|" in line
+    if kind == "heading" and _ANCHOR.match(line):
+        return True
     if kind == "prose" and _RULE.match(line):  # an underlined heading
         return not ENDS_SENTENCE.search(previous[-20:])
     if kind in ("heading", "code") or _kind(line) != "prose" or line.startswith("[^"):

@@ -90,7 +90,7 @@ def heading_of(text: str, block: Block) -> tuple[int, str]:
     """Return a heading's level and its plain words."""
     first, *underline = text[block.start : block.end].splitlines()
     hashes = _HASHES.match(first)
-    level = len(hashes[0]) if hashes else 1 if "=" in "".join(underline[-1:]) else 2
+    level = len(hashes[0]) if hashes else 1 if any(line[:1] == "=" for line in underline) else 2
     words = _AROUND_HEADING.sub("", readable(first[: 4 * _MAX_HEADING]))
     return level, " ".join(words.split())[:_MAX_HEADING]
 

@@ -20,7 +20,7 @@ from filelock import FileLock, Timeout
 from footnoted.documents.content import Unreadable
 from footnoted.errors import FootnotedError
 from footnoted.evidence.ranking import fuse
-from footnoted.evidence.terms import index_text, spaced
+from footnoted.evidence.terms import index_text
 from footnoted.models.evidence import Document, PassageTerms, Skipped, Source
 from footnoted.sources.folders.files import File, Listing, list_files, read_file
 from footnoted.text.tokens import tokens
@@ -28,13 +28,14 @@ from footnoted.text.tokens import tokens
 # Increase the version when the tables change.
 _VERSION = 3
 DOCUMENTS_PER_QUERY = 10
-# A passage's rowid holds its file's id in the high bits, and its own number in these low bits.
-_PASSAGE_BITS = 24
+# A file is ranked by its best window of consecutive terms, so that a book with a single relevant
+# page is still found. A window spans a few passages, as an answer often does.
+_WINDOW, _OVERLAP = 400, 50
+# A window's rowid holds its file's id in the high bits, and its own number in these low bits.
+_WINDOW_BITS = 24
 _MAX_TERMS = 200
 _COMMIT_SECONDS = 1.0
 
-# A file is ranked by its best passage, so that a book with a single relevant page is still found.
-# Its first row is its card, which has no offsets.
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS files (
@@ -42,10 +43,10 @@ CREATE TABLE IF NOT EXISTS files (
     problem TEXT, published TEXT, language TEXT, is_partial INTEGER, source TEXT
 );
 CREATE INDEX IF NOT EXISTS files_by_language ON files (language);
-CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, page_starts TEXT, text TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
-    names, terms, start UNINDEXED, end UNINDEXED, tokenize = 'ascii'
+CREATE TABLE IF NOT EXISTS texts (
+    id INTEGER PRIMARY KEY, page_starts TEXT, passages TEXT, text TEXT
 );
+CREATE VIRTUAL TABLE IF NOT EXISTS windows USING fts5(names, terms, tokenize = 'ascii');
 """
 
 
@@ -153,7 +154,10 @@ def readers_version() -> str:
     `ocr` extra counts as a change.
     """
     package = Path(__file__).parents[2]
-    patterns = ("documents/**/*.py", "text/*.py", "evidence/passages.py", "evidence/terms.py")
+    patterns = [
+        *("documents/**/*.py", "text/*.py"),
+        *("models/evidence.py", "evidence/passages.py", "evidence/terms.py"),
+    ]
     code = b"".join(p.read_bytes() for pattern in patterns for p in sorted(package.glob(pattern)))
     return hashlib.sha256(code).hexdigest()[:8] + "+ocr" * bool(find_spec("rapidocr"))
 
@@ -162,14 +166,10 @@ def _stamp(file: File) -> str:
     return f"{file.stamp}:{readers_version()}"
 
 
-def _rowids(id: int) -> tuple[int, int]:
-    """Return the first and the last rowid that a file's card and passages can have."""
-    return id << _PASSAGE_BITS, ((id + 1) << _PASSAGE_BITS) - 1
-
-
 def _remove(db: sqlite3.Connection, url: str) -> None:
     if row := db.execute("SELECT id FROM files WHERE url = ?", [url]).fetchone():
-        db.execute("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", _rowids(row[0]))
+        span = [row[0] << _WINDOW_BITS, (row[0] + 1) << _WINDOW_BITS]
+        db.execute("DELETE FROM windows WHERE rowid >= ? AND rowid < ?", span)
         db.execute("DELETE FROM texts WHERE id = ?", row)
         db.execute("DELETE FROM files WHERE id = ?", row)
 
@@ -186,26 +186,38 @@ def _add(db: sqlite3.Connection, url: str, file: File) -> None:
     published, partial = source.published and str(source.published), bool(source.unread)
     values = [url, _stamp(file), None, published, language, partial, source.model_dump_json()]
     id = db.execute(insert, values).lastrowid or 0
-    pages = json.dumps(document.page_starts)
-    db.execute("INSERT INTO texts VALUES (?, ?, ?)", [id, pages, document.text])
-    names = spaced(tokens(source.names, language))
-    card = spaced(tokens(" ".join(f"{label} {value}" for label, value in source.details), language))
-    rows = [(card, None, None), *((part.terms, part.start, part.end) for part in parts)]
+    passages = json.dumps([(p.start, p.end, p.terms) for p in parts], ensure_ascii=False)
+    held = [id, json.dumps(document.page_starts), passages, document.text]
+    db.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", held)
+    names = " ".join(tokens(source.names, language))
     db.executemany(
-        "INSERT INTO passages (rowid, names, terms, start, end) VALUES (?, ?, ?, ?, ?)",
-        ((rowid, names, *row) for rowid, row in enumerate(rows, _rowids(id)[0])),
+        "INSERT INTO windows (rowid, names, terms) VALUES (?, ?, ?)",
+        (
+            (rowid, names, window)
+            for rowid, window in enumerate(_windows(source, parts), id << _WINDOW_BITS)
+        ),
     )
 
 
+def _windows(source: Source, parts: list[PassageTerms]) -> Iterator[str]:
+    """Yield the terms of the card and the passages, in overlapping windows."""
+    terms = tokens(" ".join(f"{label} {value}" for label, value in source.details), source.language)
+    for part in parts:
+        terms += part.terms.split()
+        while len(terms) > _WINDOW:
+            yield " ".join(terms[:_WINDOW])
+            del terms[: _WINDOW - _OVERLAP]
+    yield " ".join(terms)
+
+
 def _document(db: sqlite3.Connection, id: int) -> Document:
-    held = "SELECT source, page_starts, text FROM files JOIN texts USING (id) WHERE id = ?"
-    source, page_starts, text = db.execute(held, [id]).fetchone()
-    parts = "SELECT start, end, terms FROM passages WHERE rowid > ? AND rowid <= ? ORDER BY rowid"
+    held = "SELECT source, page_starts, passages, text FROM files NATURAL JOIN texts WHERE id = ?"
+    source, page_starts, passages, text = db.execute(held, [id]).fetchone()
     return Document(
         source=Source.model_validate_json(source),
         text=text,
         page_starts=json.loads(page_starts),
-        indexed=[PassageTerms(*row) for row in db.execute(parts, _rowids(id))],
+        indexed=[PassageTerms(*part) for part in json.loads(passages)],
     )
 
 
@@ -219,11 +231,9 @@ def _best_files(
         return []
     match = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
     best: dict[int, None] = {}
-    ranked = (
-        "SELECT rowid FROM passages WHERE passages MATCH ? ORDER BY bm25(passages, 2, 1), rowid"
-    )
-    for (passage,) in db.execute(ranked, [match]):
-        file = passage >> _PASSAGE_BITS
+    ranked = "SELECT rowid FROM windows WHERE windows MATCH ? ORDER BY bm25(windows, 2, 1), rowid"
+    for (window,) in db.execute(ranked, [match]):
+        file = window >> _WINDOW_BITS
         older = "SELECT 1 FROM files WHERE id = ? AND published < ?"
         if not (since and db.execute(older, [file, str(since)]).fetchone()):
             best[file] = None

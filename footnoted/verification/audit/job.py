@@ -25,7 +25,10 @@ MAX_BYTES, MAX_CLAIMS, MAX_LINKS = 300_000, 800, 500
 PASSAGES_PER_SOURCE = 3
 # Only these types of file are read, because a stranger's report may link any file, and whatever is
 # read goes to the model.
-_DOCUMENTS = (".md", ".markdown", ".txt", ".rst", ".html", ".htm", ".pdf", ".docx", ".csv")
+_DOCUMENTS = (
+    *(".md", ".markdown", ".txt", ".rst", ".html", ".htm", ".pdf", ".csv"),
+    *(".docx", ".xlsx", ".pptx", ".odt", ".rtf", ".epub", ".eml", ".ipynb"),
+)
 
 
 def audit_job(path: Path, request: ResearchRequest, settings: Settings, id: str) -> Job:
