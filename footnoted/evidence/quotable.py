@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
@@ -48,6 +49,7 @@ class QuotableSentence:
     whole: bool = True  # a full sentence, unlike a table's row or a clipped excerpt
     follows: bool = False  # it comes right after the previous quote, in one paragraph
     number: str = ""  # that of the clause or the list's item that it belongs to
+    row_label: str = ""  # the first cell, if it is a table's row
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -68,7 +70,14 @@ class QuotableSentence:
 
     @property
     def opens_page(self) -> bool:
-        return self.position == 0 and self.passage.start < 200 and not self.passage.is_card
+        is_prose = not (self.row_label or self.passage.is_card)
+        return self.position == 0 and self.passage.start < 200 and is_prose
+
+
+class _Statement(NamedTuple):
+    raw: str
+    whole: bool = False
+    row_label: str = ""
 
 
 def quotes(passage: Passage) -> list[QuotableSentence]:
@@ -88,37 +97,37 @@ def quotes(passage: Passage) -> list[QuotableSentence]:
         over_list = over_list if block.kind == "item" else lead_in
         kept, numbered = False, _NUMBERED.match(text, block.start)
         number = numbered[1] if numbered else ""
-        for raw, whole in _statements(passage, layout, at):
+        for raw, whole, label in _statements(passage, layout, at):
             plain, markdown = _shown(raw, passage)
             above = lead_in or over_list
             above = heading if plain.startswith(above) else above
             if quotable := _is_quotable(plain, whole, is_row=block.kind == "table"):
                 found.append(
                     QuotableSentence(
-                        passage, len(found), plain, markdown, above, whole, kept, number
+                        passage, len(found), plain, markdown, above, whole, kept, number, label
                     )
                 )
             kept = quotable
     return found
 
 
-def _statements(passage: Passage, layout: list[Block], at: int) -> Iterator[tuple[str, bool]]:
+def _statements(passage: Passage, layout: list[Block], at: int) -> Iterator[_Statement]:
     text, block, after = passage.text, layout[at], layout[at + 1 : at + 12]
     if block.kind == "table":
         header = "" if at else passage.header
         above = text[layout[at - 1].start : layout[at - 1].end] if at else header.split("\n\n")[0]
-        yield from ((row, False) for row in _rows(text, block, header, _caption(above)))
+        yield from _rows(text, block, header, _caption(above))
     elif block.kind != "code":
         bullet = BULLET.match(text, block.start, block.end) or _FOOTNOTE.match(text, block.start)
         body = Block(block.kind, bullet.end() if bullet else block.start, block.end)
         for sentence in _sentences(text, body):
             if count_words(sentence) > _MAX_WORDS:  # a table or a list that has lost its layout
-                yield from ((piece, False) for piece in textwrap.wrap(sentence, _PIECE))
+                yield from map(_Statement, textwrap.wrap(sentence, _PIECE))
             elif not sentence.rstrip("*").endswith((":", "：")):
                 clipped = sentence.endswith(("...", "…")) or bool(re.match(r"[a-z]+ ", sentence))
-                yield sentence, bool(ENDS_SENTENCE.search(sentence)) and not clipped
+                yield _Statement(sentence, bool(ENDS_SENTENCE.search(sentence)) and not clipped)
             elif items := _short_items(text, after):
-                yield f"{sentence} {'; '.join(items)}", True
+                yield _Statement(f"{sentence} {'; '.join(items)}", whole=True)
 
 
 def _sentences(text: str, block: Block) -> list[str]:
@@ -152,11 +161,12 @@ def _short_items(text: str, after: list[Block]) -> list[str]:
     return items if sum(map(count_words, items)) <= 60 else []
 
 
-def _rows(text: str, table: Block, header: str, caption: str) -> Iterator[str]:
+def _rows(text: str, table: Block, header: str, caption: str) -> Iterator[_Statement]:
     """Yield each row with its cells named by their columns, since a row alone says little."""
     for _, _, cells in rows(text, table.start, table.end, header):
+        label = cells[0][1]
         if len(cells) == 2 and not any(name for name, _ in cells):  # a label and its value
-            cells = [(cells[0][1].rstrip(":："), cells[1][1])]
+            cells = [(label.rstrip(":："), cells[1][1])]
         # In a narrow table an empty cell is shown, or a reader might take its neighbour for it.
         blank = "—" if len(cells) <= _NARROW else ""
         shown = (
@@ -165,7 +175,7 @@ def _rows(text: str, table: Block, header: str, caption: str) -> Iterator[str]:
             if value or (name and blank)
         )
         if len(cells) == 1 or sum(bool(value) for _, value in cells) > 1:
-            yield f"{caption}: " * bool(caption) + "; ".join(shown)
+            yield _Statement(f"{caption}: " * bool(caption) + "; ".join(shown), row_label=label)
 
 
 def _caption(above: str) -> str:

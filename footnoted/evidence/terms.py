@@ -69,10 +69,10 @@ class Bm25:
         """Return the texts that hold a word, and how often. It has a stem for each language."""
         if stems not in self._counted:
             self._counted[stems] = [
-                (at, terms.count(wanted))
+                (at, count)
                 for stem, texts in zip(stems, self._texts.values(), strict=True)
-                for wanted in [f" {stem} "]
                 for at, terms in texts
-                if wanted in terms
+                # The first test is the faster, and rules out most texts.
+                if stem in terms and (count := terms.count(f" {stem} "))
             ]
         return self._counted[stems]

@@ -1,6 +1,7 @@
 """The rows of a Markdown table, with each cell named by its column."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,8 +24,15 @@ def rows(text: str, start: int, end: int, header: str = "") -> Iterator[Row]:
         names, lines = _cells(text[slice(*lines[0])]), lines[2:]
     else:
         names = _cells(above[0]) if len(above) == 2 and _RULE.fullmatch(above[1]) else []
-    for first, last in lines:
-        values = _cells(text[first:last])
+    grid = [_cells(text[first:last]) for first, last in lines]
+    labels, group = Counter(values[0] for values in grid), ""
+    for (first, last), values in zip(lines, grid, strict=True):
+        # A row with only a label heads a group. Nothing marks a group's end, so it is named only
+        # where a label recurs, as "Net income" does under "Earnings per share".
+        if values[1:] and not any(values[1:]):
+            group = values[0].rstrip(":：")
+        elif group and values[0] and labels[values[0]] > 1:
+            values[0] = f"{group} › {values[0]}"
         yield Row(first, last, list(zip(names + [""] * len(values), values, strict=False)))
 
 

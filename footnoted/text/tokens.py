@@ -16,7 +16,8 @@ UNSPACED = f"{CJK}\uac00-\ud7af\u0e01-\u0e4e"
 # These ranges include combining marks, which \w does not match.
 _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
 _PIECE = re.compile(rf"([{UNSPACED}]+)|(\d+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+(?:\+\+|#(?!\w))?)")
-_CLITIC = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b|(?<=\d),(?=\d{3}\b)")
+# These say nothing: the ending of "it's", a thousands separator, and the "FY" before a year.
+_SILENT = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b|(?<=\d),(?=\d{3}\b)|\bfy(?= ?\d)")
 _ASKING = re.compile(
     "为什么|為什麼|什么样|什么|什麼|甚么|怎么样|怎么|怎麼|怎样|如何|为何|哪些|哪里|哪裡|哪儿|哪一?[个個位种]?|多少"
     "|是否|请问|[谁誰吗嗎呢・]|(?<!目)的|とは|ですか|ますか|について"
@@ -59,7 +60,7 @@ def tokens(text: str, language: str = "en") -> list[str]:
     """
     plain = unicodedata.normalize("NFKC", _RAISED.sub(" ", in_force(text)))
     plain = _DOTTED.sub(lambda found: found[0].replace(".", ""), plain)
-    folded = _CLITIC.sub("", _CAPITALS.sub(_with_acronyms_kept, plain).lower())
+    folded = _SILENT.sub("", _CAPITALS.sub(_with_acronyms_kept, plain).lower())
     found = []
     for run, word in _PIECE.findall(folded):
         if run:

@@ -11,6 +11,7 @@ from footnoted.text.tokens import tokens
         ("The turbines were running", "turbine runs"),
         ("GPT-4", "ｇｐｔ４"),
         ("Gödel’s", "godel"),
+        ("FY2022", "2022"),
         ("3,000", "3000"),
         ("электростанции", "электростанция"),
     ],

@@ -50,6 +50,12 @@ def answer(report):
             "a.md",
         ),
         (
+            {"a.md": "|Item|2024|\n|-|-|\n|Other income, net|7|\n|Net income|310|\n|Net debt|9|"},
+            "What was the net income in 2024?",
+            "Net income; 2024: 310 [1]",
+            "a.md",
+        ),
+        (
             {"Alder.md": LEASE.format(900), "Birch.md": LEASE.format(1200)},
             "What is the rent of Birch?",
             "Birch › Lease › Rent**: The monthly rent is 1200 euros. [1]",

@@ -62,6 +62,9 @@ def scored(parsed: ParsedPassage, terms: Terms) -> list[Pick]:
             score += 0.2 * min(rest, score)
         if quote.opens_page:
             score += (0.15 if named else 0.03) * min(rest, score)
+        if label := set(tokens(quote.row_label)):
+            # A table's rows share its caption and header, so only their labels tell them apart.
+            score *= 0.85 + 0.4 * len(terms.found_in(label)) / len(label)
         picks.append(Pick(quote, score * _readability(quote) * 0.995**parsed.place))
         before = quote.terms
     return sorted(picks, key=lambda pick: -pick.score)

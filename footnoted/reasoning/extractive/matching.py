@@ -149,8 +149,12 @@ class Terms:
         return frozenset(self.weights.keys() & self._as_asked(terms))
 
     def names_any(self, terms: Set[str]) -> bool:
-        """Whether `terms` hold one of the question's names."""
-        return not self.named.isdisjoint(self._as_asked(terms))
+        """Whether `terms` hold one of the question's names.
+
+        A name such as "FY2022" is in too many texts to count, unless there is no other.
+        """
+        telling = {t for t in self.named if _IS_PAIR.match(t) or (len(t) > 2 and not t.isdigit())}
+        return not (telling or self.named).isdisjoint(self._as_asked(terms))
 
     def _as_asked(self, terms: Iterable[str]) -> set[str]:
         return {self._stands_for.get(term, term) for term in terms}
