@@ -49,18 +49,21 @@ _BARE_PAIR = re.compile(
 )
 _BETWEEN_FIELDS = re.compile(r" [|·•] (?=[^|·•]*[:：])|(?<=\S) (?=(?:Status|Version|Date):)")
 _STAMP = re.compile(
-    r"\W*(draft|superseded|withdrawn|obsolete|deprecated|草案|征求意见稿|已废止)\W*", re.I
+    r"\W*((?:draft|superseded|withdrawn|obsolete|deprecated|草案|征求意见稿|已废止)"
+    r"(?: [-–—] .{0,60})?)\W*",
+    re.IGNORECASE,
 )
 # A Chinese law gives the date on which it was passed, and then that of each amendment.
 _ENACTED = re.compile(
     rf"[（(]?(?:根据)?(\d{{4}}年\d\d?月\d\d?日)[^。]*[{CJK}》](?:通过|修正|修订|公布|发布)[）)]?"
 )
 _HEADER_ROW = re.compile(r"^\|.*\n(?=\|[ :]*-)", re.MULTILINE)
+_MARGIN = re.compile(r"^(?:Page header|Page footer|Watermark): ")
 _NUMERIC = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})\b")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 
 
-def completed(content: Content) -> Content:
+def completed(content: Content, *, printed_date_wins: bool = False) -> Content:
     """Fill the gaps in a reader's card from the document's properties and its first lines."""
     lines = list(_top(content.text))
     pairs = [*content.properties.items(), *(pair for line in lines for pair in _pairs(line))]
@@ -77,7 +80,7 @@ def completed(content: Content) -> Content:
     printed = next(filter(None, stated), None)
     return replace(
         content,
-        published=content.published or printed,
+        published=printed if printed and printed_date_wins else content.published or printed,
         status=content.status or "; ".join(dict.fromkeys(statuses)) or stamp,
         version=content.version or next(versions, None),
         identifier=content.identifier or next(numbers, None),
@@ -110,7 +113,7 @@ def _top(text: str) -> Iterator[str]:
         long = count_words(line) > _PROSE_WORDS and not _ENACTED.fullmatch(line)
         if long or headings > _MAX_HEADINGS or line.startswith("```"):
             return
-        yield line.lstrip("# ")
+        yield _MARGIN.sub("", line.lstrip("# "))
 
 
 def _pairs(line: str) -> Iterator[tuple[str, str]]:

@@ -31,7 +31,9 @@ def parse(data: bytes, content_type: str = "", url: str = "") -> Content:
     Relative links are resolved against `url`. Raises `Unreadable`.
     """
     try:
-        return completed(_parse(data, content_type.lower(), url))
+        content = _parse(data, content_type.lower(), url)
+        # An office file's own date is mostly the day on which it was first saved.
+        return completed(content, printed_date_wins=bool(_OFFICE.match(data)))
     except Unreadable:
         raise
     except Exception as error:  # a parser that fails on one source must not fail the run

@@ -1,5 +1,7 @@
-from datetime import date
+import io
+from datetime import date, datetime
 
+import docx
 import pytest
 
 from footnoted.documents.parse import parse
@@ -42,6 +44,7 @@ def test_a_date_is_one_that_the_document_states_about_itself(top, published):
         ("Status: Final | Version: 3", (None, "Final", "3")),
         ("Superseded-By: [Policy 7](p7.md)", (None, "Superseded by Policy 7", None)),
         ("**DRAFT**", (None, "DRAFT", None)),
+        ("> Page header: Draft - do not use", (None, "Draft - do not use", None)),
         ("Version control is useful\n\nThe draft is deep.", (None, None, None)),
         ("| Status | Owner | Due |\n|---|---|---|\n| Open | Ann | May |", (None, None, None)),
         ("| Status | Owner |\n|---|---|\n| Open | Ann |", (None, None, None)),
@@ -55,3 +58,17 @@ def test_identifier_status_and_version(top, card):
 def test_the_card_is_filled_in_the_same_way_for_a_page():
     page = f"<html><body><article><h1>Tides</h1><p>Status: Withdrawn</p><p>{PROSE}</p></article>"
     assert parse(page.encode()).status == "Withdrawn"
+
+
+def test_a_printed_date_beats_the_day_on_which_a_word_file_was_made():
+    def published(first_line):
+        document = docx.Document()
+        about = document.core_properties
+        about.author, about.created = "Ann Lee", datetime.fromisoformat("2025-02-03T10:00")
+        about.modified = about.created
+        document.add_paragraph(first_line)
+        document.save(saved := io.BytesIO())
+        return parse(saved.getvalue()).published
+
+    assert published("Tides") == date(2025, 2, 3)
+    assert published("Published: 3 May 2024") == date(2024, 5, 3)
