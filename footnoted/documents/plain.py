@@ -1,7 +1,8 @@
 """Markdown and plain text. The wording stays as it is, so that a quote can be found in the file.
 
 Only what a reader of the rendered file would not see is changed: front matter goes to the card,
-comments and the source of diagrams are left out, and HTML becomes the Markdown that it stands for.
+comments, a terminal's colour codes and the source of diagrams are left out, and HTML becomes the
+Markdown that it stands for.
 """
 
 import re
@@ -40,7 +41,7 @@ _HIDDEN_OR_HTML = re.compile(
     r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[ \t{.]*+(?P<language>[\w-]*+)[^`\n]*+\n"
     r"(?s:.*?)(?:^[ \t]*(?P=fence)[ \t`~]*$|\Z)"
     r"|`[^`\n]++`"
-    r"|(?P<comment><!--(?:(?!<!--)(?s:.))*?-->)"
+    r"|(?P<hidden><!--(?:(?!<!--)(?s:.))*?-->|\x1b\[[0-9;]*m)"
     r"|<(?P<tag>del|s|strike|sup|sub)>(?P<words>(?:[^<]|<(?!/?(?P=tag)>)){1,2000}+)</(?P=tag)>"
     r"|(?P<table>^<table\b(?:(?!^<table\b)(?s:.))*?</table>)",
     re.MULTILINE,
@@ -106,7 +107,7 @@ def _values(value: object) -> Iterator[str]:
 
 
 def _as_rendered(found: re.Match[str]) -> str:
-    if found["comment"] or (found["fence"] and markup.is_diagram(found["language"])):
+    if found["hidden"] or (found["fence"] and markup.is_diagram(found["language"])):
         return ""
     if found["tag"]:
         shown = {"sup": markup.superscript, "sub": markup.subscript}

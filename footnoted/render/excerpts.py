@@ -8,8 +8,10 @@ from typing import Literal
 from footnoted.models.report import Citation, CitedPassage
 from footnoted.models.verification import CitedQuote, ClaimDetail
 from footnoted.text.inline import masked, without_targets
+from footnoted.text.layout import blocks
 from footnoted.text.outline import Outline
 from footnoted.text.sentences import sentence_spans
+from footnoted.text.tables import rows
 from footnoted.text.tokens import tokens
 
 # A "closest" excerpt was chosen by shared words, or quoted for an unconfirmed claim. No judge has
@@ -18,9 +20,16 @@ Stance = Literal["supports", "contradicts", "closest", "passage"]
 
 # This many characters are shown on each side of a quote, so that it is in view without scrolling.
 CONTEXT = 240
+_ROWS_AROUND = 2
 # This matches a line break that only wraps a paragraph, as in a text file or a PDF. It does not
 # match the breaks between table rows or list items.
 _WRAP = re.compile(r"(?<=[^\n|])\n(?![\n|#>]|\s*(?:[-*•]|\d+[.)]) )")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[tuple[list[str], bool]]  # each row's cells, and whether it is quoted
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Excerpt:
     quote: str = ""
     after: str = ""
     header: str = ""  # the header row or the lead-in, if the quote needs one that is out of view
+    table: Table | None = None  # If the quote is a row, this is shown in place of the text.
 
 
 class Excerpts:
@@ -77,13 +87,33 @@ class Excerpts:
 
 def _excerpt(number: int, stance: Stance, passage: CitedPassage, start: int, end: int) -> Excerpt:
     before, quote, after = _in_context(passage.text, start, end)
-    header = Outline(passage.text).header(start) or passage.header * (
-        "\n\n" not in passage.text[:start]
+    # The passage's own header applies only to the table or the list that it starts in.
+    inherited = "" if "\n\n" in passage.text[:start] else passage.header
+    header = Outline(passage.text).header(start) or inherited
+    if table := _table(passage.text, start, end, header):
+        header = "" if header.startswith("|") else header.partition("\n\n")[0]
+    elif _shown(header) in before:
+        header = ""
+    span = start, end
+    return Excerpt(number, stance, passage, span, before, quote, after, _shown(header), table)
+
+
+def _table(text: str, start: int, end: int, header: str) -> Table | None:
+    """Return the rows around a quote that stands in a table."""
+    around = (b for b in blocks(text) if b.kind == "table" and b.start <= start and end <= b.end)
+    body = [row for block in around for row in rows(text, block.start, block.end, header)]
+    quoted = [at for at, row in enumerate(body) if row.start < end and start < row.end]
+    if not quoted:
+        return None
+    shown = range(max(0, quoted[0] - _ROWS_AROUND), min(len(body), quoted[-1] + _ROWS_AROUND + 1))
+    return Table(
+        [_cell(name) for name, _ in body[quoted[0]].cells],
+        [([_cell(value) for _, value in body[at].cells], at in quoted) for at in shown],
     )
-    in_view = _shown(header) in before
-    return Excerpt(
-        number, stance, passage, (start, end), before, quote, after, "" if in_view else header
-    )
+
+
+def _cell(markdown: str) -> str:
+    return without_targets(markdown).replace("\\|", "|")
 
 
 def _alone(quote: CitedQuote) -> CitedPassage:

@@ -21,6 +21,7 @@ from footnoted.models.verification import ClaimDetail
 from footnoted.render.excerpts import Excerpt, Excerpts
 from footnoted.render.labels import RIGHT_TO_LEFT, Labels, safe_url
 from footnoted.render.parsed import Parsed, TextSpan, claims_of, one_line, parse, printable
+from footnoted.text.inline import split_at_struck, without_targets
 from footnoted.text.sentences import sentences
 
 VIEW = Path(__file__).with_name("view")
@@ -192,7 +193,14 @@ def _templates() -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.globals |= {"safe_url": safe_url, "shown_verdict": shown_verdict}
+    environment.filters["struck"] = _struck
     return environment
+
+
+def _struck(text: str) -> Markup:
+    """Show a source's words, with a line through those that it has struck out."""
+    parts = split_at_struck(printable(without_targets(text)))
+    return Markup().join(Markup("<s>%s</s>") % p if at % 2 else p for at, p in enumerate(parts))
 
 
 def _hash(text: str) -> str:

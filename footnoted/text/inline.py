@@ -34,6 +34,16 @@ def without_targets(markdown: str) -> str:
     )
 
 
+def split_at_struck(markdown: str) -> list[str]:
+    """Split the text so that every second part is the words of a struck span."""
+    parts, done = [], 0
+    for found in _MARKS.finditer(markdown):
+        if found["struck"]:
+            parts += [markdown[done : found.start()], found[0][2:-2]]
+            done = found.end()
+    return [*parts, markdown[done:]]
+
+
 def masked(markdown: str) -> str:
     """Fill links and struck text with letters, so that no sentence seems to end inside one."""
 

@@ -111,7 +111,7 @@ def test_aliases_in_front_matter_are_not_expanded():
 
 def test_markdown_is_read_as_it_is_rendered():
     written = (
-        "It is <del>not</del> safe at 10<sup>5</sup>.<!-- ask Ben --> Write `<s>a</s>`.\n\n"
+        "It is <del>not</del> safe at 10<sup>5</sup>.<!-- ask Ben --> \x1b[32mWrite `<s>a</s>`.\n\n"
         "```mermaid\ngraph TD\n```\n\n```html\n<!-- kept -->\n```\n\n"
         "<table><tr><th>Plan</th><th>Price</th></tr><tr><td>Team</td><td>4</td></tr></table>"
     )

@@ -103,7 +103,16 @@ async def test_a_citation_names_its_section_and_shows_its_tables_header(keyless_
 
     assert report.metadata.verification.claim_details[0].quotes[0].section == ["Safety"]
     assert report.metadata.citations[0].passages[0].section == ["Safety"]
-    assert '<p class="table-header" dir="auto">| Depot | Staff | Accidents |' in fragment(report)
+    page = fragment(report)
+    assert "<th>Depot</th><th>Staff</th><th>Accidents</th>" in page
+    assert "<td><mark>165</mark></td><td><mark>13</mark></td>" in page
+
+
+async def test_struck_words_are_shown_as_struck(keyless_worker, folder_of):
+    docs = folder_of({"a.md": "The deposit is ~~not <b>~~ refundable."})
+    report = await research("Is the deposit refundable?", docs=docs, enable_verification=True)
+
+    assert "<mark>The deposit is <s>not &lt;b&gt;</s> refundable.</mark>" in fragment(report)
 
 
 async def test_a_model_sees_each_passages_file_section_status_and_header(worker, world, folder_of):
