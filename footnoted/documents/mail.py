@@ -18,6 +18,7 @@ from w3lib.encoding import html_to_unicode
 from footnoted.documents import markup
 from footnoted.documents.content import Content, Unreadable, check_text_size, one_line
 from footnoted.documents.html import to_markdown
+from footnoted.documents.symbols import with_boxes_spelled
 from footnoted.models.evidence import Unread
 
 MAX_DEPTH = 10  # of messages within messages
@@ -29,8 +30,10 @@ _WRAPPED_LINE = 55  # a shorter line was ended by its writer, not by the mail pr
 _HEADERS = ("From", "To", "Cc", "Date")
 _TYPES = {".rst": "text/x-rst", ".ipynb": "application/x-ipynb+json", ".csv": "text/csv"}
 _QUOTED = re.compile(r"((?:> ?)*)(.*)")
+_COMPARISON = re.compile(r">[=\d]")  # A lone line such as ">5 days" is no quotation.
 _ITEM = re.compile(r"( *)([-*•]|\d{1,3}[.)]) +(.*)")
-_COLUMNS = re.compile(r"\S(?: {3,}|\t+)\S")
+_COLUMNS = re.compile(r"\S(?: {3,}|\t+)\S|\|.*\|")
+_TYPED_BOX = re.compile(r"(?<!\S)\[([ xX])\](?=\s)")
 # Outlook puts the earlier message under such lines, and does not mark it as a quotation.
 _EARLIER = re.compile(
     r"^(?:\\?-{2,} ?(?:Original Message|Forwarded message|Ursprüngliche Nachricht|原始邮件)"
@@ -165,7 +168,7 @@ def _parts(message: EmailMessage) -> Iterator[EmailMessage]:
     elif kind == "multipart/alternative":
         yield message
         # Apple Mail puts attachments inside the HTML alternative.
-        yield from (part for part in _leaves(message) if not _is_form(part))
+        yield from (part for part in _leaves(message) if not _is_alternative(part))
     else:
         for part in message.iter_parts():
             yield from _parts(cast(EmailMessage, part))
@@ -179,7 +182,7 @@ def _leaves(message: EmailMessage) -> Iterator[EmailMessage]:
             yield from _leaves(cast(EmailMessage, part))
 
 
-def _is_form(part: EmailMessage) -> bool:
+def _is_alternative(part: EmailMessage) -> bool:
     is_text = part.get_content_maintype() == "text" and part.get_content_subtype() != "calendar"
     return is_text and not part.get_filename()
 
@@ -225,7 +228,7 @@ def _decoded(part: EmailMessage) -> str:
 
 def _body(message: EmailMessage) -> str:
     """Prefer the HTML form, since only it has tables and struck text, unless it is a stub."""
-    forms = [part for part in _leaves(message) if _is_form(part)]
+    forms = [part for part in _leaves(message) if _is_alternative(part)]
     plain = markup.joined(_plain(p) for p in forms if p.get_content_subtype() == "plain")
     try:
         pages = (_decoded(part) for part in forms if part.get_content_subtype() == "html")
@@ -248,9 +251,14 @@ def _quoted(text: str, level: int) -> str:
 def _plain(part: EmailMessage) -> str:
     is_flowed = str(part.get_param("format")).lower() == "flowed"
     gap = "" if str(part.get_param("delsp")).lower() == "yes" else " "
-    lines = filter(None, map(_QUOTED.match, _decoded(part).splitlines()))
+    text = _TYPED_BOX.sub(lambda box: "☐" if box[1] == " " else "☒", _decoded(part))
+    lines = filter(None, map(_QUOTED.match, with_boxes_spelled(text).splitlines()))
     blocks = []
-    for level, quoted in groupby(lines, key=lambda line: line[1].count(">")):
+    for level, run in groupby(lines, key=lambda line: line[1].count(">")):
+        quoted = list(run)
+        if len(quoted) == 1 and _COMPARISON.match(quoted[0][0]):
+            blocks.append(markup.paragraph(quoted[0][0]))
+            continue
         groups = groupby((line[2] for line in quoted), key=lambda line: bool(line.strip()))
         texts = (_block(list(group), is_flowed, gap) for has_text, group in groups if has_text)
         blocks.append(_quoted(markup.joined(texts), level))

@@ -19,6 +19,7 @@ _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]|[\x00-\x08\x0b\x0c\x0e-\
 _PICTURE = re.compile(r"!\[([^\[\]]*)\]\([^()]*\)|<img\b[^<>]*>")
 # Python prints these for a chart or a widget, and they say nothing of it.
 _PLACEHOLDER = re.compile(r"\[?<(?:Figure|Axes|IPython\.|matplotlib\.|seaborn\.|[\w. ]+ at 0x).*")
+_CHART = re.compile(r"image/|png$|jpeg$|application/vnd\.(?:plotly|vega)")
 _PARSER = MarkdownIt().disable("inline")
 
 
@@ -78,7 +79,7 @@ def _text(value: str | list[str] | None) -> str:
 
 def _markdown(source: str, *, is_first: bool = False) -> Content:
     """Read a cell as a Markdown file. Only the first cell can have front matter."""
-    source = _PICTURE.sub("", source)
+    source = _with_html_converted(_PICTURE.sub("", source))
     # A fence that is left open ends with its cell.
     last = _PARSER.parse(source)[-1:] if "```" in source or "~~~" in source else []
     if last and last[0].type == "fence" and not source.rstrip().endswith(last[0].markup):
@@ -86,6 +87,15 @@ def _markdown(source: str, *, is_first: bool = False) -> Content:
     with suppress(Unreadable):  # it is empty
         return read_plain(source if is_first else source.lstrip("\n").removeprefix("---\n"))
     return Content("")
+
+
+def _with_html_converted(source: str) -> str:
+    """Convert the blocks of HTML, in which notebooks write their notes and warnings."""
+    lines = source.split("\n")
+    for block in reversed(_PARSER.parse(source) if "<" in source else []):
+        if block.type == "html_block" and block.map and not block.level:
+            lines[slice(*block.map)] = [f"\n{to_markdown(block.content)}"]
+    return "\n".join(lines)
 
 
 def _outputs(outputs: list[dict[str, Any]]) -> tuple[list[str], list[str]]:
@@ -108,7 +118,7 @@ def _outputs(outputs: list[dict[str, Any]]) -> tuple[list[str], list[str]]:
         if is_cut:
             reasons.append(f"it was cut after {MAX_OUTPUT_CHARACTERS:,} characters")
             break
-    return blocks, reasons
+    return blocks, list(dict.fromkeys(reasons))
 
 
 def _output(output: dict[str, Any]) -> tuple[str, str, bool]:
@@ -119,6 +129,8 @@ def _output(output: dict[str, Any]) -> tuple[str, str, bool]:
     page = _text(data.get("text/html") or data.get("html"))
     if rich := to_markdown(page) if page else "":
         return "Output", rich, True
+    if "text/latex" not in data and any(map(_CHART.match, data)):
+        raise Unreadable("text and figures in pictures are not read")
     if rich := _text(data.get("text/markdown") or data.get("text/latex")):
         return "Output", _markdown(rich).text, True
     # A progress bar draws its line again and again, and only the last one shows.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from footnoted.documents import grid, markup
+from footnoted.documents import grid, markup, sheets
 from footnoted.documents.content import (
     MAX_TEXT_CHARACTERS,
     Content,
@@ -24,6 +24,7 @@ _JSON_LINES = re.compile(r'\s*+\{\s*+".*\}[ \t,]*+(?:\n\s*+\{|\s*+\Z)')
 _JSON = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
 _SEPARATOR_LINE = re.compile(r"\s*sep=.\n")  # Excel's line that names the delimiter
 _DELIMITERS = "\t;,|"
+_END = "\ufdd0"  # a noncharacter, put after the last row
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 200_000
 # A field's name is capped because it is repeated for each of its values.
 _NAME_CHARACTERS = 200
@@ -68,11 +69,11 @@ def read_csv(text: str) -> Content:
     delimiter, width = _shape(text)
     if width < 2:
         return Content(paragraphs(text))
-    rows = ([one_line(cell) for cell in row] for row in _reader(text, delimiter))
-    return _joined(chain.from_iterable(map(_blocks, grid.sheet_parts(rows))))
+    rows = ([_cell(cell) for cell in row] for row in _closed_rows(text, delimiter))
+    return _joined(chain.from_iterable(map(_blocks, sheets.sheet_parts(rows))))
 
 
-def _blocks(part: str | grid.Table) -> Iterator[str]:
+def _blocks(part: str | sheets.Table) -> Iterator[str]:
     if isinstance(part, str):
         yield markup.paragraph(part)
         return
@@ -86,6 +87,21 @@ def _blocks(part: str | grid.Table) -> Iterator[str]:
 
 def _reader(text: str, delimiter: str) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter == ",")
+
+
+def _closed_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    """Yield the rows. A quotation mark that is never closed does not swallow the rest of them."""
+    for row in _reader(f"{text}\n{_END}", delimiter):
+        if not row or not row[-1].endswith(_END):
+            yield row
+        elif row != [_END]:
+            rest = io.StringIO(row[-1].removesuffix(_END))
+            first, *others = csv.reader(rest, delimiter=delimiter, quoting=csv.QUOTE_NONE)
+            yield from ([*row[:-1], *first], *others)
+
+
+def _cell(text: str) -> str:
+    return grid.on_one_line(text.split("\n")) if "\n" in text else one_line(text)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

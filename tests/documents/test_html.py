@@ -140,3 +140,30 @@ def test_the_date_of_something_else_is_not_the_pages(markup):
 )
 def test_the_date_that_a_page_states_is_read(markup):
     assert site(markup).published == date(2021, 3, 4)
+
+
+def test_short_facts_beside_the_prose_are_kept():
+    page = f"<ul>{LINKS}</ul><div><h1>Berth</h1><div>{PROSE}</div><div>30 EUR</div></div>"
+    assert read_html(page).text.endswith("\n\n30 EUR")
+
+
+def test_a_subject_that_is_named_like_a_widget_is_kept():
+    text = site('<div class="share-price">Price 12.40</div><div class="share">Tweet</div>').text
+    assert text.endswith("\n\nPrice 12.40")
+
+
+def test_an_author_in_linked_data_is_read_whatever_the_script():
+    data = '{"@type": "Article", "author": [{"name": "王小明"}]}'
+    assert site(head=f'<script type="application/ld+json">{data}</script>').authors == ["王小明"]
+
+
+def test_an_export_has_neither_its_templates_date_nor_its_author():
+    fields = {"generator": "LibreOffice", "author": "python-docx", "changed": "2013-12-23T23:15:00"}
+    content = site(head="".join(f'<meta name={k} content="{v}">' for k, v in fields.items()))
+    assert (content.published, content.authors) == (None, [])
+
+
+def test_embedded_documents_and_scans_are_named_as_unread():
+    content = read_html("<h1>Lease</h1><img src=logo.png><img src=1.jpg><iframe src=a.pdf>")
+    assert [part.part for part in content.unread] == ["the embedded document a.pdf", "1 picture"]
+    assert not site("<img src=1.jpg>").unread

@@ -12,6 +12,33 @@ from footnoted.text.inline import readable
 
 TEX = '<math><semantics><mi>x</mi><annotation encoding="application/x-tex">x\\,y</annotation>'
 INLINE = [
+    ("<style>@media screen{.a{text-decoration:line-through}}</style><b class=a>9", "~~9~~"),
+    ("<style>@media print{.a{text-decoration:line-through}}</style><b class=a>9", "9"),
+    ("<span class=strike>9</span> 10<span class=sup>5</span>", "~~9~~ 10⁵"),
+    ('10<span style="vertical-align:4px">3</span>', "10³"),
+    ('Seats <span style="vertical-align:top">3</span>', "Seats 3"),
+    ('5 <font face="Symbol">m</font>g', "5 μg"),
+    ('<span style="font-family:Wingdings">þ</span> Alarm', "☒ (ticked) Alarm"),
+    ("<p>☐ Empty</p>", "☐ (not ticked) Empty"),
+    ('<style>.y::before{content:"\\2713";display:block}</style><p class=y>SSO', "✓ SSO"),
+    ("<div><span>Seats</span><span>5</span><span>10</span></div>", "Seats 5 10"),
+    ("<p><span>20</span><span>23</span></p>", "2023"),
+    ("<button class=accordion>Refunds</button><p hidden>None.</p>", "Refunds\n\nNone."),
+    ("<button aria-controls=menu>Open</button><p id=menu hidden>Home</p>A", "A"),
+    (
+        '<style>li:before{content:counters(n,".")}</style><ol start=2><li>a<ol><li>b</ol></ol>',
+        "2. a\n   - 2.1. b",
+    ),
+    (
+        "<style>.t{display:table}.t>div{display:table-row}.t>div>div{display:table-cell}</style>"
+        "<div class=t><div><div>Plan</div><div>Month</div><div>Year</div></div>"
+        "<div><div>Team</div><div></div><div>400</div></div></div>",
+        "| Plan | Month | Year |\n| --- | --- | --- |\n| Team |  | 400 |",
+    ),
+    (
+        "<table><tr><td>In tonnes<td><td><tr><td>Site<td>2023<td>2024<tr><td>A<td>1<td>2</table>",
+        "In tonnes\n\n| Site | 2023 | 2024 |\n| --- | --- | --- |\n| A | 1 | 2 |",
+    ),
     ("is <del>not</del> due in <s>3</s>6", "is ~~not~~ due in ~~3~~6"),
     ("<strike>a <s>b</s></strike><s>c</s>", "~~a bc~~"),
     ('<span style="TEXT-DECORATION: red line-through">9</span> 8', "~~9~~ 8"),

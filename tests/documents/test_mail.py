@@ -95,3 +95,15 @@ def test_forwarded_messages_are_read_up_to_a_limit():
     assert "## Forwarded message\n\n### Vän\n\nLevel 9." in content.text
     assert content.text.endswith("Level 0.")
     assert "nested more than" in content.unread[0].reason
+
+
+@pytest.mark.parametrize(
+    ("typed", "markdown"),
+    [
+        ("[x] Insured\n[ ] Empty", "☒ (ticked) Insured\n\n☐ (not ticked) Empty"),
+        (">5 days is late.", "\\>5 days is late."),
+        ("a | b | c\nd |   | 5", "```\na | b | c\nd |   | 5\n```"),
+    ],
+)
+def test_typed_boxes_signs_and_columns_keep_their_meaning(typed, markdown):
+    assert read(message(typed)).text.endswith(markdown)

@@ -58,3 +58,13 @@ def test_long_output_is_cut_at_a_line_and_named():
 def test_a_broken_notebook_is_refused(text):
     with pytest.raises(Unreadable, match="not a valid notebook"):
         read_notebook(text)
+
+
+def test_a_warning_that_is_written_in_html_is_a_warning():
+    content = read(prose('Vans\n<div class="alert alert-warning">Old data.</div>'))
+    assert content.text == "Vans\n\n> Warning: Old data."
+
+
+def test_a_chart_is_named_as_unread():
+    chart = {"data": {"image/png": "AA", "text/plain": "<Figure size 640x480>"}}
+    assert [part.part for part in read(code(chart, chart)).unread] == ["the output of cell 1"]

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footnoted.documents.content import Unreadable
+from footnoted.documents.numbering import Level, advance
 from footnoted.documents.office import is_office, marks, read_office
 from footnoted.documents.office.binary_word import prepare_binary_word
-from footnoted.documents.office.numbering import Level, advance
 from footnoted.documents.parse import parse
 
 NAMESPACES = f'{nsdecls("w", "m", "w14", "wp", "pic")} xmlns:v="urn:schemas-microsoft-com:vml"'
@@ -344,3 +344,23 @@ def test_exactly_the_struck_runs_end_up_struck(runs):
     text = marks.resolved("".join(marks.styled(words, marks.STRUCK * gone) for words, gone in runs))
     assert "".join(text.split("~~")[::2]) == "".join(words for words, gone in runs if not gone)
     assert "~~~~" not in text
+
+
+def test_columns_that_are_set_with_tabs_make_a_table():
+    document = docx.Document()
+    for line in ("Item\t2023\t2024", "Grant\t\t310", "Then:", "\t(a)\tPay", "\t(b)\tLeave"):
+        document.add_paragraph(line)
+    assert read(document=document).text == (
+        "| Item | 2023 | 2024 |\n| --- | --- | --- |\n| Grant |  | 310 |"
+        "\n\nThen:\n\n(a) Pay\n\n(b) Leave"
+    )
+
+
+def test_a_printed_date_comes_before_the_day_on_which_the_file_was_made():
+    document = docx.Document()
+    about = document.core_properties
+    about.author = "Ada"
+    about.created = about.modified = datetime(2025, 1, 9, tzinfo=UTC)
+    assert read(paragraph(run("Rent.")), document=document).published == date(2025, 1, 9)
+    dated = read(paragraph(run("Published: 3 May 2024")), document=document)
+    assert dated.published == date(2024, 5, 3)

@@ -371,3 +371,38 @@ def test_a_locked_file_says_so():
         book(encryption='<a><CipherReference URI="b/one.xhtml"/></a>')
     with pytest.raises(Unreadable, match="password"):
         opendocument("text", "", **{"META-INF/manifest": "<encryption-data/>"})
+
+
+def test_tabs_make_a_table_in_rtf_and_opendocument():
+    rows = ["| Item | 2023 | 2024 |", "| ~~Grant~~ |  | ~~310~~ |"]
+    assert lines(rtf(r"Item\tab 2023\tab 2024\par\strike Grant\tab\tab 310\par")) == rows
+    body = '<text:p>Item\t2023\t2024</text:p><text:p text:style-name="s">Grant\t\t310</text:p>'
+    struck = style("s", 'style:text-line-through-style="solid"', "paragraph")
+    assert lines(opendocument("text", body.replace("\t", "<text:tab/>"), struck)) == rows
+
+
+def test_a_symbol_font_that_is_declared_twice_is_still_known():
+    body = '<text:p>5 <text:span text:style-name="s">m</text:span>g</text:p>'
+    assert opendocument("text", body, style("s", 'style:font-name="Symbol1"')).text == "5 μg"
+
+
+def test_a_date_property_may_be_written_in_words():
+    meta = "<office:meta><user-defined name='date'>3 May 2024</user-defined></office:meta>"
+    assert opendocument("text", "<text:p>A</text:p>", meta=meta).published == date(2024, 5, 3)
+
+
+def test_a_new_kind_of_list_on_a_slide_starts_again():
+    items = "".join(
+        f'<a:p><a:pPr><a:buAutoNum type="{kind}"/></a:pPr><a:r><a:t>Go</a:t></a:r></a:p>'
+        for kind in ("arabicPeriod", "arabicPeriod", "alphaUcParenBoth")
+    )
+    shapes = f"<p:spTree><p:sp><p:txBody>{items}</p:txBody></p:sp></p:spTree>"
+    content = read(
+        {
+            "ppt/presentation.xml": f"<p:presentation {SLIDE}><p:sldIdLst>"
+            '<p:sldId r:id="slide1"/></p:sldIdLst></p:presentation>',
+            "ppt/_rels/presentation.xml.rels": relations(slide1="a.xml"),
+            "ppt/a.xml": f"<p:sld {SLIDE}><p:cSld>{shapes}</p:cSld></p:sld>",
+        }
+    )
+    assert lines(content)[1:] == ["1. Go", "2. Go", "- (A) Go"]

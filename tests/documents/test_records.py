@@ -117,3 +117,15 @@ def test_json_lines_lose_nothing():
         *["## Bay", "id: 1", "One.", "Two."],
         *["cost: 1.50; at sea: 潮; tags: a, b; open: true", '{"cut":', "[" * 5000],
     ]
+
+
+def test_a_quotation_mark_that_is_never_closed_costs_no_rows():
+    assert read('part,size/Pipe,"5 inch/Bolt,3') == "[part,size]/Pipe,5 inch/Bolt,3"
+
+
+def test_the_lines_of_a_cell_stay_apart():
+    assert read('shop,staff/A,"Ada/Bo"/B,"12/13"') == "[shop,staff]/A,Ada; Bo/B,12; 13"
+
+
+def test_a_field_below_a_table_is_not_put_under_its_header():
+    assert read("item,2023,2024/A,1,2/B,3,4//VAT:,20").endswith("B,3,4/VAT: 20")

@@ -39,6 +39,13 @@ def test_the_fields_at_the_top_go_to_the_card():
         ("A\n\n.. mermaid::\n\n   a --> b\n\n.. a comment", "A"),
         ("(c) one\n(d) two", "- c. one\n- d. two"),
         ("== ==\nA  B\n== ==\nx\ny  2\n== ==", "| A | B |\n| --- | --- |\n| x |  |\n| y | 2 |"),
+        ("[STRIKEOUT:3]\\ 6 months", "~~3~~6 months"),
+        (".. raw:: html\n\n   <p><s>3</s> 6</p>", "~~3~~ 6"),
+        (".. role:: h(raw)\n   :format: html\n\nIs :h:`<s>not</s>` due", "Is ~~not~~ due"),
+        (
+            ".. |a| raw:: html\n\n   <s>\n\n.. |b| raw:: html\n\n   </s>\n\nIs |a| not |b| due",
+            "Is ~~not~~ due",
+        ),
         ("See missing_ and *this", "See missing and *this"),
     ],
 )
@@ -77,3 +84,7 @@ def test_one_file_defines_nothing_for_the_next():
     read_rst(".. default-role:: sup\n\n.. made-up:: a")
     assert read_rst("10 `5`").text == "10 5"
     assert "made-up" not in directives._directives
+
+
+def test_a_repeated_field_keeps_all_its_values():
+    assert read_rst(":Author: 王小明\n:Author: Ada\n\nText.").authors == ["王小明", "Ada"]

@@ -18,15 +18,14 @@ from footnoted.documents.html.tree import (
     text_of,
     within,
 )
+from footnoted.documents.numbering import roman
 
 _LANGUAGE = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|sourcecode |brush: ?)([\w+#-]+)"
 )
 _NO_LANGUAGE = {"default", "none", "text", "plaintext", "plain"}
 _MAX_LEVELS = 12  # of lists and quotations, since each level indents every line within it
-_MAX_TERM_CHARACTERS = 300
-_ROMAN = [(1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")]
-_ROMAN += [(40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")]
+_MAX_TERM_CHARACTERS, _MAX_NUMBER_CHARACTERS = 300, 60
 
 
 def language_of(listing: HtmlElement) -> str:
@@ -62,7 +61,9 @@ def listing_text(listing: HtmlElement) -> str:
 
 def number_lists(root: HtmlElement) -> None:
     """Write each item's printed number into its text, and make every list a plain one."""
+    printed: dict[HtmlElement | None, str] = {}
     for listed in every(root, "ol"):
+        outer = within(listed, "li")
         items = [item for item in listed.iter("li") if within(item, "ol", "ul") is listed]
         step = 1 if listed.get("reversed") is None else -1
         number = _integer(listed.get("start"), 1 if step > 0 else len(items))
@@ -70,7 +71,12 @@ def number_lists(root: HtmlElement) -> None:
         for item in items:
             number = _integer(item.get("value"), number)
             if item.text_content().strip():
-                prefix(item, f"{NUMBER}{_numeral(number, item.get('type') or style)}. ")
+                numeral = _numeral(number, item.get("type") or style)
+                # A style sheet can print the outer item's number first, as in "2.1".
+                if item.get("data-outline") is not None and outer in printed:
+                    numeral = f"{printed[outer]}.{numeral}"[-_MAX_NUMBER_CHARACTERS:]
+                printed[item] = numeral
+                prefix(item, f"{NUMBER}{numeral}. ")
             number += step
     for listed in every(root, "ol", "ul", "menu"):
         listed.tag = "ul"
@@ -93,12 +99,8 @@ def _integer(text: str | None, default: int) -> int:
 def _numeral(number: int, style: str) -> str:
     if style not in ("a", "A", "i", "I") or not 0 < number < 4000:
         return str(number)
-    letters = ""
-    if style in "iI":
-        for value, digits in _ROMAN:
-            count, number = divmod(number, value)
-            letters += digits * count
-    while number:
+    letters = roman(number) if style in "iI" else ""
+    while number and style in "aA":
         number, last = divmod(number - 1, 26)
         letters = chr(ord("a") + last) + letters
     return letters.upper() if style.isupper() else letters

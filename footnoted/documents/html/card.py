@@ -6,7 +6,8 @@ from lxml.html import Element, HtmlElement
 from trafilatura import extract_metadata
 
 from footnoted.documents.content import Content, one_line
-from footnoted.documents.html.dates import find_published
+from footnoted.documents.defaults import is_default
+from footnoted.documents.html.dates import find_published, linked_data
 from footnoted.documents.html.tree import text_of
 from footnoted.evidence.identity import find_doi
 
@@ -31,6 +32,7 @@ def read_card(page: HtmlElement) -> Content:
     declared = next((meta[name] for name in _AUTHOR_FIELDS if name in meta), [])
     if found.author and (len(declared) < 2 and all(" " in name for name in declared)):
         declared = found.author.split(";")
+    names = map(one_line, meta.get("citation_author") or declared or _linked_authors(page))
     title = (
         first("citation_title") or found.title or "".join(map(text_of, page.xpath("head/title")))
     )
@@ -41,13 +43,20 @@ def read_card(page: HtmlElement) -> Content:
         "",
         title=title,
         published=find_published(page),
-        authors=list(filter(None, map(one_line, meta.get("citation_author") or declared))),
+        authors=[name for name in names if name and not is_default(name)],
         doi=find_doi(" ".join(value for name in _DOI_FIELDS for value in meta.get(name, []))),
         venue=first("citation_journal_title", "citation_conference_title"),
         pdf_url=first("citation_pdf_url"),
         identifier=first("citation_technical_report_number"),
         status=first("status", "dc.status"),
     )
+
+
+def _linked_authors(page: HtmlElement) -> list[str]:
+    stated = next((thing["author"] for thing in linked_data(page) if "author" in thing), [])
+    authors = stated if isinstance(stated, list) else [stated]
+    names = (author.get("name") if isinstance(author, dict) else author for author in authors)
+    return [name for name in names if isinstance(name, str) and "/" not in name]
 
 
 def _top(page: HtmlElement) -> HtmlElement:

@@ -60,6 +60,7 @@ def clean(page: HtmlElement) -> None:
     for code in every(page, "code", "tt"):
         if has(code, "br") and within(code, "pre") is None:
             code.tag = "pre"
+    _part_figures(page)
     write_controls(page)
     # The title of a drawing has been read by now, as its label.
     for title in every(page, "title"):
@@ -69,6 +70,19 @@ def clean(page: HtmlElement) -> None:
             drop(link)
     settle_tables(page)
     mark_notes(page)
+
+
+def _part_figures(page: HtmlElement) -> None:
+    """Keep apart the fields of a card or a row, which a style sheet in another file spaces out."""
+    for span in page.xpath("//*[self::div or self::li][not(text()[normalize-space()])]/span"):
+        following = span.getnext()
+        if span.tail or following is None or following.tag != "span":
+            continue
+        left, right = (span.text or "")[-1:], (following.text or "")[:1]
+        is_joined = left.isalnum() and right.isalnum() and not (left + right).isalpha()
+        # An editor splits one word into spans of inline styles, and those must stay joined.
+        if is_joined and not span.get("style") and within(span, "pre", "code") is None:
+            span.tail = " "
 
 
 def _is_diagram(element: HtmlElement) -> bool:

@@ -24,6 +24,7 @@ _EMPTY_SIGNUP = (
     "[not(.//input[@checked or (@value != '' and contains('email text number date', @type))])]"
 )
 _SWITCH = re.compile(r"toggle|__tabbed|tab-set|tab-item|menu|drawer")
+_ACCORDION = re.compile(r"accordion|collapsible|faq|question")
 _MARK = re.compile(
     r"yes|no|true|false|(?:not |un)?(?:supported|included|available|checked|ticked)|partial(?:ly)?"
     r"|(?:green |red )?(?:tick|check|cross|x)(?: ?mark)?|[\W_]{1,4}",
@@ -44,6 +45,9 @@ def write_controls(page: HtmlElement) -> None:
         form.set("class", "signup")
     _write_fields(page)
     _name_tabs(page)
+    # Notion draws the box of a task as an empty block.
+    for box in page.xpath("//div[contains(@class, 'checkbox-o')][not(node())]"):
+        box.tag = "span"
     for element in every(page, "img", "svg", "i", "span"):
         # An icon font draws a word such as "check" as its picture.
         is_ligature = "material-" in element.get("class", "")
@@ -57,10 +61,19 @@ def write_controls(page: HtmlElement) -> None:
     for button in every(page, "button"):
         # The heading of an accordion or of a sortable column is a button.
         is_title = within(button, "th", "dt", *HEADINGS) is not None and "copy" not in names(button)
-        if is_title or text_of(button).endswith(("?", "？")):
+        if is_title or text_of(button).endswith(("?", "？")) or opens_panel(button):
             button.tag = "span"
         else:
             drop(button)
+
+
+def opens_panel(element: HtmlElement) -> bool:
+    """Tell whether this is the title of an accordion's panel, or a question over its answer."""
+    panel = element.getnext()
+    if panel is None or _SWITCH.search(f"{names(element)} {names(panel)}"):
+        return False
+    controlled = {part.get("aria-controls") for part in islice(element.iter(), 3)} - {None}
+    return bool(_ACCORDION.search(names(element))) or panel.get("id") in controlled
 
 
 def _write_fields(page: HtmlElement) -> None:

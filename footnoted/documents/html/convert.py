@@ -15,6 +15,7 @@ from footnoted.documents import markup
 from footnoted.documents.content import check_text_size, one_line
 from footnoted.documents.html import blocks
 from footnoted.documents.html.cleaning import clean
+from footnoted.documents.html.footnotes import take_footnotes
 from footnoted.documents.html.inline import (
     BACKSLASH,
     CODE,
@@ -24,7 +25,6 @@ from footnoted.documents.html.inline import (
     base_address,
     write_inline,
 )
-from footnoted.documents.html.notes import take_footnotes
 from footnoted.documents.html.tables import TableWriter
 from footnoted.documents.html.tree import (
     BLOCKS,

@@ -52,7 +52,7 @@ def find_published(page: HtmlElement) -> date | None:
         for meta in islice(page.iter("meta"), 2000)
         if _YEAR.search(meta.get("content", ""))
         and meta.get("itemprop", "").lower() != "copyrightyear"
-        and not (is_export and meta.get("name", "").lower() == "created")
+        and not (is_export and meta.get("name", "").lower() in ("created", "changed"))
         and not _is_elsewhere(meta)
     ]
     linked = [Element("meta", name="date", content=text) for text in _linked_data_dates(page)]
@@ -82,7 +82,14 @@ def _find(elements: list[HtmlElement]) -> date | None:
 
 
 def _linked_data_dates(page: HtmlElement) -> Iterator[str]:
-    """Yield the dates of the things that JSON-LD describes, but not of those nested in them."""
+    for thing in linked_data(page):
+        stated = thing.get("datePublished") or thing.get("dateCreated")
+        if isinstance(stated, str) and stated.isprintable():
+            yield stated[:_MAX_CHARACTERS]
+
+
+def linked_data(page: HtmlElement) -> Iterator[dict[str, object]]:
+    """Yield what JSON-LD says of the page itself, and not of the things nested in it."""
     for script in page.iterfind(".//script[@type='application/ld+json']"):
         try:
             data = json.loads(script.text or "", strict=False)
@@ -91,9 +98,7 @@ def _linked_data_dates(page: HtmlElement) -> Iterator[str]:
         things = data.get("@graph", [data]) if isinstance(data, dict) else data
         for thing in things if isinstance(things, list) else [things]:
             if isinstance(thing, dict) and str(thing.get("@type")) not in _NOT_THE_PAGE:
-                stated = thing.get("datePublished") or thing.get("dateCreated")
-                if isinstance(stated, str) and stated.isprintable():
-                    yield stated[:_MAX_CHARACTERS]
+                yield thing
 
 
 def _find_shown(page: HtmlElement) -> date | None:

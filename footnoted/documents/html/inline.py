@@ -18,6 +18,7 @@ from footnoted.documents.html.tree import (
     set_text,
     within,
 )
+from footnoted.documents.symbols import with_boxes_spelled
 
 # These noncharacters are taken out of every page as it is parsed, so no page can forge them.
 REFERENCE, HELD, NUMBER, BACKSLASH = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
@@ -34,6 +35,7 @@ def base_address(page: HtmlElement, url: str) -> str:
 
 def write_inline(root: HtmlElement, base: str) -> None:
     _escape(root)
+    _spell_boxes(root)
     for element in reversed(every(root, "sup", "sub")):
         _shift(element)
     _strike(root)
@@ -60,6 +62,14 @@ def _escape(root: HtmlElement) -> None:
         part = "text" if event == "start" else "tail"
         if not verbatim and (text := getattr(element, part)):
             setattr(element, part, _LOOKS_LIKE_MARKUP.sub(r"\\\g<0>", text))
+
+
+def _spell_boxes(root: HtmlElement) -> None:
+    if not re.search("[☐☑☒]", root.text_content()):
+        return
+    for text in root.xpath(".//text()[translate(., '☐☑☒', '') != .][not(ancestor::pre)]"):
+        spelled = with_boxes_spelled(f" {text}" if text[0] in "☐☑☒" else text)
+        setattr(text.getparent(), "tail" if text.is_tail else "text", spelled)
 
 
 def _is_struck(element: HtmlElement) -> bool:

@@ -30,6 +30,8 @@ _FURNITURE = re.compile(
 )
 _NEVER_CONTENT = {"nav", "navbar", "navigation", "navbox", "toc", "comment", "comments", "ad"}
 _NEVER_CONTENT |= {"commentlist", "cookie", "consent", "newsletter", "sphinxsidebar", "signup"}
+_ALSO_SUBJECTS = {"share", "related", "social", "search", "footer"}
+_STATEMENT = re.compile(r"\d[.,]\d|[.。]$")
 _CONTAINERS = (
     "html",
     "body",
@@ -132,6 +134,10 @@ class _Layout:
             return not furniture or block in self._body or not is_short
         if block in self._structure:
             return not furniture or (block in self._article and furniture not in _NEVER_CONTENT)
+        # Inside the content, "share-price" or "related-party" names a subject, and no widget.
+        is_statement = not run.linked and block in self._article and _STATEMENT.search(run.text)
+        if furniture in _ALSO_SUBJECTS and is_statement:
+            return True
         if furniture:
             return block in self._document and run.is_prose and furniture not in _NEVER_CONTENT
         if block in self._document or block.tag == "h1":
@@ -199,7 +205,12 @@ def _regions(page: HtmlElement, prose: Counter[HtmlElement]) -> tuple[HtmlElemen
     path = [e for e in reversed(every(page)) if prose[e] >= _CONTENT_SHARE * prose[page]]
     body = next(element for element in path if element.tag in _CONTAINERS)
     articles = (e for e in path if e.tag in ("article", "main") or e.get("role") == "main")
-    return body, next(articles, body)
+    # With no such markup, the article is what holds both the title and the prose.
+    titles = page.findall(".//h1")
+    around_title = set(titles[0].iterancestors()) if len(titles) == 1 else set()
+    near = path[path.index(body) :][:3]
+    titled = (e for e in near if e in around_title and e.tag not in ("html", "body"))
+    return body, next(articles, next(titled, body))
 
 
 def _totals(page: HtmlElement, amounts: Iterable[tuple[_Run, int]]) -> Counter[HtmlElement]:

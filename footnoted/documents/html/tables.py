@@ -96,7 +96,7 @@ class TableWriter:
         captions = [self._line(table) if table.text_content().strip() else ""]
         # A first row that is one cell across the table is its title, or states its units.
         titles = 0
-        while titles < len(grid) - 1 and _is_banner(grid[titles]):
+        while titles < len(grid) - 1 and _is_title(grid[titles], grid[titles + 1]):
             titles += 1
         captions += [row[0].text for row in grid[:titles]]
         grid = grid[titles:]
@@ -159,6 +159,12 @@ def _span(cell: HtmlElement, name: str) -> int:
 
 def _is_banner(row: list[_Cell]) -> bool:
     return len(row) > 1 and row[0] is row[-1]
+
+
+def _is_title(row: list[_Cell], below: list[_Cell]) -> bool:
+    """A spreadsheet's export may leave a title in its first cell, and not merge it."""
+    is_alone = len(row) > 2 and not row[0].is_header and not any(cell.text for cell in row[1:])
+    return _is_banner(row) or (is_alone and not any(map(_is_figure, below)))
 
 
 def _is_figure(cell: _Cell) -> bool:

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date, timedelta
 
+from footnoted.documents.card import completed, stated_date
 from footnoted.documents.content import Content, one_line, read_date
+from footnoted.documents.defaults import is_default
 from footnoted.documents.office.package import Package, all_text, local_name
 from footnoted.documents.paper import split_names
 from footnoted.evidence.identity import find_doi
@@ -22,18 +25,6 @@ _FIELDS = {
 }
 _FIELD = re.compile("|".join(f"(?P<{name}>{names})" for name, names in _FIELDS.items()), re.I)
 _DESCRIPTIVE = {"subject", "keywords", "keyword", "description", "category", "publisher"}
-# Programs write these when the author has given nothing.
-_DEFAULT = re.compile(
-    r"(?:generated (?:using|by) )?(?:python-\w+|openpyxl|apache poi|php(?:word|\w*sheet|excel)"
-    r"|pptxgenjs(?: presentation)?|sheetjs|exceljs|docx4j|aspose\S*|pandoc|calibre.*)"
-    r"|steve canny"  # the author of python-pptx's blank file
-    r"|(?:microsoft )?(?:office )?(?:word|excel|powerpoint)(?: (?:document|presentation))?"
-    r"|(?:microsoft office |windows )?user|admin(?:istrator)?|owner|author|unknown(?: \w+)?"
-    r"|un-?named|untitled(?: \w+)?|(?:document|presentation|book|slide) ?\d*|title|normal|default"
-    r"|powerpoint-präsentation|présentation powerpoint|presentación de powerpoint"
-    r"|powerpoint 演示文稿|(?:urn:)?(?:uuid:)?\{?[0-9a-f]{8}-[0-9a-f-]{27}\}?",
-    re.IGNORECASE,
-)
 _GENERATOR = re.compile("python-|openpyxl", re.IGNORECASE)
 # These are when the blank files of python-docx, python-pptx, Excel and PowerPoint were made.
 _TEMPLATE_TIMES = (
@@ -42,7 +33,8 @@ _TEMPLATE_TIMES = (
 )
 _HOUSEKEEPING = re.compile(
     r"_|msip|mediaservice|contenttype|kso|icv$|grammarly|zotero|mendeley|appversion|info \d"
-    r"|presentationformat|generator|docsecurity|hyperlinkschanged|linksuptodate|scalecrop|sharedoc|xd_|complianceasset|order$",
+    r"|presentationformat|generator|docsecurity|hyperlinkschanged|linksuptodate|scalecrop"
+    r"|sharedoc|xd_|complianceasset|order$",
     re.IGNORECASE,
 )
 _EARLIEST_FILE = date(1985, 1, 1)
@@ -61,8 +53,8 @@ def is_descriptive(name: str) -> bool:
     return name in _DESCRIPTIVE or bool(_FIELD.fullmatch(name))
 
 
-def card(properties: Properties) -> Content:
-    """Sort properties into the fields of a card. The returned `Content` has no text."""
+def card(properties: Properties, body: str) -> Content:
+    """Return a file's text with its properties, sorted into the fields of a card."""
     fields: dict[str, list[str]] = {name: [] for name in _FIELDS}
     rest: dict[str, list[str]] = {}
     is_generated = False
@@ -70,18 +62,18 @@ def card(properties: Properties) -> Content:
         name = given.removeprefix("OOXMLCoreProperty")  # LibreOffice keeps Word's own in this way.
         field = _FIELD.fullmatch(name)
         kind = field.lastgroup if field else None
-        is_default = _DEFAULT.fullmatch(text) and (kind or name in _DESCRIPTIVE)
+        is_unset = is_default(text) and (kind or name in _DESCRIPTIVE)
         is_generated |= kind == "author" and bool(_GENERATOR.match(text))
-        if text and name and not is_default and not _HOUSEKEEPING.match(name):
+        if text and name and not is_unset and not _HOUSEKEEPING.match(name):
             (fields[kind] if kind else rest.setdefault(name, [])).append(text)
     first = {name: values[0] if values else "" for name, values in fields.items()}
     created = None if is_generated else _created(first["created"], first["modified"])
-    stated = read_date(first["published"])
-    return Content(
-        "",
+    stated = stated_date(first["published"]) or read_date(first["published"])
+    content = Content(
+        body,
         title=first["title"],
         # Programs write the year 101 or 1 for a date that is not known.
-        published=stated if stated and stated.year > 1000 else created,
+        published=stated if stated and stated.year > 1000 else None,
         authors=list(dict.fromkeys(split_names(";".join(fields["author"])))),
         doi=find_doi(" ".join(fields["identifier"])),
         identifier=first["identifier"] or None,
@@ -89,6 +81,8 @@ def card(properties: Properties) -> Content:
         version=first["version"] or None,
         properties={name: ", ".join(values) for name, values in rest.items()},
     )
+    # The day on which the file was made counts only if the document gives itself no other date.
+    return replace(content, published=completed(content).published or created)
 
 
 def _created(created: str, modified: str) -> date | None:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from footnoted.documents import markup
+from footnoted.documents import markup, symbols
 from footnoted.documents.content import check_text_size
 from footnoted.documents.grid import check_cells
-from footnoted.documents.office import marks, symbols
+from footnoted.documents.office import marks
 from footnoted.documents.office.extras import Extras
 from footnoted.documents.office.number_formats import displayed
 from footnoted.documents.office.package import (

@@ -1,28 +1,26 @@
-"""Marks that carry through anydoc what its document model has no place for.
+"""Marks for what anydoc's document model has no place for, such as superscripts and tabs.
 
 They are written into a file's text before anydoc reads it, and resolved when its model is
 rendered. They are noncharacters, which Unicode reserves for such use inside a program.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from footnoted.documents import markup
-from footnoted.documents.content import one_line
+from footnoted.documents import markup, symbols
 
 # A style is a sum of these, and its mark is that many places after the first noncharacter.
 RAISED, LOWERED, STRUCK = 1, 2, 4
 _FIRST = 0xFDD0
-STYLE_END, NUMBER_START, ASIDE_START, LABEL_START, END, PAGE = map(chr, range(0xFDD8, 0xFDDE))
+STYLE_END, NUMBER_START, ASIDE_START, LABEL_START, END, PAGE, TAB = map(chr, range(0xFDD8, 0xFDDF))
 NUMBER = re.compile(f"{NUMBER_START}([0-9])([^{END}{NUMBER_START}]*){END}")
 ASIDE = re.compile(f"{ASIDE_START}([0-9]{{1,9}}){END}")
 LABEL = re.compile(f"{LABEL_START}([A-Za-z]+){END}")
 NOT_FILLED_IN = "(not filled in)"
 _STYLE = re.compile("([\ufdd0-\ufdd8])")
 _ANY = re.compile("[\ufdd0-\ufdef]")
-_BOX = re.compile(r" ?([☐☑☒])[\ufe0e\ufe0f]?(?: \((?:not )?ticked\))? ?")
 _NOTE_STYLE = re.compile(r"\b(note|warning|caution|danger|important|tip)\b", re.IGNORECASE)
 
 
@@ -69,27 +67,20 @@ def resolved(text: str) -> str:
         return text.strip()
     text = NUMBER.sub(lambda found: "" if found[2] == "-" else f"{found[2]} ", text)
     text = stripped(with_styles(LABEL.sub("", ASIDE.sub("", text))))
-    return _BOX.sub(_spelled_box, text).strip()
+    return symbols.with_boxes_spelled(text).strip()
+
+
+def columns(text: str) -> list[str]:
+    """Return the finished text between a paragraph's tabs, or nothing if it has none."""
+    if TAB not in text or "\n" in text:
+        return []
+    # A style may run on over a tab, so each piece is given its own marks.
+    pieces = (TAB.join(styled(n, style) for n in words.split(TAB)) for style, words in _runs(text))
+    return [resolved(piece) for piece in "".join(pieces).split(TAB)]
 
 
 def stripped(text: str) -> str:
-    return _ANY.sub("", text)
-
-
-def on_one_line(lines: Iterable[str]) -> str:
-    """Join the lines of a cell. Those that are not parts of one sentence are parted by "; "."""
-    pieces: list[str] = []
-    for line in filter(None, map(one_line, lines)):
-        is_parted = not pieces or pieces[-1][-1] in ".:;,!?。：；"
-        pieces += [" " if is_parted or line[0].islower() or line[0] == "(" else "; ", line]
-    return "".join(pieces[1:])
-
-
-def _spelled_box(found: re.Match[str]) -> str:
-    # A space inside the marks of struck text would undo them.
-    before = "" if found.string.endswith("~~", 0, found.start(1)) else " "
-    after = "" if found.string.startswith("~~", found.end()) and found[0][-1] != " " else " "
-    return before + (markup.NOT_TICKED if found[1] == "☐" else markup.TICKED) + after
+    return _ANY.sub("", text.replace(TAB, " "))
 
 
 def _runs(text: str) -> Iterator[tuple[int, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from footnoted.documents import grid, markup
+from footnoted.documents import grid, markup, sheets
 from footnoted.documents.content import Unreadable, one_line
 from footnoted.documents.office import drawings, marks
 from footnoted.documents.office.card import is_descriptive
@@ -79,6 +79,8 @@ def prepare_odf(package: Package, extras: Extras) -> None:
         for sheet in body.findall(f"{TABLE}table") if body.tag == f"{OFFICE}spreadsheet" else ():
             _prepare_sheet(sheet, styles, extras)
         check_model_cells(sum(map(_cell_count, body.iter(f"{TABLE}table-row"))))
+        for tab in list(body.iter(f"{TEXT}tab")):
+            _write(tab, marks.TAB)
         _mark_styles(body, styles, {})
         for note in list(body.iter("{*}annotation")):
             _put(note, extras.aside(_comment(note)))
@@ -186,7 +188,7 @@ def _prepare_sheet(sheet: Element, styles: Styles, extras: Extras) -> None:
         if first is None and not any(f"{OFFICE}value-type" in cell.attrib for cell in row):
             row.set(f"{TABLE}number-rows-repeated", "1")  # A gap of any size is one blank row.
         elif first is not None and row.get(f"{TABLE}visibility", "visible") != "visible":
-            etree.SubElement(first, f"{TEXT}span").text = f" {grid.HIDDEN_ROW}"
+            etree.SubElement(first, f"{TEXT}span").text = f" {sheets.HIDDEN_ROW}"
     extras.hidden_columns(list(hidden.values()), f"sheet {name}")
     if (shapes := sheet.find(f"{TABLE}shapes")) is not None:
         shapes.tag = f"{TABLE}table-cell"

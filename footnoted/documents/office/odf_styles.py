@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from footnoted.documents.office import marks, numbering, symbols
-from footnoted.documents.office.numbering import Level
+from footnoted.documents import numbering, symbols
+from footnoted.documents.numbering import Level
+from footnoted.documents.office import marks
 from footnoted.documents.office.package import Element, integer, is_true, local_name
 
 OFFICE, TEXT, STYLE, TABLE, DRAW, FORM, PRESENTATION = (
@@ -63,6 +64,8 @@ def marked(text: str, look: Look) -> str:
     elif re.match(r"sub|-[1-9]", position):
         style |= marks.LOWERED
     font = look.get("font-family", look.get("font-name", "")).strip("'")
+    # LibreOffice numbers a font that it declares twice, as in "Symbol1" or "Wingdings 21".
+    font = re.sub(r"(?<=\S)\d$", "", font)
     return marks.styled(symbols.shown(text, font), style)
 
 

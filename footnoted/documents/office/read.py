@@ -40,8 +40,10 @@ _LAYOUTS: dict[str, Layout] = {
 # anydoc reads the binary formats as they are, so nothing can be marked in them beforehand.
 _NOT_IN_BINARY = {
     "doc": "any page headers, comments, text boxes, equations, tick boxes and symbols",
-    "xlsx": "any hidden sheets and cells, comments, charts, strike-through and superscripts",
-    "ppt": "any charts, comments, superscripts and tables' layout, and which slides are hidden",
+    "xlsx": "any hidden sheets and cells, comments, charts, strike-through, superscripts, "
+    "and minus signs that are shown only by a colour",
+    "ppt": "any charts, comments, strike-through, superscripts, list numbers and tables' layout, "
+    "and which slides are hidden",
 }
 _DAMAGED = "the file is damaged or incomplete"
 _BLANK = re.compile(r"(?:## Slide \d+(?: \(hidden\))?\s*)*+")
@@ -70,7 +72,7 @@ def read_office(data: bytes) -> Content:
     extras = Extras()
     try:
         text, properties = _read(data, extras)
-        about = card(properties)
+        properties = list(properties)  # Reading them can fail as reading the text can.
     except anydoc.EncryptedError as error:
         raise Unreadable(PASSWORD) from error
     except (anydoc.ResourceLimitError, RecursionError) as error:
@@ -86,9 +88,9 @@ def read_office(data: bytes) -> Content:
     if _BLANK.fullmatch(text):
         left_out = " and ".join(f"{part.part}: {part.reason}" for part in extras.unread()[:1])
         raise Unreadable(f"it has no text apart from {left_out}" if left_out else "it has no text")
+    about = card(properties, text)
     return replace(
         about,
-        text=text,
         title=about.title or (re.sub(r"\[\^\w+\]", "", heading[1]) if heading else ""),
         doi=about.doi or own_doi(text[:3000]),
         unread=extras.unread(),

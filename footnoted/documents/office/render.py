@@ -8,11 +8,11 @@ from typing import Literal
 
 from anydoc import Block, Cell, Document, Inline, Table
 
-from footnoted.documents import grid, markup
+from footnoted.documents import grid, markup, sheets
 from footnoted.documents.content import check_text_size, one_line
+from footnoted.documents.numbering import spelled
 from footnoted.documents.office import marks
 from footnoted.documents.office.binary_word import raised_runs
-from footnoted.documents.office.numbering import spelled
 
 Layout = Literal["text", "binary text", "sheets", "slides"]
 MAX_MODEL_CELLS = 1_000_000  # a cell of anydoc's model takes about a kilobyte
@@ -22,6 +22,7 @@ _FORMS = {
     "lower_roman": "lowerRoman",
     "upper_roman": "upperRoman",
 }
+_LONGEST_TABBED_CELL = 80  # longer text would wrap, and so leave its column
 _TYPED_BULLET = re.compile("[•◦▪●·] ?")
 _FIELD = re.compile(r"\w[\w ./-]{0,30}[:：]")
 _CAPTION = re.compile(r"(?:Tab(?:le|elle|leau|la|ella|el)|Таблица|表) ?[\d.-]*\d(?:[.:：]| [-–—])")
@@ -45,6 +46,7 @@ class _Line:
     is_bold: bool = False
     rows: list[list[str]] = field(default_factory=list)  # a table's header, and then its body
     after: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)  # a paragraph's text between its tabs
 
 
 def check_model_cells(count: int) -> None:
@@ -52,7 +54,7 @@ def check_model_cells(count: int) -> None:
 
 
 def render(document: Document, asides: list[str], layout: Layout) -> str:
-    lines = list(_Renderer(document, asides, layout).lines(document.blocks))
+    lines = list(_tabulated(_Renderer(document, asides, layout).lines(document.blocks)))
     if layout.endswith("text") and not any(line.kind == "heading" for line in lines):
         _promote_bold_lines(lines)
     _raise_captions(lines)
@@ -110,7 +112,8 @@ class _Renderer:
         if label:
             text = re.sub(rf"(?i)^{label[1]} ?[:!] ?", "", text)
             return _Line("markdown", markup.note(label[1], text), after=after)
-        return _Line("paragraph", text, is_bold=_is_bold(inlines), after=after)
+        columns = marks.columns(marked)
+        return _Line("paragraph", text, is_bold=_is_bold(inlines), after=after, columns=columns)
 
     def _inlines(self, inlines: Sequence[Inline], after: list[str]) -> str:
         if self._layout == "binary text":
@@ -172,7 +175,7 @@ class _Renderer:
         after: list[str] = []
         rows = self._rows(table, after)
         if self._layout == "sheets":
-            yield _Line("markdown", markup.joined(grid.sheet_blocks(rows)), after=after)
+            yield _Line("markdown", markup.joined(sheets.sheet_blocks(rows)), after=after)
             return
         while len(rows) > 2 and len(rows[0]) > 1 and len(set(rows[0])) == 1:
             yield _Line("paragraph", rows.pop(0)[0])
@@ -205,7 +208,7 @@ class _Renderer:
             if texts and line.kind == "item" and texts[-1][-1] not in ":;：；":
                 texts[-1] += ";"
             texts += filter(None, _inline_form(line).split("\n"))
-        return marks.on_one_line(texts), [block for line in lines for block in line.after]
+        return grid.on_one_line(texts), [block for line in lines for block in line.after]
 
 
 def _inline_form(line: _Line) -> str:
@@ -271,6 +274,23 @@ def _declared_header(table: Table, rows: list[list[str]], titles: int) -> int | 
     if any(first) and all(first[1:]) and not any(second[1:]) and len(first) > 1:
         return 1
     return 1 if table.header_rows > titles and len(rows[0]) > 2 else None
+
+
+def _tabulated(lines: Iterator[_Line]) -> Iterator[_Line]:
+    """Make a table of paragraphs that tabs divide alike, so that an empty column stays empty."""
+    for has_tabs, group in groupby(lines, key=lambda line: bool(line.columns)):
+        run = list(group)
+        rows = [line.columns for line in run]
+        # Uneven or doubled tabs in the header only pad the text, and do not count its columns.
+        is_even = has_tabs and len(set(map(len, rows))) == 1 and all(rows[0][1:])
+        is_prose = any(len(cell) > _LONGEST_TABBED_CELL for row in rows for cell in row)
+        is_indented = not any(row[0] for row in rows if row)
+        if is_even and len(rows) > 1 and len(rows[0]) > 2 and not (is_prose or is_indented):
+            header, body = grid.split_header(rows)
+            after = [block for line in run for block in line.after]
+            yield _Line("markdown", grid.formatted(header, body), rows=[header, *body], after=after)
+        else:
+            yield from run
 
 
 def _promote_bold_lines(lines: list[_Line]) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import anydoc
 
-from footnoted.documents import markup
+from footnoted.documents import markup, symbols
 from footnoted.documents.content import Unreadable
-from footnoted.documents.office import marks, symbols
+from footnoted.documents.office import marks
 from footnoted.documents.office.extras import PAGE_FIELD, Extras, comment
 from footnoted.documents.office.package import MAX_XML_BYTES, TOO_COMPLEX, TOO_LARGE
 
@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     r"|\\(?P<word>[a-zA-Z]{1,32})(?P<number>-?[0-9]{1,10})? ?|\\?[\s\S]"
 )
 _CHARACTER = re.compile(r"\\u(-?[0-9]+) ?(?:\\'..|[^\\])?|\\'(..)|\\[a-z]+ ?|\\?(.)")
+_TAB = re.compile(r"(\\\\)|\\tab ?|\t")  # An escaped backslash may come before the word "tab".
 _MARGINS = {kind + side: f"Page {kind}" for kind in ("header", "footer") for side in ("", *"lrf")}
 _PROPERTIES = {"title", "author", "subject", "keywords", "category", "staticval"}
 _BOXES = {"shptxt", "dptxbxtext"}
@@ -295,6 +296,8 @@ class _Writer:
             return
         group.is_new = False
         if group.is_marked:
+            if group.sink is None and group.look.get("f") not in self._fonts:
+                text = _TAB.sub(lambda found: found[1] or _escaped(marks.TAB), text)
             self._emit(group, self._styled(group, text))
             return
         if group.name == "fonttbl" and symbols.is_symbol_font(name := text.strip(" ;")):

@@ -1,11 +1,14 @@
 """Prepare a PowerPoint presentation for anydoc, whose model does not tell slides apart."""
 
+import re
 from collections.abc import Iterator
 
 from lxml import etree
 
+from footnoted.documents import symbols
 from footnoted.documents.content import Unreadable
-from footnoted.documents.office import drawings, symbols
+from footnoted.documents.numbering import spelled
+from footnoted.documents.office import drawings, marks
 from footnoted.documents.office.drawings import A
 from footnoted.documents.office.extras import Extras, comment, slide_heading
 from footnoted.documents.office.package import (
@@ -14,12 +17,17 @@ from footnoted.documents.office.package import (
     Package,
     all_text,
     attribute,
+    integer,
     is_true,
     remove,
 )
 
 P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _SHAPES = (f"{P}sp", f"{P}grpSp", f"{P}graphicFrame", f"{P}pic", f"{P}cxnSp")
+_FORMS = {"arabic": "decimal", "alphaLc": "lowerLetter", "alphaUc": "upperLetter"}
+_FORMS |= {"romanLc": "lowerRoman", "romanUc": "upperRoman"}
+_PUNCTUATION = {"Period": "{}.", "ParenR": "{})", "ParenBoth": "({})", "Plain": "{}"}
+_SCHEME = re.compile(f"({'|'.join(_FORMS)})({'|'.join(_PUNCTUATION)})")
 
 
 def prepare_slides(package: Package, extras: Extras) -> None:
@@ -91,6 +99,27 @@ def _mark_text(root: Element) -> None:
         text = paragraph.find(f"{A}r/{A}t")
         if text is not None and (tick := symbols.tick(bullet, font)):
             text.text = f"{tick} {text.text or ''}"
+    for body in root.iter(f"{P}txBody", f"{A}txBody"):
+        _mark_numbers(body)
+
+
+def _mark_numbers(body: Element) -> None:
+    """Write the numbers of a shape's lists. anydoc counts on where a list of a new kind starts."""
+    lists: dict[int, tuple[str, int, int]] = {}  # each level's scheme, first number and last number
+    for paragraph in body.iterfind(f"{A}p"):
+        if (text := paragraph.find(f"{A}r/{A}t")) is None:
+            continue
+        depth = integer(attribute(paragraph.find(f"{A}pPr"), "lvl"))
+        lists = {level: state for level, state in lists.items() if level <= depth}
+        previous, bullet = lists.pop(depth, None), paragraph.find(f"{A}pPr/{A}buAutoNum")
+        if bullet is None or not (found := _SCHEME.fullmatch(bullet.get("type", ""))):
+            continue
+        start = integer(bullet.get("startAt"), 1)
+        count = previous[2] + 1 if previous and previous[:2] == (found[0], start) else start
+        lists[depth] = found[0], start, count
+        printed = _PUNCTUATION[found[2]].format(spelled(count, _FORMS[found[1]]))
+        text.text = marks.number(printed, depth) + (text.text or "")
+        bullet.tag = f"{A}buNone"
 
 
 def _comments(package: Package, part: str, authors: dict[str, str]) -> Iterator[str]:

@@ -5,7 +5,8 @@ from itertools import chain
 
 from lxml import etree
 
-from footnoted.documents.office import drawings, marks, symbols
+from footnoted.documents import symbols
+from footnoted.documents.office import drawings, marks
 from footnoted.documents.office.extras import PAGE_FIELD, Extras, comment
 from footnoted.documents.office.package import (
     RELATION,
@@ -43,6 +44,8 @@ def prepare_word(package: Package, extras: Extras) -> None:
         _read_drawings(package, part, extras)
         for paragraph in list(root.iter(f"{W}p")):
             _mark_paragraph(paragraph, styles, lists)
+        for tab in root.findall(f".//{W}p/{W}r/{W}tab"):
+            _write(tab, marks.TAB)
     for name, label in _margins(package, main).items():
         root = package.xml(name)
         _mark_page_numbers(root)

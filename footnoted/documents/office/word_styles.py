@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from footnoted.documents.office import numbering, symbols
-from footnoted.documents.office.numbering import Level
+from footnoted.documents import numbering, symbols
+from footnoted.documents.numbering import Level
 from footnoted.documents.office.package import Element, attribute, integer, local_name
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
-from footnoted.documents import grid, markup
+from footnoted.documents import grid, markup, sheets, symbols
 from footnoted.documents.content import Unreadable, check_text_size, one_line
-from footnoted.documents.office import drawings, marks, symbols
+from footnoted.documents.office import drawings, marks
 from footnoted.documents.office.extras import Extras, comment
 from footnoted.documents.office.number_formats import Format, displayed
 from footnoted.documents.office.package import (
@@ -116,8 +116,8 @@ def _sheet(book: _Workbook, part: str, place: str) -> Iterator[str]:
     hidden_columns = _hidden_columns(sheet, cells, book.extras, place)
     rows = _grid(book, cells, merges, hidden_columns)
     for number in hidden_rows & rows.keys():
-        grid.mark_hidden(rows[number])
-    yield from grid.sheet_blocks(list(rows.values()))
+        sheets.mark_hidden(rows[number])
+    yield from sheets.sheet_blocks(list(rows.values()))
     yield from comments
     yield from _drawings(book.package, part, book.extras, place)
     for margin in sheet.iterfind(f"{S}headerFooter/*"):
@@ -203,7 +203,7 @@ def _rich_text(item: Element | None, look: _Look) -> str:
             lambda found: chr(int(found[1], 16)), run.findtext(f"{S}t", run.text or "")
         )
         pieces.append(marks.styled(symbols.shown(text, font), style))
-    return marks.resolved(marks.on_one_line("".join(pieces).splitlines()))
+    return marks.resolved(grid.on_one_line("".join(pieces).splitlines()))
 
 
 def _hidden_columns(

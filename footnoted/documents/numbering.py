@@ -58,11 +58,7 @@ def spelled(count: int, form: str) -> str:
     if letters := _ALPHABETS.get(form):
         return letters[(count - 1) % len(letters)] * ((count - 1) // len(letters) + 1)
     if form.endswith("Roman"):
-        numeral = ""
-        for letters, value in _ROMAN.items():
-            times, count = divmod(count, value)
-            numeral += letters * times
-        return numeral.upper() if form == "upperRoman" else numeral
+        return roman(count).upper() if form == "upperRoman" else roman(count)
     if re.match("(?:chinese|japanese|taiwanese)Counting", form) and count < 100:
         tens, units = divmod(count, 10)
         return (
@@ -76,3 +72,11 @@ def spelled(count: int, form: str) -> str:
         )
         return f"{count}{ending}"
     return f"{count:02}" if form == "decimalZero" else str(count)
+
+
+def roman(count: int) -> str:
+    numeral = ""
+    for letters, value in _ROMAN.items():
+        times, count = divmod(count, value)
+        numeral += letters * times
+    return numeral

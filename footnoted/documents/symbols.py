@@ -2,6 +2,8 @@
 
 import re
 
+from footnoted.documents import markup
+
 _SYMBOL = str.maketrans(
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz@~¢£¥¬\xad®¯°±²³´µ¶·¸¹º»ÖÒÓÔåò",
     "ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖαβχδεφγηιϕκλμνοπθρστυϖωξψζ≅∼′≤∞←↑→↓°±″≥×∝∂•÷≠≡≈√®©™∑∫",
@@ -12,6 +14,7 @@ _PICTOGRAMS = {
 }
 # Programs often store a symbol font's characters in this private range.
 _PRIVATE = {0xF000 + code: code for code in range(0x20, 0x100)}
+_BOX = re.compile(r" ?([☐☑☒])[\ufe0e\ufe0f]?(?: \((?:not )?ticked\))? ?")
 
 
 def is_symbol_font(font: str) -> bool:
@@ -39,3 +42,15 @@ def tick(bullet: str, font: str) -> str:
     """
     sign = shown(bullet, font)
     return sign if sign in ("☑", "☒", "✗") or bullet == "☐" else ""
+
+
+def with_boxes_spelled(text: str) -> str:
+    """Say in words whether each box is ticked, or its label would read as a fact."""
+    return _BOX.sub(_spelled_box, text)
+
+
+def _spelled_box(found: re.Match[str]) -> str:
+    # A space inside the marks of struck text would undo them.
+    before = "" if found.string.endswith("~~", 0, found.start(1)) else " "
+    after = "" if found.string.startswith("~~", found.end()) and found[0][-1] != " " else " "
+    return before + (markup.NOT_TICKED if found[1] == "☐" else markup.TICKED) + after
