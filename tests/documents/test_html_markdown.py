@@ -12,6 +12,7 @@ from footnoted.text.inline import readable
 
 TEX = '<math><semantics><mi>x</mi><annotation encoding="application/x-tex">x\\,y</annotation>'
 INLINE = [
+    ("<p class=strike>120</p>", "120"),
     ("<style>@media screen{.a{text-decoration:line-through}}</style><b class=a>9", "~~9~~"),
     ("<style>@media print{.a{text-decoration:line-through}}</style><b class=a>9", "9"),
     ("<span class=strike>9</span> 10<span class=sup>5</span>", "~~9~~ 10⁵"),

@@ -2,7 +2,7 @@
 
 html-to-markdown lays out paragraphs, lists and quotations. It loses merged cells, printed numbers
 and the like, so those are written into the tree first. Finished tables, listings and headings are
-held aside, and put back afterwards.
+replaced by numbered placeholders while it runs, and put back afterwards.
 """
 
 import re

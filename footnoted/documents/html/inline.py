@@ -20,7 +20,8 @@ from footnoted.documents.html.tree import (
 )
 from footnoted.documents.symbols import with_boxes_spelled
 
-# These noncharacters are taken out of every page as it is parsed, so no page can forge them.
+# These stand for a footnote's mark, a finished block, an item's number and a backslash. They
+# are noncharacters, and are taken out of every page as it is parsed, so no page can forge them.
 REFERENCE, HELD, NUMBER, BACKSLASH = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 CODE = ("code", "tt", "kbd", "samp")
 _LOOKS_LIKE_MARKUP = re.compile(r"~(?=~)|(?<=~)~|(?<=\])\(|\[(?=\^)|\\(?=[!-/:-@\[-`{-~])")

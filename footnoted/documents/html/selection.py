@@ -22,7 +22,7 @@ _SENTENCE = 40  # letters and digits; shorter text may be chosen because it recu
 _CONTENT_SHARE = 0.85
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|navbox|menu|breadcrumbs?|sidebar|sphinxsidebar|toc|footer"
     r"|comments?|commentlist|related|recommend\w*|share|sharing|social|newsletter|subscribe|signup"
     r"|promo|ads?|advert\w*|sponsor\w*|cookies?|consent|popup|modal|paywall|pagination|pager|skip"
@@ -46,7 +46,7 @@ _CONTAINERS = (
     "footer",
 )
 # A banner or a page's header or footer is kept when it says how the page is to be read.
-_STANDING = re.compile(
+_STATUS_LINE = re.compile(
     r"\b(?:draft|superseded|obsolete|deprecated|withdrawn|retracted|outdated|archived|confidential"
     r"|no longer (?:\w+ )?(?:maintained|supported|valid|in force)|in (?:thousands|millions))\b"
     r"|^(?:status|version|published|effective)\b.{0,12}[:\d]",
@@ -108,7 +108,7 @@ class _Layout:
         prose = _totals(page, ((r, r.size) for r in runs if r.chosen and r.size >= _SENTENCE))
         body, article = _regions(page, prose)
         self._body, self._article = set(body.iter()), set(article.iter())
-        self._furniture = _furniture(page, runs, {body, *body.iterancestors()}, prose)
+        self._boilerplate = _boilerplate(page, runs, {body, *body.iterancestors()}, prose)
         self._structure = _structure(page, runs)
         # A site frames its content with links to its other pages. In a document, all parts count.
         outside = [run for run in runs if run.block not in self._body]
@@ -119,27 +119,27 @@ class _Layout:
         self._document = set(whole.iter()) if self.is_document else set()
 
     def keeps(self, run: _Run, follows_lead_in: bool) -> bool:
-        block, furniture = run.block, self._furniture.get(run.block)
+        block, boilerplate = run.block, self._boilerplate.get(run.block)
         is_short = run.size < 5 * _SENTENCE
         if (
             is_short
             and run.is_prose
-            and furniture in (None, "footer")
-            and _STANDING.search(run.text)
+            and boilerplate in (None, "footer")
+            and _STATUS_LINE.search(run.text)
         ):
             return True
         if is_short and _COPYRIGHT.search(run.text) and block not in self._structure:
-            return run.chosen and block.tag in ("p", "li") and not furniture
+            return run.chosen and block.tag in ("p", "li") and not boilerplate
         if run.chosen and run.size >= _SENTENCE and (run.is_prose or run.leaves_page):
-            return not furniture or block in self._body or not is_short
+            return not boilerplate or block in self._body or not is_short
         if block in self._structure:
-            return not furniture or (block in self._article and furniture not in _NEVER_CONTENT)
+            return not boilerplate or (block in self._article and boilerplate not in _NEVER_CONTENT)
         # Inside the content, "share-price" or "related-party" names a subject, and no widget.
         is_statement = not run.linked and block in self._article and _STATEMENT.search(run.text)
-        if furniture in _ALSO_SUBJECTS and is_statement:
+        if boilerplate in _ALSO_SUBJECTS and is_statement:
             return True
-        if furniture:
-            return block in self._document and run.is_prose and furniture not in _NEVER_CONTENT
+        if boilerplate:
+            return block in self._document and run.is_prose and boilerplate not in _NEVER_CONTENT
         if block in self._document or block.tag == "h1":
             return run.is_prose or run.leaves_page or block.tag in HEADINGS or follows_lead_in
         # A link around whole blocks is a teaser, whose words are another page's.
@@ -148,10 +148,10 @@ class _Layout:
         is_bare_link = not (run.is_prose or run.chosen or follows_lead_in)
         if is_bare_link and block.tag not in ("dt", "dd", *HEADINGS):
             return False
-        return block in self._body or (block in self._article and not _is_cover(block))
+        return block in self._body or (block in self._article and not _is_lead_caption(block))
 
 
-def _is_cover(block: HtmlElement) -> bool:
+def _is_lead_caption(block: HtmlElement) -> bool:
     """Tell whether this is the caption of the picture at the head of an article."""
     return block.tag == "figcaption" and within(block, "header") is not None
 
@@ -224,7 +224,7 @@ def _totals(page: HtmlElement, amounts: Iterable[tuple[_Run, int]]) -> Counter[H
     return totals
 
 
-def _furniture(
+def _boilerplate(
     page: HtmlElement, runs: list[_Run], around: set[HtmlElement], prose: Counter[HtmlElement]
 ) -> dict[HtmlElement, str]:
     """Map each element that is part of a menu, an advert or the like to the word that shows it."""
@@ -238,7 +238,7 @@ def _furniture(
         called = f"{element.get('class', '')} {element.get('role', '')}"
         if not is_section or element.get("id") == "comments":
             called += f" {element.get('id', '')}"
-        found = _FURNITURE.search(f"{element.tag!s} {_CAMEL_CASE.sub(' ', called).lower()}")
+        found = _BOILERPLATE.search(f"{element.tag!s} {_CAMEL_CASE.sub(' ', called).lower()}")
         # What holds most of the page's words is its content, whatever it is called.
         if found and (prose or sizes[element] * 2 <= sizes[page] or element.tag == "nav"):
             kinds[element] = found[0]

@@ -44,7 +44,7 @@ def displayed(
         for pair, row in zip(batch, table.grid if table else [], strict=True):
             cell = row[1].cell if len(row) > 1 else None
             inlines = cell.blocks[0].content if cell and cell.blocks else None
-            shown[pair] = _mended("".join(n.text or "" for n in inlines or []).strip(), *pair)
+            shown[pair] = _corrected("".join(n.text or "" for n in inlines or []).strip(), *pair)
     return shown
 
 
@@ -54,7 +54,7 @@ def signed(text: str, number: str) -> str:
     return f"-{text}" if number[:1] == "-" and re.search("[1-9]", text) and not has_sign else text
 
 
-def _mended(text: str, code: Format, number: str) -> str:
+def _corrected(text: str, code: Format, number: str) -> str:
     if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         # anydoc gives a whole date even where the sheet shows only the month or the year.
         letters = "my" if code == 17 else "d" if isinstance(code, int) else _LITERAL.sub("", code)

@@ -56,8 +56,8 @@ def check_model_cells(count: int) -> None:
 def render(document: Document, asides: list[str], layout: Layout) -> str:
     lines = list(_tabulated(_Renderer(document, asides, layout).lines(document.blocks)))
     if layout.endswith("text") and not any(line.kind == "heading" for line in lines):
-        _promote_bold_lines(lines)
-    _raise_captions(lines)
+        _bold_lines_to_headings(lines)
+    _move_captions_above(lines)
     return markup.joined(_blocks(lines))
 
 
@@ -168,7 +168,7 @@ class _Renderer:
 
     def _table(self, table: Table, depth: int) -> Iterator[_Line]:
         cells = [slot.cell for row in table.grid for slot in row if slot.cell]
-        if self._layout != "sheets" and _is_frame(table, cells):
+        if self._layout != "sheets" and _is_layout(table, cells):
             for cell in cells:
                 yield from self.lines(cell.blocks, depth)
             return
@@ -249,7 +249,7 @@ def _is_bold(inlines: Sequence[Inline]) -> bool:
     return bool(styles) and all(style.bold for style in styles)
 
 
-def _is_frame(table: Table, cells: list[Cell]) -> bool:
+def _is_layout(table: Table, cells: list[Cell]) -> bool:
     """Tell whether a table only lays out the page, or draws a box round some text."""
     if table.kind == "layout" or len(cells) == 1:
         return True
@@ -293,7 +293,7 @@ def _tabulated(lines: Iterator[_Line]) -> Iterator[_Line]:
             yield from run
 
 
-def _promote_bold_lines(lines: list[_Line]) -> None:
+def _bold_lines_to_headings(lines: list[_Line]) -> None:
     """Take short bold lines for headings, in a document that was written without styles."""
     for n, line in enumerate(lines[:-1]):
         is_over_text = n == 0 or not lines[n + 1].is_bold
@@ -301,7 +301,7 @@ def _promote_bold_lines(lines: list[_Line]) -> None:
             line.kind, line.level = "heading", 2 if n else 1
 
 
-def _raise_captions(lines: list[_Line]) -> None:
+def _move_captions_above(lines: list[_Line]) -> None:
     for n in range(len(lines) - 1):
         table, below = lines[n : n + 2]
         if table.rows and below.kind == "paragraph" and _CAPTION.match(below.text):
