@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 from footnoted.documents.content import one_line
+from footnoted.text import inline
 
 _RAISED = dict(zip("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ", strict=True))
 _LOWERED = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
@@ -17,7 +18,7 @@ _ORDINAL_OR_SIGN = re.compile(r"st|nd|rd|th|er|re|ème|e|[®™℠©°ªº*†�
 _OPENS_BLOCK = re.compile(r"#{1,6}(?: |$)|[|>]|```|~~~|(?:[-=*_] *){3,}$")
 _SAFE_LINK = re.compile(r"(?:https?://|mailto:|(?![^/?#]*:))", re.IGNORECASE)
 _DIAGRAMS = {"mermaid", "plantuml", "puml", "graphviz", "dot", "d2", "svg", "tikz", "wavedrom"}
-TICKED, NOT_TICKED = "☒ (ticked)", "☐ (not ticked)"
+TICKED, NOT_TICKED = inline.TICKED, inline.NOT_TICKED
 
 
 def joined(blocks: Iterable[str]) -> str:

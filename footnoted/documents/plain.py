@@ -1,8 +1,8 @@
 """Markdown and plain text. The wording stays as it is, so that a quote can be found in the file.
 
 Only what a reader of the rendered file would not see is changed: front matter goes to the card,
-comments, a terminal's colour codes and the source of diagrams are left out, and HTML becomes the
-Markdown that it stands for.
+comments, a terminal's colour codes and the source of diagrams are left out, and HTML, tick boxes
+and list numbers are written as they would be shown.
 """
 
 import re
@@ -35,14 +35,17 @@ _FIELD = re.compile(r"^([\w-]+)[ \t]*[:=][ \t]*(.*)", re.MULTILINE)
 _MAX_FRONT_MATTER = 20_000  # characters; anything longer is read as text
 _CARD_FIELDS = {"title", "author", "authors", "date", "year", "doi"}
 _TITLE_LINE = re.compile(r"(\w.{0,100}[^\s.,:;!?。，：；！？])[ \t]*\n[ \t]*\n")
+_FIRST_ITEM = re.compile(r"^ *1\. ", re.MULTILINE)
 _HEAD_CHARACTERS = 3000  # a heading further down names a section, not the file
 # Code is matched first, so that HTML which is only quoted stays as it is.
-_HIDDEN_OR_HTML = re.compile(
+_MARKED_UP = re.compile(
     r"^[ \t]*(?P<fence>`{3,}+|~{3,}+)[ \t{.]*+(?P<language>[\w-]*+)[^`\n]*+\n"
     r"(?s:.*?)(?:^[ \t]*(?P=fence)[ \t`~]*$|\Z)"
     r"|`[^`\n]++`"
     r"|(?P<hidden><!--(?:(?!<!--)(?s:.))*?-->|\x1b\[[0-9;]*m)"
-    r"|<(?P<tag>del|s|strike|sup|sub)>(?P<words>(?:[^<]|<(?!/?(?P=tag)>)){1,2000}+)</(?P=tag)>"
+    r"|(?P<item>^[ \t]*+(?:[-*+]|\d{1,3}[.)]) )\[(?P<task>[ xX])\] |(?P<box>[☐☑☒]) ?+(?!\()"
+    r"|<(?P<tag>del|s|strike|sup|sub)(?: [^<>]{0,200})?>"
+    r"(?P<words>(?:[^<]|<(?!/?(?P=tag)>)){1,2000}+)</(?P=tag)>"
     r"|(?P<table>^<table\b(?:(?!^<table\b)(?s:.))*?</table>)",
     re.MULTILINE,
 )
@@ -58,7 +61,7 @@ def read_plain(text: str) -> Content:
         )
         # Nothing is lost: front matter that the card can't hold, or that is all there is, stays.
         text = body if fits and body.strip() else f"{matter[2]}\n\n{body}"
-    text = _HIDDEN_OR_HTML.sub(_as_rendered, text).strip()
+    text = _renumbered(_MARKED_UP.sub(_as_rendered, text)).strip()
     if not text:
         raise Unreadable("it is empty")
     known = {name.lower(): value for name, value in fields.items()}
@@ -109,6 +112,9 @@ def _values(value: object) -> Iterator[str]:
 def _as_rendered(found: re.Match[str]) -> str:
     if found["hidden"] or (found["fence"] and markup.is_diagram(found["language"])):
         return ""
+    if box := found["task"] or found["box"]:
+        # The box is spelled out, or its label would read as a fact.
+        return f"{found['item'] or ''}{markup.NOT_TICKED if box in ' ☐' else markup.TICKED} "
     if found["tag"]:
         shown = {"sup": markup.superscript, "sub": markup.subscript}
         return shown.get(found["tag"], markup.struck)(found["words"])
@@ -117,6 +123,23 @@ def _as_rendered(found: re.Match[str]) -> str:
 
         return to_markdown(found["table"])
     return found[0]
+
+
+def _renumbered(text: str) -> str:
+    """Count the items of a list that was typed as "1." throughout, as Markdown does."""
+    if len(_FIRST_ITEM.findall(text)) < 2:
+        return text
+    counts: dict[int, int] = {}  # for each open list of ones, by its indentation
+    pieces, done = [], 0
+    for block in blocks(text):
+        indent = block.start - text.rfind("\n", 0, block.start) - 1
+        is_one = block.kind == "item" and text.startswith("1. ", block.start)
+        counts = {depth: count for depth, count in counts.items() if depth < indent + is_one}
+        if is_one:
+            counts[indent] = counts.get(indent, 0) + 1
+            pieces += [text[done : block.start], str(counts[indent])]
+            done = block.start + 1
+    return "".join(pieces) + text[done:]
 
 
 def _title(text: str, declared: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+TICKED, NOT_TICKED = "☒ (ticked)", "☐ (not ticked)"
 # A code span is matched first, so that the marks inside it are left alone.
 _MARKS = re.compile(
     r"(?P<code>`[^`\n]++`)"

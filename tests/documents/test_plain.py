@@ -120,3 +120,18 @@ def test_markdown_is_read_as_it_is_rendered():
         "```html\n<!-- kept -->\n```",
         "| Plan | Price |\n| --- | --- |\n| Team | 4 |",
     ]
+
+
+def test_a_tick_box_says_whether_it_is_ticked():
+    written = "- [ ] Empty\n- [x] Insured\n\nFlooded: ☐ yes ☒ no. Type `- [ ] a`."
+    assert parse(written.encode()).text == (
+        "- ☐ (not ticked) Empty\n- ☒ (ticked) Insured\n\n"
+        "Flooded: ☐ (not ticked) yes ☒ (ticked) no. Type `- [ ] a`."
+    )
+
+
+def test_a_list_typed_as_ones_is_counted():
+    written = "1. Sell.\n   1. Now.\n   1. Here.\n1. Pay.\n\nThen:\n\n1. Go.\n2. Stop.\n1. Again."
+    assert parse(written.encode()).text == (
+        "1. Sell.\n   1. Now.\n   2. Here.\n2. Pay.\n\nThen:\n\n1. Go.\n2. Stop.\n1. Again."
+    )

@@ -48,6 +48,13 @@ TABLE = """| Model | Range | Price |
             "The [fee](https://a.example/9) is ~~9~~ 950 euros.",
             "supported",
         ),
+        ("The house was empty in May.", "☒ (ticked) The house was empty in May.", "supported"),
+        (
+            "The house was empty in May.",
+            "☐ (not ticked) The house was empty in May.",
+            "unconfirmed",
+        ),
+        ("The house was empty.", "The house was empty: ☐ (not ticked)", "unconfirmed"),
         ("Penguins nest on the roof.", PAGE, "unconfirmed"),
         ("Penguins nest on the roof.", "", "unconfirmed"),
     ],
@@ -130,3 +137,10 @@ def test_the_shortlist_finds_a_figure_in_another_language():
     passages = Case.of_texts("", CHINESE, TABLE, PAGE).passages
     assert Shortlist(passages).bearing_on("It cost 126.9 billion yuan.", 1)[0].text == CHINESE
     assert Shortlist(passages).bearing_on("Is there cobalt?")[0].text == PAGE
+
+
+def test_a_figure_does_not_count_for_a_year_whose_cell_is_empty():
+    table = "| Item | 2023 | 2024 |\n|---|---|---|\n| Grant income | | 310 |\n| Sales | 5 | 6 |"
+    claims = (f"Grant income was 310 in {year}." for year in (2023, 2024))
+    supported = [by_rules(Case.of_texts(claim, table)).verdict == "supported" for claim in claims]
+    assert supported == [False, True]

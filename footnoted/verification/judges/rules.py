@@ -28,6 +28,7 @@ LIKENESS = 0.3
 # A claim is compared with at most this many sources, and the closest ones are chosen.
 MAX_SOURCES = 8
 _TOO_LITTLE = "The source says too little of this."
+_TICK = re.compile(r"ticked|checked|勾选", re.IGNORECASE)
 _LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其]")
 
 
@@ -41,7 +42,8 @@ def by_rules(case: Case) -> Judgement:
 
     If no source supports or contradicts the claim, it is judged against all of them together.
     """
-    pool = sentences_of(case.passages)
+    about_a_box = _TICK.search(case.claim)
+    pool = [e for e in sentences_of(case.passages) if about_a_box or not e.is_unticked]
     if not pool or not parse_text(case.claim).words:
         return _judgement("unconfirmed", 0, "There is nothing to compare.")
     comparisons = by_source(case.claim, pool)

@@ -12,6 +12,7 @@ from footnoted.models.evidence import Passage
 from footnoted.models.verification import Quote
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.parsing import Figure, figures, normalised
+from footnoted.text.inline import NOT_TICKED, TICKED
 from footnoted.text.language import detect
 from footnoted.text.layout import Block, blocks, sentences_in
 from footnoted.text.tables import rows
@@ -139,6 +140,11 @@ class PassageSentence:
         return self.passage.text.startswith("|", self.line.start)
 
     @property
+    def is_unticked(self) -> bool:
+        """Whether this is the label of a box that is not ticked, and so states nothing."""
+        return NOT_TICKED in self.said.text and TICKED not in self.said.text and not self.is_row
+
+    @property
     def quote(self) -> Quote:
         text = self.passage.text[self.line.start : self.line.end]
         return Quote(passage_id=self.passage.id, text=text)
@@ -171,7 +177,7 @@ def _pieces(text: str, block: Block, header: str) -> list[tuple[int, int, str]]:
     body = list(rows(text, block.start, block.end, header)) if block.kind == "table" else []
     if any(name for row in body[:1] for name, _ in row.cells):
         return [
-            (start, end, "; ".join(f"{name}: {value}" for name, value in cells))
+            (start, end, "; ".join(f"{name}: {value}" for name, value in cells if value))
             for start, end, cells in body
         ]
     if block.kind in ("table", "code"):
