@@ -126,7 +126,7 @@ _NOT_PROSE = re.compile(r"https?://[!-~]+|`[^`]*`")
 _CHINESE_GRAMMAR = re.compile("[是吗么麼这這哪们请和与对]|的(?![なにで])")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+")
 _LETTERS_PER_WORD = 4
-_SENTENCE = 4  # words
+_SENTENCE, _PARAGRAPH = 4, 40  # words
 _FOREIGN_WORDS = frozenset().union(*FUNCTION_WORDS.values()) - FUNCTION_WORDS["en"]
 _CYRILLIC = ("ru", "bg", "uk", "mk")
 _SAMPLE = 300  # characters, from each of three places in a document
@@ -208,15 +208,19 @@ def _latin_script(text: str, words: list[str]) -> str:
     best = max(scores, key=scores.__getitem__)
     accented = sum(word.islower() and not word.isascii() for word in words)
     english = sum(plain[word] for word in plain.keys() & FUNCTION_WORDS["en"] if len(word) > 1)
+    # Among keywords, one function word is more likely a name or an abbreviation.
+    needed = 1 if text.rstrip().endswith(("?", ".")) else 2
     if best == "en":
         # Most languages have short words that English lacks.
         short = any(len(word) < 4 and word not in FUNCTION_WORDS["en"] for word in plain)
         asks = text.rstrip().endswith("?") and short and not english and plain.total() > _SENTENCE
         if not asks and (accented < english or accented <= plain.total() / 20):
             return "en"
-    elif scores[best] < 2 and not accented and not text.rstrip().endswith(("?", ".")):
-        return "en"  # In keywords, one function word is more likely a name or an abbreviation.
-    if len(words) < _SENTENCE:
+    elif scores[best] < max(needed, plain.total() / 12) and not accented:
+        return "en"
+    # The detector takes milliseconds, which add up over a folder, so clear cases go without it.
+    is_clear = plain.total() >= _PARAGRAPH and scores[best] >= plain.total() / 3
+    if len(words) < _SENTENCE or is_clear:
         return best
     return next((code for code in _likely(text) if code not in _CYRILLIC), best)
 

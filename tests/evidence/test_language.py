@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from footnoted.text.language import code_of, detect, name_of
+from footnoted.text.language import code_of, detect, detect_document, name_of
 
 
 @pytest.mark.parametrize(
@@ -61,3 +61,19 @@ def test_an_unknown_name_has_no_code():
 def test_any_text_gets_a_language_that_has_a_name(text):
     code = detect(text)
     assert code_of(name_of(code)) == code
+
+
+@pytest.mark.parametrize(
+    ("sentence", "code"),
+    [
+        ("Der Mieter zahlt die Miete am ersten Tag des Monats und hält das Lager sauber. ", "de"),
+        ("Nájemce platí nájemné první den v měsíci a udržuje sklad v čistotě. ", "cs"),
+        ("The tenant pays Señor Núñez on the first day of the month. ", "en"),
+        (
+            "let de = parse(cfg); emit(buf, idx); flush(out); close(file); log(err); exit(code); ",
+            "en",
+        ),
+    ],
+)
+def test_detects_the_language_of_a_document(sentence, code):
+    assert detect_document("# Lease 12\n\n" + sentence * 40) == code
