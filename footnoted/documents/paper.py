@@ -10,6 +10,9 @@ _NO_TITLE = re.compile(
     r"^\(?(?:untitled|anonymous|unspecified)|^microsoft \w+ - |\.[a-z]{3,4}$|^\S*\d\S*$|^doi:",
     re.IGNORECASE,
 )
+_NO_AUTHOR = re.compile(r"(?<![@\w.-])[\w-]+\.(?:com|io|net|org)$|\b(?:user|administrator)$", re.I)
+# The cover of a filing is a form, whose large type is the regulator's name or an address.
+_FILING = re.compile(r"^(?:united states )?securities and exchange commission$", re.I | re.M)
 _ARXIV_STAMP = re.compile(r"arXiv:(\d{4}\.\d{4,5})v\d+ +\[")
 _LABELLED_DOI = re.compile(r"(?:\bdoi\W{0,4}|doi\.org/)(10\.\S+)", re.IGNORECASE)
 _DOI_LINE = re.compile(r"^\W{0,3}doi\W{1,5}(?:https://doi\.org/)?(10\.[^\s*]+)", re.I | re.M)
@@ -68,13 +71,13 @@ def describe(declared: dict[str, str], largest: str, first_page: str) -> Content
     page = _REFERENCES.split(first_page[:_FRONT_CHARACTERS])[0]
     title = one_line(declared.get("Title", ""))
     if not title or _NO_TITLE.search(title):
-        title = one_line(largest)
+        title = "" if _FILING.search(page) else one_line(largest)
     stamp = _ARXIV_STAMP.search(page)
     printed_dois = {find_doi(doi) for doi in _LABELLED_DOI.findall(page)}
     doi = find_doi(" ".join(declared.values())) or (stamp and ARXIV_DOI + stamp[1])
     if not doi and len(printed_dois) == 1:  # several DOIs would belong to cited works
         doi = printed_dois.pop()
-    authors = [n for n in split_names(declared.get("Author", "")) if " " in n or _NAME.match(n)]
+    authors = _declared_authors(declared)
     # Only a paper has a byline, and a document with no DOI and no abstract is not taken for one.
     if doi or _ABSTRACT.search(page):
         authors = max(authors, _byline(page, largest or title), key=len)
@@ -94,6 +97,15 @@ def split_names(names: str) -> list[str]:
         pieces = list(filter(None, map(one_line, part.split(","))))
         found += pieces if len(pieces) != 2 or " " in pieces[0] else [part]
     return found
+
+
+def _declared_authors(declared: dict[str, str]) -> list[str]:
+    """Return the declared authors, unless a program or a service has put its own name there."""
+    author = one_line(declared.get("Author", ""))
+    programs = f"{declared.get('Creator', '')} {declared.get('Producer', '')}".split()
+    if author.partition(" ")[0] in programs or _NO_AUTHOR.search(author):
+        return []
+    return [name for name in split_names(author) if " " in name or _NAME.match(name)]
 
 
 def _byline(page: str, title: str) -> list[str]:

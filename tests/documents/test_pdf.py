@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from footnoted.documents.parse import parse
+from footnoted.documents.pdf import read_pdf
 from footnoted.documents.pdf.prose import join_lines
 from tests.support.pdfs import Entry
 from tests.support.pdfs import make_pdf as pdf
@@ -207,3 +208,12 @@ def test_a_paragraph_goes_on_past_the_note_at_the_foot_of_its_column():
     page = [(text, 50 + 270 * (n // 6), 700 - 12 * (n % 6), 10) for n, text in enumerate(lines)]
     page.insert(6, ("A note in small type.", 50, 600, 7))
     assert parse(pdf(page)).text == " ".join(lines) + "\n\nA note in small type."
+
+
+@pytest.mark.parametrize(
+    "author", ["EDGAR Online, a division of X", "Lens - lens.io", "Office User"]
+)
+def test_a_regulator_is_no_title_and_a_generator_no_author(author):
+    cover = [("SECURITIES AND EXCHANGE COMMISSION", 50, 700, 18), *["An annual report."] * 3]
+    content = read_pdf(pdf(cover, Author=author, Creator="EDGAR PDF Generator"))
+    assert (content.title, content.authors) == ("", [])

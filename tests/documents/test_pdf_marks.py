@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from footnoted.documents.markup import NOT_TICKED, TICKED
 from footnoted.documents.pdf import read_pdf
+from footnoted.documents.pdf.page import Style, Word
 from footnoted.documents.pdf.script import logical_order
+from footnoted.documents.pdf.symbols import with_typed_boxes
 from tests.support.pdfs import Annotation, Ink, foreign, make_pdf, rule
 
 # Each letter of this is 6 points wide, so "not" runs from 86 to 104, and the 3 from 140 to 146.
@@ -110,6 +112,37 @@ def test_boxes_and_bullets_that_are_drawn_are_read_but_a_charts_key_is_not():
         " 50 658 10 10 re f 55 641 3.5 3.5 re f"
     )
     assert text_of(*labels, shapes) == f"{TICKED} Roof\n\n{NOT_TICKED} Wall\n\nKey\n\n- Dot"
+
+
+def test_drawn_boxes_in_the_cells_of_a_table_are_read():
+    labels = [("Question", 50, 720, 10), ("Yes", 250, 720, 10), ("No", 330, 720, 10)]
+    boxes = Ink("250 698 10 10 re S 330 698 10 10 re S 332 703 m 334 700 l 338 706 l S")
+    text = text_of(*labels, ("Smoker", 50, 700, 10), boxes)
+    assert text.endswith(f"| Smoker | {NOT_TICKED} | {TICKED} |")
+
+
+def test_a_drawn_box_is_read_unless_a_field_lies_on_it():
+    labels = [("Roof", 66, 700, 10), ("Wall", 66, 680, 10)]
+    boxes = Ink("50 698 10 10 re S 0.95 g 50 678 10 10 re B")
+    field = Annotation("/Subtype/Widget/FT/Btn/T(a)/AS/Yes/Rect[50 698 60 708]")
+    assert text_of(*labels, boxes, field) == f"{TICKED} Roof\n\n{NOT_TICKED} Wall"
+
+
+@pytest.mark.parametrize(("indent", "expected"), [(0, ["☒", "☐"]), (20, ["■", "□"])])
+def test_typed_squares_are_tick_boxes_unless_they_are_nested_bullets(indent, expected):
+    words = [Word("■", 0, 8, 0, Style(10), 0), Word("□", indent, indent + 8, 14, Style(10), 1)]
+    assert [word.text for word in with_typed_boxes(words)] == expected
+
+
+def test_a_stacked_fraction_stays_in_its_sentence():
+    halves = [("1", 93, 705, 8, "mono"), rule(92, 703, 99, 703), ("2", 93, 696, 8, "mono")]
+    line = [("Take 3", 50, 700, 10, "bold"), *halves, ("tablets.", 102, 700, 10)]
+    assert text_of(*line) == "Take 3 1/2 tablets."
+
+
+def test_a_sentence_in_english_keeps_its_order_on_a_hebrew_page():
+    hebrew = foreign("שלום עולם "[::-1] * 5, 50, 700)
+    assert "We say שלום here." in text_of(hebrew, foreign(f"We say {'שלום'[::-1]} here.", 50, 650))
 
 
 @pytest.mark.parametrize(

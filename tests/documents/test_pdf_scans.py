@@ -25,7 +25,7 @@ def stand_in_ocr(monkeypatch):
         return [Word("It is now 2,600.", 50, 150, 100, Style(10), 0)]
 
     monkeypatch.setattr(ocr, "is_installed", lambda: True)
-    monkeypatch.setattr(ocr, "render", lambda page: ())
+    monkeypatch.setattr(ocr, "render", lambda page, with_text: ())
     monkeypatch.setattr(ocr, "recognise", recognise)
 
 
@@ -41,6 +41,21 @@ def test_scanned_pages_are_named_and_blank_or_illustrated_ones_are_not(no_ocr):
     assert unread.part == "pages 2 and 3"
     assert "scanned" in unread.reason
     assert "`ocr` extra" in unread.reason
+
+
+def test_a_large_picture_is_named_unless_it_is_the_background_of_the_text(no_ocr):
+    pages = [picture(612, 400), *LEASE * 4], [picture(), *LEASE * 4], [picture(), *LEASE * 20]
+    (unread,) = read_pdf(make_pdf(*pages)).unread
+    assert unread.part == "the large picture on pages 1 and 2"
+
+
+def test_a_scan_that_has_its_own_text_layer_is_not_named(no_ocr):
+    assert not read_pdf(make_pdf([picture(), Ink("3 Tr"), *LEASE * 2])).unread
+
+
+def test_a_pictures_words_follow_the_text_of_its_page(stand_in_ocr):
+    content = read_pdf(make_pdf([picture(612, 400), *LEASE]))
+    assert (content.text, content.ocr_pages) == (f"{LEASE[0]}\n\nIt is now 2,600.", [1])
 
 
 @pytest.mark.parametrize("stamp", [[], ["Scanned with a phone"]])

@@ -45,6 +45,64 @@ def test_every_figure_stays_under_its_year(values, flush_right, by_column):
     assert rows_of(sorted(page, key=lambda cell: cell[1] * by_column)) == rows
 
 
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.lists(cells.filter(any), min_size=1, max_size=2), st.sampled_from([0, 50]))
+def test_a_column_keeps_its_heading_if_it_is_empty_or_set_to_the_other_side(values, offset):
+    header = ["Item", "2022", "2023", "2024"]
+    body = [[f"Cost {'AB'[n]}", *row] for n, row in enumerate(values)]
+    page = [
+        (text, x + (x > 50 and offset and offset + 20 - 5.56 * len(text)), y, size)
+        for text, x, y, size, _ in printed([], *body)
+    ]
+    assert rows_of([*printed(header), *page]) == [header, *body]
+
+
+def test_a_table_of_words_keeps_its_empty_column_and_its_years():
+    rows = [["Depot", "2022", "2023", "2024"], ["North", "", "Open", "Shut"]]
+    assert rows_of(printed(*rows)) == rows
+
+
+def test_a_title_between_two_tables_parts_them():
+    first = [["Item", "Budget", "Actual"], ["Fees", "1", "2"], ["Rent", "3", "4"]]
+    second = [["Depot", "Vans", "Staff"], ["North", "5", "6"]]
+    page = [*printed(*first), ("Depots", 50, 648, 10), *printed(*second, top=628)]
+    assert rows_of(page) == first + second
+    assert "\n\nDepots\n\n| Depot |" in read_pdf(make_pdf(page)).text
+
+
+def test_cells_that_almost_touch_are_parted():
+    rows = [["Depot", "Q1", "Notes"], ["North", "45", "now closed"], ["South", "13", "new site"]]
+    # A spreadsheet sets headings and words flush left, and figures flush right.
+    page = printed(rows[0], xs=(50, 240, 264)) + printed([], *rows[1:], xs=(50, 250, 264))
+    assert rows_of(page) == rows
+
+
+def test_a_wrapped_cell_stays_with_the_row_that_is_centred_on_it():
+    def row(name, y, pay):
+        lines = [f"{name} keeps the books", "of the depot and of", "all its vans"]
+        duty = [(text, 250, y + 12 - 12 * n, 10) for n, text in enumerate(lines)]
+        return [(name, 50, y, 10), *duty, (pay, 410, y, 10)]
+
+    header = printed(["Name", "Duty", "", "Pay"])
+    assert rows_of([*header, *row("Ada", 670, "300"), *row("Bo", 630, "200")]) == [
+        ["Name", "Duty", "Pay"],
+        ["Ada", "Ada keeps the books of the depot and of all its vans", "300"],
+        ["Bo", "Bo keeps the books of the depot and of all its vans", "200"],
+    ]
+
+
+def test_a_label_halfway_between_two_unruled_rows_is_given_to_both():
+    rows = [["Site", "Item", "Cost"], ["", "Crane", "250"], ["", "Rigger", "90"], ["Birch", *"A1"]]
+    found = rows_of([*printed(*rows, step=20), ("Aldmoor", 50, 670, 10)])
+    assert [row[0] for row in found] == ["Site", "Aldmoor", "Aldmoor", "Birch"]
+
+
+def test_a_strike_in_a_grid_is_not_a_rule_between_rows():
+    text = printed(["Item", "Cost"], ["Bolt", "40"], ["Nut", "12"], xs=(50, 250), step=20)
+    lines = [*box([48, 248, 263], [714, 694, 674, 654]), rule(250, 683, 261, 683)]
+    assert rows_of([*text, *lines])[1:] == [["Bolt", "~~40~~"], ["Nut", "12"]]
+
+
 def test_a_heading_that_spans_columns_is_given_to_each():
     page = printed(["", "2023", "", "2024"], ["", *["Sales", "Profit"] * 2], ["North", *"1234"])
     assert rows_of(page)[0] == ["", "2023 Sales", "2023 Profit", "2024 Sales", "2024 Profit"]

@@ -42,6 +42,16 @@ class Annotations:
             finally:
                 raw.FPDFPage_CloseAnnot(annotation)
 
+    def covers(self, shape: Box) -> bool:
+        """Tell whether a field lies on a shape. It is the field that says what is ticked."""
+        return any(
+            box.left - 3 < shape.right
+            and shape.left < box.right + 3
+            and box.top - 3 < shape.bottom
+            and shape.top < box.bottom + 3
+            for box, _, _ in self.fields
+        )
+
     def with_fields(self, printed: list[Word]) -> list[Word]:
         """Add each field's value on the line of its label, or name it if no label is printed."""
         words = []

@@ -80,12 +80,17 @@ class Characters:
         # Old TeX fonts have no map either, but their codes are those of ASCII.
         return junk > 0.08 or sum(c.islower() or c.isdigit() for c in letters) < len(letters) / 2
 
+    def is_hidden(self) -> bool:
+        """Tell whether the text is the invisible layer that a scanner's own OCR lays on a scan."""
+        modes = [native.render_mode(native.object_at(self._handle, n)) for n in self._sample]
+        return modes.count(raw.FPDF_TEXTRENDERMODE_INVISIBLE) > max(10, len(modes) / 2)
+
     def words(self, visible: Box) -> tuple[list[Word], list[str]]:
         """Return the upright words, and the stretches of text that run at another angle."""
         words: list[Word] = []
         turned: list[list[int]] = []
         text, lefts, rights, baselines = self.text, self._lefts, self._rights, self._baselines
-        previous = 0, -1
+        previous, last_drawn = (0, -1), None
         for start, end in self._spans():
             style, angle, signs = self._style_at(start)
             baseline, left = baselines[start], lefts[start]
@@ -102,13 +107,19 @@ class Characters:
                 letters = letters.translate(_PLAIN) if _SIGNS.search(letters) else letters
                 spaced = text[start - 1] in " \xa0"
                 words.append(Word(letters, left, rights[end - 1], baseline, style, start, spaced))
+                if self._drawn != last_drawn:
+                    words[-1].detached = native.is_generated(self._handle, start - 1) == 1
+            last_drawn = self._drawn
         asides = [re.sub(r"(?<!\S\S)\r\n", "", text[start:end]) for start, end in turned]
         return _with_accents(words), [one_line(aside.translate(_PLAIN)) for aside in asides]
 
     def marked(
         self, words: list[Word], rules: list[Rule], areas: list[tuple[Box, str]]
-    ) -> list[Word]:
-        """Mark what is struck out or linked. An area with no address is one that is struck out."""
+    ) -> tuple[list[Word], set[Rule]]:
+        """Mark what is struck out or linked, and return the rules that are strikes as well.
+
+        An area with no address is one that is struck out.
+        """
         by_height = sorted(words, key=lambda word: word.baseline)
         heights = [word.baseline for word in by_height]
 
@@ -117,6 +128,7 @@ class Characters:
             return [word for word in near if word.left < right and word.right > left]
 
         struck: set[int] = set()
+        strikes: set[Rule] = set()
         links: dict[int, str] = {}
         for at, left, right in rules:
             near = covered(at + 0.5, at + 12, left, right)
@@ -126,15 +138,16 @@ class Characters:
             ends = [edge for word in hit for edge in (word.left, word.right)]
             if hit and min(ends) - reach < left and right < max(ends) + reach:
                 struck.update(self._within(hit, left, right))
+                strikes.add(Rule(at, left, right))
         for (left, top, right, bottom), link in areas:
             hit = covered(top + min(3, (bottom - top) / 3), bottom + 1, left, right)
             if link:
                 links.update(dict.fromkeys(self._within(hit, left, right), link))
             else:
                 struck.update(self._within(hit, left, right))
-        if not struck and not links:
-            return words
-        return [part for word in words for part in self._split(word, struck, links)]
+        if struck or links:
+            words = [part for word in words for part in self._split(word, struck, links)]
+        return words, strikes
 
     def _within(self, words: Iterable[Word], left: float, right: float) -> Iterator[int]:
         for word in words:
@@ -250,7 +263,7 @@ class Characters:
         """Return a character's type, its angle in degrees, and the signs of a symbol font."""
         handle = self._handle
         native.matrix_at(handle, index, self._matrix)
-        drawn = native.object_at(handle, index)
+        drawn = self._drawn = native.object_at(handle, index)
         size, mode = native.font_size_at(handle, index), native.render_mode(drawn)
         key = (native.font_of(drawn), size, mode, *self._matrix[:4])
         if key not in self._styles:

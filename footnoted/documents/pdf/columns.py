@@ -17,8 +17,7 @@ def regions(phrases: list[Phrase], horizontal: Rules, cuts: int = _MOST_CUTS) ->
     found = [
         (sum(map(len, sides)), gutter, sides)
         for gutter in (_gutters(phrases) if cuts else [])
-        for band in _bands(phrases, gutter)
-        for sides in _columns(band, gutter, horizontal)
+        for sides in _columns(phrases, gutter, horizontal)
     ]
     if not found:
         return [phrases] if phrases else []
@@ -58,23 +57,27 @@ def _bands(phrases: list[Phrase], gutter: float) -> Iterator[list[Phrase]]:
             yield list(band)
 
 
-def _columns(band: list[Phrase], gutter: float, horizontal: Rules) -> list[Sides]:
-    """Return the pairs of columns in a band.
+def _columns(phrases: list[Phrase], gutter: float, horizontal: Rules) -> Iterator[Sides]:
+    """Yield the pairs of columns that a gutter parts.
 
     The order of drawing tells them from tables, which go back to the left for every row.
     """
-    if len(band) < 4:
-        return []
+    bands = [(band, _pairs(band, gutter)) for band in _bands(phrases, gutter) if len(band) > 3]
+    every = [pair for _, pairs in bands for pair in pairs]
+    for band, pairs in bands:
+        found = [pair for pair in pairs if _are_columns(pair, every, gutter, horizontal)]
+        left, right = [p for p in band if p.left < gutter], [p for p in band if p.left >= gutter]
+        # Failing that, the lines may have been drawn straight across the page, or from the right.
+        by_line = len(every) < 3 or len(pairs) > 0.6 * min(len(left), len(right))
+        if not found and by_line and _flows(left) and _flows(right):
+            found = [] if _is_ruled(band, gutter, horizontal) else [(left, right)]
+        yield from found
+
+
+def _pairs(band: list[Phrase], gutter: float) -> list[Sides]:
     drawn = sorted(band, key=attrgetter("order"))
     runs = [list(run) for _, run in groupby(drawn, lambda phrase: phrase.left < gutter)]
-    pairs = [(a, b) for a, b in pairwise(runs) if a[0].left < gutter and _overlap(a, b)]
-    found = [pair for pair in pairs if _are_columns(pair, pairs, gutter, horizontal)]
-    left, right = [p for p in band if p.left < gutter], [p for p in band if p.left >= gutter]
-    # Failing that, the lines may have been drawn straight across the page, or from the right.
-    by_line = len(pairs) < 3 or len(pairs) > 0.6 * min(len(left), len(right))
-    if not found and by_line and _flows(left) and _flows(right):
-        return [] if _is_ruled(band, gutter, horizontal) else [(left, right)]
-    return found
+    return [(a, b) for a, b in pairwise(runs) if a[0].left < gutter and _overlap(a, b)]
 
 
 def _are_columns(sides: Sides, pairs: list[Sides], gutter: float, horizontal: Rules) -> bool:

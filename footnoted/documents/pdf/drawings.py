@@ -11,13 +11,14 @@ from footnoted.documents.pdf.page import Box, Rule, Rules
 from footnoted.documents.pdf.symbols import LARGEST, Shape
 
 _THICKEST_RULE, _SHORTEST_RULE = 2.5, 2.0
+_PALEST_FILL = 230  # out of 255; a box that is greyed out is paler
 # A path with more segments than this is a chart or a drawing, and so is a page with more rules.
 _MOST_SEGMENTS, _MOST_RULES = 600, 10_000
 
 
 class Drawings:
     def __init__(self, page: pypdfium2.PdfPage, quarters: int) -> None:
-        self.picture_area = 0.0
+        self.pictures: list[Box] = []
         self.curves = 0  # Text that was converted to outlines shows only in this count.
         self.shapes: list[Shape] = []
         self._thin: list[Box] = []
@@ -42,8 +43,7 @@ class Drawings:
             if kind == raw.FPDF_PAGEOBJ_PATH and len(self._thin) < _MOST_RULES:
                 self._add_path(handle, outer)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-                left, low, right, high = self._bounds(handle, outer)
-                self.picture_area += (right - left) * (high - low)
+                self.pictures.append(self._bounds(handle, outer).turned(self._quarters))
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 count = native.count_form_objects(handle)
                 inner = (native.form_object(handle, n) for n in range(count))
@@ -68,13 +68,14 @@ class Drawings:
                 straight = [edge for edge in edges if _is_thin(edge, 1)]
                 if small:
                     turned = box.turned(self._quarters)
-                    self.shapes.append(Shape(turned, hollow, len(straight) < len(edges)))
+                    pale = hollow or not self._shows(native.fill_colour, handle, _PALEST_FILL)
+                    self.shapes.append(Shape(turned, pale, len(straight) < len(edges)))
                 elif inked:
                     self._thin += straight
 
-    def _shows(self, colour: Callable[..., int], handle: int) -> bool:
+    def _shows(self, colour: Callable[..., int], handle: int, palest: int = 250) -> bool:
         known = colour(handle, *self._to_ints)
-        return not known or (min(self._ints[:3]) <= 250 and self._ints[3] > 0)
+        return not known or 255 - (255 - min(self._ints[:3])) * self._ints[3] / 255 <= palest
 
     def _edges(self, path: int, count: int, matrix: pypdfium2.PdfMatrix) -> Iterator[Box]:
         x = y = 0.0

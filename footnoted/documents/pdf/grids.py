@@ -125,8 +125,13 @@ def _lattices(page: Page) -> Iterator[tuple[list[float], list[float]]]:
         if across:
             # A table may be open at its sides, and at a page break.
             sides = min(rule.start for rule in across), max(rule.end for rule in across)
-            walls = [r.at for r in across if min(abs(r.start - x) for x in [sides[0], *xs]) < _NEAR]
-            yield _distinct([*xs, *sides]), _distinct([top, bottom, *walls])
+            xs = _distinct([*xs, *sides])
+            walls = [r.at for r in across if _meets(r.start, xs) and _meets(r.end, xs)]
+            yield xs, _distinct([top, bottom, *walls])
+
+
+def _meets(end: float, xs: list[float]) -> bool:
+    return any(-_NEAR < end - x < 1.5 * _NEAR for x in xs[: _MOST_COLUMNS + 1])
 
 
 def _distinct(positions: Iterable[float]) -> list[float]:

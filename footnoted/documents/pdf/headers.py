@@ -4,9 +4,11 @@ A figure under the wrong heading is worse than one under none, so a heading is s
 columns that it does not touch only if rules, repeated subheadings or its centring show that.
 """
 
+from bisect import bisect
 from itertools import pairwise
+from operator import attrgetter
 
-from footnoted.documents.pdf.cells import ANY_YEAR, Column, distance, overlapped
+from footnoted.documents.pdf.cells import ANY_YEAR, Column, column_of, distance, overlapped
 from footnoted.documents.pdf.page import Line, Page, Phrase
 from footnoted.documents.pdf.prose import join_lines
 
@@ -29,6 +31,44 @@ def column_headings(
             stack[:0] = [" ".join(texts)] if texts else []
         below += line.phrases
     return [join_lines(stack) for stack in stacks], unplaced
+
+
+def with_headed_columns(columns: list[Column], header: Line, body: list[Line]) -> list[Column]:
+    """Fit a body's columns to a line that has a heading for each, or else return none.
+
+    A column with no values shows only by its heading, which need not stand over the values either.
+    """
+    first, *values = columns
+    headings = [p for p in header.phrases if p.left > first.right]
+    spans = [overlapped(values, heading) for heading in headings]
+    over = {n: place for place, span in enumerate(spans) for n in span}
+    if not headings or len(header.phrases) > len(headings) + 1 or len(over) < sum(map(len, spans)):
+        return []
+    after = [bisect(headings, column.middle, key=attrgetter("middle")) for column in values]
+    shifts = (0, 1) if _is_flush_left(columns, header, body) else (1, 0)
+    for shift in shifts:
+        places = [over.get(n, place - shift) for n, place in enumerate(after)]
+        if all(a < b for a, b in pairwise([-1, *places, len(headings)])):
+            break
+    else:
+        return []
+    fitted = [Column(heading.left, heading.right) for heading in headings]
+    for n, (place, column) in enumerate(zip(places, values, strict=True)):
+        both = [column] if n in over else [column, fitted[place]]
+        fitted[place] = Column(min(c.left for c in both), max(c.right for c in both), column.rows)
+    # The heading of the labels may be centred in a column that they do not fill.
+    stub = headings[0]
+    if stub is header.phrases[0] and 0 not in places and not any(map(str.isdigit, stub.text)):
+        return [Column(first.left, stub.right, first.rows), *fitted[1:]]
+    return [first, *fitted]
+
+
+def _is_flush_left(columns: list[Column], header: Line, body: list[Line]) -> bool:
+    """Tell whether values are set to the left of their cells, and so of centred headings."""
+    cells = [(p, columns[column_of(columns, p)]) for line in body for p in line.phrases[1:]]
+    votes = sum(abs(p.left - column.left) < 1 for p, column in cells)
+    votes -= sum(abs(p.right - column.right) < 1 for p, column in cells)
+    return votes > 0 if votes else header.left > columns[0].left + 1
 
 
 def _with_groups(span: range, level: list[range], groups: list[range]) -> range:

@@ -24,6 +24,7 @@ def _bind(function: Any, *types: Any) -> Callable[..., Any]:
 
 _P = c_void_p
 unicode_at = _bind(raw.FPDFText_GetUnicode, c_uint, _P, c_int)
+is_generated = _bind(raw.FPDFText_IsGenerated, c_int, _P, c_int)
 box_at = _bind(raw.FPDFText_GetLooseCharBox, c_int, _P, c_int, _P)
 ink_at = _bind(raw.FPDFText_GetCharBox, c_int, _P, c_int, _P, _P, _P, _P)
 origin_at = _bind(raw.FPDFText_GetCharOrigin, c_int, _P, c_int, _P, _P)

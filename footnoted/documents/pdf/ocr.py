@@ -12,6 +12,7 @@ from statistics import fmean, median
 from typing import Any
 
 import pypdfium2  # type: ignore[import-untyped]
+from pypdfium2 import raw
 
 from footnoted.documents.pdf.page import Style, Word
 
@@ -27,10 +28,12 @@ def is_installed() -> bool:
     return bool(find_spec("rapidocr") and find_spec("onnxruntime"))
 
 
-def render(page: pypdfium2.PdfPage) -> tuple[Any, float]:
+def render(page: pypdfium2.PdfPage, *, with_text: bool) -> tuple[Any, float]:
     """Return the page's pixels, and how many of them make a point."""
+    for text in [] if with_text else page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
+        raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
     scale = _LONG_SIDE / max(page.get_size())
-    bitmap = page.render(scale=scale)
+    bitmap = page.render(scale=scale, may_draw_forms=with_text)
     try:
         return bitmap.to_numpy().copy(), scale
     finally:

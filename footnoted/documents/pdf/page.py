@@ -29,6 +29,13 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    def holds(self, x: float, y: float) -> bool:
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
     def turned(self, quarters: int) -> "Box":
         """Move a box from the file's coordinates to those of text that is turned this far."""
         left, low, right, high = self
@@ -57,6 +64,7 @@ class Word:
     style: Style
     order: int  # its place in the order of drawing
     spaced: bool = False  # whether the file has a space before it
+    detached: bool = False  # it is drawn apart from the word before, with only a gap for a space
     struck: bool = False
     link: str = ""
     shift: int = 0  # 1 for a superscript, and -1 for a subscript
@@ -118,7 +126,7 @@ class Page:
     asides: list[str] = field(default_factory=list)
     comments: list[tuple[float, str]] = field(default_factory=list)  # with their heights
     attachments: list[str] = field(default_factory=list)
-    fault: Literal["scanned", "garbled", "damaged"] | None = None
+    fault: Literal["scanned", "pictured", "garbled", "damaged"] | None = None
 
 
 @dataclass

@@ -11,6 +11,7 @@ from operator import attrgetter
 from footnoted.documents import markup
 from footnoted.documents.content import one_line
 from footnoted.documents.pdf import script
+from footnoted.documents.pdf.fractions import with_fractions
 from footnoted.documents.pdf.page import (
     BULLETS,
     RIGHT_TO_LEFT,
@@ -34,8 +35,9 @@ _LEADER = re.compile(r"(?:[.·…_] ?){4,}")
 _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]")
 _BOXES = {"☒": markup.TICKED, "☑": markup.TICKED, "☐": markup.NOT_TICKED}
 _BOX = re.compile(f" ?([{''.join(_BOXES)}]) ?")
-# These gaps are in ems. The first is a space, and the second is more than two of them.
-_SPACE, _WIDE_GAP = 0.14, 0.62
+# These gaps are in ems. They are the least space, more than a usual one, and more than two.
+_SPACE, _TIGHT_GAP, _WIDE_GAP = 0.14, 0.4, 0.62
+_MOST_NEAR = 100
 _BASELINE, _LEFT = attrgetter("baseline"), attrgetter("left")
 
 
@@ -43,8 +45,10 @@ def set_phrases(page: Page, words: list[Word]) -> None:
     """Fill in the page's phrases. A right-to-left page is mirrored, to be laid out like others."""
     text = "".join(word.text for word in words)
     mirrored = bool(RIGHT_TO_LEFT.search(text)) and script.is_right_to_left(text)
-    for row in _with_scripts(_rows(words)):
-        phrases = [_phrase(group, mirrored) for group in _groups(row, page.vertical)]
+    words = with_fractions(words, page.horizontal)
+    rows = [list(_groups(row, page.vertical)) for row in _with_scripts(_rows(words))]
+    for row in _with_tight_cells(rows):
+        phrases = [_phrase(group, mirrored) for group in row]
         page.phrases += [phrase for phrase in phrases if phrase.text]
     if mirrored:
         for phrase in page.phrases:
@@ -173,6 +177,44 @@ def _groups(row: list[Word], vertical: Rules) -> Iterator[list[Word]]:
     yield group
 
 
+def _with_tight_cells(rows: list[list[list[Word]]]) -> Iterator[list[list[Word]]]:
+    """Part the cells that are as close as words are, but have no written space between them."""
+    # Some programs write no spaces at all, and draw each word by itself.
+    unwritten = [
+        sum(
+            b.detached and a.text.isalpha() and _gap(a, b) < _TIGHT_GAP
+            for group in row
+            for a, b in pairwise(group)
+        )
+        for row in rows
+    ]
+    for n, row in enumerate(rows):
+        has_spaces = sum(unwritten[max(0, n - 6) : n + 7]) < 3
+        near = [g for other in rows[max(0, n - 3) : n + 4] for g in other] if len(row) > 1 else []
+        yield [cell for group in row for cell in _cells(group, near[:_MOST_NEAR], has_spaces)]
+
+
+def _cells(words: list[Word], near: list[list[Word]], has_spaces: bool) -> Iterator[list[Word]]:
+    start, space = 0, None
+    for n, (last, word) in enumerate(pairwise(words), 1):
+        if not word.detached or word.shift or last.shift or (gap := _gap(last, word)) < _SPACE:
+            continue
+        if space is None:
+            space = max((_gap(a, b) for a, b in pairwise(words) if not b.detached), default=0)
+        in_line = any(
+            abs(cell[0].left - word.left) < 0.2 or abs(cell[-1].right - last.right) < 0.2
+            for cell in near
+        )
+        if has_spaces + in_line + (gap > max(_TIGHT_GAP, 1.4 * space)) > 1:
+            yield words[start:n]
+            start = n
+    yield words[start:]
+
+
+def _gap(last: Word, word: Word) -> float:
+    return (word.left - last.right) / max(last.style.size, word.style.size)
+
+
 def _is_stretched(row: list[Word], gaps: list[float], n: int) -> bool:
     """Tell whether a gap is a space of a justified line, which stretches all of them alike."""
     first = last = n
@@ -210,7 +252,9 @@ def _phrase(words: list[Word], mirrored: bool) -> Phrase:
     if backwards:
         letters = [(letter, word) for text, word in pieces for letter in text]
         line = "".join(letter for letter, _ in letters)
-        order = script.logical_order(line, right_to_left=mirrored or script.is_right_to_left(line))
+        # A full stop at the right shows a sentence that only quotes such words.
+        by_page = mirrored and not line.endswith(".")
+        order = script.logical_order(line, right_to_left=by_page or script.is_right_to_left(line))
         pieces = [letters[n] for n in order]
     runs = groupby(pieces, lambda piece: (piece[1].shift, piece[1].struck, piece[1].link))
     text = "".join(_marked("".join([text for text, _ in run]), *marks) for marks, run in runs)
@@ -232,14 +276,14 @@ def _phrase(words: list[Word], mirrored: bool) -> Phrase:
 
 
 def _space(last: Word, word: Word, backwards: bool) -> str:
-    ems = (word.left - last.right) / max(last.style.size, word.style.size)
+    ems = _gap(last, word)
     if word.shift and not last.shift:
         return " " * (ems > 0.3 or (ems > _SPACE and word.spaced))
     if UNSPACED.match(word.text) and UNSPACED.match(last.text[-1]):
         between_words = word.spaced and word.text[0].isalpha() and last.text[-1].isalpha()
         return " " * (ems > (0.2 if between_words else 0.8))
     if backwards:  # pdfium's spaces are out of place here, and its boxes may hug the ink
-        return " " * (ems > 0.21)
+        return " " * (ems > (0.21 if last.text[-1].isdigit() == word.text[0].isdigit() else _SPACE))
     return " " * (ems > _SPACE or (word.spaced and not last.shift))
 
 

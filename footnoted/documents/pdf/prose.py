@@ -188,6 +188,8 @@ def _fills(block: Block, line: Line, fullness: float, ended: bool) -> bool:
     last, first, size = block.lines[-1], block.lines[0], line.size
     if _RAISED.match(line.text) or _is_tabbed(line) or _is_tabbed(last):
         return False
+    if first.left - line.right > 6 * size:  # the line above is set flush right
+        return False
     if last.style.bold != line.style.bold and (first.style.bold or ended or fullness < 0.85):
         return False
     if line.style.bold and line.text[0] == "(" and line.text[-1] == ")":

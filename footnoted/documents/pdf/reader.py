@@ -5,7 +5,10 @@ import re
 from collections import defaultdict
 from contextlib import closing, suppress
 from dataclasses import replace
+from heapq import nlargest
 from itertools import accumulate, groupby, islice
+from operator import attrgetter
+from typing import Literal
 
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
@@ -20,9 +23,9 @@ from footnoted.documents.pdf.headings import Bookmarks, body_style, title_key
 from footnoted.documents.pdf.layout import lines_in_order, to_markdown
 from footnoted.documents.pdf.margins import trim_margins
 from footnoted.documents.pdf.native import LOCK
-from footnoted.documents.pdf.page import Box, Page, Word
+from footnoted.documents.pdf.page import Box, Page, Rules, Word
 from footnoted.documents.pdf.phrases import set_phrases
-from footnoted.documents.pdf.symbols import drawn_symbols
+from footnoted.documents.pdf.symbols import drawn_symbols, with_typed_boxes
 from footnoted.models.evidence import Unread
 
 MAX_PAGES = 10_000
@@ -30,11 +33,13 @@ _MOST_BOOKMARKS = 10_000
 _STRUCK = re.compile(r"~~.*?~~ ?")
 _FAULTS = {
     "scanned": "scanned, with no text to read",
+    "pictured": "any words in it are not text",
     "garbled": "set in a font with no character map, so its text is garbled",
     "damaged": "damaged",
 }
 _WHOLE_FILE = {
     "scanned": "scanned PDF with no text",
+    "pictured": "scanned PDF with no text",
     "garbled": "the PDF's fonts have no character map, so its text is garbled",
     "damaged": "the PDF is damaged",
 }
@@ -76,7 +81,8 @@ def _read(document: pypdfium2.PdfDocument) -> Content:
     texts = [f"{text}\n\n" if text else "" for text in to_markdown(pages, bookmarks)]
     text = "".join(texts).rstrip()
     # What little text a scan has is a stamp, such as the name of the scanner.
-    is_scan = any(p.fault for p in pages) and all(p.fault or not p.phrases for p in pages)
+    lost = [page.fault not in (None, "pictured") for page in pages]
+    is_scan = any(lost) and all(gone or not p.phrases for gone, p in zip(lost, pages, strict=True))
     if not text or (is_scan and len(text) < 60):
         reasons = (
             _WHOLE_FILE[p.fault] + remedies.get(n, "") for n, p in enumerate(pages) if p.fault
@@ -109,16 +115,29 @@ def _extract(source: pypdfium2.PdfPage, characters: Characters) -> tuple[Page, l
         page.fault = "garbled"
         return page, notes.with_fields([])
     words, page.asides = characters.words(visible)
-    area = (visible.right - visible.left) * (visible.bottom - visible.top)
-    pictured, letters = drawings.picture_area / max(area, 1), sum(len(w.text) for w in words)
+    if not characters.is_hidden():
+        page.fault = _picture_fault(drawings, words, max(visible.area, 1))
+    words, strikes = characters.marked(words, page.horizontal.all + notes.strokes, notes.areas)
+    if strikes:
+        page.horizontal = Rules(set(page.horizontal.all) - strikes)
+    words = drawn_symbols(drawings.shapes, with_typed_boxes(words), notes.covers)
+    return page, notes.with_fields(words)
+
+
+def _picture_fault(
+    drawings: Drawings, words: list[Word], area: float
+) -> Literal["scanned", "pictured"] | None:
+    pictures, letters = drawings.pictures, sum(len(word.text) for word in words)
+    share = sum(picture.area for picture in pictures) / area
     # A scan may have a page number or a stamp added to it as text.
-    bare = letters < 20 and (pictured > 0.08 or drawings.curves > 1000)
-    if bare or (letters < 120 and pictured > 0.7):
-        page.fault = "scanned"
-    words = characters.marked(words, drawings.horizontal.all + notes.strokes, notes.areas)
-    # A form's own boxes are often printed under its fields, and the fields say what is ticked.
-    shapes = [] if notes.fields else drawings.shapes
-    return page, notes.with_fields(drawn_symbols(shapes, words))
+    bare = letters < 20 and (share > 0.08 or drawings.curves > 1000)
+    if bare or (letters < 120 and share > 0.7):
+        return "scanned"
+    # A picture with more than a stamp's worth of words on it is their background.
+    for picture in nlargest(3, pictures, key=attrgetter("area")):
+        if sum(len(word.text) for word in words if picture.holds(word.left, word.baseline)) > 400:
+            share -= picture.area / area
+    return "pictured" if share > 1 / 3 else None
 
 
 def _recognise(
@@ -126,6 +145,7 @@ def _recognise(
 ) -> tuple[list[int], dict[int, str]]:
     """Recognise the pages that need it. Return their numbers, and why the others were not."""
     wanted = [n for n, page in enumerate(pages) if page.fault in ("scanned", "garbled")]
+    wanted += [n for n, page in enumerate(pages) if page.fault == "pictured"]
     if not wanted or not ocr.is_installed():
         return [], dict.fromkeys(wanted, "; the `ocr` extra reads such pages")
     limit = f"; OCR reads at most {ocr.MAX_PAGES} pages of a file"
@@ -133,28 +153,39 @@ def _recognise(
     for number in wanted[: ocr.MAX_PAGES]:
         try:
             with LOCK, closing(document[number]) as source:
-                picture = ocr.render(source)
+                picture = ocr.render(source, with_text=pages[number].fault != "pictured")
             words = ocr.recognise(*picture)
         except Exception as error:  # a broken extra must not lose the pages that have text
             log.debug("OCR raised", exc_info=True)
             remedies[number] = f"; OCR failed ({type(error).__name__})"
             continue
         if words:
-            old = pages[number]
-            pages[number] = Page(comments=old.comments, attachments=old.attachments)
-            set_phrases(pages[number], words)
+            pages[number] = _with_recognised(pages[number], words)
             recognised.append(number + 1)
         else:
             remedies[number] = "; OCR found no words"
     return recognised, remedies
 
 
+def _with_recognised(old: Page, words: list[Word]) -> Page:
+    """Put recognised words in the place of a page's text, or after it if they are a picture's."""
+    page = Page(comments=old.comments, attachments=old.attachments)
+    set_phrases(page, words)
+    if old.fault != "pictured":
+        return page
+    below = max((phrase.baseline for phrase in old.phrases), default=0) + 100
+    last = max((phrase.order for phrase in old.phrases), default=0) + 1
+    added = [replace(p, baseline=p.baseline + below, order=p.order + last) for p in page.phrases]
+    return replace(old, phrases=old.phrases + added, fault=None)
+
+
 def _unread_pages(pages: list[Page], remedies: dict[int, str]) -> list[Unread]:
     by_reason = defaultdict(list)
     for n, page in enumerate(pages):
         if page.fault:
-            by_reason[_FAULTS[page.fault] + remedies.get(n, "")].append(n + 1)
-    return [Unread(part=name_pages(ns), reason=reason) for reason, ns in by_reason.items()]
+            part = "the large picture on " * (page.fault == "pictured")
+            by_reason[part, _FAULTS[page.fault] + remedies.get(n, "")].append(n + 1)
+    return [Unread(part=part + name_pages(ns), reason=why) for (part, why), ns in by_reason.items()]
 
 
 def name_pages(numbers: list[int]) -> str:

@@ -1,9 +1,16 @@
 """Turn a table's printed lines into rows of cells under their headings."""
 
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
-from footnoted.documents.pdf.cells import ANY_YEAR, Column, column_of, is_figure, overlapped
+from footnoted.documents.pdf.cells import (
+    ANY_YEAR,
+    Column,
+    column_of,
+    is_figure,
+    is_year,
+    overlapped,
+)
 from footnoted.documents.pdf.headers import column_headings
 from footnoted.documents.pdf.page import BULLETS, Line, Page, Phrase
 from footnoted.documents.pdf.prose import join_lines
@@ -66,7 +73,7 @@ def continued_columns(earlier: list[Column], table: Table) -> list[int]:
             return []
         old = earlier[level[0]]
         offsets = old.left - column.left, old.middle - column.middle, old.right - column.right
-        if places and table.has_figures and min(map(abs, offsets)) > 6:
+        if places and min(map(abs, offsets)) > 6:
             return []
         places.append(level[0])
     return places
@@ -82,7 +89,8 @@ def _header_rows(rows: list[Row], columns: list[Column], carried: list[str]) -> 
     texts = [cell_text(cell) for cell in rows[0].values()]
     if any(carried):
         return int(texts == list(filter(None, carried)))
-    short = all(len(text) < 40 and not is_figure(text) and text[-1:] not in ".:" for text in texts)
+    short = all(len(text) < 40 and text[-1:] not in ".:" for text in texts)
+    short = short and all(is_year(text) or not is_figure(text) for text in texts)
     return int(short and len(rows) > 1 and len(columns) > 2 and len(texts) >= len(columns) - 1)
 
 
@@ -120,13 +128,49 @@ class _RowBuilder:
 
     def rows(self) -> list[Row]:
         rows: list[Row] = []
+        drawn = self._drawn_rows()
         for n, cells in enumerate(self.lines):
-            if n and not self.ruled[n - 1] and self._continues(rows[-1], cells, self.steps[n - 1]):
+            if self._is_shared(n) and n not in drawn:
+                rows[-1][0] = list(cells[0])
+            elif self._is_shared(n - 1) and n - 1 not in drawn:
+                rows.append({0: list(self.lines[n - 1][0]), **cells})
+            elif n and not self.ruled[n - 1] and self._goes_on(rows[-1], n, drawn):
                 for column, phrases in cells.items():
                     rows[-1].setdefault(column, []).extend(phrases)
             else:
-                rows.append(cells)
+                rows.append({column: list(phrases) for column, phrases in cells.items()})
         return rows
+
+    def _drawn_rows(self) -> dict[int, range]:
+        """Return the runs of lines that were drawn cell by cell, under each of their lines.
+
+        This shows the rows whose wrapped cells are centred on each other, and so start unevenly.
+        """
+        orders = [[phrase.order for phrase in line.phrases] for line in self.table.body]
+        latest = list(accumulate(map(max, orders), max))
+        earliest = list(accumulate(map(min, reversed(orders)), min))[::-1]
+        cuts = [0, *(n for n in range(1, len(orders)) if latest[n - 1] < earliest[n]), len(orders)]
+        drawn: dict[int, range] = {}
+        for start, end in pairwise(cuts):
+            lines = self.lines[start:end]
+            # A table that is drawn column by column is one long run, with many labels or figures.
+            labels = sum(0 in cells and not cells[0][0].text[0].islower() for cells in lines)
+            if len(lines) > 1 and labels == 1 and sum(map(_has_figures, lines)) < 2:
+                drawn |= dict.fromkeys(range(start, end), range(start, end))
+        return drawn
+
+    def _goes_on(self, row: Row, n: int, drawn: dict[int, range]) -> bool:
+        if n in drawn and (n > drawn[n].start or (len(row) > 1 and 0 not in self.lines[n])):
+            return n > drawn[n].start
+        return self._continues(row, self.lines[n], self.steps[n - 1])
+
+    def _is_shared(self, n: int) -> bool:
+        """Tell whether a line is a merged cell's label, halfway between the two rows it is for."""
+        if not 0 < n < len(self.steps) or self.lines[n].keys() != {0}:
+            return False
+        above, below = self.steps[n - 1 : n + 1]
+        unlabelled = all(0 not in r and _has_figures(r) for r in self.lines[n - 1 : n + 2 : 2])
+        return unlabelled and above < 1.1 and abs(above - below) < 0.25
 
     def _has_rule(self, above: Line, line: Line) -> bool:
         """Tell whether a rule that is more than an underline parts two lines."""

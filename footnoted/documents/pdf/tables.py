@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from footnoted.documents.markup import NOT_TICKED, TICKED
 from footnoted.documents.pdf.cells import ANY_YEAR, Column, figures_of, find_columns, is_year
+from footnoted.documents.pdf.headers import with_headed_columns
 from footnoted.documents.pdf.page import Line, Page, Phrase
 from footnoted.documents.pdf.prose import MARKER
 
@@ -59,9 +60,9 @@ class _Finder:
         data = [seed] if self.is_data[seed] else []
         for n in range(seed + 1, len(lines)):
             among_figures = data or any(self.is_data[n : n + 2])
-            if self.steps[n] > (5 if data else 4.2 if among_figures else 3.6) or self._opens_header(
-                n, seed, data
-            ):
+            if self.steps[n] > (5 if data else 4.2 if among_figures else 3.6):
+                break
+            if self._opens_header(n, seed, data) or self._is_introduced(n, last, seed):
                 break
             if all(p.is_field for p in lines[last].phrases) and not lines[n].phrases[0].is_field:
                 break  # Those were the values of the labels above them, and other labels follow.
@@ -107,6 +108,22 @@ class _Finder:
         is_label = line.left < min(self.edge, cell.left - 2 * line.size)
         most_labels = 9 if self.is_data[last_row] else 6
         return is_label and (line.right > cell.middle or n - last_row > most_labels)
+
+    def _is_introduced(self, n: int, last_row: int, seed: int) -> bool:
+        """Tell whether a row of words follows a title or a sentence, and so heads another table."""
+        if n - last_row < 2 or last_row == seed or not self.is_row[n] or self.is_data[n]:
+            return False
+        title, pitch = self.lines[last_row + 1], max(self.steps[seed + 1 : last_row + 1][:4])
+        margin = min(line.left for line in self.lines[seed : last_row + 1][:9])
+        is_section = title.text[-1] == ":" and _lines_up(self.lines[n], self.lines[last_row])
+        if is_section or title.left > margin + 1 or self.steps[n] < 1:
+            return False
+        if all(p.style.bold > self.lines[last_row].style.bold for p in self.lines[n].phrases):
+            return True
+        step, outdented = self.steps[last_row + 1], title.left < margin - 2
+        return step > max(1.5, 1.15 * pitch) or (
+            outdented and (step > 1.5 or title.text[-1] == ".")
+        )
 
     def _is_centred(self, line: Line) -> bool:
         return abs((line.left + line.right) / 2 - self.middle) < line.size and line.left > self.edge
@@ -192,6 +209,7 @@ class _Finder:
         # Labels between the header and the first figures are section rows, or start a long label.
         while first > seed and (
             is_label(lines[first - 1])
+            or _starts_cell(lines[first - 1], lines[first])
             or (self.steps[first] < 0.8 and not self._is_ruled_off(first))
         ):
             first -= 1
@@ -200,6 +218,8 @@ class _Finder:
             return None
         while first > start and is_label(lines[first - 1]):
             first -= 1
+        if start < first and len(lines[first - 1].phrases) > 1:
+            columns = with_headed_columns(columns, lines[first - 1], lines[first:end]) or columns
         return Table(start, end, lines[start:first], lines[first:end], columns, True)
 
     def _top(self, seed: int, floor: int, edge: float, values: float) -> int:
@@ -229,12 +249,18 @@ class _Finder:
         if not 2 <= len(columns) <= _MOST_COLUMNS:
             return None
         top, bottom = lines[start].baseline, lines[end - 1].baseline
+        body, fitted = lines[seed + 1 : end], []
+        if len(rows) > 1 and len(lines[seed].phrases) > 2 and any(c.rows == {0} for c in columns):
+            fitted = with_headed_columns(find_columns(body, vertical), lines[seed], body)
+        is_sparse = len(fitted) == len(columns)
+        columns = fitted or columns
         ruled = len(self.page.horizontal.crossing(top - 20, bottom + 20, columns[1].middle)) > 1
         walled = ruled and vertical.crossing(columns[0].right, columns[1].left, top)
         headed = all(p.style.bold for p in lines[seed].phrases) and not lines[rows[-1]].style.bold
         filled = any(p.is_field for n in rows for p in lines[n].phrases)
         aligned = sum(len(column.rows) for column in columns if len(column.rows) > 1)
-        if aligned < 0.7 * sum(len(lines[n].phrases) for n in rows) and not walled:
+        is_plain = walled or is_sparse or (fitted and (ruled or headed or len(rows) > 2))
+        if aligned < 0.7 * sum(len(lines[n].phrases) for n in rows) and not is_plain:
             return None
         if len(rows) < 3 and not (ruled or headed or filled or len(columns) > 2):
             return None
@@ -258,6 +284,15 @@ def _lines_up(line: Line, row: Line) -> bool:
     if len(line.phrases) < 2 or len(row.phrases) < 2:
         return False
     return abs(line.phrases[1].left - row.phrases[1].left) < 1
+
+
+def _starts_cell(line: Line, row: Line) -> bool:
+    """Tell whether a line is the top of a tall cell, on which the row below it is centred."""
+    first = line.phrases[0]
+    is_within = row.phrases[0].order < first.order < row.phrases[-1].order
+    return is_within and any(
+        abs(p.left - first.left) < 1 and p.text[0].islower() for p in row.phrases[1:]
+    )
 
 
 def _is_data(line: Line, figures: list[Phrase]) -> bool:
