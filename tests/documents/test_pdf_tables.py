@@ -73,7 +73,7 @@ def test_a_title_between_two_tables_parts_them():
 def test_cells_that_almost_touch_are_parted():
     rows = [["Depot", "Q1", "Notes"], ["North", "45", "now closed"], ["South", "13", "new site"]]
     # A spreadsheet sets headings and words flush left, and figures flush right.
-    page = printed(rows[0], xs=(50, 240, 264)) + printed([], *rows[1:], xs=(50, 250, 264))
+    page = printed(rows[0], xs=(50, 240, 263)) + printed([], *rows[1:], xs=(50, 250, 263))
     assert rows_of(page) == rows
 
 

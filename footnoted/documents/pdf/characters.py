@@ -23,6 +23,7 @@ from footnoted.documents.pdf.page import RIGHT_TO_LEFT, UNSPACED, Box, Rule, Sty
 MAX_PAGE_CHARACTERS = 500_000
 _TOKEN = re.compile(r"[^\s\x00\u200b\u200e\u200f\u202a-\u202e\ufeff]+")
 _DIGIT = re.compile("[0-9]")
+_DIGIT_RUN_ON = re.compile(r"[0-9](?=\w)")
 _JUNK = re.compile("[\x01\x03-\x08\x0e-\x1f\x7f-\x9f\ue000-\uefff\uf100-\uf8ff\ufffd]")
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi(?:ital)?$|cmbx|sfbx|[-,]bd?$|simhei", re.I)
 _ITALIC = re.compile(r"ital|oblique|cmti|-(?:bold)?it$", re.I)
@@ -108,7 +109,8 @@ class Characters:
                 spaced = text[start - 1] in " \xa0"
                 words.append(Word(letters, left, rights[end - 1], baseline, style, start, spaced))
                 if self._drawn != last_drawn:
-                    words[-1].detached = native.is_generated(self._handle, start - 1) == 1
+                    generated = native.is_generated(self._handle, start - 1) == 1
+                    words[-1].detached = generated or text[start - 1].isdigit()
             last_drawn = self._drawn
         asides = [re.sub(r"(?<!\S\S)\r\n", "", text[start:end]) for start, end in turned]
         return _with_accents(words), [one_line(aside.translate(_PLAIN)) for aside in asides]
@@ -245,6 +247,13 @@ class Characters:
             n
             for n, (left, right, y, next_left, next_y) in enumerate(steps, 1)
             if not (left - 2 < next_left < right + 2.5 and -0.6 < next_y - y < 0.6)
+        ]
+        # A figure that is flush right can be closer to the next cell than pdfium takes for a space.
+        jumps += [
+            n
+            for n in (found.end() for found in _DIGIT_RUN_ON.finditer(self.text))
+            if lefts[n] - rights[n - 1] > 1.4
+            and native.object_at(self._handle, n) != native.object_at(self._handle, n - 1)
         ]
         # pdfium's order of right-to-left letters is unreliable, so each is placed by itself.
         edges = (edge for letter in RIGHT_TO_LEFT.finditer(self.text) for edge in letter.span())
