@@ -1,5 +1,11 @@
 """Registers the workflows and activities, and runs them until it is stopped."""
 
+# ruff: noqa: E402
+
+from footnoted.garbage import collect_less_often
+
+collect_less_often()
+
 import argparse
 import asyncio
 import logging

@@ -4,8 +4,8 @@
 
 LIBRARIES holds `filings/`, a folder of PDFs, and `filings.jsonl`, whose questions are asked.
 A search is the index lookup and the ranking of passages for one query. A run is a whole `ask`
-command, with Python's start and the embedded Temporal server. The exit status is 1 if a target is
-missed.
+command and its worker, with the start of both, but without the Temporal server. The exit status is
+1 if a target is missed.
 """
 
 import argparse

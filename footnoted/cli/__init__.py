@@ -13,6 +13,7 @@ import typer
 from footnoted import __version__
 from footnoted.cli import ask, doctor, profile, read, replay, runs, services, terminal, verify
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
+from footnoted.garbage import collect_less_often
 
 GROUPS = (ask, runs, read, verify, replay, profile, services, doctor)
 
@@ -49,6 +50,7 @@ def _root(
 
 
 def main() -> None:
+    collect_less_often()
     try:
         app(prog_name="footnoted")
     except FootnotedError as error:

@@ -12,7 +12,7 @@ commands = typer.Typer()
 
 @commands.command()
 def doctor(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Try Temporal, the store, the model and each search back end, and say what to mend.
+    """Try Temporal, the store, the model and each search back end, and say what to fix.
 
     It makes one tiny call to each model and one search on each back end. The exit status is 1 if
     anything failed.

@@ -102,7 +102,7 @@ class Run:
             raise RunFailed(f"The run {self.id} failed: {report.error}")
         raise RunPaused(
             f"The run is paused: {report.metadata.step}\n"
-            f"Mend that, then go on with: footnoted resume {self.id}"
+            f"Fix that, then go on with: footnoted resume {self.id}"
         )
 
     async def report(self) -> Report:

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from footnoted.evidence.credibility import EXCERPT_WEIGHT
 from footnoted.evidence.scope import is_preferred
 from footnoted.evidence.terms import Bm25, passage_terms, spaced
-from footnoted.models.evidence import Document, Passage, PassageTerms
+from footnoted.models.evidence import Document, Passage, PassageTerms, TermIndex
 from footnoted.models.steps import ObserveStep
 from footnoted.text.inline import readable
 from footnoted.text.tokens import tokens
@@ -72,21 +72,13 @@ def _matches(step: ObserveStep, documents: Sequence[Document]) -> list[_Match]:
     """Return the passages of each document that could be among the best."""
     asked = [*step.queries, step.job.query]
     cards = [card for document in documents if (card := _card_if_asked(document, asked))]
-    parts = [(document, passage_terms(document)) for document in (*documents, *cards)]
-    index = Bm25(
-        [
-            (names + part.terms, language)
-            for document, cut in parts
-            for language in [document.source.language]
-            for names in [spaced(tokens(document.source.names, language))]
-            for part in cut
-        ]
-    )
+    index = Bm25(searched := [*documents, *cards])
     by_query = [_evened(index.scores(query)) for query in step.queries]
     # A follow-up's own words may not say what it is about.
     question = index.scores(step.subtask.research_objective if step.earlier else step.job.query)
     rows, matches = zip(question, *by_query, strict=True), []
-    for document, cut in parts:
+    for document in searched:
+        cut = passage_terms(document).passages
         scored = [
             (0.75 * best + 0.25 * overall, part, step.queries[scores.index(best)])
             for part, (overall, *scores) in zip(cut, rows, strict=False)
@@ -106,7 +98,7 @@ def _card_if_asked(document: Document, queries: list[str]) -> Document | None:
     if own.isdisjoint(tokens(" ".join(queries), source.language)):
         return None
     whole = PassageTerms(0, len(source.card), spaced(tokens(details, source.language)))
-    return document.card().model_copy(update={"indexed": [whole]})
+    return document.card().model_copy(update={"indexed": TermIndex([whole])})
 
 
 def _passage(document: Document, part: PassageTerms) -> Passage:

@@ -1,18 +1,19 @@
 """The terms of a document's passages, which are worked out once, and BM25 over them."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
 from footnoted.evidence.passages import spans
-from footnoted.models.evidence import Document, PassageTerms
+from footnoted.models.evidence import Document, PassageTerms, TermIndex
 from footnoted.text.outline import Outline
 from footnoted.text.tokens import tokens
 
 _K1, _B = 1.2, 0.4  # BM25's saturation and length normalisation
 
 
-def passage_terms(document: Document) -> Sequence[PassageTerms]:
+def passage_terms(document: Document) -> TermIndex:
     """Return the terms of each passage, with those of the headings and header above it."""
     if document.indexed is not None:
         return document.indexed
@@ -30,8 +31,9 @@ def index_text(text: str, page_starts: Sequence[int], language: str) -> list[Pas
     return found
 
 
-# Every search of a run may find the same page again.
-_of_page = lru_cache(maxsize=128)(index_text)
+@lru_cache(maxsize=128)  # Every search of a run may find the same page again.
+def _of_page(text: str, page_starts: tuple[int, ...], language: str) -> TermIndex:
+    return TermIndex(index_text(text, page_starts, language))
 
 
 def spaced(terms: Sequence[str]) -> str:
@@ -40,39 +42,43 @@ def spaced(terms: Sequence[str]) -> str:
 
 
 class Bm25:
-    """Scores texts, each given as spaced terms with the language that they were stemmed for."""
+    """Scores the passages of some documents. A source's names count as terms of each passage."""
 
-    def __init__(self, texts: Sequence[tuple[str, str]]) -> None:
-        self._count = len(texts)
-        self._texts: dict[str, list[tuple[int, str]]] = {}
-        for at, (terms, language) in enumerate(texts):
-            self._texts.setdefault(language, []).append((at, terms))
-        lengths = [terms.count(" ") / 2 for terms, _ in texts]
-        mean = max(1.0, sum(lengths) / max(1, len(texts)))
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents = [
+            (passage_terms(document), language, Counter(tokens(document.source.names, language)))
+            for document in documents
+            for language in [document.source.language]
+        ]
+        self._languages = list({language: None for _, language, _ in self._documents})
+        lengths = [
+            length + named
+            for index, _, names in self._documents
+            for named in [names.total()]
+            for length in index.lengths
+        ]
+        mean = max(1.0, sum(lengths) / max(1, len(lengths)))
         self._damping = [_K1 * (1 - _B + _B * length / mean) for length in lengths]
-        self._counted: dict[tuple[str, ...], list[tuple[int, int]]] = {}
 
     def scores(self, query: str) -> list[float]:
         """Return the scores as a share of the query's maximum, so that queries can be compared."""
-        scores, most = [0.0] * self._count, 0.0
-        stems = zip(*(tokens(query, language) for language in self._texts), strict=True)
-        for word in dict.fromkeys(stems):
-            holders = self._holders(word)
+        scores, most = [0.0] * len(self._damping), 0.0
+        words = zip(*(tokens(query, language) for language in self._languages), strict=True)
+        for stems in dict.fromkeys(words):
+            holders = self._holders(dict(zip(self._languages, stems, strict=True)))
             # A search for these very terms found the passages, so a common term still matters.
-            rarity = 0.5 + math.log(1 + self._count / (len(holders) + 1))
+            rarity = 0.5 + math.log(1 + len(scores) / (len(holders) + 1))
             most += rarity if holders else rarity / 2
             for at, count in holders:
                 scores[at] += rarity * count / (count + self._damping[at])
         return [score / most for score in scores] if most else scores
 
-    def _holders(self, stems: tuple[str, ...]) -> list[tuple[int, int]]:
-        """Return the texts that hold a word, and how often. It has a stem for each language."""
-        if stems not in self._counted:
-            self._counted[stems] = [
-                (at, count)
-                for stem, texts in zip(stems, self._texts.values(), strict=True)
-                for at, terms in texts
-                # The first test is the faster, and rules out most texts.
-                if stem in terms and (count := terms.count(f" {stem} "))
-            ]
-        return self._counted[stems]
+    def _holders(self, stems: dict[str, str]) -> list[tuple[int, int]]:
+        """Return the passages that hold a word, and how often. It has a stem for each language."""
+        found, first = [], 0
+        for index, language, names in self._documents:
+            counts, named = index.counts(stems[language]), names[stems[language]]
+            places = range(len(index.passages)) if named else counts
+            found += [(first + at, counts.get(at, 0) + named) for at in places]
+            first += len(index.passages)
+        return found

@@ -2,12 +2,11 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, lru_cache, partial
+from typing import Literal, NamedTuple
 
-from pydantic import Field, SkipValidation
+from pydantic import Field, InstanceOf
 
 from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
@@ -80,14 +79,33 @@ class Source(Model):
         return "\n".join(f"- {label}: {value}" for label, value in fields if value)
 
 
-@dataclass(frozen=True)
-class PassageTerms:
+class PassageTerms(NamedTuple):
     """A passage's place in its document, and the terms that find it."""
 
     start: int
     end: int
     # Each term has a space of its own on both sides, so that `str.count` can count it.
     terms: str
+
+
+class TermIndex:
+    """A document's passages, with the counts of the terms that searches have asked for."""
+
+    def __init__(self, passages: list[PassageTerms]) -> None:
+        self.passages = passages
+        self.lengths = [passage.terms.count(" ") // 2 for passage in passages]
+        # The searches of a run mostly repeat its question's terms.
+        self.counts = lru_cache(maxsize=200)(partial(_counts, passages))
+
+
+def _counts(passages: list[PassageTerms], term: str) -> dict[int, int]:
+    """Return how often each passage that has the term has it, by the passage's position."""
+    return {
+        at: count
+        for at, (_, _, terms) in enumerate(passages)
+        # The first test is the faster, and rules out most passages.
+        if term in terms and (count := terms.count(f" {term} "))
+    }
 
 
 class Document(Model):
@@ -97,7 +115,7 @@ class Document(Model):
     text: str
     page_starts: list[int] = []  # for a PDF, the offset in `text` at which each page starts
     # The folder index fills this in, so that a search need not split the text again.
-    indexed: SkipValidation[list[PassageTerms] | None] = Field(None, exclude=True)
+    indexed: InstanceOf[TermIndex] | None = Field(None, exclude=True)
 
     @cached_property
     def snapshot(self) -> str:

@@ -84,7 +84,7 @@ class Evidence:
             document = held.get(snapshot)
             if document is None or not 0 <= start <= end <= len(document.text):
                 raise NotFound(f"The run has no passage {snapshot}-{start}-{end}.")
-            passages.append(passage_of(document, start, end))
+            passages.append(passage_of(document, start, end, snapshot))
         return passages
 
     def by_snapshot(self, key: str, names: set[str]) -> dict[str, Document]:

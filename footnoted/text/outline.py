@@ -69,13 +69,16 @@ def outline_of(text: str) -> Outline:
     return Outline(text)
 
 
-def passage_of(document: Document, start: int, end: int) -> Passage:
-    """Return a span of the document as a passage that knows its page, section and header."""
+def passage_of(document: Document, start: int, end: int, snapshot: str = "") -> Passage:
+    """Return a span of the document as a passage that knows its page, section and header.
+
+    A caller that knows the document's `snapshot` saves hashing its text.
+    """
     outline = outline_of(document.text)
     # A passage can open with headings, or with a lead-in from the page before, so its end decides.
     last = max(start, end - 1)
     return Passage(
-        snapshot=document.snapshot,
+        snapshot=snapshot or document.snapshot,
         start=start,
         end=end,
         text=document.text[start:end],

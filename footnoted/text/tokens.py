@@ -58,6 +58,16 @@ def tokens(text: str, language: str = "en") -> list[str]:
     `language` picks the stemmer for Latin script, and changes nothing else, so a text's tokens in
     two languages correspond one to one.
     """
+    # Titles, headings and questions are asked for again and again.
+    return list(_of_line(text, language) if len(text) < 300 else _tokens(text, language))
+
+
+@lru_cache(maxsize=4096)
+def _of_line(text: str, language: str) -> list[str]:
+    return _tokens(text, language)
+
+
+def _tokens(text: str, language: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", _RAISED.sub(" ", in_force(text)))
     plain = _DOTTED.sub(lambda found: found[0].replace(".", ""), plain)
     folded = _SILENT.sub("", _CAPITALS.sub(_with_acronyms_kept, plain).lower())

@@ -127,7 +127,7 @@ def test_a_search_does_not_split_the_files_again(folder, index):
     index.update(IndexProgress())
     (found,) = index.search(["turbine"])
     assert passage_terms(found) is found.indexed
-    assert found.indexed == index_text(found.text, [], "en")
+    assert found.indexed.passages == index_text(found.text, [], "en")
 
 
 def test_an_index_of_release_1_is_replaced_unasked(folder, index):

@@ -130,7 +130,7 @@ export default {
   "timeout.title": "The run waited too long",
   "cancelled.title": "The run was cancelled before it had a report",
   "fault.title": "A fault has paused the run",
-  "fault.text": "The work so far is kept. Mend the cause, then resume.",
+  "fault.text": "The work so far is kept. Fix the cause, then resume.",
   "waiting.title": "The run is waiting. The work so far is kept.",
   "cached.title": "This answer was kept from an earlier run",
   "cached.see": "See that run",

@@ -21,7 +21,7 @@ from footnoted.documents.content import Unreadable
 from footnoted.errors import FootnotedError
 from footnoted.evidence.ranking import fuse
 from footnoted.evidence.terms import index_text
-from footnoted.models.evidence import Document, PassageTerms, Skipped, Source
+from footnoted.models.evidence import Document, PassageTerms, Skipped, Source, TermIndex
 from footnoted.sources.folders.files import File, Listing, list_files, read_file
 from footnoted.text.tokens import tokens
 
@@ -35,6 +35,10 @@ _WINDOW, _OVERLAP = 400, 50
 _WINDOW_BITS = 24
 _MAX_TERMS = 200
 _COMMIT_SECONDS = 1.0
+
+_MAX_LOADED = 12_000_000  # characters, for all the folders that a worker searches
+_loaded: dict[tuple[str, ...], Document] = {}  # from least to most recently used
+_LOADING = threading.Lock()
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -186,7 +190,7 @@ def _add(db: sqlite3.Connection, url: str, file: File) -> None:
     published, partial = source.published and str(source.published), bool(source.unread)
     values = [url, _stamp(file), None, published, language, partial, source.model_dump_json()]
     id = db.execute(insert, values).lastrowid or 0
-    passages = json.dumps([(p.start, p.end, p.terms) for p in parts], ensure_ascii=False)
+    passages = json.dumps(parts, ensure_ascii=False)
     held = [id, json.dumps(document.page_starts), passages, document.text]
     db.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", held)
     names = " ".join(tokens(source.names, language))
@@ -211,14 +215,27 @@ def _windows(source: Source, parts: list[PassageTerms]) -> Iterator[str]:
 
 
 def _document(db: sqlite3.Connection, id: int) -> Document:
+    """Return a file's document, from memory if a recent search has loaded this version of it."""
+    version = db.execute("SELECT url, stamp, source FROM files WHERE id = ?", [id]).fetchone()
+    with _LOADING:
+        document = _loaded.pop(version, None) or _load(db, id)
+        _loaded[version] = document
+        while len(_loaded) > 1 and sum(len(d.text) + 5000 for d in _loaded.values()) > _MAX_LOADED:
+            del _loaded[next(iter(_loaded))]
+    return document
+
+
+def _load(db: sqlite3.Connection, id: int) -> Document:
     held = "SELECT source, page_starts, passages, text FROM files NATURAL JOIN texts WHERE id = ?"
     source, page_starts, passages, text = db.execute(held, [id]).fetchone()
-    return Document(
+    document = Document(
         source=Source.model_validate_json(source),
         text=text,
         page_starts=json.loads(page_starts),
-        indexed=[PassageTerms(*part) for part in json.loads(passages)],
+        indexed=TermIndex([PassageTerms(*part) for part in json.loads(passages)]),
     )
+    _ = document.snapshot  # The hash is worked out here, so that each search's copy has it.
+    return document
 
 
 def _best_files(
