@@ -60,6 +60,10 @@ class Model:  # makes the reply to one chat request
         facts = [(s, world.url(home.get(s, "unknown"))) for s in self.ids] or facts
         self.facts: list[tuple[str, str]] = facts or [(self.topic or "No text.", "")]
         random.Random(0).shuffle(self.facts)
+        # Sub-tasks share their pages, so timing decides which minor ones a prompt also holds. The
+        # sentences nearest the topic go first, so that a test can count on finding them in a reply.
+        asked = set(WORD.findall(self.topic.lower()))
+        self.facts.sort(key=lambda fact: -len(asked.intersection(WORD.findall(fact[0].lower()))))
 
     def query(self) -> str:
         """The topic's first words plus the title of a related document, another one each time."""
