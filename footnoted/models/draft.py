@@ -25,6 +25,7 @@ class Section(Model):
     heading: str
     text: str
     claims: list[Claim] | None = None  # in the order of the text; None until it is checked
+    heading_claim: Claim | None = None  # The opening's heading is the report's title.
 
 
 class Scores(Model):

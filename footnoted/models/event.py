@@ -18,8 +18,10 @@ class EventType(StrEnum):
     DELEGATION = "DELEGATION"
     # In these five, `agent_id` is a sub-task's id.
     AGENT_STARTED = "AGENT_STARTED"  # payload: name
-    TOOL_INVOKED = "TOOL_INVOKED"  # payload: queries
-    TOOL_OBSERVATION = "TOOL_OBSERVATION"  # payload: sources [{url, title}], skipped
+    TOOL_INVOKED = "TOOL_INVOKED"  # payload: queries (there may be none), why
+    # The payload has sources [{url, title}], skipped, why, and reading [{url, title, sections,
+    # whole}], which names the parts of each source that the researcher reads next.
+    TOOL_OBSERVATION = "TOOL_OBSERVATION"
     AGENT_THINKING = "AGENT_THINKING"  # payload: findings (a count), gaps
     AGENT_COMPLETED = "AGENT_COMPLETED"  # payload: findings (a count), failed
     # The payload's call is one finished `Call`. These calls add up to the run's usage.

@@ -11,7 +11,7 @@ from footnoted.models.draft import Iteration, StopReason
 from footnoted.models.evidence import FileCounts, Skipped
 from footnoted.models.plan import Plan
 from footnoted.models.usage import Call, Usage
-from footnoted.models.verification import Verification
+from footnoted.models.verdicts import Verification
 
 Outcome = Literal["complete", "partial", "degraded", "no_evidence"]
 

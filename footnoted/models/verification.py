@@ -2,12 +2,15 @@
 
 from typing import Literal
 
-from pydantic import Field
-
 from footnoted.models.base import Model
 
 Verdict = Literal["supported", "contradicted", "unconfirmed"]
 JudgeName = Literal["rules", "nli", "llm"]
+SentenceKind = Literal["fact", "calculation", "absence", "judgement", "background"]
+# These kinds are the writer's own words. They are listed apart, and are not counted as claims.
+COMMENTARY = ("judgement", "background")
+# "report" is the result of another of the report's calculations.
+Origin = Literal["source", "question", "report", "constant"]
 
 
 class Quote(Model):
@@ -15,17 +18,49 @@ class Quote(Model):
     text: str  # verbatim in that passage
 
 
+class Operand(Model):
+    written: str  # as the expression has it
+    origin: Origin
+    quote: Quote | None = None  # where a source gives it
+
+
+class Working(Model):
+    """An expression that code has evaluated, and the figure of the sentence that it gives."""
+
+    expression: str
+    value: float
+    result: str  # as the sentence has it; empty for a step on the way to another figure
+    operands: list[Operand]
+
+
+class Search(Model):
+    """A search of everything that the run fetched."""
+
+    words: str
+    sources: int  # how many were searched
+
+
 class Judgement(Model):
+    """For a judgement or background, "supported" means that it stands."""
+
     verdict: Verdict
     confidence: float  # the confidence, from 0 to 1, that the claim is true to its evidence
     judge: JudgeName
-    supporting: list[Quote] = []
+    supporting: list[Quote] = []  # for a judgement, its premises
     conflicting: list[Quote] = []  # If `supporting` has quotes too, the sources disagree.
     reason: str = ""
+    kind: SentenceKind = "fact"
+    working: list[Working] = []
+    search: Search | None = None  # for the answer to an absence, or a warning against advice
+    # The conflicting quotes are from a source that the supporting one has replaced.
+    supersedes: bool = False
 
 
 class Claim(Model):
-    """`start` and `end` are offsets in its section's text, and span its citations too."""
+    """A sentence, a table's cell or a heading, with its verdict.
+
+    `start` and `end` are offsets in its section's text, and span its citations too.
+    """
 
     start: int
     end: int
@@ -62,41 +97,3 @@ class Rewrite(Model):
     text: str
     # These are the claims in `text`. Their offsets assume that no other rewrite is applied.
     claims: list[CandidateClaim]
-
-
-class CitedQuote(Model):
-    citation: int
-    text: str
-    passage_id: str
-    page: int | None = None
-    section: list[str] = []
-
-
-class ClaimDetail(Model):
-    claim: str
-    verdict: Verdict
-    confidence: float
-    judge: JudgeName
-    reasoning: str = ""
-    supporting_citations: list[int] = []
-    conflicting_citations: list[int] = []
-    quotes: list[CitedQuote] = []  # the supporting ones first
-    start: int  # offsets in the result's Markdown
-    end: int
-
-
-class SourceConflict(Model):
-    claim: str
-    source1: int
-    source1_text: str
-    source2: int
-    source2_text: str
-
-
-class Verification(Model):
-    total_claims: int
-    supported_claims: int
-    unsupported_claims: list[str]
-    overall_confidence: float
-    claim_details: list[ClaimDetail]
-    conflicts: list[SourceConflict] = Field([], exclude_if=lambda conflicts: not conflicts)

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Literal
 
 from footnoted.models.report import Citation, CitedPassage
-from footnoted.models.verification import CitedQuote, ClaimDetail
+from footnoted.models.verdicts import CitedQuote, ClaimDetail
 from footnoted.text.inline import masked, without_targets
 from footnoted.text.layout import blocks
 from footnoted.text.outline import Outline

@@ -17,7 +17,7 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from footnoted.models.report import Report
-from footnoted.models.verification import ClaimDetail
+from footnoted.models.verdicts import ClaimDetail
 from footnoted.render.excerpts import Excerpt, Excerpts
 from footnoted.render.labels import RIGHT_TO_LEFT, Labels, safe_url
 from footnoted.render.parsed import Parsed, TextSpan, claims_of, one_line, parse, printable

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from footnoted.models.report import Report
-from footnoted.models.verification import ClaimDetail
+from footnoted.models.verdicts import ClaimDetail
 from footnoted.render.phrases import phrase
 
 # A question that stands in for a title is cut to this many characters.

@@ -4,14 +4,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from footnoted.models.evidence import Passage
-from footnoted.models.verification import (
-    CitedQuote,
-    Claim,
-    ClaimDetail,
-    Quote,
-    SourceConflict,
-    Verification,
-)
+from footnoted.models.verdicts import CitedQuote, ClaimDetail, SourceConflict, Verification
+from footnoted.models.verification import Claim, Quote
 from footnoted.render.numbering import Numbering
 
 Placed = tuple[Claim, int, int]  # a claim, with its start and end offsets in the report

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 MARKER = re.compile(r"\[@([0-9a-f]{16}-\d+-\d+)\]")
 # This marker ends a sentence whose only citations were invented.
 UNSOURCED = "[@?]"
+# This marker holds the expression behind a figure that the writer calculated. Readers never see it.
+WORKING = re.compile(r"\[@=([^\[\]\n|]{1,400})\]")
 # Brackets are escaped too, so that a quoted "[12]" is not a citation and "[a](b)" is not a link.
 _ACTIVE = re.compile(r"[\\`*\[\]<|]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|&(?=#?\w+;)")
 _OPENS_BLOCK = re.compile(r"^(?:(?=[#>]|[-+=]+(?: |$))|(\d{1,9})(?=[.)](?: |$)))")
@@ -24,7 +26,7 @@ def cited(text: str) -> list[str]:
 
 
 def unmarked(text: str) -> str:
-    return re.sub(rf" ?(?:{MARKER.pattern}|{re.escape(UNSOURCED)})", "", text)
+    return re.sub(rf" ?(?:{MARKER.pattern}|{re.escape(UNSOURCED)}|{WORKING.pattern})", "", text)
 
 
 def escape(text: str) -> str:
