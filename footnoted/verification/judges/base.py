@@ -15,6 +15,11 @@ class Case:
     claim: str  # plain text, without markup or citations
     # If two passages back the claim equally well, the earlier one is quoted first.
     passages: Sequence[Passage]
+    # The figures in this text are premises and need no source: it holds the user's question, and
+    # the results of the report's verified calculations.
+    given: str = ""
+    # A table's lead-in or the sentence before the claim, which may name its subject or period.
+    context: str = ""
 
     @classmethod
     def of_texts(cls, claim: str, *texts: str) -> Self:

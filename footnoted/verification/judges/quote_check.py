@@ -36,14 +36,15 @@ def check_quotes(case: Case, judgement: Judgement) -> Judgement:
     if judgement.verdict == "contradicted" and conflicting:
         return _amended(judgement, [], [quote_of(run) for run in conflicting])
     if judgement.verdict == "contradicted" or not supporting:
-        return _overruled("The judge's quote is not in the source, or is about something else.")
+        reason = "The judge's quote is not in the source, or is about something else."
+        return _keeping(_overruled(reason), judgement)
     quoted = [sentence for run in supporting for sentence in run]
     comparisons = by_source(case.claim, sentences_of(case.passages))
     backers = {sentence.passage.snapshot for sentence in quoted}
     if overruled := _overruled_by_figures(
         case, quoted, [c for c in comparisons if c.snapshot in backers]
     ):
-        return overruled
+        return _keeping(overruled, judgement)
     backer = Comparison(case.claim, quoted)
     against = [quote_of(run) for run in conflicting if run[0].passage.snapshot not in backers]
     against = against or [
@@ -134,3 +135,8 @@ def _overruled(reason: str, conflicting: Sequence[Quote] = ()) -> Judgement:
         conflicting=list(conflicting),
         reason=reason,
     )
+
+
+def _keeping(overruled: Judgement, original: Judgement) -> Judgement:
+    kept = ("kind", "working", "search", "supersedes")
+    return overruled.model_copy(update={name: getattr(original, name) for name in kept})
