@@ -6,6 +6,10 @@ from aiohttp import web
 
 from footnoted.evidence.passages import split
 from footnoted.evidence.works import group_works
+from footnoted.settings import Settings
+from footnoted.sources.choice import choose
+from footnoted.sources.web.gather import Web
+from footnoted.sources.web.run import WebRun
 
 TEXT = "Tidal power costs 178 euros per megawatt hour at the northern array."
 PARTS = ("rotor", "cable", "survey", "mooring", "substation", "harbour")
@@ -199,6 +203,54 @@ async def test_a_slow_page_is_not_waited_for_but_serves_a_later_search(
     while got.skipped:
         got = await gatherer.gather(job, ["tides"])
     assert ([document.text for document in got.documents], site.count("/slow")) == ([TEXT] * 2, 1)
+
+
+async def test_the_only_good_page_is_waited_for_beside_a_dead_link(site, gatherer_with, job_with):
+    async def slow(_):
+        await asyncio.sleep(0.8)
+        return web.Response(text=TEXT)
+
+    site.routes["/slow"] = slow
+    site.finds([f"{site.url}/dead", f"{site.url}/slow"])
+    got = await gatherer_with(page_patience=0.01).gather(job_with(), ["tides"])
+    assert [document.source.form for document in got.documents] == ["excerpt", "page"]
+    assert [skipped.url for skipped in got.skipped] == [f"{site.url}/dead"]
+
+
+@pytest.fixture
+async def read_links(store):
+    readers = []
+
+    async def read(job, links, **changes):
+        settings = Settings(**{"allow_private_urls": True} | changes)
+        readers.append(Web(settings))
+        return await readers[-1].read(WebRun(job, choose(job.scope, settings), store, 0), links)
+
+    yield read
+    for reader in readers:
+        await reader.aclose()
+
+
+async def test_links_are_read_under_the_rules_for_hits(site, read_links, job_with, store):
+    site.serve("/robots.txt", b"User-agent: *\nDisallow: /closed")
+    dated = '<meta property="article:published_time" content="2001-02-03">'
+    good, job = site.page("/p/1", TEXT), job_with(since=date(2020, 1, 1), search=["wikipedia"])
+    bad = [site.page("/closed", TEXT), site.page("/old", TEXT, dated), f"{site.url}/dead", "a b"]
+    got = await read_links(job, [f"{good}#part", good, *bad])
+    assert (urls(got), {skipped.url for skipped in got.skipped}) == ([good], set(bad))
+    assert urls(await read_links(job, [good])) == [good]
+    assert (site.count("/p/"), site.count("/closed")) == (1, 0)
+    assert list(store.evidence.documents(job.key, [good])) == [good]
+
+
+async def test_a_private_or_excluded_link_is_not_asked_for(site, read_links, job_with):
+    page = site.page("/p/1", TEXT)
+    private = await read_links(job_with(search=["wikipedia"]), [page], allow_private_urls=False)
+    job = job_with(key="another", search=["wikipedia"], excluded_domains=["127.0.0.1"])
+    excluded = await read_links(job, [page])
+    assert "private" in private.skipped[0].reason
+    assert "excluded" in excluded.skipped[0].reason
+    assert site.requests == []
 
 
 async def test_throttling_is_not_mistaken_for_no_results(site, gatherer_with, job_with):

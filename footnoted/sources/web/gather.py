@@ -1,6 +1,7 @@
 """Search the web and read the best hits. A run's child workflows share each search and page."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from footnoted.evidence.scope import too_old
@@ -10,7 +11,7 @@ from footnoted.sources.backends.base import Hit
 from footnoted.sources.web.hits import HitReader
 from footnoted.sources.web.retries import RetryingCaller
 from footnoted.sources.web.run import WebRun
-from footnoted.sources.web.search import Searcher
+from footnoted.sources.web.search import Searcher, work_of
 
 _PAGES_PER_QUERY = 3
 # The limit on how many new pages one call to `gather` reads lies between these two numbers.
@@ -45,6 +46,32 @@ class Web:
                 hits[url] = replace(hit, url=url)
             elif rank < most:  # hits that rank lower would not have been read anyway
                 reasons[hit.url] = old
+        gathered = await self._collect(run, hits, most, reasons)
+        warnings = [*found.warnings, *gathered.warnings]
+        return gathered.model_copy(update={"answered": found.answered, "warnings": warnings})
+
+    async def read(self, run: WebRun, urls: Sequence[str]) -> Gathered:
+        """Read the given addresses, such as the links of a page, under the same rules as hits."""
+        hits: dict[str, Hit] = {}
+        reasons: dict[str, str | None] = {}
+        for given in urls:
+            if work := work_of(Hit(given)):
+                url = run.addresses.setdefault(work, given.partition("#")[0])
+                hits[url] = Hit(url)
+            else:
+                reasons[given] = "not a valid address"
+        return await self._collect(run, hits, len(hits), reasons, waits_for_all=True)
+
+    async def _collect(
+        self,
+        run: WebRun,
+        hits: dict[str, Hit],
+        most: int,
+        reasons: dict[str, str | None],
+        *,
+        waits_for_all: bool = False,
+    ) -> Gathered:
+        """Read at most `most` new pages. `reasons` says why other addresses were left out."""
         stored = await self._stored(run, list(hits))
         unread = [url for url in hits if url not in stored or stored[url].source.form == "excerpt"]
         for url in [url for url in unread if url not in run.reads][:most]:
@@ -52,7 +79,10 @@ class Web:
             self._tasks.add(task)
             task.add_done_callback(self._forget)
         reads = {url: run.reads[url] for url in unread if url in run.reads}
-        await self._wait(run, reads, in_hand=len(hits) - len(unread))
+        if not waits_for_all:
+            await self._wait(run, reads, in_hand=len(hits) - len(unread))
+        elif reads:
+            await asyncio.wait(reads.values())
         for url, task in reads.items():
             if task.done():
                 reasons[url] = task.result()
@@ -68,8 +98,7 @@ class Web:
                 for url, reason in reasons.items()
                 if reason and (url not in stored or stored[url].source.form == "excerpt")
             ],
-            answered=found.answered,
-            warnings=[*found.warnings, *run.warnings],
+            warnings=list(run.warnings),
         )
 
     async def _wait(
@@ -77,11 +106,17 @@ class Web:
     ) -> None:
         """Wait for the pages. Once half are in, other downloads get `page_patience` more seconds.
 
-        A late download carries on, so a later search that finds the same page gets it in full.
+        A page that failed is not in, so the last pages are waited for if they may be the only good
+        ones. A late download carries on, so a later search that finds it gets it in full.
         """
         loop, give_up = asyncio.get_running_loop(), None
-        while pending := {url for url, task in reads.items() if not task.done()} - run.late:
-            if give_up is None and 2 * len(pending) <= len(reads) + in_hand:
+        while True:
+            pending = {url for url, task in reads.items() if not task.done()}
+            good = in_hand + sum(map(_has_succeeded, reads.values()))
+            pending -= run.late if good else set()
+            if not pending:
+                return
+            if give_up is None and len(pending) <= good:
                 give_up = loop.time() + self._patience
             if give_up is not None and loop.time() >= give_up:
                 run.late |= pending & run.downloading
@@ -109,3 +144,7 @@ class Web:
 
     async def _stored(self, run: WebRun, urls: list[str]) -> dict[str, Document]:
         return await asyncio.to_thread(run.store.evidence.documents, run.job.key, urls)
+
+
+def _has_succeeded(read: asyncio.Task[str | None]) -> bool:
+    return read.done() and not (read.cancelled() or read.exception() or read.result())

@@ -51,7 +51,7 @@ class Searcher:
                 warnings.append(f"Searching with {name} failed: {reply}.")
                 continue
             works = [
-                (w, h) for h in reply.hits if (w := _work(h)) and not is_excluded(h.url, scope)
+                (w, h) for h in reply.hits if (w := work_of(h)) and not is_excluded(h.url, scope)
             ]
             for work, hit in works:
                 found = replace(hit, url=urldefrag(hit.url).url, backend=name)
@@ -117,7 +117,7 @@ def _combined(first: Hit, second: Hit) -> Hit:
     return max(first, second, key=lambda hit: bool(hit.paper or hit.handle))
 
 
-def _work(hit: Hit) -> str | None:
+def work_of(hit: Hit) -> str | None:
     """Return the key of the work that a hit points to.
 
     Return None if its URL is not a web address, since the hit can be neither read nor linked to.
