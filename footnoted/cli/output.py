@@ -97,8 +97,10 @@ def _print_markdown(text: str) -> None:
     from rich.console import Console
     from rich.markdown import Markdown
 
-    # Markdown would run the lines of the Sources block together.
-    text = re.sub(r"\n(?=\[\d+\] )", "  \n", text)
+    # Each source gets one line, whether the report parts them by blank lines or, as in release 1,
+    # not at all.
+    body, heading, sources = text.rpartition("\n## Sources\n")
+    text = body + heading + re.sub(r"\n\n?(?=\[\d+\] )", "  \n", sources)
     console = Console()
     console.print()
     console.print(Markdown(text, hyperlinks=False), width=min(console.width, READING_WIDTH))

@@ -112,7 +112,7 @@ def audit(
     report: Annotated[Path, typer.Argument(metavar="REPORT.md", help="Anyone's Markdown.")],
     strict: Annotated[
         bool,
-        Option("--strict", help="Exit with 4 if a link is dead or a claim is not supported."),
+        Option("--strict", help="Exit with 4 if a link is dead or a sentence fails its check."),
     ] = False,
     max_cost: Annotated[
         float | None, Option(metavar="USD", help="Spend no more than this on the model.")
@@ -144,7 +144,8 @@ def audit(
         def deliver(self, report: "Report") -> None:
             super().deliver(report)
             checked = report.metadata.verification
-            self.faulty = bool(report.metadata.skipped or (checked and checked.unsupported_claims))
+            failed = checked and any(s.verdict != "supported" for s in checked.sentences)
+            self.faulty = bool(report.metadata.skipped or failed)
 
     destination = Watched(as_json, output)
     title = f"Audit of {terminal.one_line(report.name)}"

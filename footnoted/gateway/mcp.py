@@ -98,7 +98,7 @@ class Tools:
         found = report.metadata.model_dump(
             mode="json",
             include={"outcome", "warnings", "verification"},
-            exclude=None if claims else {"verification": {"claim_details"}},
+            exclude=None if claims else {"verification": {"claim_details", "commentary"}},
         )
         return {"report": report.result, **found, "usage": report.usage.model_dump()}
 

@@ -41,6 +41,7 @@ class ClaimDetail(Model):
     kind: SentenceKind = "fact"
     working: list[CitedWorking] = []
     search: Search | None = None
+    supersedes: bool = False  # The conflicting quotes are from a source that has been replaced.
 
 
 class SourceConflict(Model):
@@ -60,3 +61,8 @@ class Verification(Model):
     claim_details: list[ClaimDetail]  # facts, calculations and absences, as the counts are
     commentary: list[ClaimDetail] = []  # judgement and background
     conflicts: list[SourceConflict] = Field([], exclude_if=lambda conflicts: not conflicts)
+
+    @property
+    def sentences(self) -> list[ClaimDetail]:
+        """Everything that has a verdict: the claims, and then the commentary."""
+        return [*self.claim_details, *self.commentary]

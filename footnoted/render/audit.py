@@ -10,9 +10,9 @@ from footnoted.models.report import Consulted, Metadata, Report, Status
 from footnoted.models.steps import Audit
 from footnoted.models.usage import Usage
 from footnoted.models.verification import CandidateClaim, Claim
-from footnoted.render.markdown import source_line
+from footnoted.render.markdown import source_list
 from footnoted.render.numbering import Numbering
-from footnoted.render.verdicts import Placed, verification
+from footnoted.render.verdicts import Placed, quotes_of, verification
 from footnoted.text.inline import without_targets
 from footnoted.text.markdown import escape, mark
 
@@ -21,7 +21,7 @@ _WORST_FIRST = ("contradicted", "unconfirmed", "supported")
 
 def quoted_ids(audit: Audit) -> list[str]:
     judgements = [claim.judgement for claim in _worst_first(audit) if claim.judgement]
-    quotes = (quote for j in judgements for quote in (*j.supporting, *j.conflicting))
+    quotes = (quote for j in judgements for quote in quotes_of(j))
     return list(dict.fromkeys(quote.passage_id for quote in quotes))
 
 
@@ -36,7 +36,7 @@ def assemble(
     numbering, by_id = Numbering(mark(p.id for p in quoted), works), {p.id: p for p in quoted}
     citations = numbering.citations(quoted)
     text, placed = _verdicts(_head(audit, sources), audit, numbering, by_id)
-    text += "## Sources\n" + "".join(source_line(n, c) for n, c in enumerate(citations, 1))
+    text += source_list(citations)
     metadata = Metadata(
         outcome="complete" if sources else "no_evidence",
         warnings=[caveat.text for caveat in audit.caveats],

@@ -1,6 +1,7 @@
 """The report's Markdown, with the notices at its head and the note at its foot."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 from urllib.parse import quote
@@ -10,17 +11,33 @@ from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import LOW_CREDIBILITY, Passage
 from footnoted.models.report import Citation
 from footnoted.models.state import RunState
-from footnoted.models.verification import Claim
+from footnoted.models.verification import COMMENTARY, Claim, Judgement, Quote, SentenceKind
 from footnoted.render.numbering import Numbering
 from footnoted.render.phrases import phrase
-from footnoted.render.verdicts import Placed, disagreement
+from footnoted.render.portable import Portable
+from footnoted.render.verdicts import Placed, conflicts_in
 from footnoted.text.inline import without_targets
-from footnoted.text.markdown import UNSOURCED, cited, escape, mark
+from footnoted.text.markdown import UNSOURCED, WORKING, cited, escape, mark, unmarked
+
+# The space before a calculation's marker stays if a citation follows the marker.
+_WORKINGS = re.compile(rf" ?(?:{WORKING.pattern})++(?!\[@)|{WORKING.pattern}")
+_CODE_SPAN = re.compile(r"( ?(?<!`)`[^`]+`(?!`) ?)")
+_END_OF_ROW = re.compile(r"(?<!\\)\|$")
+
+
+def claims_in(state: RunState) -> list[Claim]:
+    """Return every sentence, cell and heading of the report that has a verdict, in order."""
+    return [
+        claim
+        for section in state.sections
+        for claim in (section.heading_claim, *(section.claims or ()))
+        if claim and (claim is not section.heading_claim or _heading(section, state))
+    ]
 
 
 def citing_text(state: RunState) -> str:
     """Return all the text that can cite a passage, in the report's order."""
-    texts = (section.text for section in state.sections)
+    texts = (f"{_heading(section, state)}\n{section.text}" for section in state.sections)
     return "\n".join([*texts, *disagreements(state), *retractions(state)])
 
 
@@ -47,58 +64,90 @@ class ReportText:
         self._language, self._numbering = state.job.language, numbering
         self.text = ""
         self.placed: list[Placed] = []
-        if state.plan and state.job.report_mode:
-            self._add([f"# {escape(state.plan.title)}"])
+        opening = next((s for s in state.sections if s.id == OPENING), None)
+        opening = opening or Section(id=OPENING, heading="", text="")
+        self._add_heading("#", _heading(opening, state), opening.heading_claim)
         self._add(notices(state, passages))
         for section in state.sections:
-            self._add_section(section)
+            if section.id != OPENING:
+                self._add_heading("##", _heading(section, state), section.heading_claim)
+            self._add_text(section)
         self._add(disagreements(state))
         self._add(retractions(state))
         self._add(colophon(state, citations))
-        self.text += "## Sources\n"
-        self.text += "".join(source_line(n, citation) for n, citation in enumerate(citations, 1))
+        portable = Portable(self.text)
+        self.text = portable.text + source_list(citations)
+        self.placed = [(c, portable.moved(a), portable.moved(b)) for c, a, b in self.placed]
 
     def _add(self, blocks: Iterable[str]) -> None:
         self.text += "".join(f"{self._numbered(block)}\n\n" for block in blocks)
 
-    def _add_section(self, section: Section) -> None:
-        if section.id != OPENING:
-            self._add([f"## {escape(section.heading)}"])
+    def _add_heading(self, level: str, heading: str, claim: Claim | None) -> None:
+        if not heading:
+            return
+        # Programs find the list of sources by "## Sources". A second space hides any other
+        # heading from them, and no reader shows it.
+        self.text += level + ("  " if heading.startswith("Sources") else " ")
+        if claim:
+            self._add_claim(claim, heading)
+        self._add(["" if claim else heading])
+
+    def _add_text(self, section: Section) -> None:
         done = 0
         for claim in section.claims or ():
             self.text += self._numbered(section.text[done : claim.start])
-            start = len(self.text)
-            self.text += self._marked(claim, section.text[claim.start : claim.end])
-            self.placed.append((claim, start, len(self.text)))
+            self._add_claim(claim, section.text[claim.start : claim.end])
             done = claim.end
         self._add([section.text[done:]])
 
-    def _marked(self, claim: Claim, text: str) -> str:
-        """Number a claim's citations, and flag the claim if it failed its check.
+    def _add_claim(self, claim: Claim, text: str) -> None:
+        """Add a claim with its citations numbered, and flag it if it failed its check.
 
-        In a table's row, the flag goes inside the last cell.
+        Release 1 judged a table by its rows. A row's flag goes inside its last cell.
         """
         text = self._numbered(text.replace(f" {UNSOURCED}", "").replace(UNSOURCED, ""))
-        if claim.judgement.verdict == "supported":
-            return text
-        end = len(text.rstrip("| "))
-        return f"{text[:end]} {self._flag(claim.judgement.verdict)}{text[end:]}"
+        if claim.judgement.verdict != "supported":
+            end = len(_END_OF_ROW.sub("", text.rstrip()).rstrip())
+            text = f"{text[:end]} {self._flag(claim.judgement.verdict)}{text[end:]}"
+        self.placed.append((claim, len(self.text), len(self.text) + len(text)))
+        self.text += text
 
     def _numbered(self, text: str) -> str:
-        return self._numbering.apply(text).replace(UNSOURCED, self._flag("unsourced"))
+        numbered = self._numbering.apply(_WORKINGS.sub("", text))
+        return numbered.replace(UNSOURCED, self._flag("unsourced"))
 
     def _flag(self, name: str) -> str:
         return f"(**⚠ {phrase(name, self._language)}**)"
 
 
-def source_line(number: int, citation: Citation) -> str:
+def _heading(section: Section, state: RunState) -> str:
+    """Return a section's heading as Markdown, or nothing if the report does not show it."""
+    text = section.heading
+    if section.id == OPENING:
+        text = (text or (state.plan.title if state.plan else "")) * state.job.report_mode
+    parts = _CODE_SPAN.split(" ".join(unmarked(text).split()))
+    words = "".join(part if at % 2 else escape(part) for at, part in enumerate(parts))
+    return f"{words} {mark(cited(text))}".strip()
+
+
+def source_list(citations: Sequence[Citation]) -> str:
+    """Return the Sources section. Without blank lines, Markdown would run its lines together."""
+    return "## Sources\n" + "\n".join(_source_line(n, c) for n, c in enumerate(citations, 1))
+
+
+def _source_line(number: int, citation: Citation) -> str:
     """Return a source's line in Shannon's fixed form, in English whatever the report's language."""
     title = escape(citation.title)
     if citation.authors and (citation.doi or citation.venue):  # a paper
         first = citation.authors[0] + " et al." * (len(citation.authors) > 1)
         title = ", ".join(filter(None, [escape(first), title, escape(citation.venue or "")]))
     title = "RETRACTED: " * citation.retracted + title
-    title += " (excerpt only)" * (citation.tool_source == "search")
+    notes = [
+        citation.version and f"version {citation.version}",
+        citation.status and f"status: {citation.status}",
+        "excerpt only" * (citation.tool_source == "search"),
+    ]
+    title += f" ({escape('; '.join(filter(None, notes)))})" * any(notes)
     origin = ", ".join(str(part) for part in (escape(citation.source), citation.published) if part)
     use = "Used inline" if citation.used_inline else "Additional source"
     url = re.sub(r"[\s<>\[\]`\\]", lambda found: quote(found[0]), citation.url)
@@ -121,19 +170,25 @@ def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
 
 
 def disagreements(state: RunState) -> list[str]:
-    """Return a section that quotes both sides of each conflict between sources."""
-    claims = (claim for section in state.sections for claim in section.claims or ())
-    # Two claims may each take one side of the same conflict.
-    sides = filter(None, map(disagreement, claims))
-    pairs = {frozenset(side.text for side in pair): pair for pair in sides}.values()
-    lines = [
-        "- "
-        + " ⟷ ".join(
-            f"“{escape(without_targets(side.text))}” {mark([side.passage_id])}" for side in pair
-        )
-        for pair in pairs
+    """Return sections that quote both sides where sources disagree, or one replaces another."""
+    language, conflicts = state.job.language, conflicts_in(claims_in(state))
+
+    def quoted(side: Quote) -> str:
+        return f"“{escape(without_targets(side.text))}” {mark([side.passage_id])}"
+
+    lines = {
+        "conflicts": [
+            f"- {quoted(c.pro)} ⟷ {quoted(c.contra)}" for c in conflicts if not c.superseded
+        ],
+        "replacements": [
+            "- " + phrase("replaces", language, new=quoted(c.pro), old=quoted(c.contra))
+            for c in conflicts
+            if c.superseded
+        ],
+    }
+    return [
+        f"## {phrase(name, language)}\n\n" + "\n".join(said) for name, said in lines.items() if said
     ]
-    return [f"## {phrase('conflicts', state.job.language)}", "\n".join(lines)] if lines else []
 
 
 def retractions(state: RunState) -> list[str]:
@@ -148,9 +203,7 @@ def colophon(state: RunState, citations: Sequence[Citation]) -> list[str]:
     if state.extractive:
         notes.append(phrase("extractive", language))
     if state.is_checked:
-        verdicts = [c.judgement.verdict for s in state.sections for c in s.claims or ()]
-        counts = {"supported": verdicts.count("supported"), "total": len(verdicts)}
-        notes.append(phrase("checked", language, **counts))
+        notes += _counts([claim.judgement for claim in claims_in(state)], language)
     elif not state.job.enable_verification and not state.extractive:
         notes.append(phrase("unchecked", language))
     if excerpts := [str(n) for n, c in enumerate(citations, 1) if c.tool_source == "search"]:
@@ -158,6 +211,23 @@ def colophon(state: RunState, citations: Sequence[Citation]) -> list[str]:
     if scans := [str(n) for n, c in enumerate(citations, 1) if any(p.ocr for p in c.passages)]:
         notes.append(phrase("scanned", language, subjects="№ " + ", ".join(scans)))
     return [f"*{' '.join(notes)}*"] if notes else []
+
+
+def _counts(judgements: Sequence[Judgement], language: str) -> list[str]:
+    """Return sentences that say what was checked, and how much is the writer's own."""
+    kinds = Counter(judged.kind for judged in judgements)
+    verdicts = [judged.verdict for judged in judgements if judged.kind not in COMMENTARY]
+
+    def listed(name: str, *wanted: SentenceKind) -> str:
+        counts = (phrase(f"count_{k}", language, count=kinds[k]) for k in wanted if kinds[k])
+        return phrase(name, language, subjects=phrase("separator", language).join(counts))
+
+    said = [phrase("checked", language, supported=verdicts.count("supported"), total=len(verdicts))]
+    if kinds["fact"] < len(verdicts):
+        said.append(listed("checked_kinds", "fact", "calculation", "absence"))
+    if len(verdicts) < len(judgements):
+        said.append(listed("own_kinds", "judgement", "background"))
+    return said
 
 
 def _rests_on_low_rated(state: RunState, passages: Mapping[str, Passage]) -> bool:

@@ -16,6 +16,7 @@ from markdown_it.token import Token
 from footnoted.models.report import Report
 from footnoted.models.verdicts import ClaimDetail
 from footnoted.render.phrases import phrase
+from footnoted.render.portable import BLOCK_MARKS, BOLD
 
 # A question that stands in for a title is cut to this many characters.
 MAX_TITLE = 160
@@ -32,9 +33,7 @@ _OPEN, _CLOSE = "\u2e04", "\u2e05"
 # The parser treats this character as a letter. Placed inside "**", it lets bold text end in
 # punctuation with no space after it, as in **结论：**是
 _GLUE = "\ufdd0"
-_BOLD = re.compile(r"(?<![\\*])\*\*(?=\S)([^*\n]+)(?<=[^\s\\])\*\*")
 _FLAG = re.compile(r" ?\(\*\*⚠ ([^*\n]+)\*\*\)")
-_BLOCK_MARKS = re.compile(r"(?:\s|[>|]|(?:[-*+]|\d{1,9}[.)]|#{1,6})(?=\s))*")
 _MARKER = rf"{_OPEN}(?P<claim>\d*){_CLOSE}|{_OPEN}!(?P<flag>[^{_CLOSE}]*){_CLOSE}"
 _IN_CODE = re.compile(_MARKER)
 _IN_PROSE = re.compile(rf"{_MARKER}| ?\[(?P<cite>[1-9]\d{{0,4}})\]")
@@ -52,7 +51,7 @@ class TextSpan:
     kind: Kind
     text: str  # for a citation, this is its number
     marks: tuple[str, ...] = ()  # any of strong, em, s and code
-    claim: int | None = None  # the claim's index in `claim_details`
+    claim: int | None = None  # the claim's index in `claims_of`
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def one_line(text: str) -> str:
 
 
 def claims_of(report: Report) -> list[ClaimDetail]:
-    return report.metadata.verification.claim_details if report.metadata.verification else []
+    return report.metadata.verification.sentences if report.metadata.verification else []
 
 
 def parse(report: Report) -> Parsed:
@@ -107,13 +106,13 @@ def _with_markers(text: str, claims: Sequence[ClaimDetail]) -> str:
     # The claims are sorted, because an audit lists them in a different order from its text.
     for number, claim in sorted(enumerate(claims), key=lambda entry: entry[1].start):
         start = max(claim.start, done)
-        if marks := _BLOCK_MARKS.match(text, start, claim.end):
+        if marks := BLOCK_MARKS.match(text, start, claim.end):
             start = marks.end()
         if inside := text[start : claim.end].rstrip("\\| \n"):
             parts += [text[done:start], f"{_OPEN}{number}{_CLOSE}{inside}{_OPEN}{_CLOSE}"]
             done = start + len(inside)
     flagged = _FLAG.sub(rf"{_OPEN}!\1{_CLOSE}", "".join(parts) + text[done:])
-    return _BOLD.sub(rf"**{_GLUE}\1{_GLUE}**", flagged)
+    return BOLD.sub(rf"**{_GLUE}\1{_GLUE}**", flagged)
 
 
 def _stand_in_for_conflicts(blocks: list[Token], heading: str) -> None:

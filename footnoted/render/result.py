@@ -7,9 +7,9 @@ from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
 from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
-from footnoted.render.markdown import ReportText, citing_text, no_evidence_text
+from footnoted.render.markdown import ReportText, citing_text, claims_in, no_evidence_text
 from footnoted.render.numbering import Numbering
-from footnoted.render.verdicts import verification
+from footnoted.render.verdicts import quotes_of, verification
 from footnoted.text.markdown import cited
 
 _INCOMPLETE = {"budget", "unanswered", "unwritten", "cut"}
@@ -19,8 +19,7 @@ def evidence_ids(state: RunState) -> list[str]:
     """Return the ids of the passages that the text, a verdict or a finding cites."""
     if not state.sections:
         return []
-    judgements = (claim.judgement for s in state.sections for claim in s.claims or ())
-    quoted = [quote.passage_id for j in judgements for quote in (*j.supporting, *j.conflicting)]
+    quoted = [q.passage_id for claim in claims_in(state) for q in quotes_of(claim.judgement)]
     found = [id for finding in state.findings for id in finding.passage_ids]
     return list(dict.fromkeys([*cited(citing_text(state)), *quoted, *found]))
 

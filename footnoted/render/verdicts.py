@@ -1,31 +1,55 @@
-"""The checked claims, as the result's `verification` object."""
+"""The checked sentences, as the result's `verification` object."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from statistics import fmean
+from typing import NamedTuple, TypeVar
 
-from footnoted.models.evidence import Passage
-from footnoted.models.verdicts import CitedQuote, ClaimDetail, SourceConflict, Verification
-from footnoted.models.verification import Claim, Quote
+from footnoted.models.evidence import Passage, locate
+from footnoted.models.verdicts import (
+    CitedOperand,
+    CitedQuote,
+    CitedWorking,
+    ClaimDetail,
+    SourceConflict,
+    Verification,
+)
+from footnoted.models.verification import COMMENTARY, Claim, Judgement, Quote
 from footnoted.render.numbering import Numbering
 
 Placed = tuple[Claim, int, int]  # a claim, with its start and end offsets in the report
+T = TypeVar("T")
+Side = tuple[Hashable, str]  # a source, and its words
 
 
-def disagreement(claim: Claim) -> tuple[Quote, Quote] | None:
-    """Return a quote for the claim and one against it from a different text, if there are any."""
-    pairs = (
-        (pro, contra)
-        for pro in claim.judgement.supporting
-        for contra in claim.judgement.conflicting
-        if pro.passage_id.split("-")[0] != contra.passage_id.split("-")[0]
-    )
-    return next(pairs, None)
+class Conflict(NamedTuple):
+    claim: str
+    pro: Quote
+    contra: Quote
+    superseded: bool  # The source of `pro` has replaced that of `contra`.
+
+
+def quotes_of(judged: Judgement) -> list[Quote]:
+    """Return every quote of a verdict, with those that give a calculation its figures."""
+    operands = (operand for step in judged.working for operand in step.operands)
+    return [*judged.supporting, *judged.conflicting, *(o.quote for o in operands if o.quote)]
+
+
+def conflicts_in(claims: Iterable[Claim]) -> list[Conflict]:
+    """Return each conflict between sources once, though two claims may each take a side of it."""
+    found = sorted(filter(None, map(_conflict, claims)), key=lambda c: not c.superseded)
+    return _once(found, lambda c: (_side(c.pro), _side(c.contra)))
+
+
+def distinct(conflicts: Iterable[SourceConflict]) -> list[SourceConflict]:
+    """Return each conflict once. A result stored by release 1 lists it for each side."""
+    return _once(conflicts, lambda c: ((c.source1, c.source1_text), (c.source2, c.source2_text)))
 
 
 def verification(
     placed: Sequence[Placed], numbering: Numbering, passages: Mapping[str, Passage]
 ) -> Verification:
-    details = [_detail(claim, start, end, numbering, passages) for claim, start, end in placed]
+    every = [_detail(claim, start, end, numbering, passages) for claim, start, end in placed]
+    details = [detail for detail in every if detail.kind not in COMMENTARY]
     failed = [detail.claim for detail in details if detail.verdict != "supported"]
     earned = [detail.confidence * (detail.verdict == "supported") for detail in details]
     return Verification(
@@ -34,18 +58,55 @@ def verification(
         unsupported_claims=failed,
         overall_confidence=round(fmean(earned), 3) if earned else 0,
         claim_details=details,
-        conflicts=[
+        commentary=[detail for detail in every if detail.kind in COMMENTARY],
+        conflicts=distinct(
             SourceConflict(
-                claim=claim.text,
-                source1=numbering.of(sides[0].passage_id),
-                source1_text=sides[0].text,
-                source2=numbering.of(sides[1].passage_id),
-                source2_text=sides[1].text,
+                claim=conflict.claim,
+                source1=numbering.of(conflict.pro.passage_id),
+                source1_text=conflict.pro.text,
+                source2=numbering.of(conflict.contra.passage_id),
+                source2_text=conflict.contra.text,
+                superseded=conflict.superseded,
             )
-            for claim, _, _ in placed
-            if (sides := disagreement(claim))
-        ],
+            for conflict in conflicts_in(claim for claim, _, _ in placed)
+        ),
     )
+
+
+def _conflict(claim: Claim) -> Conflict | None:
+    judged = claim.judgement
+    # A warning against advice, or the answer to an absence, opposes the writer and not a source.
+    if judged.kind not in ("fact", "calculation"):
+        return None
+    found = (
+        Conflict(claim.text, pro, contra, judged.supersedes)
+        for pro in judged.supporting
+        for contra in judged.conflicting
+        if _side(pro)[0] != _side(contra)[0]
+    )
+    return next(found, None)
+
+
+def _side(quote: Quote) -> Side:
+    return locate(quote.passage_id)[0], quote.text
+
+
+def _once(conflicts: Iterable[T], sides: Callable[[T], tuple[Side, Side]]) -> list[T]:
+    """Drop a conflict whose two quotes are those of an earlier one, or a part or more of them."""
+    kept: list[T] = []
+    wordings: set[frozenset[str]] = set()
+    between: dict[frozenset[Hashable], list[dict[Hashable, str]]] = {}
+    for conflict in conflicts:
+        said, wording = dict(sides(conflict)), frozenset(text for _, text in sides(conflict))
+        earlier = between.setdefault(frozenset(said), [])
+        if wording not in wordings and not any(
+            all(text in other[source] or other[source] in text for source, text in said.items())
+            for other in earlier
+        ):
+            kept.append(conflict)
+            earlier.append(said)
+            wordings.add(wording)
+    return kept
 
 
 def _detail(
@@ -56,6 +117,15 @@ def _detail(
     def numbers(quotes: Sequence[Quote]) -> list[int]:
         return list(dict.fromkeys(numbering.of(quote.passage_id) for quote in quotes))
 
+    def cited(quote: Quote) -> CitedQuote:
+        return CitedQuote(
+            citation=numbering.of(quote.passage_id),
+            text=quote.text,
+            passage_id=quote.passage_id,
+            page=passages[quote.passage_id].page,
+            section=passages[quote.passage_id].section,
+        )
+
     return ClaimDetail(
         claim=claim.text,
         verdict=judged.verdict,
@@ -64,16 +134,22 @@ def _detail(
         reasoning=judged.reason,
         supporting_citations=numbers(judged.supporting),
         conflicting_citations=numbers(judged.conflicting),
-        quotes=[
-            CitedQuote(
-                citation=numbering.of(quote.passage_id),
-                text=quote.text,
-                passage_id=quote.passage_id,
-                page=passages[quote.passage_id].page,
-                section=passages[quote.passage_id].section,
-            )
-            for quote in (*judged.supporting, *judged.conflicting)
-        ],
+        quotes=[cited(quote) for quote in (*judged.supporting, *judged.conflicting)],
         start=start,
         end=end,
+        kind=judged.kind,
+        working=[
+            CitedWorking(
+                **step.model_dump(exclude={"operands"}),
+                operands=[
+                    CitedOperand(
+                        written=o.written, origin=o.origin, quote=o.quote and cited(o.quote)
+                    )
+                    for o in step.operands
+                ],
+            )
+            for step in judged.working
+        ],
+        search=judged.search,
+        supersedes=judged.supersedes,
     )

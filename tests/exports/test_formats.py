@@ -98,7 +98,9 @@ def test_a_source_on_both_sides_is_never_shown_on_the_wrong_one():
 
 
 def test_bold_may_end_in_chinese_punctuation():
-    assert texts(view_of(chinese()), "//strong") == ["结论："]
+    assert texts(view_of(chinese()), "//strong") == ["结论"]
+    stored = chinese(checked=False).model_copy(update={"result": "**结论：**是"})
+    assert texts(view_of(stored), "//strong") == ["结论："]
 
 
 def test_claims_hold_exactly_their_own_words_in_any_block():

@@ -9,8 +9,8 @@ from footnoted.models.evidence import Document, Finding, Passage, Source
 from footnoted.models.plan import Plan
 from footnoted.models.report import Report, Status
 from footnoted.models.state import RunState
-from footnoted.models.verification import Claim, Judgement, Quote
-from footnoted.render.result import assemble
+from footnoted.models.verification import Claim, Judgement, Operand, Quote, Search, Working
+from footnoted.render.result import assemble, evidence_ids
 from footnoted.text.markdown import escape, mark
 from tests.support.research import job_for
 
@@ -29,52 +29,96 @@ def passage(text, url, title, page=None, **about):
     return Passage(snapshot=snapshot, start=0, end=len(text), text=text, page=page, source=source)
 
 
-def claim(text, pro=(), contra=(), reason=""):
-    """`text` cites as {0}; `pro` and `contra` are pairs of a passage's index and a quote."""
-    return text, pro, contra, reason
+def claim(text, pro=(), contra=(), reason="", *, says=None, working=(), **judged):
+    """`text` cites as {0}; `pro` and `contra` are pairs of a passage's index and a quote.
+
+    `says` is a cell's wording as a claim. `judged` are further fields of the verdict.
+    """
+    return text, pro, contra, reason, says, working, judged
 
 
-def report_of(question, title, passages, sections, *, checked=True, caveats=()):
-    """Each section is a heading, then plain text and `claim`s."""
+def step(expression, value, result, *operands):
+    """An operand is a figure and its origin, which for a source is a pair as in `claim`."""
+    return expression, value, result, operands
+
+
+def report_of(question, title, passages, sections, *, checked=True, caveats=(), found=None):
+    """Each section is a heading, then plain text and `claim`s. The first is the opening.
+
+    A heading may be a `claim` too. `found` are the passages of findings, by default all.
+    """
     job = job_for(question, enable_verification=checked, report_mode=bool(title))
+    found = passages if found is None else found
     plan = Plan(query_type="simple", title=title, report_structure=[], worker_count=1, subtasks=[])
     state = RunState(
         job=job,
         started=NOW,
         plan=plan,
-        findings=[Finding(subtask_id="t1", text="", passage_ids=[p.id for p in passages])],
-        sections=[_section(heading, parts, passages, checked) for heading, *parts in sections],
+        findings=[Finding(subtask_id="t1", text="", passage_ids=[p.id for p in found])],
+        sections=[
+            _section(f"s{n}" if n else OPENING, heading, parts, passages, checked)
+            for n, (heading, *parts) in enumerate(sections)
+        ],
         caveats=list(caveats),
     )
     times = {"created_at": NOW, "updated_at": NOW}
     running = Report(
         task_id=job.id, workflow_id=job.id, status=Status.RUNNING, query=question, **times
     )
-    done = assemble(running, state, [(p.source, p.snapshot) for p in passages], passages)
+    loaded = [p for p in passages if p.id in evidence_ids(state)]
+    done = assemble(running, state, [(p.source, p.snapshot) for p in passages], loaded)
     return done.model_copy(update={"updated_at": NOW})
 
 
-def _section(heading, parts, passages, checked):
+def _section(id, heading, parts, passages, checked):
+    text, claims = _text(parts, passages)
+    heading, stated = _text([heading], passages)
+    if not checked:
+        return Section(id=id, heading=heading, text=text)
+    return Section(
+        id=id, heading=heading, text=text, claims=claims, heading_claim=next(iter(stated), None)
+    )
+
+
+def _text(parts, passages):
     text, claims = "", []
     for part in parts:
         if isinstance(part, str):
             text += part
             continue
-        words, pro, contra, reason = part
-        start = len(text)
+        words, start = part[0], len(text)
         text += re.sub(r"\{(\d)\}", lambda found: mark([passages[int(found[1])].id]), words)
-        judgement = Judgement(
-            verdict="supported" if pro else "contradicted" if contra else "unconfirmed",
-            confidence=0.93 if pro else 0.1,
-            judge="llm",
-            supporting=[Quote(passage_id=passages[n].id, text=quote) for n, quote in pro],
-            conflicting=[Quote(passage_id=passages[n].id, text=quote) for n, quote in contra],
-            reason=reason,
-        )
-        plain = re.sub(r" ?\{\d\}|\*\*", "", words).strip("|- ").replace(" |", ";")
-        claims.append(Claim(start=start, end=len(text), text=plain, judgement=judgement))
-    claims = claims if checked else None
-    return Section(id=heading or OPENING, heading=heading, text=text, claims=claims)
+        plain = re.sub(r" ?\{\d\}| ?\[@=.*?\]|\*\*", "", words).strip("|- ").replace(" |", ";")
+        judged = judgement_of(part, passages)
+        claims.append(Claim(start=start, end=len(text), text=part[4] or plain, judgement=judged))
+    return text, claims
+
+
+def judgement_of(part, passages):
+    _, pro, contra, reason, _, working, judged = part
+
+    def quote(pair):
+        return Quote(passage_id=passages[pair[0]].id, text=pair[1])
+
+    def operand(written, origin):
+        if isinstance(origin, str):
+            return Operand(written=written, origin=origin)
+        return Operand(written=written, origin="source", quote=quote(origin))
+
+    verdict = "supported" if pro else "contradicted" if contra else "unconfirmed"
+    judged = {"verdict": verdict} | judged
+    return Judgement(
+        confidence=0.93 if judged["verdict"] == "supported" else 0.1,
+        judge="llm",
+        supporting=list(map(quote, pro)),
+        conflicting=list(map(quote, contra)),
+        reason=reason,
+        working=[
+            Working(expression=e, value=v, result=r, operands=[operand(*o) for o in operands])
+            for e, v, r, operands in working
+        ],
+        **judged,
+    )
 
 
 def english(**options):
@@ -199,6 +243,96 @@ def chinese(**options):
     return report_of(
         "潮汐发电的成本是多少？", "潮汐发电的成本与前景", passages, sections, **options
     )
+
+
+def every_kind(*more, **options):
+    """A report with each kind of sentence, judged cells and headings, and a replaced source."""
+    keeps, kept = "Snapshots are kept for 6 weeks.", "Snapshots are kept for 4 weeks."
+    cold, warm = "| Cold | 4 | 12 hours |", "| Warm | 11 | 5 minutes |"
+    warning = "Do not turn on compaction while a restore is running."
+    passages = [
+        passage(
+            f"One snapshot is taken each week. {keeps} {warning}",
+            "https://docs.example/3/backups",
+            "Larch backup guide",
+            version="3.2",
+            status="Current",
+            published=date(2025, 9, 1),
+        ),
+        passage(
+            kept,
+            "https://docs.example/2/backups",
+            "Larch backup guide (old)",
+            version="2.0",
+            status="Superseded by 3.2",
+        ),
+        passage(
+            f"| Tier | Euros per TB | Restore |\n|---|---|---|\n{cold}\n{warm}",
+            "https://docs.example/prices",
+            "Larch prices",
+        ),
+        passage("Each region adds a fee of 30 euros.", "https://docs.example/fees", "Larch fees"),
+    ]
+    stands = {"verdict": "supported"}
+    size = step("35 TB * 6", 210, "210 TB", ("35 TB", "question"), ("6", (0, keeps)))
+    fee = ("30", (3, passages[3].text))
+    cost = step("210 * 4 + 30", 870, "870 euros", ("210", "report"), ("4", (2, cold)), fee)
+    opening = [
+        claim("Larch keeps snapshots for six weeks", [(0, keeps)]),
+        claim(
+            "**Use the cold tier.**",
+            [(2, cold)],
+            reason="It follows from the prices.",
+            kind="judgement",
+        ),
+        " ",
+        claim("Snapshots are kept for 6 weeks {0}.", [(0, keeps)], [(1, kept)], supersedes=True),
+        " ",
+        claim(
+            "Your cluster needs 210 TB [@=35 TB * 6]{0}.",
+            kind="calculation",
+            working=[size],
+            **stands,
+        ),
+        " ",
+        claim(
+            "That costs 870 euros a month [@=210 * 4 + 30].",
+            kind="calculation",
+            working=[cost],
+            **stands,
+        ),
+        " ",
+        claim("A snapshot is a copy of the data at one moment.", kind="background", **stands),
+        " ",
+        claim(
+            "I did not find a price for restoring.",
+            kind="absence",
+            search=Search(words="restore price fee", sources=4),
+            **stands,
+        ),
+    ]
+    tiers = [
+        claim("Cold storage is 90% cheaper", reason="The prices give 64%."),
+        "| Tier | Euros per TB | Restore time |\n|---|---:|---|\n| Cold | ",
+        claim("4", [(2, cold)], says="Cold — Euros per TB: 4"),
+        " | ",
+        claim("12 hours {2}", [(2, cold)], says="Cold — Restore time: 12 hours"),
+        " |\n| Warm | ",
+        claim("17", contra=[(2, warm)], says="Warm — Euros per TB: 17"),
+        " | ",
+        claim("5 minutes {2}", [(2, warm)], says="Warm — Restore time: 5 minutes"),
+        ' |\n\n### Setting it up\n\n```toml\n[backup]\ntier = "cold"  # **not:**warm\n```\n\n',
+        claim(
+            "Leave compaction on at all times.",
+            [(0, keeps)],
+            [(0, warning)],
+            "The guide warns against this during a restore.",
+            kind="judgement",
+            verdict="contradicted",
+        ),
+    ]
+    question = "How should we back up our 35 TB cluster?"
+    return report_of(question, "Backups", passages, [opening, tiers, *more], found=[], **options)
 
 
 def hostile(**options):

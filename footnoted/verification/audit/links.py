@@ -48,7 +48,8 @@ _BRACKETED = re.compile(
 # notices, the conflicts and the colophon.
 _OWN = re.compile(r"\n## Sources\n\[1\] .* - (?:Used inline|Additional source)$", re.MULTILINE)
 _OWN_NOTES = re.compile(
-    r" ?\(\*\*⚠ [^*\n]*\*\*\)|^> .*|^- “.*” \[\d+\] ⟷ .*|^\*[^*\n]*\*(?=\n+## Sources\n)",
+    r" ?\(\*\*⚠ [^*\n]*\*\*\)|^> .*|^\*[^*\n]*\*(?=\n+## Sources\n)"
+    r"|(?:^## .*\n\n)?^- “.*” \[\d+\] [^“\n]{1,40}“.*",
     re.MULTILINE,
 )
 
