@@ -3,6 +3,7 @@
 import pytest
 
 from footnoted.llm.faults import ModelFault, Unusable
+from footnoted.llm.replies import unwrapped
 
 JSON = '{"queries": ["x"]}'
 
@@ -31,6 +32,27 @@ async def test_wrapped_json_is_recovered_without_asking_again(model, world, text
     world.reply(text)
     assert await model.queries() == ["x"]
     assert len(model.calls) == 1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "R1 reasons first. It ends with </think> and then answers.",
+        "R1 reasons first.\n\nIt ends with `</think>`.\n\nThen it answers.",
+        "模型先推理，以</think>结束，再作答。",
+        "A reply looks so:\n\n```\n<think>\nHm.\n</think>\nYes.\n```\n\nStrip it.",
+        "It writes <think>Hm.</think> First.",
+        '{"notes": ["It stops.</think>Then it answers."]}',
+        "```\nls\n```\n\nThat lists files.",
+    ],
+)
+@pytest.mark.parametrize("reasoning", ["", "<think>hm</think>", "Let me see.\n</think>\n\n"])
+def test_only_reasoning_is_dropped(reasoning, answer):
+    assert unwrapped(reasoning + answer) == answer
+
+
+def test_reasoning_that_was_cut_off_leaves_nothing():
+    assert unwrapped("<think>The tag is `</think>`, so") == ""
 
 
 @pytest.mark.parametrize("text", ["I can't.", "", '{"queries": 3}', "[" * 9000, '{"a":' * 2000])
