@@ -41,7 +41,7 @@ class CitedPassage(Model):
 
 
 class Citation(Model):
-    """Item n-1 of `citations` is the report's `[n]`."""
+    """Item n-1 of `citations` is the report's `[n]`, unless it has a `label`."""
 
     url: str
     title: str
@@ -59,6 +59,8 @@ class Citation(Model):
     status: str | None = None
     version: str | None = None
     passages: list[CitedPassage] = []
+    # An audit shows its sources under the numbers that the audited report gave them.
+    label: str | None = None
 
 
 class Consulted(Model):

@@ -16,7 +16,17 @@ from footnoted.text.tokens import tokens
 
 # A "closest" excerpt was chosen by shared words, or quoted for an unconfirmed claim. No judge has
 # said that it backs the claim.
-Stance = Literal["supports", "contradicts", "closest", "passage"]
+Stance = Literal[
+    "supports",
+    "contradicts",
+    "closest",
+    "passage",
+    "figure",
+    "premise",
+    "warns",
+    "answers",
+    "replaced",
+]
 
 # This many characters are shown on each side of a quote, so that it is in view without scrolling.
 CONTEXT = 240
@@ -51,15 +61,22 @@ class Excerpts:
         self._sentences = cache(self._sentences_of)
 
     def quoted(self, claim: ClaimDetail) -> list[Excerpt]:
-        """Return the judge's quotes, each with the text around it in its passage."""
-        shown = []
+        """Return a verdict's quotes, each with the text around it in its passage."""
+        operands = (operand for step in claim.working for operand in step.operands)
+        figures = {(o.quote.passage_id, o.quote.text): o.quote for o in operands if o.quote}
+        shown = [self._around(quote, "figure") for quote in figures.values()]
         for place, quote in enumerate(claim.quotes):
-            passages = self._citations[quote.citation - 1].passages
-            held = (p for p in passages if p.id == quote.passage_id and quote.text in p.text)
-            passage = next(held, _alone(quote))
-            start, stance = passage.text.index(quote.text), _stance(claim, place)
-            shown.append(_excerpt(quote.citation, stance, passage, start, start + len(quote.text)))
+            stance = _stance(claim, place)
+            if stance != "supports" or (quote.passage_id, quote.text) not in figures:
+                shown.append(self._around(quote, stance))
         return shown
+
+    def _around(self, quote: CitedQuote, stance: Stance) -> Excerpt:
+        passages = self._citations[quote.citation - 1].passages
+        held = (p for p in passages if p.id == quote.passage_id and quote.text in p.text)
+        passage = next(held, _alone(quote))
+        start = passage.text.index(quote.text)
+        return _excerpt(quote.citation, stance, passage, start, start + len(quote.text))
 
     def closest(self, number: int, sentence: str) -> list[Excerpt]:
         """Return the source's sentence that shares the most words with the citing sentence."""
@@ -141,10 +158,16 @@ def _stance(claim: ClaimDetail, place: int) -> Stance:
     Supporting quotes are listed first. So if a source is on both sides, its first quote supports
     the claim, its last one contradicts it, and the side of any between them is unknown.
     """
+    pro: Stance = "supports" if claim.verdict != "unconfirmed" else "closest"
+    contra: Stance = "replaced" if claim.supersedes else "contradicts"
+    if claim.kind == "judgement":
+        pro, contra = "premise", "warns"
+    elif claim.kind == "absence":
+        pro, contra = "closest", "answers"
     number = claim.quotes[place].citation
     if number not in claim.conflicting_citations:
-        return "supports" if claim.verdict != "unconfirmed" else "closest"
+        return pro
     if number not in claim.supporting_citations:
-        return "contradicts"
+        return contra
     own = [n for n, quote in enumerate(claim.quotes) if quote.citation == number]
-    return "supports" if place == own[0] else "contradicts" if place == own[-1] else "passage"
+    return pro if place == own[0] else contra if place == own[-1] else "passage"

@@ -7,9 +7,9 @@ and open its evidence, which is held in `<template>` elements.
 import base64
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -19,14 +19,27 @@ from markupsafe import Markup, escape
 from footnoted.models.report import Report
 from footnoted.models.verdicts import ClaimDetail
 from footnoted.render.excerpts import Excerpt, Excerpts
-from footnoted.render.labels import RIGHT_TO_LEFT, Labels, safe_url
-from footnoted.render.parsed import Parsed, TextSpan, claims_of, one_line, parse, printable
+from footnoted.render.kinds import Kinds, shown_verdict
+from footnoted.render.labels import RIGHT_TO_LEFT, Labels, safe_url, upper_first
+from footnoted.render.parsed import (
+    Parsed,
+    TextSpan,
+    claims_of,
+    numbers_of,
+    one_line,
+    parse,
+    printable,
+    words_of,
+)
 from footnoted.text.inline import split_at_struck, without_targets
-from footnoted.text.sentences import sentences
+from footnoted.text.sentences import count_words, sentences
 
 VIEW = Path(__file__).with_name("view")
 # The sentence that a citation belongs to is looked for in this many characters before it.
 _CITING_CHARACTERS = 1000
+# A cell of this many words gets a least width, or a wide table would squeeze it to a word a line.
+_WORDY = 6
+_CLASSES = ("colophon", "wordy")
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,7 @@ class Card:
     sentence: str
     excerpts: list[Excerpt]
     claim: ClaimDetail | None = None
+    is_judged: bool = False  # The citation stands in a row whose cells have verdicts from it.
 
 
 def fragment(report: Report) -> Markup:
@@ -62,26 +76,25 @@ def document(report: Report) -> str:
     )
 
 
-def shown_verdict(claim: ClaimDetail) -> str:
-    """Return the verdict, or "disputed" for a supported claim that a source contradicts."""
-    disputed = claim.verdict == "supported" and claim.conflicting_citations
-    return "disputed" if disputed else claim.verdict
-
-
 def _article(report: Report, parsed: Parsed) -> Markup:
     label = Labels(report.metadata.language)
     body = _Body(report, label)
-    blocks = body.blocks(parsed.blocks)
+    heading, blocks = body.inline(parsed.title_spans), body.blocks(parsed.blocks)
+    kinds = dict.fromkeys(claim.kind for claim in claims_of(report))
     article = _templates().get_template("report.html.j2")
     return Markup(
         article.render(
             report=report,
             title=parsed.title,
+            heading=heading,
             question=one_line(report.query),
             direction="rtl" if label.language in RIGHT_TO_LEFT else "ltr",
             label=label,
             blocks=blocks,
-            cards=body.cards,
+            cards=body.cards(),
+            kinds=body.kinds,
+            legend=[kind for kind in kinds if kind != "fact"],
+            numbers=numbers_of(report),
             passages=body.excerpts.passages,
         )
     )
@@ -93,26 +106,42 @@ class _Body:
     def __init__(self, report: Report, label: Labels) -> None:
         self._claims, self._label = claims_of(report), label
         self.excerpts = Excerpts(report.metadata.citations)
-        self.cards: dict[str, Card] = {}
+        self.kinds, self._numbers = Kinds(self._claims, label), numbers_of(report)
         self._cited: dict[int, set[int]] = {}  # the numbers of the sources that each claim cites
+        # These are the citations outside any claim: the source, the sentence and the row's claims.
+        self._loose: list[tuple[int, str, list[ClaimDetail]]] = []
         self._read = ""  # the text so far of this paragraph or row
+        self._row: list[ClaimDetail] | None = None  # the claims so far of this row
 
-    def blocks(self, tokens: Sequence[Token]) -> list[Markup | None]:
-        """Return the blocks as pieces of HTML, with `None` where the conflicts go."""
-        pieces = [None if token.type == "conflicts" else self._block(token) for token in tokens]
+    def blocks(self, tokens: Sequence[Token]) -> list[Markup | Token]:
+        """Return the blocks as pieces of HTML. The template writes those that stay tokens."""
+        for cell, inside in pairwise(tokens):
+            if cell.type == "td_open":
+                cell.meta["wordy"] = count_words(words_of(inside.meta["spans"])) >= _WORDY
+        return [t if t.type in ("conflicts", "contents") else self._block(t) for t in tokens]
+
+    def cards(self) -> dict[str, Card]:
+        """Return the card of each thing that has been written, by its name."""
+        cards = {}
+        for place, (number, sentence, row) in enumerate(self._loose):
+            quoted = (e for claim in row for e in self.excerpts.quoted(claim) if e.number == number)
+            shown = list({(e.passage.id, e.span): e for e in quoted}.values())
+            shown = [replace(excerpt, stance="passage") for excerpt in shown]
+            closest = shown or self.excerpts.closest(number, sentence)
+            cards[f"cite-{place}"] = Card(sentence, closest, is_judged=bool(shown))
         for number, cited in self._cited.items():
             claim = self._claims[number]
             shown = self.excerpts.quoted(claim)
             for source in sorted(cited - {excerpt.number for excerpt in shown}):
                 shown += self.excerpts.closest(source, claim.claim)[:1]
-            self.cards[f"claim-{number}"] = Card(claim.claim, shown, claim)
-        return pieces
+            cards[f"claim-{number}"] = Card(claim.claim, shown, claim)
+        return cards
 
     def _block(self, token: Token) -> Markup:
         if token.type in ("paragraph_open", "heading_open", "tr_open"):
-            self._read = ""
+            self._read, self._row = "", [] if token.type == "tr_open" else None
         if "spans" in token.meta:
-            text = self._inline(token.meta["spans"])
+            text = self.inline(token.meta["spans"])
             return text if token.type == "inline" else Markup('<pre tabindex="0">%s</pre>') % text
         if token.hidden:
             return Markup()
@@ -124,11 +153,13 @@ class _Body:
         # The parser sets only a list's first number and a column's alignment.
         start, style = token.attrGet("start"), str(token.attrGet("style") or "")
         attributes = f' start="{start}"' if start is not None else ""
-        attributes += f' class="{style.removeprefix("text-align:")}"' if style else ""
-        attributes += ' class="colophon"' * token.meta.get("colophon", False)
+        classes = [style.removeprefix("text-align:"), *filter(token.meta.get, _CLASSES)]
+        attributes += f' class="{" ".join(classes).strip()}"' if any(classes) else ""
+        if anchor := token.meta.get("anchor"):
+            attributes += f' id="{anchor}" tabindex="-1"'
         return Markup(f"<{token.tag}{attributes}>")
 
-    def _inline(self, spans: Sequence[TextSpan]) -> Markup:
+    def inline(self, spans: Sequence[TextSpan]) -> Markup:
         self._read += " · " * bool(self._read)  # between the cells of a row
         return Markup().join(
             self._spans(list(group)) if number is None else self._claim(number, list(group))
@@ -137,19 +168,21 @@ class _Body:
 
     def _claim(self, number: int, spans: list[TextSpan]) -> Markup:
         """Render a claim. Its button ends at the first citation, as a button may not hold links."""
-        verdict, button = shown_verdict(self._claims[number]), Markup()
+        claim, button = self._claims[number], Markup()
         if number not in self._cited:
             self._cited[number] = set()
+            if self._row is not None:
+                self._row.append(claim)
             words = next((n for n, span in enumerate(spans) if span.kind == "cite"), 0) or len(
                 spans
             )
             button = Markup('<span role="button" tabindex="0" title="%s">%s</span>') % (
-                self._label(verdict),
+                self.kinds.headline(claim),
                 self._spans(spans[:words]),
             )
             spans = spans[words:]
-        wrapper = Markup('<span class="claim %s" data-opens="claim-%d">%s%s</span>')
-        return wrapper % (verdict, number, button, self._spans(spans))
+        wrapper = Markup('<span class="claim %s" data-kind="%s" data-opens="claim-%d">%s%s</span>')
+        return wrapper % (shown_verdict(claim), claim.kind, number, button, self._spans(spans))
 
     def _spans(self, spans: Sequence[TextSpan]) -> Markup:
         pieces = []
@@ -172,14 +205,15 @@ class _Body:
 
     def _cite(self, span: TextSpan) -> Markup:
         number = int(span.text)
+        shown = self._numbers[number - 1]
         if span.claim is not None:
             self._cited[span.claim].add(number)
-            inside = Markup('<a href="#source-%d" tabindex="-1" data-source="%d">[%d]</a>')
-            return inside % (number, number, number)
-        name, sentence = f"cite-{len(self.cards)}", "".join(sentences(self._read)[-1:])
-        self.cards[name] = Card(sentence, self.excerpts.closest(number, sentence))
-        link = Markup('<a href="#source-%d" data-opens="%s" title="%s">[%d]</a>')
-        return link % (number, name, self._label("source_number", number=number), number)
+            inside = Markup('<a href="#source-%d" tabindex="-1" data-source="%d">[%s]</a>')
+            return inside % (number, number, shown)
+        name, sentence = f"cite-{len(self._loose)}", "".join(sentences(self._read)[-1:])
+        self._loose.append((number, sentence, [] if self._row is None else self._row))
+        link = Markup('<a href="#source-%d" data-opens="%s" title="%s">[%s]</a>')
+        return link % (number, name, self._label("source_number", number=shown), shown)
 
 
 @cache
@@ -193,7 +227,7 @@ def _templates() -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.globals |= {"safe_url": safe_url, "shown_verdict": shown_verdict}
-    environment.filters["struck"] = _struck
+    environment.filters |= {"struck": _struck, "upper_first": upper_first}
     return environment
 
 

@@ -76,6 +76,10 @@ class Labels:
         return [one_line(fact) for fact in facts if fact]
 
 
+def upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def safe_url(url: str, passage: CitedPassage | None = None, words: str = "") -> str | None:
     """Return the URL ready for a link, or None unless it is a web address or a local file.
 

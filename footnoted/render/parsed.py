@@ -14,12 +14,16 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from footnoted.models.report import Report
-from footnoted.models.verdicts import ClaimDetail
+from footnoted.models.verdicts import ClaimDetail, SourceConflict
 from footnoted.render.phrases import phrase
 from footnoted.render.portable import BLOCK_MARKS, BOLD
+from footnoted.render.verdicts import distinct
+from footnoted.text.sentences import count_words
 
 # A question that stands in for a title is cut to this many characters.
 MAX_TITLE = 160
+# A report of at least this many words has a table of contents.
+LONG_REPORT = 2000
 
 # A report's body has no link, image or tag of its own, so whatever looks like one is text.
 # Without `text_join`, an escaped "\[12\]" stays in pieces and is not taken for a citation.
@@ -49,21 +53,33 @@ Kind = Literal["text", "cite", "flag", "break"]
 @dataclass(frozen=True)
 class TextSpan:
     kind: Kind
-    text: str  # for a citation, this is its number
+    text: str  # for a citation, this is its source's place in `citations`, counted from 1
     marks: tuple[str, ...] = ()  # any of strong, em, s and code
     claim: int | None = None  # the claim's index in `claims_of`
+
+
+@dataclass(frozen=True)
+class Heading:
+    anchor: str
+    text: str
+    depth: int  # 1 for a section, 2 for a part of one
 
 
 @dataclass(frozen=True)
 class Parsed:
     """A parsed report. `blocks` are markdown-it's tokens, without the title and the Sources list.
 
-    A token that holds text has `meta["spans"]`. A token of type "conflicts" stands for the list of
-    conflicts, and the closing note on how the report was made has `meta["colophon"]`.
+    A token that holds text has `meta["spans"]`. A token of type "conflicts" stands for the list in
+    its `meta["conflicts"]`, and one of type "contents" for its `meta["headings"]`, each of which
+    has its `meta["anchor"]`. The closing note on how the report was made has `meta["colophon"]`.
     """
 
-    title: str
+    title_spans: list[TextSpan]
     blocks: list[Token]
+
+    @property
+    def title(self) -> str:
+        return words_of(self.title_spans)
 
 
 def printable(text: str) -> str:
@@ -78,25 +94,60 @@ def claims_of(report: Report) -> list[ClaimDetail]:
     return report.metadata.verification.sentences if report.metadata.verification else []
 
 
+def numbers_of(report: Report) -> list[str]:
+    """Return the number that a reader sees for each source."""
+    return [source.label or str(n) for n, source in enumerate(report.metadata.citations, 1)]
+
+
 def parse(report: Report) -> Parsed:
     text = report.result or ""
     text = text.rpartition("\n## Sources\n")[0] or text
     blocks = _MARKDOWN.parse(_with_markers(text, claims_of(report)))
-    reader = _Reader(len(report.metadata.citations))
+    reader = _Reader(numbers_of(report))
     for block in blocks:
         if block.type in ("inline", "fence", "code_block"):
             block.meta["spans"] = list(reader.spans(block))
-    title = one_line(report.query)
+    question = one_line(report.query)
+    if len(question) > MAX_TITLE:
+        question = f"{question[: MAX_TITLE - 1]}…"
+    title = [TextSpan("text", question)]
     if blocks and blocks[0].tag == "h1":
-        title, blocks = "".join(span.text for span in blocks[1].meta["spans"]), blocks[3:]
-    elif len(title) > MAX_TITLE:
-        title = f"{title[: MAX_TITLE - 1]}…"
-    if report.metadata.verification and report.metadata.verification.conflicts:
-        _stand_in_for_conflicts(blocks, phrase("conflicts", report.metadata.language or "en"))
+        title, blocks = blocks[1].meta["spans"], blocks[3:]
+    checked = report.metadata.verification
+    conflicts = distinct(checked.conflicts) if checked else []
+    for name, superseded in (("conflicts", False), ("replacements", True)):
+        if listed := [conflict for conflict in conflicts if conflict.superseded == superseded]:
+            _stand_in_for(listed, blocks, phrase(name, report.metadata.language or "en"))
     if blocks and blocks[-1].type == "paragraph_close":
         last = blocks[-2].meta["spans"]
         blocks[-3].meta["colophon"] = all("em" in span.marks for span in last)
+    _add_contents(blocks)
     return Parsed(title, blocks)
+
+
+def words_of(spans: Sequence[TextSpan]) -> str:
+    return "".join(span.text for span in spans if span.kind == "text").strip()
+
+
+def _add_contents(blocks: list[Token]) -> None:
+    """Give a long report a table of contents. It follows the opening, so the answer comes first."""
+    places = [
+        at
+        for at, block in enumerate(blocks)
+        if block.type == "heading_open" and block.tag in ("h2", "h3") and not block.level
+    ]
+    length = sum(count_words(words_of(block.meta.get("spans", ()))) for block in blocks)
+    if length < LONG_REPORT or len(places) < 2:
+        return
+    first = next((at for at in places if blocks[at].tag == "h2"), places[0])
+    headings = []
+    for number, at in enumerate(places[places.index(first) :], 1):
+        anchor = blocks[at].meta["anchor"] = f"section_{number}"
+        depth = 1 if blocks[at].tag == blocks[first].tag else 2
+        spans = blocks[at + 1].meta["spans"]
+        flags = "".join(f" ({span.text})" for span in spans if span.kind == "flag")
+        headings.append(Heading(anchor, words_of(spans) + flags, depth))
+    blocks.insert(first, Token("contents", "", 0, meta={"headings": headings}))
 
 
 def _with_markers(text: str, claims: Sequence[ClaimDetail]) -> str:
@@ -115,19 +166,19 @@ def _with_markers(text: str, claims: Sequence[ClaimDetail]) -> str:
     return BOLD.sub(rf"**{_GLUE}\1{_GLUE}**", flagged)
 
 
-def _stand_in_for_conflicts(blocks: list[Token], heading: str) -> None:
+def _stand_in_for(conflicts: list[SourceConflict], blocks: list[Token], heading: str) -> None:
     for start in reversed(range(3, len(blocks))):
         if blocks[start].type == "bullet_list_open" and blocks[start - 2].content == heading:
             end = next(n for n in range(start + 1, len(blocks)) if blocks[n].level == 0)
-            blocks[start : end + 1] = [Token("conflicts", "", 0)]
+            blocks[start : end + 1] = [Token("conflicts", "", 0, meta={"conflicts": conflicts})]
             return
 
 
 class _Reader:
     """Reads blocks in order, and remembers which claim is open."""
 
-    def __init__(self, citations: int) -> None:
-        self._citations = citations
+    def __init__(self, numbers: Sequence[str]) -> None:
+        self._places = {number: str(place) for place, number in enumerate(numbers, 1)}
         self._claim: int | None = None
 
     def spans(self, block: Token) -> Iterator[TextSpan]:
@@ -151,7 +202,7 @@ class _Reader:
     ) -> Iterator[TextSpan]:
         done = 0
         for marker in markers.finditer(text):
-            if marker.lastgroup == "cite" and int(marker["cite"]) > self._citations:
+            if marker.lastgroup == "cite" and marker["cite"] not in self._places:
                 continue
             if before := printable(text[done : marker.start()]):
                 yield TextSpan("text", before, marks, self._claim)
@@ -161,6 +212,6 @@ class _Reader:
             elif marker.lastgroup == "flag":
                 yield TextSpan("flag", printable(marker["flag"]), (), self._claim)
             else:
-                yield TextSpan("cite", marker["cite"], (), self._claim)
+                yield TextSpan("cite", self._places[marker["cite"]], (), self._claim)
         if rest := printable(text[done:]):
             yield TextSpan("text", rest, marks, self._claim)

@@ -12,8 +12,12 @@ from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from footnoted.render.labels import RIGHT_TO_LEFT
+from footnoted.render.parsed import one_line
 
 SMALL = 8.5  # points
+TEXT_WIDTH = Mm(160)
+# A document's title and a link's tooltip are cut to this many characters.
+MAX_PROPERTY = 255
 _INK, _MUTED, _RULE, _WASH, _ACCENT = "22211E", "68645B", "DCD8CC", "F2EFE6", "1F5C6B"
 _SERIF, _SANS, _MONO = "Cambria", "Calibri", "Consolas"
 # Each language has a locale, a font for text and a font for headings. Other languages use the
@@ -36,6 +40,11 @@ _PARAGRAPHS = {
     "Code": (_MONO, 9, _INK, 0, 8),
     "Table Text": (_SANS, 10, _INK, 3, 3),
     "Table Head": (_SANS, 10, _INK, 3, 3),
+    "Wide Table Text": (_SANS, 8, _INK, 2, 2),
+    "Wide Table Head": (_SANS, 8, _INK, 2, 2),
+    "TOC Heading": (_SANS, 10, _MUTED, 14, 4),
+    "toc 1": (_SANS, 10, _ACCENT, 0, 3),
+    "toc 2": (_SANS, 10, _ACCENT, 0, 3),
     "After Table": (_SANS, 4, _INK, 0, 4),
     "Facts": (_SANS, SMALL, _MUTED, 0, 4),
     "Colophon": (_SERIF, 9.5, _MUTED, 8, 8),
@@ -45,15 +54,16 @@ _PARAGRAPHS = {
 # Each style has a font, a size, a colour and a shading.
 _CHARACTERS = {
     "Citation": (_SANS, None, _ACCENT, None),
+    "Note Mark": (_SANS, None, _MUTED, None),
     "Hyperlink": (_SANS, None, _ACCENT, None),
     "Detail": (_SANS, SMALL, _MUTED, None),
-    "Inline Code": (_MONO, 9.5, _INK, None),
+    "Inline Code": (_MONO, None, _INK, None),
     "Flag": (_SANS, 9, "7D5200", None),
     "Flag Contradicted": (_SANS, 9, "A3291F", None),
     "Claim Unconfirmed": (None, None, _INK, "FAF0D2"),
     "Claim Contradicted": (None, None, _INK, "FBE7E2"),
 }
-_BOLD = ("Title", "Table Head", "Flag", "Flag Contradicted")
+_BOLD = ("Title", "Table Head", "Wide Table Head", "TOC Heading", "Flag", "Flag Contradicted")
 
 
 def element(tag: str, /, *children: Any, **attributes: object) -> Any:
@@ -61,6 +71,36 @@ def element(tag: str, /, *children: Any, **attributes: object) -> Any:
     made = OxmlElement(f"w:{tag}", {qn(f"w:{k}"): str(value) for k, value in attributes.items()})
     made.extend(children)
     return made
+
+
+class Bookmarks:
+    """Adds the places that links lead to. Each needs a number of its own."""
+
+    def __init__(self) -> None:
+        self._count = 0
+
+    def add(self, paragraph: Paragraph, name: str) -> None:
+        self._count += 1
+        paragraph._p.append(element("bookmarkStart", id=self._count, name=name))
+        paragraph._p.append(element("bookmarkEnd", id=self._count))
+
+
+def add_link(
+    paragraph: Paragraph, text: str, style: str | None, bookmark: str, tip: str = ""
+) -> None:
+    tooltip = {"tooltip": one_line(tip)[:MAX_PROPERTY]} if tip else {}
+    link = element("hyperlink", anchor=bookmark, **tooltip)
+    link.append(paragraph.add_run(text, style)._r)
+    paragraph._p.append(link)
+
+
+def add_field_mark(paragraph: Paragraph, kind: str, instruction: str = "") -> None:
+    """Add a field's "begin", "separate" or "end", and after the first of these its instruction."""
+    paragraph._p.append(element("r", element("fldChar", fldCharType=kind)))
+    if instruction:
+        code = element("instrText")
+        code.text = instruction
+        paragraph._p.append(element("r", code))
 
 
 def new_document(language: str) -> Document:
@@ -130,9 +170,12 @@ def _refine(document: Document, language: str) -> None:
     styles["Normal"].element.rPr.append(element("lang", val=latin, eastAsia=locale))
     if language in RIGHT_TO_LEFT:
         styles["Normal"].element.pPr.insert(0, element("bidi"))
-    styles["Citation"].font.superscript = True
-    styles["Table Head"].paragraph_format.keep_with_next = True
-    styles["Quote"].element.pPr.insert(0, element("shd", val="clear", color="auto", fill=_WASH))
+    styles["Citation"].font.superscript = styles["Note Mark"].font.superscript = True
+    for name in ("Quote", "Code"):
+        styles[name].element.pPr.insert(0, element("shd", val="clear", color="auto", fill=_WASH))
+    for name in ("Table Head", "Wide Table Head", "TOC Heading"):
+        styles[name].paragraph_format.keep_with_next = True
+    styles["toc 2"].paragraph_format.left_indent = Mm(5)
     source = styles["Source"].paragraph_format
     source.left_indent, source.first_line_indent, source.keep_together = Mm(9), Mm(-9), True
     title = styles["Title"].element.pPr

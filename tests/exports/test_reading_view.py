@@ -5,8 +5,8 @@ import pytest
 from playwright.async_api import expect
 
 from footnoted.render.export import export
-from tests.support.browser import PHONE, serious_violations
-from tests.support.reports import chinese, english, hostile
+from tests.support.browser import DESKTOP, PHONE, assert_usable, serious_violations
+from tests.support.reports import chinese, english, every_kind, hostile, long_sections
 
 pytestmark = pytest.mark.full
 
@@ -52,6 +52,27 @@ async def test_chinese_on_a_dark_phone(page, read):
     await expect(panel.locator("mark")).to_be_in_viewport()
     await expect(panel).to_contain_text("第 12 页")
     assert await serious_violations(page) == []
+
+
+@pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desktop", "phone"])
+async def test_a_long_report_with_every_kind_of_sentence(page, read, screen):
+    await page.set_viewport_size(screen)
+    panel = await read(every_kind(*long_sections()))
+    await assert_usable(page)
+    advice = page.locator(".prose [data-kind=judgement]").first
+    await expect(advice).to_have_css("text-decoration-line", "none")
+    await page.get_by_label("Show the kinds of sentence").check()
+    await expect(advice).to_have_css("text-decoration-line", "underline")
+    await page.get_by_role("button", name="That costs").click()
+    await expect(panel).to_contain_text("210 × 4 + 30 = 870 euros")
+    await assert_usable(page)
+    await page.keyboard.press("Escape")
+    await page.get_by_role("cell", name="17").click(position={"x": 3, "y": 3})
+    await expect(panel.locator(".sentence")).to_have_text("Warm — Euros per TB: 17")
+    await page.keyboard.press("Escape")
+    await page.get_by_role("link", name="From warm").click()
+    await expect(page.get_by_role("heading", name="From warm")).to_be_focused()
+    await expect(page.get_by_role("heading", name="From warm")).to_be_in_viewport()
 
 
 async def test_a_number_in_an_unchecked_report_opens_the_closest_words(page, read):

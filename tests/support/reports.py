@@ -335,6 +335,21 @@ def every_kind(*more, **options):
     return report_of(question, "Backups", passages, [opening, tiers, *more], found=[], **options)
 
 
+def long_sections(words="The tide turns the rotor twice a day, and the crew waits for it. "):
+    """Sections that make a report long, with subheadings, code and a wide table."""
+    head = "| Tier | Region | Euros per TB | Restore time | Replicas | Encrypted | Suits | Limit |"
+    row = (
+        "| Cold | Northern Europe | 4 | 12 hours | 3 | Yes | Archives that are seldom read, and "
+        "that the law requires you to keep | `max_snapshot_bytes` |"
+    )
+    code = f"```sh\nlarch restore --from cold {'--with-a-long-option ' * 6}\n\tdone\n```"
+    text = "\n\n".join([words * 8] * 7)
+    return [
+        ("Choosing a tier", f"{head}\n{'|---' * 8}|\n{row}\n{row}\n\n{code}\n\n{text}"),
+        ("Restoring with `larch`", f"### From cold\n\n{text}\n\n### From warm\n\n{text}"),
+    ]
+
+
 def hostile(**options):
     """Markup in every field that comes from a user, a page or a model."""
     about = {"authors": [HOSTILE], "venue": HOSTILE, "doi": HOSTILE}

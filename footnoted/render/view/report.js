@@ -5,7 +5,7 @@
 
   const openPanel = () => document.querySelector(".report .evidence[open]");
   const stops = (report) => [
-    ...report.querySelectorAll(".prose .claim > [role=button], .prose a[data-opens]"),
+    ...report.querySelectorAll(".claim > [role=button], :is(h1, .prose) a[data-opens]"),
   ];
   const current = (report) => {
     const opener = report.querySelector(".is-open");
@@ -54,8 +54,20 @@
     opener?.focus({ preventScroll: true });
   }
 
+  // A change of the address would make the web page draw the report again.
+  function jump(event, link) {
+    event.preventDefault();
+    const heading = document.getElementById(link.hash.slice(1));
+    heading.scrollIntoView();
+    heading.focus({ preventScroll: true });
+  }
+
   document.addEventListener("click", (event) => {
-    const hit = event.target.closest(".report :is([data-opens], [data-step], [data-close])");
+    const entry = event.target.closest(".report .contents a");
+    if (entry) return jump(event, entry);
+    const hit =
+      event.target.closest(".report :is([data-opens], [data-step], [data-close])") ??
+      event.target.closest(".report .prose :is(td, th)")?.querySelector(".claim");
     if (!hit) return;
     if ("close" in hit.dataset) return close(hit.closest(".evidence"));
     if (hit.dataset.step) return step(hit.closest(".report"), Number(hit.dataset.step));
