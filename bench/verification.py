@@ -99,8 +99,8 @@ def labels(judge: Judge, data: Path, size: int) -> None:
 def refit_rules(_: Judge, rows: list[Record]) -> None:
     """The one threshold on overlap, chosen without the fold that it is scored on."""
     for row in rows:
-        pool = sentences_of(Case.of_texts(row["claim"], row["evidence"]).passages)
-        comparison = Comparison(row["claim"], pool)
+        case = Case.of_texts(row["claim"], row["evidence"])
+        comparison = Comparison(case, sentences_of(case.passages))
         row["overlap"] = 0 if first_difference(comparison) else comparison.overlap
     for fold in range(FOLDS):
         rest = [row for row in rows if row["fold"] != fold]

@@ -15,13 +15,6 @@ _NEGATION = re.compile(
     r"|(?<!差)不(?![仅僅但断斷过過管论論少久同错到足超然]|得不)|ない|ません",
     re.I,
 )
-_IMPLIED_NEGATION = re.compile(
-    r"\b(?:fail|lack|refus|den[iy]|reject|absen|prevent|avoid|ban|prohibit|forb|exclu|stop|ceas"
-    r"|declin|un(?!der|i|til)|non|against|turned down"
-    r"|dis(?=ab|all|agr|app|cont)|im(?:poss|prob)|in(?:ab|suff|eff|comp|corr|val)|illeg|nor\b"
-    r"|rarely|hardly|\w+less\b|free\b|instead|rather|yet to)|[非否禁拒缺难免止停]",
-    re.I,
-)
 _CLAUSE_END = re.compile(r"[,;:。!?()]|\.(?:\s|$)|\b(?:but|because|although|while|which)\b|但")
 _OPENERS = frozenset(
     """after although among another around because before both despite during each even every few
@@ -46,19 +39,10 @@ _OPPOSITES = """
     | legal / illegal | possible / impossible | safe / unsafe dangerous | likely / unlikely
     | effective / ineffective | positive / negative | include / exclude | able / unable
 """
-# Each group counts as one term. It holds forms that stemming can't join, and the synonyms that are
-# commonest in reporting.
+# Each group counts as one term, because reports of figures often exchange these words.
 _SYNONYMS = """
-    win won | sell sold | buy bought purchase acquire | build built construct | lead led
-    | hold held | write wrote written | begin began begun start launch | make made | take took taken
-    | give gave given | lose lost | leave left | run ran | meet met | teach taught | pay paid
-    | spend spent | send sent | speak spoke | choose chose chosen select | die died death dead
-    | born birth | child children | woman women female | man men male | found establish
-    | increase rise rose risen grow grew grown growth climb | big large huge | say said told
-    | decrease fall fell fallen drop decline shrink shrank reduce | marry married wed marriage
-    | company firm | film movie | cost price | need require | allow permit | show shown
-    | about approximately roughly | revenue turnover | employee staff worker | car vehicle
-    | population inhabitant resident | finish complete end | largest biggest | help assist
+    revenue turnover sales | employee staff worker | cost price
+    | increase rise rose risen grow grew grown growth | decrease fall fell fallen drop decline
 """
 _SAME = {token: tokens(group)[0] for group in _SYNONYMS.split("|") for token in tokens(group)}
 
@@ -130,20 +114,14 @@ class Denial:
     subject: frozenset[str]  # the few words that precede the negation in its clause
 
 
-def denials(text: str, *, implied: bool = False) -> list[Denial]:
-    """Return the text's negations, each with the words that it applies to.
-
-    `implied` adds words such as "fails" and "unknown", which can stand for a negation.
-    """
-    marks = [(found.span(), True) for found in _NEGATION.finditer(text)]
-    if implied:
-        marks += [(found.span(), False) for found in _IMPLIED_NEGATION.finditer(text)]
+def denials(text: str) -> list[Denial]:
+    """Return the text's negations, each with the words that it applies to."""
     found = []
-    for (start, end), explicit in marks:
+    for start, end in (mark.span() for mark in _NEGATION.finditer(text)):
         after = terms(_CLAUSE_END.split(text[end : end + 120])[0])
         before = terms(_CLAUSE_END.split(text[max(0, start - 60) : start])[-1])
         word = 3 if after and _UNSPACED.match(after[0]) else 1
-        head, scope = after[:word] or before[-1:], after[: word * (6 if explicit else 3)]
+        head, scope = after[:word] or before[-1:], after[: word * 6]
         found.append(Denial(frozenset(head), frozenset(scope), frozenset(before[-3 * word :])))
     return found
 

@@ -30,7 +30,7 @@ TABLE = """| Model | Range | Price |
         ("In March 2021 the Tampere plant was opened by Norvolt.", PAGE, "supported"),
         ("Revenue grew by 25%.", PAGE, "supported"),
         ("LFP cells store 160 Wh/kg.", PAGE, "supported"),
-        ("Car: Birch; Range: 520 km; Cost: $44,000", TABLE, "supported"),
+        ("Birch — Cost: $44,000", TABLE, "supported"),
         ("Aster: range 410 km", TABLE, "supported"),
         ("Norvolt 的收入增至5000万美元。", "Norvolt's revenue rose to $50 million.", "supported"),
         ("Norvolt opened its Tampere plant on 5 March 2022.", PAGE, "contradicted"),

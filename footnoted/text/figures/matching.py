@@ -16,6 +16,7 @@ _ADDS = re.compile(
     r"\b(?:total|combined|together|altogether|sum|in all|between them|both)|[共总總]|合计|累计",
     re.I,
 )
+_SHARES = re.compile(r"% of\b|\bshare\b|占", re.I)
 _COMPARES = re.compile(
     r"\b(?:than|by|differ|gap|increas|decreas|ros?e|rise|gr[eo]w|f[ae]ll|drop|declin|gain|los[st]"
     r"|up\b|down\b|more|fewer|less|cheaper|higher|lower|add|sav|cut|reduc|remain)|[比增减減降涨跌差]",
@@ -52,6 +53,13 @@ def holds(source: Figure, claimed: Figure) -> bool:
     )
 
 
+def scaled(amount: Amount, scale: float) -> Amount:
+    """Return what an amount means under a heading such as "in millions", which no share obeys."""
+    if amount.dimension in ("percent", "points"):
+        return amount
+    return replace(amount, value=amount.value * scale, precision=amount.precision * scale)
+
+
 def comparable(one: Figure, other: Figure) -> bool:
     """Whether the two could be rival values of one thing."""
     if isinstance(one, Date) and isinstance(other, Date):
@@ -74,6 +82,8 @@ def _turned(date: Date) -> Date:
 
 
 def _converted(amount: Amount) -> Amount:
+    if amount.dimension == "percent":
+        return Amount(amount.value / 100, "times")
     if amount.dimension == "celsius":
         return Amount(amount.value * 1.8 + 32, "fahrenheit")
     if amount.dimension == "fahrenheit":
@@ -140,7 +150,7 @@ def _results(claimed: Amount, wording: str, premises: Sequence[Figure]) -> list[
     results = [high - low for low, high, of in pairs if of == unit and compares]
     if unit == "percent" and compares:
         results += [100 * (high - low) / base for low, high, _ in pairs for base in (low, high)]
-    elif unit == "percent":
+    if unit == "percent" and (not compares or _SHARES.search(wording)):
         results += [100 * low / high for low, high, of in pairs if of != unit]
     elif unit == "time":
         years = {date.year for date in premises if isinstance(date, Date) and date.year}

@@ -34,7 +34,8 @@ _WITHIN_A_GROUP = {"十", "百", "千", "hundred", "dozen"}  # 三千五百万 i
 _ARABIC = str.maketrans("零〇一二两兩三四五六七八九点", "0012223456789.")
 
 _DIGITS = (
-    r"\d{1,3}(?:,\d{3}){1,4}(?!\d)(?:\.\d{1,15})?|\d{1,3}(?:\.\d{3}){2,4}(?![.\d]?\d)"
+    r"\d{1,3}(?:\.\d{3}){1,4},\d\d?(?!\d)|(?<!\d,)\d{1,12},\d\d(?!,?\d)"
+    r"|\d{1,3}(?:,\d{3}){1,4}(?!\d)(?:\.\d{1,15})?|\d{1,3}(?:\.\d{3}){2,4}(?![.\d]?\d)"
     r"|\d{1,3}(?:(?: \d{3}){2,4}| 000)(?![.,]?\d)|(?<!\d,)\d{1,3},\d\d?(?= ?[%€]| M| mill)"
     r"|\d{1,15}(?:\.\d{1,15})?|(?<![^ (])\.\d{1,15}"
 )
@@ -86,6 +87,6 @@ def tidy(value: float) -> float:
 
 
 def _with_decimal_point(digits: str) -> str:
-    if re.fullmatch(r"\d+,\d\d?", digits):
-        return digits.replace(",", ".")
+    if re.fullmatch(r"[\d.]+,\d\d?", digits):
+        return digits.replace(".", "").replace(",", ".")
     return re.sub("[, .]" if digits.count(".") > 1 else "[, ]", "", digits)

@@ -28,7 +28,12 @@ class Amount:
 
 Figure = Amount | Date
 
-_MARKUP = re.compile(r"\[\^?\d{1,3}\](?!\()|[*`\\]")
+_MARKUP = re.compile(r"\[\^?\d{1,3}\](?!\()|[*`\\]|⁽[^⁾]{1,9}⁾")
+# Accounts print a negative amount in brackets: $(212), (8.8)%, or "the result was (212)".
+_BRACKETED = re.compile(
+    r"([$€£])\(([\d.,]+)\)|\(()([\d.,]+)\)(?=%)"
+    r"|(?:(?<=: )|(?<=\bwas )|(?<=\bwere )|(?<=\bof ))\(([$€£]?)(\d[\d.,]+(?:%|m|bn)?)\)"
+)
 _RAISED = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁻])")
 _POWER_OF_TEN = re.compile(
     r"(?<![\d.,])(?:(?P<factor>\d{1,9}(?:\.\d{1,9})?) ?[×x·] ?)?10\^(?P<exponent>[-−]?\d\d?)(?!\d)"
@@ -36,7 +41,8 @@ _POWER_OF_TEN = re.compile(
 _WRAPPED = re.compile(rf"(?<=[{CJK}]) (?=[{CJK}])")
 _AMOUNT = re.compile(
     r"(?:(?<![a-z])|(?![a-z ]))"  # no amount starts inside a word, and trying there is slow
-    rf"(?P<minus>(?<![^ (:])[-−]|零下|\bminus )?(?:(?P<currency>{CURRENCY}) ?|(?P<share>百分之))?"
+    rf"(?P<minus>(?<![^ (:])[-−]|零下|\bminus )?"
+    rf"(?:(?P<currency>{CURRENCY}) ?|(?P<share>[百千万]分之))?"
     rf"(?P<number>{NUMBER})(?(currency)(?P<letter> ?[mb]\b)?)(?P<ordinal>(?:st|nd|rd|th)\b)?"
     rf"(?P<more>[多余+])?(?:[- ]?(?P<unit>{UNIT}))?",
     re.I,
@@ -44,7 +50,8 @@ _AMOUNT = re.compile(
 _FRACTION = re.compile(
     r"\b(?P<top>a|one|two|three|four)[- ](?P<bottom>third|quarter|fifth|tenth)s?(?= of\b|[.,;]|$)"
     r"|(?P<under>[二三四五六七八九十])分之(?P<over>[一二三四五六七八九])"
-    r"|(?<!first )(?<!second )\bhalf(?= of\b| the\b)|一半|半数|\b(?P<twice>twice)\b",
+    r"|(?<!first )(?<!second )\bhalf(?= of\b| the\b)|一半|半数"
+    r"|(?P<twice>\btwice\b|双倍)|(?P<months>(?<![上下])半年)",
     re.I,
 )
 _CLOCK = re.compile(
@@ -57,6 +64,8 @@ _CLOCK = re.compile(
 _COUNTS = re.compile(
     "[个個名位人次家座条條项項种種件所台辆部本枚届屆场場层章节期批支只张份套颗艘架款类国省站冠]"
 )
+# 上一年 is "last year", and 每一天 is "every day".
+_VAGUE_ONE = re.compile("(?<=[上下这那每同某新第统])一|(?<=[前后])一(?!..?内)|一[成日天]")
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|and|or) ?")
 _NAME_BEFORE = re.compile(r"[A-Za-z]-?$")
 _BEFORE: dict[Bound, re.Pattern[str]] = {
@@ -84,6 +93,7 @@ def normalised(text: str) -> str:
     text = _MARKUP.sub("", in_force(text)).replace("，", ", ")
     # Normalising would turn 10⁵ into 105, and join a footnote's mark to its number.
     text = unicodedata.normalize("NFKC", _RAISED.sub("^", text))
+    text = _BRACKETED.sub(lambda found: "-" + "".join(found.groups("")), text)
     text = _POWER_OF_TEN.sub(_written_out, text) if "10^" in text else text
     return _WRAPPED.sub("", " ".join(text.replace("\u2011", "-").replace("\u2010", "-").split()))
 
@@ -111,6 +121,9 @@ def figures(text: str) -> list[Figure]:
 def _fraction(found: re.Match[str]) -> Amount:
     if found["twice"]:
         return Amount(2, "times", span=found.span())
+    if found["months"]:
+        dimension, size = read_unit("month")
+        return Amount(6 * size, dimension, size, size, span=found.span())
     top = read_number(found["top"] or found["over"] or "1")[0]
     bottom = read_number(found["bottom"] or found["under"] or "2")[0] or 4  # a quarter
     bound = _bound(found) or "about"
@@ -144,6 +157,8 @@ def _amounts(text: str) -> list[Figure]:
 def _amount(found: re.Match[str]) -> Amount:
     value, precision = read_number(found["number"] + (found["letter"] or ""))
     dimension, size = read_unit("%" if found["share"] else found["currency"] or found["unit"] or "")
+    if found["share"]:
+        size = 100 / read_number("1" + found["share"][0])[0]
     value *= -size if found["minus"] else size
     return Amount(tidy(value), dimension, size, precision * size, _bound(found), found.span())
 
@@ -196,7 +211,10 @@ def _opening(amount: Amount, first: re.Match[str], last: re.Match[str]) -> Amoun
 def _is_count(found: re.Match[str]) -> bool:
     number, text = found["number"].lower(), found.string
     if number in ("one", "first", "second", "zero", "一", "零"):
-        return bool(found["share"] or (found["unit"] and number == "one"))
+        is_measure = number == "one" or (
+            number == "一" and not _VAGUE_ONE.match(text, found.start())
+        )
+        return bool(found["share"] or (found["unit"] and is_measure))
     if not re.match(f"[{CJK}〇]", number):
         return True
     if not re.search("[十百千万萬亿億点]", number) and len(number) > 1:  # 两三个, 五四运动

@@ -6,7 +6,7 @@ import re
 _TABLE = {
     "percent": "1 % percent per_cent pct prozent | 0.1 ‰ | 10 成",
     "points": "1 percentage_point~ pp 个百分点 個百分點 | 0.01 basis_point~",
-    "dollar": "1 $ US$ USD dollar~ US_dollar~ 美元 美金 ドル",
+    "dollar": "1 $ US$ USD dollar~ US_dollar~ 美元 美金 ドル | 0.01 cents",
     "euro": "1 € EUR euro~ 欧元 歐元",
     "pound": "1 £ GBP 英镑 英鎊",
     "yuan": "1 RMB CNY yuan 元 人民币",
@@ -24,8 +24,9 @@ _TABLE = {
         | 1 kg kilogram~ 公斤 千克 | 1e3 tonne~ ton~ metric_ton~ 吨 噸 | 0.453592 lb~ 磅""",
     "speed": "1 km/h kph kilometers_per_hour kilometres_per_hour | 1.609344 mph miles_per_hour",
     "time": """1e-3 ms millisecond~ 毫秒 | 1 second~ sec 秒 | 60 minute~ min 分钟
-        | 3600 hour~ 小时 个小时 | 86400 day~ 天 | 604800 week~ 周 | 2629800 month~ 个月 個月
-        | 31557600 year~ 年 岁 歲 周年 | 315576000 decade~""",
+        | 3600 hour~ 小时 个小时 | 86400 day~ 天 日 个工作日 | 604800 week~ 周
+        | 2629800 month~ 个月 個月
+        | 31557600 year~ 年 岁 歲 周岁 周年 | 315576000 decade~""",
     "power": """1 W watt~ 瓦 | 1e3 kW kilowatt~ 千瓦 | 1e6 MW megawatt~ 兆瓦
         | 1e9 GW gigawatt~ 吉瓦 | 1e12 TW terawatt~""",
     "energy": """1 Wh watt_hour~ 瓦时 | 1e3 kWh kilowatt_hour~ 千瓦时
@@ -45,7 +46,7 @@ _UNITS = {
     for ending in ("", "s")
 }
 _BY_LOWER_CASE = {spelling.lower(): unit for spelling, unit in _UNITS.items()}
-_UNLESS = {"成": "(?![立为员功本果长绩])", "年": "(?!级)", **dict.fromkeys("$€£", r"(?!\d)")}
+_UNLESS = {"成": "(?![立为员功本果长绩])", "年": "(?![级度])", **dict.fromkeys("$€£", r"(?!\d)")}
 
 
 def _pattern(spelling: str) -> str:
@@ -58,6 +59,7 @@ def _pattern(spelling: str) -> str:
 
 
 UNIT = "|".join(map(_pattern, sorted(_UNITS, key=len, reverse=True)))
+CURRENCIES = ("dollar", "euro", "pound", "yuan", "yen")
 CURRENCY = r"US\$|[$€£¥]|\b(?:USD|EUR|GBP|RMB|CNY|JPY)"
 
 

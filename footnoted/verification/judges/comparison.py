@@ -2,21 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
 from footnoted.text.sentences import CJK
 from footnoted.text.wording import Denial, denials, directions, negated
+from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.figure_alignment import FigureAlignment
-from footnoted.verification.judges.name_matching import (
-    are_other_names,
-    have_changed_places,
-    is_in_place,
-    is_named,
-    stand_in,
-)
 from footnoted.verification.judges.sentences import (
     MAX_COVER,
     ParsedText,
@@ -26,9 +20,9 @@ from footnoted.verification.judges.sentences import (
     ranked,
     total_weight,
 )
+from footnoted.verification.reasons import reason
 
 _HAN = re.compile(f"[{CJK}]")
-_COLUMN = re.compile(r"(?:^|(?<=; ))[^:;]{1,60}: ")
 
 
 @dataclass(frozen=True)
@@ -52,22 +46,24 @@ class _Edit(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, claim: str, pool: Sequence[PassageSentence]) -> None:
-        """The pool must not be empty."""
-        self.text, self.pool = claim, pool
-        self.candidates = ranked(parse_text(claim), pool)
+    def __init__(self, case: Case, pool: Sequence[PassageSentence]) -> None:
+        """The pool holds the sentences to compare the case's claim with, and must not be empty."""
+        self.case, self.text, self.pool = case, case.claim, pool
+        self.claim = parse_text(case.claim)
+        self.candidates = ranked(self.claim, pool)
         self.closest = self.candidates[0]
         self.snapshot = self.closest.passage.snapshot
-        self.claim = _without_unknown_columns(parse_text(claim), self.candidates)
         self.foreign = is_foreign(self.claim, self.closest.passage)
 
     @cached_property
     def alignment(self) -> FigureAlignment:
         wording = self.claim.wording
         if self.foreign or not wording:
-            return FigureAlignment(self.claim, [*self.candidates, *self.pool], self.pool)
-        near = [sentence for sentence in self.candidates if wording & sentence.terms]
-        return FigureAlignment(self.claim, near, self.pool)
+            near = list(dict.fromkeys([*self.candidates, *self.pool]))
+        else:
+            near = [sentence for sentence in self.candidates if wording & sentence.terms]
+        passages = list({id(e.passage): e.passage for e in self.pool}.values())
+        return FigureAlignment(replace(self.case, passages=passages), near)
 
     @cached_property
     def cover(self) -> list[PassageSentence]:
@@ -100,12 +96,7 @@ class Comparison:
     @cached_property
     def wrong_figure(self) -> Difference | None:
         for wrong in sorted(self.alignment.wrong, key=lambda wrong: not wrong.rival):
-            if not wrong.rival:
-                return Difference(f"The source does not give {wrong.written}.")
-            theirs = wrong.rival.sentence.said.text[slice(*wrong.rival.figure.span)]
-            return Difference(
-                f"The source has {theirs}, not {wrong.written}.", wrong.rival.sentence
-            )
+            return Difference(wrong.reason(self.text), wrong.rival and wrong.rival.sentence)
         return None
 
     @cached_property
@@ -113,13 +104,24 @@ class Comparison:
         """Find a name that the source never gives with any of the claim's other words."""
         if self.foreign and _HAN.search(self.closest.said.text):
             return None  # the source may well have the name, written in other characters
-        titles = [*map(parse_text, {sentence.passage.source.title for sentence in self.candidates})]
+        sources = {sentence.passage.source.names for sentence in self.candidates}
+        titles = [*map(parse_text, sources)]
         for name in self.claim.names:
             rest = self.claim.wording - parse_text(" ".join(name)).terms
             related = [e for e in self.candidates if rest & e.terms or self.foreign or not rest]
             texts = [*titles, *(text for e in related for text in (e.said, e.line.setting))]
-            if not is_named(name, texts):
-                return Difference(f"The source does not say this of {' '.join(name)}.")
+            if not _is_named(name, texts):
+                return Difference(reason("rules.missing_name", self.text, named=" ".join(name)))
+        return self._missing_identifier()
+
+    def _missing_identifier(self) -> Difference | None:
+        """Find a number in a name, as in "RFC 2119", that neither the text nor the card has."""
+        for figure, is_name in zip(self.claim.figures, self.claim.is_name, strict=True):
+            if is_name and not self.alignment.is_mentioned(figure):
+                start, end = figure.span
+                name = re.search(r"(?:[A-Za-z]+[- ]?|第)?$", self.claim.text[:start][-20:])
+                written = (name[0] if name else "") + self.claim.text[start:end]
+                return Difference(reason("rules.missing_name", self.text, named=written))
         return None
 
     @cached_property
@@ -144,37 +146,22 @@ class Comparison:
     @cached_property
     def swapped_name(self) -> Difference | None:
         """Find a name that the claim has changed or moved, compared with the closest sentence."""
-        if have_changed_places(self.claim, self.closest.said):
-            return Difference("The source has these names the other way round.")
+        if _have_changed_places(self.claim, self.closest.said):
+            return Difference(reason("rules.names_reversed", self.text))
         for old, new, before, after in self._edits:
             if not (old and new) or parse_text(" ".join(new)).figures:
                 continue
             space = "" if _HAN.match(new[0]) else " "
             if space:
-                is_name = before + after >= 3 and are_other_names(new, old)
+                is_name = before + after >= 3 and _are_other_names(new, old)
             else:
                 # Nothing marks a Chinese name, so any new word in a copied sentence may be one.
                 titled = "".join(new) in self.closest.passage.source.title
                 is_name = len(new) > 1 and self.is_copy and not titled
             if is_name:
-                reason = f"The source has “{space.join(old)}”, not “{space.join(new)}”."
-                return Difference(reason, self.closest if space else None)
-        return None if self.foreign else self._displaced_name()
-
-    def _displaced_name(self) -> Difference | None:
-        """Find a name that a paraphrase took from elsewhere on the page.
-
-        It counts as a difference if the closest sentence has another name in that place.
-        """
-        claim, closest = self.claim, self.closest
-        known = [closest.said, closest.line.setting, parse_text(closest.passage.source.title)]
-        for name in claim.names:
-            if (
-                not is_named(name, known)
-                and (other := stand_in(claim, name, closest.said))
-                and not any(is_in_place(claim, name, e.said) for e in self.candidates)
-            ):
-                return Difference(f"The source has “{' '.join(other)}”, not “{' '.join(name)}”.")
+                sides = {"theirs": space.join(old), "ours": space.join(new)}
+                why = reason("rules.other_name", self.text, **sides)
+                return Difference(why, self.closest if space else None)
         return None
 
     @cached_property
@@ -183,36 +170,50 @@ class Comparison:
         claim, closest = self.claim, self.cover[0]
         ours, theirs = denials(claim.text), denials(closest.said.text)
         if self.foreign:
-            adds = bool(ours) and not denials(closest.said.text, implied=True)
-            drops = bool(theirs) and not denials(claim.text, implied=True)
+            adds, drops = bool(ours and not theirs), bool(theirs and not ours)
         else:
             adds = not all(_is_denied(d, [e.said for e in self.cover]) for d in ours)
             drops = not all(_is_denied(d, [claim]) for d in theirs if d.head <= claim.terms)
         if self.is_copy and (flips := [edit for edit in self._edits if edit.is_a_negation]):
             adds, drops = adds or bool(flips[0].new), True
         if adds or drops:
-            side = "claim denies what the source" if adds else "source denies what the claim"
-            return Difference(f"The {side} says.", closest, unfounded=adds)
+            key = "rules.claim_denies" if adds else "rules.source_denies"
+            return Difference(reason(key, self.text), closest, unfounded=adds)
         claimed, found = directions(claim.text), directions(closest.said.text)
         if any((pair, 1 - side) in found - claimed for pair, side in claimed - found):
-            return Difference("The source says the opposite.", closest)
+            return Difference(reason("rules.opposite", self.text), closest)
         return None
 
 
-def _without_unknown_columns(claim: ParsedText, sources: Sequence[PassageSentence]) -> ParsedText:
-    """Drop the column names that the source lacks from a row such as "Model: X; Price: $5".
+def _is_named(name: Sequence[str], texts: Sequence[ParsedText]) -> bool:
+    """Whether the texts have a word of the name, its initials, or the words that it abbreviates."""
+    own = parse_text(" ".join(name)).terms
+    if any(own & text.terms for text in texts):
+        return True
+    if name[1:]:
+        initials = "".join(word[0] for word in name)
+        return any(initials in text.text.replace(".", "") for text in texts)
+    capitals = ("".join(re.findall(r"\b[A-Z]", text.text)) for text in texts)
+    return name[0].isupper() and any(name[0] in letters for letters in capitals)
 
-    The names of the columns are the writer's own words, so the source need not have them.
-    """
-    if len(_COLUMN.findall(claim.text)) < 2:
-        return claim
-    known = frozenset().union(*(sentence.said.terms for sentence in sources[:MAX_COVER]))
 
-    def kept(column: re.Match[str]) -> str:
-        name = parse_text(column[0])
-        return column[0].lower() if name.figures or name.terms <= known else ""
+def _are_other_names(new: Sequence[str], old: Sequence[str]) -> bool:
+    ours, theirs = (ParsedText(" ".join(words)) for words in (new, old))
+    return (
+        all(words[0][0].isupper() and words[-1][0].isupper() for words in (new, old))
+        and len(old) <= 4
+        and bool(ours.terms and theirs.terms)
+        and not (_is_named(new, [theirs]) or _is_named(old, [ours]))
+    )
 
-    return parse_text(_COLUMN.sub(kept, claim.text))
+
+def _have_changed_places(claim: ParsedText, source: ParsedText) -> bool:
+    """Whether the names are swapped, as in "A bought B" and "B bought A", but not "B and A"."""
+    if claim.names == source.names or sorted(claim.names) != sorted(source.names):
+        return False
+    moved = [" ".join(a) for a, b in zip(claim.names, source.names, strict=True) if a != b]
+    ours, theirs = (re.split("|".join(map(re.escape, moved)), s.text) for s in (claim, source))
+    return ours[1:-1] == theirs[1:-1] and any(parse_text(gap).terms for gap in ours[1:-1])
 
 
 def _is_denied(denial: Denial, texts: Sequence[ParsedText]) -> bool:
@@ -221,5 +222,5 @@ def _is_denied(denial: Denial, texts: Sequence[ParsedText]) -> bool:
         or other.head & denial.scope
         or not denial.head
         for text in texts
-        for other in denials(text.text, implied=True)
+        for other in denials(text.text)
     )

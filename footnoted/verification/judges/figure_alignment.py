@@ -1,267 +1,271 @@
-"""Matching a claim's figures to the source's, by the nearby words that say what each counts."""
+"""Whether the evidence has each of a claim's figures, for the same thing and the same period.
 
-import math
+A source's figure that bears out a claimed one is its holder. A rival is another figure of the
+source, whose labels fit the claim better.
+"""
+
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import islice
 
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import comparable, follows, holds
 from footnoted.text.figures.parsing import Amount, Figure
-from footnoted.text.wording import terms, words
-from footnoted.verification.judges.sentences import (
-    MAX_COVER,
-    ParsedText,
-    PassageSentence,
-    parse_text,
+from footnoted.text.wording import words
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.figure_readings import bears_out
+from footnoted.verification.judges.figure_rivals import Rivals, can_replace, is_alternative
+from footnoted.verification.judges.mentions import (
+    Mention,
+    Place,
+    in_claim,
+    in_prose,
+    places_in,
+    worth,
+    years_in,
 )
+from footnoted.verification.judges.sentences import MAX_COVER, PassageSentence, parse_text
+from footnoted.verification.reasons import reason
 
-# A rival is a figure that stands where the claimed one should. It needs `FIT` of the claim's words
-# around it, and `SHARE` of them in its sentence. The higher `OVERRULING` limits apply if the source
-# has the claimed figure too.
-RIVAL_FIT, RIVAL_SHARE = 0.5, 0.5
-OVERRULING_FIT, OVERRULING_SHARE = 1.2, 0.8
-# In that case, the words nearer to the rival must outweigh the words nearer to the claimed figure
-# by this factor.
-OVERRULING_ODDS = 8
-_PERCENT = re.compile("%|per ?cent|百分")
+# A figure that stands in more places than this is accepted without a look at each.
+_MAX_HOLDERS = 12
+# A figure stands in the place of a claimed one if it has this share of the words of its clause. The
+# higher share applies if the claimed figure is a premise, which a claim may compare with a source.
+_PLACE_SHARE, _PREMISE_SHARE = 0.65, 0.75
+_READERS_OWN = re.compile(r"\b(?:your?|our|we)\b|[你您]|我们|本案", re.I)
+_TOTAL = re.compile("total|consolidated|worldwide|[合总]计", re.I)
 _WORDS_FOR: dict[float, re.Pattern[str]] = {
-    1: re.compile(r"\b(?:one|first|single)\b|[一首]", re.I),
-    2: re.compile(r"\b(?:second|both|pair|couple|doubled?)\b|[两二双]", re.I),
+    0: re.compile(r"\b(?:zero|no|none|nil)\b|[零无]|: [-–—](?:;|$)", re.I),
+    1: re.compile(r"\b(?:one|first|single|an? (?:year|month|week|day|hour))\b|[一首]", re.I),
+    2: re.compile(r"\b(?:second|both|pair|couple|doubled?)\b", re.I),
 }
 
 
 @dataclass(frozen=True)
-class Place:
-    """A figure of the source, with the words around it that are also around a claimed one."""
-
-    sentence: PassageSentence
-    figure: Figure
-    shared: dict[str, float]
-
-    @property
-    def neighbours(self) -> set[str]:
-        said = self.sentence.said
-        at = next(at for at, figure in enumerate(said.figures) if figure is self.figure)
-        return _next_to(said.surroundings[at])
-
-    def margin(self, other: "Place | None" = None) -> float:
-        theirs = other.shared if other else {}
-        return math.fsum(max(0, near - theirs.get(term, 0)) for term, near in self.shared.items())
-
-
-@dataclass(frozen=True)
 class WrongFigure:
-    written: str
+    claimed: Mention
     rival: Place | None  # what the source has in its place
     is_held: bool  # the source has the figure, but for something else
+
+    def reason(self, claim: str) -> str:
+        ours = self.claimed.written
+        if self.rival:
+            return reason("rules.other_figure", claim, theirs=self.rival.mention.written, ours=ours)
+        key = "rules.misplaced_figure" if self.is_held else "rules.missing_figure"
+        return reason(key, claim, ours=ours)
 
 
 class FigureAlignment:
     def __init__(
-        self, claim: ParsedText, near: Sequence[PassageSentence], pool: Sequence[PassageSentence]
+        self, case: Case, near: Sequence[PassageSentence], quoted: int = MAX_COVER
     ) -> None:
-        """`near` holds the sentences of `pool` that bear on the claim, the closest first."""
-        self._claim, self._near, self._pool = claim, near, pool
-        self._neighbours = dict(zip(claim.figures, map(_next_to, claim.surroundings), strict=True))
-        self._places = {
-            figure: self._places_for(wanted)
-            for figure, wanted in zip(claim.figures, claim.surroundings, strict=True)
-        }
-
-    def _places_for(self, wanted: dict[str, float]) -> list[Place]:
-        places = [
-            Place(sentence, figure, self._shared(wanted, near, sentence))
-            for sentence in self._near
-            for figure, near in zip(sentence.said.figures, sentence.said.surroundings, strict=True)
-        ]
-        return sorted(places, key=lambda place: -place.margin())
-
-    def _shared(
-        self, wanted: dict[str, float], near: dict[str, float], sentence: PassageSentence
-    ) -> dict[str, float]:
-        """Weigh the words that stand around both a claimed figure and a figure of the source.
-
-        The name nearest to the claimed figure counts double. In a table's row, each of the claim's
-        names counts as standing next to every figure.
-        """
-        named = self._claim.named
-        shared = {term: near[term] for term in wanted.keys() & near if term not in named}
-        subject = max(sorted(named), key=lambda term: wanted.get(term, 0), default="")
-        for term in sentence.said.terms & (named if sentence.is_row else {subject}):
-            shared[term] = 2 * (1 if sentence.is_row else near.get(term, 0))
-        return shared
+        """`near` holds the sentences that bear on the claim. The first `quoted` are the closest."""
+        self._case, self._claim, self._near = case, parse_text(case.claim), near
+        self._quoted = near[:quoted]
+        claimed = [mention for mention in in_claim(self._claim) if not mention.is_name]
+        self._places = (
+            [place for sentence in near for place in places_in(sentence)] if claimed else []
+        )
+        self._holders = {m: [p for p in self._places if bears_out(p, m, case)] for m in claimed}
 
     @cached_property
     def held(self) -> dict[Figure, Place]:
-        found = {}
-        for figure, places in self._places.items():
-            if place := next((p for p in places if self._fills(p, figure)), None):
-                found[figure] = place
-        return found
+        return {m.figure: found[0] for m, found in self._holders.items() if found and m.figure}
 
     @cached_property
     def wrong(self) -> list[WrongFigure]:
         """The figures that the source lacks, or gives for something else."""
-        found = self._misplaced()
-        for figure in [] if found else self._places:
-            if figure not in self.held and self._is_derived(figure):
-                continue
-            rival = self._same_label(figure)
-            if figure not in self.held and not rival and self._is_a_word(figure):
-                continue
-            rival = self._rival(figure) or rival
-            if rival or not (figure in self.held or self._is_given_elsewhere(figure)):
-                found.append(
-                    WrongFigure(self._claim.text[slice(*figure.span)], rival, figure in self.held)
-                )
-        return found
+        return self._changed() or [
+            wrong
+            for m, holders in self._holders.items()
+            if m.figure and (wrong := self._misplaced(m) if holders else self._missing(m, m.figure))
+        ]
 
-    def _misplaced(self) -> list[WrongFigure]:
+    def is_mentioned(self, figure: Figure) -> bool:
+        """Whether the number of a name stands anywhere in the evidence."""
+        known = [*self._setting, *(f for e in self._near for f in e.said.figures)]
+        texts = (self._case.given, *(passage.text for passage in self._case.passages))
+        digits = re.compile(rf"(?<![\d.]){re.escape(self._claim.text[slice(*figure.span)])}(?!\d)")
+        return (
+            any(holds(source, figure) for source in known)
+            or any(map(digits.search, texts))
+            or self._is_a_word(figure)
+        )
+
+    @cached_property
+    def _rivals(self) -> Rivals:
+        return Rivals(self._case)
+
+    def _changed(self) -> list[WrongFigure]:
         """Compare the figures by position, if a sentence has the same words around them."""
-        ours = self._claim
-        frame = [*map(words, ours.between)]
+        claim, frame = self._claim, [*map(words, self._claim.between)]
         readings = [
             [
-                WrongFigure(ours.text[slice(*own.span)], Place(twin, other, {}), own in self.held)
-                for own, other in zip(ours.figures, twin.said.figures, strict=True)
-                if not self._bears_out(other, own)
+                WrongFigure(own, place, bool(self._holders[own]))
+                for own, place in zip(in_prose(claim), places_in(twin), strict=True)
+                if own in self._holders and not bears_out(place, own, self._case)
             ]
             for twin in self._near
-            if ours.figures and ours.wording and ours.wording <= twin.said.terms
-            if frame == [*map(words, twin.said.between)]
+            if self._holders and claim.wording and claim.wording <= twin.said.terms
+            if not twin.line.cells and frame == [*map(words, twin.said.between)]
         ]
         return min(readings, key=len, default=[])
 
-    def _fills(self, place: Place, claimed: Figure) -> bool:
-        """Whether the figure at `place` bears out the claimed one.
+    def _missing(self, claimed: Mention, figure: Figure) -> WrongFigure | None:
+        if self._is_in_the_setting(figure) or self._is_derived(figure) or self._is_a_word(figure):
+            return None
+        if any(holds(premise, figure) for premise in parse_text(self._case.given).quantities):
+            is_own = _READERS_OWN.search(claimed.wording)
+            rival = None if is_own else self._in_place_of(claimed, _PREMISE_SHARE)
+            return rival and WrongFigure(claimed, rival, False)
+        rival = self._counting(claimed)
+        if not rival and (claimed.unit or not _is_a_tally(claimed)):
+            rival = self._in_place_of(claimed, _PLACE_SHARE)
+        return WrongFigure(claimed, rival, False) if rival or not _is_a_tally(claimed) else None
 
-        A bare number counts as a percentage only in a table, or in a passage that mentions
-        percentages.
-        """
+    def _misplaced(self, claimed: Mention) -> WrongFigure | None:
+        holders = self._holders[claimed]
+        # A date beside an amount is its period, and is checked with that.
+        is_period = isinstance(claimed.figure, Date) and (
+            any(isinstance(other.figure, Amount) for other in self._holders)
+            or any(holds(figure, claimed.figure) for figure in self._setting)
+        )
+        if is_period or len(holders) > _MAX_HOLDERS:
+            return None
+        if all(self._rival(claimed, holder) for holder in holders):
+            rival = self._rival(claimed, holders[0])
+            return WrongFigure(claimed, rival if rival and rival.mention.figure else None, True)
+        # A fiscal year that the evidence lacks is only a name, unless a column gives another year.
+        years = years_in(claimed.labels)
         if (
-            getattr(claimed, "dimension", "") == "percent"
-            and not getattr(place.figure, "dimension", "")
-            and not (place.sentence.is_row or _PERCENT.search(place.sentence.passage.text))
+            years
+            and all(p.mention.column and years_in(p.mention.own) for p in holders)
+            and not any(years & self._rivals.labels_at(place) for place in holders)
+            and not any(self._is_in_the_setting(Date(int(tag[5:]))) for tag in years)
         ):
-            return False
-        return self._bears_out(place.figure, claimed)
+            return WrongFigure(claimed, None, True)
+        return None
 
-    def _bears_out(self, source: Figure, claimed: Figure) -> bool:
-        if isinstance(claimed, Date) and isinstance(source, Date) and not source.year:
-            dated = Date(claimed.year, source.month, source.day)
-            if claimed.month and claimed.year and holds(dated, claimed):
-                return self._is_given_elsewhere(Date(claimed.year))
-        return holds(source, claimed)
-
-    def _is_given_elsewhere(self, figure: Figure) -> bool:
-        """Whether the figure is given by context, such as the page's title, a heading or a date.
-
-        A page states these once, far from the sentences that rely on them.
-        """
-        known = [f for sentence in self._near[:MAX_COVER] for f in sentence.line.setting.figures]
-        for source in {e.passage.source.url: e.passage.source for e in self._pool}.values():
-            known += parse_text(source.title).figures
+    @cached_property
+    def _setting(self) -> list[Figure]:
+        """The figures that a source states once, far from the sentences that rely on them."""
+        texts = {self._case.context} | {e.line.setting.text for e in self._quoted if e.is_row}
+        texts |= {text for e in self._near for text in (e.line.heading, *dict(e.line.cells))}
+        known: list[Figure] = []
+        for passage in self._case.passages:
+            source = passage.source
+            texts |= {*passage.section, passage.header, source.names.replace("_", " ")}
+            texts |= {source.version or "", source.status or ""}
             if day := source.published:
                 known.append(Date(day.year, day.month, day.day))
+        return known + [figure for text in texts for figure in parse_text(text).figures]
+
+    def _is_in_the_setting(self, figure: Figure) -> bool:
+        """A date may stand anywhere, and its year in another place than its day."""
+        known = self._setting
         if isinstance(figure, Date) and figure.year:
-            year = str(figure.year)
-            known += [f for e in self._pool if year in e.said.text for f in e.said.figures]
+            lines = (line for p in self._case.passages for line in p.text.splitlines())
+            known = known + [
+                f for s in lines if str(figure.year) in s for f in parse_text(s).figures
+            ]
+            if figure.month and any(holds(f, Date(figure.year)) for f in known):
+                nearby = [*known, *(place.mention.figure for place in self._places)]
+                days = (day for day in nearby if isinstance(day, Date) and not day.year)
+                known += [replace(day, year=figure.year) for day in days]
         return any(comparable(source, figure) and holds(source, figure) for source in known)
 
     def _is_derived(self, figure: Figure) -> bool:
-        """Whether the figure can be calculated from the source's figures.
+        """Whether the figure follows from the claim's other figures, or from those beside them.
 
-        Small sets of premises are tried first, because each extra premise lets more results match
-        by chance.
+        Each set of premises is small, because each extra one lets more results match by chance.
         """
-        nearest = [sentence.said.figures for sentence in self._near[:MAX_COVER]]
-        choices = [list(self.held), *([*chain(*nearest[:count])] for count in (1, 2, MAX_COVER))]
+        closest = dict.fromkeys([*(place.sentence for place in self.held.values()), *self._quoted])
+        choices = [
+            [*self.held],
+            *(sentence.said.quantities for sentence in islice(closest, MAX_COVER)),
+        ]
+        for cell in self.held.values():
+            bases = islice((p for p in self._places if _is_a_base(cell, p)), MAX_COVER)
+            choices += [[_bare(cell), _bare(base)] for base in bases]
         return any(follows(figure, self._claim.text, premises) for premises in choices)
 
     def _is_a_word(self, figure: Figure) -> bool:
-        """Whether the source gives a 1 or a 2 as a word, such as "first" or "both".
+        """Whether the source gives a small number as a word, such as "first" or "both"."""
+        spelled = isinstance(figure, Amount) and _WORDS_FOR.get(figure.value / figure.size)
+        return bool(spelled and any(spelled.search(e.said.text) for e in self._quoted[:1]))
 
-        Such words are not parsed as figures, but they do bear one out. A 2 is also accepted if
-        another of the claim's figures is derived, as in a sum of two things.
-        """
-        if figure == Amount(2) and any(map(self._is_derived, self._places.keys() - self.held)):
-            return True
-        spelled = _spelled(figure)
-        in_closest = spelled and any(spelled.search(e.said.text) for e in self._near[:1])
-        return bool(in_closest) or self._is_spelled_alongside(figure)
+    def _unused(self, claimed: Mention) -> Iterator[Place]:
+        """Yield the places of figures that the claim lacks, and that could replace this one."""
+        used = {place for found in self._holders.values() for place in found}
+        for place in self._places:
+            theirs = place.mention.figure
+            is_rounded = theirs and claimed.figure and holds(claimed.figure, theirs)
+            if place not in used and can_replace(place.mention, claimed) and not is_rounded:
+                yield place
 
-    def _is_spelled_alongside(self, figure: Figure) -> bool:
-        """Whether the source spells the figure out beside the same word.
+    def _in_place_of(self, claimed: Mention, share: float) -> Place | None:
+        """Find the figure whose labels have most of a claimed figure's labels."""
+        specific = claimed.labels - self._rivals.topic
+        wanted = specific if worth(specific) else claimed.labels
 
-        For example, "the first-stage training" bears out "Stage: 1".
-        """
-        spelled = _spelled(figure)
-        return spelled is not None and any(
-            self._neighbours[figure] & {*terms(before)[-1:], *terms(after)[:1]}
-            for sentence in self._near
-            for before, after in pairwise(spelled.split(sentence.said.text))
+        def fit(place: Place) -> tuple[bool, float, int]:
+            shared = wanted & self._rivals.labels_at(place)
+            around = worth(shared | (wanted & place.sentence.terms))
+            return 3 * worth(shared) >= around >= share * worth(wanted), worth(shared), len(shared)
+
+        best = max(self._unused(claimed), key=fit, default=None)
+        return best if best and fit(best)[0] else None
+
+    def _counting(self, claimed: Mention) -> Place | None:
+        """Find another count of the same noun, as "twelve turbines" is for "20 turbines"."""
+        if isinstance(claimed.figure, Date) or claimed.unit or not claimed.noun:
+            return None
+        places = (p for p in self._unused(claimed) if p.mention.noun == claimed.noun)
+        return next(
+            (p for p in places if p.sentence in self._quoted or not _is_a_tally(claimed)), None
         )
 
-    def _same_label(self, figure: Figure) -> Place | None:
-        """Find another number that the source has beside the same word as the claimed figure.
-
-        For a claim's "Part 7" this finds "Part 2", unless the source has a "Part 7" too.
-        """
-        if isinstance(figure, Date) or self._is_spelled_alongside(figure):
-            return None
-        alongside = [p for p in self._places[figure] if self._neighbours[figure] & p.neighbours]
-        if any(holds(p.figure, figure) or holds(figure, p.figure) for p in alongside):
-            return None
-        rivals = (
-            place
-            for place in alongside
-            if comparable(place.figure, figure)
-            and self._can_be_rival(place, None)
-            and place.margin() > (self.held[figure].margin() if figure in self.held else 0)
-            and place.sentence in self._near[:MAX_COVER]
-        )
-        return next(rivals, None)
-
-    def _rival(self, figure: Figure) -> Place | None:
-        held = self.held.get(figure)
-        share = OVERRULING_SHARE if held else RIVAL_SHARE
-        for place in self._places[figure]:
-            needed = (
-                max(OVERRULING_FIT, OVERRULING_ODDS * held.margin(place)) if held else RIVAL_FIT
-            )
-            if (
-                place.margin(held) >= needed
-                and comparable(place.figure, figure)
-                and not holds(figure, place.figure)
-                and self._can_be_rival(place, held)
-                and self._claim.share_in(place.sentence.terms) >= share
-            ):
-                return place
+    def _rival(self, claimed: Mention, holder: Place) -> Place | None:
+        theirs, prefers = holder.mention, self._rivals.prefers
+        is_other_noun = theirs.column is None and theirs.noun != claimed.noun
+        other = self._counting(claimed) if is_other_noun else None
+        if other and (theirs.unit or (theirs.noun and other.sentence is holder.sentence)):
+            return other
+        for rival in self._places:
+            if rival in self._holders[claimed] or not is_alternative(holder, rival):
+                continue
+            if not prefers(claimed, rival, holder):
+                continue
+            # If the claim has both figures, they are wrong only if they have changed places.
+            users = [m for m, found in self._holders.items() if rival in found]
+            if any(prefers(user, holder, rival) for user in users if user.own != claimed.own):
+                return rival
+            if not users and not self._rivals.is_defended(claimed, holder, rival):
+                return rival
         return None
 
-    def _can_be_rival(self, place: Place, held: Place | None) -> bool:
-        """Whether the figure at `place` can be a rival.
 
-        A figure that the claim also uses is a rival only if the two figures have changed places.
-        """
-        return all(
-            held is not None
-            and other in self.held
-            and any(
-                p.figure is held.figure and p.margin() > self.held[other].margin() for p in places
-            )
-            for other, places in self._places.items()
-            if holds(place.figure, other)
-        )
+def _is_a_tally(claimed: Mention) -> bool:
+    """Whether it is a small number in words, which is often the writer's own count or estimate."""
+    figure = claimed.figure
+    if not isinstance(figure, Amount) or re.search(r"\d", claimed.written):
+        return False
+    if figure.dimension == "percent":
+        return figure.precision == 5  # a fraction, such as "half"
+    return figure.value / figure.size <= 12 and (claimed.written.isascii() or not figure.dimension)
 
 
-def _next_to(surroundings: dict[str, float]) -> set[str]:
-    """Return the words directly beside a figure, except those that carry little weight."""
-    return {term for term, near in surroundings.items() if near == 1}
+def _is_a_base(cell: Place, other: Place) -> bool:
+    """Whether a cell would be compared with the other: its total, or itself in another period."""
+    ours, theirs = cell.mention, other.mention
+    if not (ours.column and theirs.figure and is_alternative(cell, other)) or ours is theirs:
+        return False
+    return bool(_TOTAL.search(theirs.wording)) or not worth(ours.labels ^ theirs.labels)
 
 
-def _spelled(figure: Figure) -> re.Pattern[str] | None:
-    return None if isinstance(figure, Date) or figure.dimension else _WORDS_FOR.get(figure.value)
+def _bare(place: Place) -> Amount:
+    """A table gives its currency in some cells only."""
+    figure = place.mention.figure
+    return Amount(figure.value if isinstance(figure, Amount) else 0)

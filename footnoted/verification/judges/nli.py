@@ -18,7 +18,9 @@ from footnoted.verification.judges.quote_check import check_quotes
 from footnoted.verification.judges.quotes import copied_from
 from footnoted.verification.judges.rules import by_rules, by_source, first_difference
 from footnoted.verification.judges.sentences import PassageSentence, parse_text, sentences_of
+from footnoted.verification.judges.status import lapsed
 from footnoted.verification.kinds import leans_back
+from footnoted.verification.reasons import reason
 
 MAX_TOKENS = 512
 _BATCH = 8
@@ -163,12 +165,12 @@ def _comparisons(case: Case) -> list[Comparison]:
 
     The list is empty if the model has nothing to add, as when the claim is copied word for word.
     """
-    pool = sentences_of(case.passages)
-    sources = by_source(case.claim, pool) if parse_text(case.claim).words else []
+    pool = sentences_of(p for p in case.passages if not lapsed(case.claim, p))
+    sources = by_source(case, pool) if parse_text(case.claim).words else []
     if any(map(copied_from, sources)):
         return []
     chosen = sorted(sources, key=lambda source: -source.overlap)[:MAX_SOURCES]
-    if len(sources) > 1 and (together := Comparison(case.claim, pool)).overlap > chosen[0].overlap:
+    if len(sources) > 1 and (together := Comparison(case, pool)).overlap > chosen[0].overlap:
         chosen.append(together)
     return [source for source in chosen if source.foreign or source.overlap >= MIN_OVERLAP]
 
@@ -218,21 +220,21 @@ def decide(case: Case, scores: Sequence[ScoredPremise]) -> Judgement:
         verdict="unconfirmed",
         confidence=round(best.support, 3),
         judge="nli",
-        reason="The model does not find that it follows from the source.",
+        reason=reason("rules.not_entailed", case.claim),
     )
     if best.support >= 0.5:
         backing = [scored for scored in scores if scored.support >= 0.5]
         quotes = [quote for scored in backing for quote in scored.quotes]
-        reason = "The model finds that it follows from the source."
-        found = {"verdict": "supported", "supporting": quotes, "reason": reason}
+        why = reason("rules.entailed", case.claim)
+        found = {"verdict": "supported", "supporting": quotes, "reason": why}
         return check_quotes(case, judgement.model_copy(update=found))
     worst = max(scores, key=lambda scored: scored.odds.contradiction)
     ruled = by_rules(case)
     if ruled.verdict == "contradicted" and worst.odds.contradiction >= 0.5:
         return ruled
     if worst.contradicts:
-        reason = "The model finds that the source says otherwise."
-        found = {"verdict": "contradicted", "conflicting": worst.quotes, "reason": reason}
+        why = reason("rules.refuted", case.claim)
+        found = {"verdict": "contradicted", "conflicting": worst.quotes, "reason": why}
         return check_quotes(case, judgement.model_copy(update=found))
     difference = None if best.comparison.foreign else first_difference(best.comparison)
     return judgement.model_copy(update={"reason": difference.reason}) if difference else judgement

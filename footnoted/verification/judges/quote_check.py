@@ -5,99 +5,119 @@ from collections.abc import Sequence
 
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Judgement, Quote
-from footnoted.text.figures.matching import holds
+from footnoted.text.figures.parsing import Amount
+from footnoted.text.sentences import CJK
 from footnoted.verification.judges.base import Case
-from footnoted.verification.judges.comparison import Comparison, Difference
+from footnoted.verification.judges.comparison import Comparison
 from footnoted.verification.judges.figure_alignment import FigureAlignment
+from footnoted.verification.judges.mentions import words_in, worth
 from footnoted.verification.judges.quotes import quote_of, sentences_with
-from footnoted.verification.judges.rules import by_source, contradiction, dissent
+from footnoted.verification.judges.rules import by_source, dissent
 from footnoted.verification.judges.sentences import (
     PassageSentence,
     is_foreign,
     parse_text,
+    ranked,
     sentences_of,
-    total_weight,
 )
+from footnoted.verification.judges.status import with_conflicts
+from footnoted.verification.reasons import reason
 
-# Quotes bear on a claim if they have this share of its wording, or at least three of its words.
-BEARING = 0.2
+# Quotes bear on a claim if they have this many of its words, or this share of them.
+BEARING_WORDS, BEARING_SHARE = 1.8, 0.4
 _OMISSION = re.compile(r"\[?(?:\.\.\.+|…+)\]?")
+_HAN = re.compile(f"[{CJK}]")
+_CODE = re.compile(r"`[^`]*`|\S*[_=(){};]\S*[_=(){};\w]|\b[A-Z]{3,}\b")
+_Run = list[PassageSentence]
 
 
 def check_quotes(case: Case, judgement: Judgement) -> Judgement:
     """Return the judgement with its quotes in the source's exact words.
 
-    The judgement is overruled if the source lacks its quotes or the claim's figures.
+    The judgement is overruled if the source lacks its quotes, or lacks one of the claim's figures,
+    or gives that figure for another thing or period.
     """
-    supporting = _confirmed(judgement.supporting, case)
-    conflicting = _confirmed(judgement.conflicting, case)
     if judgement.verdict == "unconfirmed":
         return _amended(judgement, [], [])
+    supporting = _confirmed(judgement.supporting, case)
+    conflicting = _confirmed(judgement.conflicting, case)
     if judgement.verdict == "contradicted" and conflicting:
         return _amended(judgement, [], [quote_of(run) for run in conflicting])
     if judgement.verdict == "contradicted" or not supporting:
-        reason = "The judge's quote is not in the source, or is about something else."
-        return _keeping(_overruled(reason), judgement)
+        return _overruled(judgement, reason("rules.no_quote", case.claim), [])
     quoted = [sentence for run in supporting for sentence in run]
-    comparisons = by_source(case.claim, sentences_of(case.passages))
-    backers = {sentence.passage.snapshot for sentence in quoted}
-    if overruled := _overruled_by_figures(
-        case, quoted, [c for c in comparisons if c.snapshot in backers]
-    ):
-        return _keeping(overruled, judgement)
-    backer = Comparison(case.claim, quoted)
+    alignment = _aligned(case, quoted)
+    if wrong := min(alignment.wrong, key=lambda wrong: not wrong.rival, default=None):
+        rivals = [wrong.rival.sentence.quote] if wrong.rival else []
+        return _overruled(judgement, wrong.reason(case.claim), rivals)
+    # The reader is shown where each amount stands, even if the model did not quote it.
+    holders = (p.sentence for f, p in alignment.held.items() if isinstance(f, Amount))
+    supporting += [[holder] for holder in dict.fromkeys(holders) if holder not in quoted]
+    backers = {run[0].passage.snapshot for run in supporting}
     against = [quote_of(run) for run in conflicting if run[0].passage.snapshot not in backers]
-    against = against or [
-        q for c in comparisons if c.snapshot not in backers for q in dissent(c, backer)
-    ]
-    return _amended(judgement, [quote_of(run) for run in supporting], against)
+    if not against:
+        others = sentences_of(p for p in case.passages if p.snapshot not in backers)
+        backer = Comparison(case, quoted)
+        against = [quote for other in by_source(case, others) for quote in dissent(other, backer)]
+    return with_conflicts(case, _amended(judgement, [*map(quote_of, supporting)], []), against)
 
 
-def unheld_figures(claim: str, passages: Sequence[Passage]) -> list[str]:
+def unheld_figures(claim: str, passages: Sequence[Passage], given: str = "") -> list[str]:
     """Return the claim's figures and dates that the passages neither state nor imply."""
-    text, pool = parse_text(claim), sentences_of(passages)
-    near = [*Comparison(claim, pool).candidates, *pool] if pool else []
-    return [wrong.written for wrong in FigureAlignment(text, near, pool).wrong if not wrong.is_held]
+    pool = sentences_of(passages)
+    near = list(dict.fromkeys([*ranked(parse_text(claim), pool), *pool]))
+    alignment = FigureAlignment(Case(claim, passages, given), near)
+    return [wrong.claimed.written for wrong in alignment.wrong if not wrong.is_held]
 
 
-def _overruled_by_figures(
-    case: Case, quoted: list[PassageSentence], backers: list[Comparison]
-) -> Judgement | None:
-    """Overrule the judgement unless one source, or all passages together, have the figures."""
-    claim = parse_text(case.claim)
-    if not FigureAlignment(claim, quoted, quoted).wrong or any(not c.wrong_figure for c in backers):
-        return None
-    together = Comparison(case.claim, sentences_of(case.passages))
-    difference: Difference | None = together.wrong_figure
-    if not difference:
-        return None
-    quotes = contradiction(together, difference)
-    return _overruled(difference.reason, quotes)
+def _aligned(case: Case, quoted: _Run) -> FigureAlignment:
+    """Look for the figures in the quotes first, and then in the rest of the passages.
+
+    A model often quotes only one of the sentences that a claim joins.
+    """
+    claim, lines = parse_text(case.claim), {sentence.line for sentence in quoted}
+    rest = [
+        sentence
+        for sentence in sentences_of(case.passages)
+        if sentence.line not in lines
+        and (
+            sentence.is_row or claim.wording & sentence.terms or is_foreign(claim, sentence.passage)
+        )
+    ]
+    return FigureAlignment(case, [*quoted, *rest], len(quoted))
 
 
-def _confirmed(quotes: Sequence[Quote], case: Case) -> list[list[PassageSentence]]:
+def _confirmed(quotes: Sequence[Quote], case: Case) -> list[_Run]:
     """Return the sentences of each quote that the passages have, if they bear on the claim."""
+    found = (run for quote in quotes for run in _found(quote, case))
+    runs = list({quote_of(run): run for run in found}.values())
     claim = parse_text(case.claim)
-    runs = {
-        quote_of(run).text + run[0].passage.id: run
-        for quote in quotes
-        for run in _found(quote, case)
-    }
-    kept, shared = [], frozenset[str]()
-    has_figure = is_translated = False
-    for run in runs.values():
-        ours = claim.wording & frozenset().union(*(sentence.said.terms for sentence in run))
-        figure = any(holds(f, own) for e in run for f in e.said.figures for own in claim.figures)
-        foreign = is_foreign(claim, run[0].passage)
-        if ours or figure or foreign:
+    wording = words_in(" ; ".join(claim.between))
+    kept, shared, nearby, is_enough = [], frozenset[str](), frozenset[str](), False
+    for run in runs:
+        passage, text = run[0].passage, " ".join(sentence.said.text for sentence in run)
+        ours = wording & words_in(text)
+        # Words can't show whether a quote in another language, or in code, bears on the claim.
+        is_opaque = is_foreign(claim, passage) or _is_code(quote_of(run).text, claim.text)
+        held = FigureAlignment(case, sentences_of([passage])).held
+        has_figure = any(isinstance(f, Amount) or f.month for f in held)
+        if ours or has_figure or is_opaque or (run[0].is_row and wording & run[0].terms):
             kept.append(run)
-            shared, has_figure, is_translated = (
-                shared | ours,
-                has_figure or figure,
-                is_translated or foreign,
-            )
-    bears = total_weight(shared) + has_figure >= min(3, BEARING * total_weight(claim.wording))
-    return kept if bears or is_translated else []
+            around = " ".join([passage.text, passage.header, passage.source.card, *passage.section])
+            shared, nearby = shared | ours, nearby | (wording & words_in(around))
+            is_enough = is_enough or is_opaque or has_figure
+    # About half of the pairs of a Chinese claim straddle two words, and can't be expected to match.
+    size = worth(wording) * (0.6 if _HAN.search(claim.text) else 1)
+    least = min(BEARING_WORDS, BEARING_SHARE * size)
+    is_enough = is_enough or worth(shared) >= least or worth(nearby) >= min(least + 1, 0.65 * size)
+    return kept if is_enough else []
+
+
+def _is_code(quote: str, claim: str) -> bool:
+    """Whether a quote is mostly code or a setting, or is so for a claim in Chinese."""
+    if _HAN.search(claim) and len(_HAN.findall(quote)) < len(quote) / 5:
+        return True
+    return "|" not in quote and len(_CODE.sub("", quote)) < 0.6 * len(quote)
 
 
 def _found(quote: Quote, case: Case) -> list[list[PassageSentence]]:
@@ -127,16 +147,13 @@ def _amended(judgement: Judgement, supporting: list[Quote], conflicting: list[Qu
     )
 
 
-def _overruled(reason: str, conflicting: Sequence[Quote] = ()) -> Judgement:
-    return Judgement(
-        verdict="contradicted" if conflicting else "unconfirmed",
-        confidence=0.05 if conflicting else 0.2,
-        judge="rules",
-        conflicting=list(conflicting),
-        reason=reason,
-    )
-
-
-def _keeping(overruled: Judgement, original: Judgement) -> Judgement:
-    kept = ("kind", "working", "search", "supersedes")
-    return overruled.model_copy(update={name: getattr(original, name) for name in kept})
+def _overruled(judgement: Judgement, why: str, conflicting: list[Quote]) -> Judgement:
+    changes = {
+        "verdict": "contradicted" if conflicting else "unconfirmed",
+        "confidence": 0.05 if conflicting else 0.2,
+        "judge": "rules",
+        "supporting": [],
+        "conflicting": conflicting,
+        "reason": why,
+    }
+    return judgement.model_copy(update=changes)

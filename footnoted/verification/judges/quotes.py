@@ -13,6 +13,7 @@ from footnoted.text.sentences import CJK, count_words, sentences
 from footnoted.text.tokens import tokens
 from footnoted.verification.judges.comparison import Comparison
 from footnoted.verification.judges.sentences import PassageSentence, lines, parse_text, sentences_of
+from footnoted.verification.judges.status import lapsed
 
 _WIDE = re.compile(f"[{CJK}]")
 _LABEL_CHARACTERS = 160
@@ -53,6 +54,8 @@ def verbatim(claim: str, passage: Passage) -> Quote | None:
 
     A part of a sentence is not enough, because the rest might say "it is false that".
     """
+    if lapsed(claim, passage):
+        return None
     # An extractive report may put a label before a sentence, which names its page or heading.
     above = " ".join([passage.source.names, *passage.section])
     known = parse_text(above).stems | parse_text(passage.text).stems
@@ -118,7 +121,7 @@ def copied_from(comparison: Comparison) -> list[Quote]:
     for passage in {e.passage.id: e.passage for e in comparison.candidates[:8]}.values():
         run, whole = sentences_with(comparison.text, passage)
         if run:
-            part = Comparison(comparison.text, run)
+            part = Comparison(comparison.case, run)
             if whole or (len(part.claim.words) > 2 and not (part.wrong_figure or part.reversal)):
                 found.append(quote_of(run))
     return found

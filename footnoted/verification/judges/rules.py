@@ -10,12 +10,15 @@ from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison, Difference
 from footnoted.verification.judges.quotes import copied_from
 from footnoted.verification.judges.sentences import (
+    ParsedText,
     PassageSentence,
     parse_text,
     ranked,
     sentences_of,
     total_weight,
 )
+from footnoted.verification.judges.status import lapsed, with_conflicts
+from footnoted.verification.reasons import reason
 
 # A claim is supported only if its best three sentences have this share of its wording.
 SUPPORT = 0.6
@@ -27,7 +30,6 @@ CONTRADICTION = 0.8
 LIKENESS = 0.3
 # A claim is compared with at most this many sources, and the closest ones are chosen.
 MAX_SOURCES = 8
-_TOO_LITTLE = "The source says too little of this."
 _TICK = re.compile(r"ticked|checked|勾选", re.IGNORECASE)
 _LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其]")
 
@@ -42,12 +44,28 @@ def by_rules(case: Case) -> Judgement:
 
     If no source supports or contradicts the claim, it is judged against all of them together.
     """
-    about_a_box = _TICK.search(case.claim)
+    claim, about_a_box = case.claim, _TICK.search(case.claim)
     pool = [e for e in sentences_of(case.passages) if about_a_box or not e.is_unticked]
-    if not pool or not parse_text(case.claim).words:
-        return _judgement("unconfirmed", 0, "There is nothing to compare.")
-    comparisons = by_source(case.claim, pool)
-    found = [(comparison, judge_one(comparison)) for comparison in comparisons]
+    if not pool or not parse_text(claim).words:
+        return _judgement("unconfirmed", 0, reason("rules.nothing", claim))
+    marks = {id(passage): lapsed(claim, passage) for passage in case.passages}
+    current = [sentence for sentence in pool if not marks[id(sentence.passage)]]
+    judged = _among(case, current or pool)
+    if judged.verdict == "supported" and current:
+        outdated = by_source(case, [sentence for sentence in pool if marks[id(sentence.passage)]])
+        backer = Comparison(case, current) if outdated else None
+        against = [q for other in outdated if backer for q in dissent(other, backer)]
+        return with_conflicts(case, judged, [*judged.conflicting, *against])
+    if (len(current) < len(pool) and judged.verdict != "contradicted") or not current:
+        backing = {quote.passage_id for quote in _among(case, pool).supporting}
+        status = next(filter(None, (marks[id(p)] for p in case.passages if p.id in backing)), "")
+        if status:
+            return _judgement("unconfirmed", 0.2, reason("rules.not_current", claim, status=status))
+    return judged
+
+
+def _among(case: Case, pool: Sequence[PassageSentence]) -> Judgement:
+    found = [(comparison, judge_one(comparison)) for comparison in by_source(case, pool)]
     backing = [pair for pair in found if pair[1].verdict == "supported"]
     if backing:
         backing.sort(key=lambda pair: -pair[1].confidence)
@@ -57,25 +75,26 @@ def by_rules(case: Case) -> Judgement:
         return backing[0][1].model_copy(update={"supporting": quotes, "conflicting": conflicting})
     if against := [judgement for _, judgement in found if judgement.verdict == "contradicted"]:
         return against[0]
-    return judge_one(Comparison(case.claim, pool)) if len(found) > 1 else found[0][1]
+    return judge_one(Comparison(case, pool)) if len(found) > 1 else found[0][1]
 
 
-def by_source(claim: str, pool: Sequence[PassageSentence]) -> list[Comparison]:
+def by_source(case: Case, pool: Sequence[PassageSentence]) -> list[Comparison]:
     """Compare the claim with each of the closest sources, in the order they were given."""
     sources: dict[str, list[PassageSentence]] = {}
     for sentence in pool:
         sources.setdefault(sentence.passage.snapshot, []).append(sentence)
     if len(sources) > MAX_SOURCES:
-        closest = dict.fromkeys(e.passage.snapshot for e in ranked(parse_text(claim), pool))
+        closest = dict.fromkeys(e.passage.snapshot for e in ranked(parse_text(case.claim), pool))
         sources = {name: own for name, own in sources.items() if name in [*closest][:MAX_SOURCES]}
-    return [Comparison(claim, own) for own in sources.values()]
+    return [Comparison(case, own) for own in sources.values()]
 
 
 def judge_one(comparison: Comparison) -> Judgement:
+    claim = comparison.text
     if copied := copied_from(comparison):
-        return _judgement("supported", 0.99, "The source says it in the same words.", copied)
+        return _judgement("supported", 0.99, reason("rules.same_words", claim), copied)
     if not comparison.foreign and (most := comparison.share(comparison.candidates)) < SUPPORT:
-        return _judgement("unconfirmed", 0.5 * most, _TOO_LITTLE)
+        return _judgement("unconfirmed", 0.5 * most, reason("rules.too_little", claim))
     if comparison.foreign and comparison.overlap < SUPPORT:
         return _across_languages(comparison)
     overlap = comparison.overlap
@@ -84,10 +103,10 @@ def judge_one(comparison: Comparison) -> Judgement:
             return _judgement("contradicted", 0.05, difference.reason, quotes)
         return _judgement("unconfirmed", 0.3 * overlap, difference.reason)
     if overlap < SUPPORT:
-        return _judgement("unconfirmed", 0.8 * overlap, _TOO_LITTLE)
+        return _judgement("unconfirmed", 0.8 * overlap, reason("rules.too_little", claim))
     quotes = [sentence.quote for sentence in comparison.cover]
-    reason = f"The source has {overlap:.0%} of its wording, and its figures and names."
-    return _judgement("supported", 0.5 + overlap - SUPPORT, reason, quotes)
+    why = reason("rules.overlap", claim, share=overlap)
+    return _judgement("supported", 0.5 + overlap - SUPPORT, why, quotes)
 
 
 def first_difference(comparison: Comparison) -> Difference | None:
@@ -111,7 +130,7 @@ def contradiction(comparison: Comparison, difference: Difference) -> list[Quote]
         for side in (claim, rival.said)
     ]
     wrong = comparison.alignment.wrong
-    about_a_date = wrong and wrong[0].rival and isinstance(wrong[0].rival.figure, Date)
+    about_a_date = wrong and wrong[0].rival and isinstance(wrong[0].claimed.figure, Date)
     same_thing = (
         claim.share_in(rival.terms) >= CONTRADICTION
         and total_weight(claim.wording) >= 1
@@ -140,7 +159,7 @@ def dissent(other: Comparison, backer: Comparison) -> list[Quote]:
         and (dated[0] or not dated[1])
         and not (dated[0] and _is_a_series(other))
         and not _LEANS_ON_CONTEXT.match(claim.text)
-        and not _has_own_subject(rival, backer.closest)
+        and not _has_own_subject(claim, rival, backer.closest)
     )
     return contradiction(other, difference) if same_occasion else []
 
@@ -150,15 +169,20 @@ def _is_a_series(comparison: Comparison) -> bool:
 
     Sales of 5 million in 2020 don't rule out as many in 2021, and one win doesn't rule out another.
     """
-    rivals = [wrong.rival.figure for wrong in comparison.alignment.wrong if wrong.rival]
+    rivals = [wrong.claimed.figure for wrong in comparison.alignment.wrong if wrong.rival]
     figures = comparison.claim.figures
     return any(isinstance(f, Date) for f in rivals) and not all(
         isinstance(f, Date) for f in figures
     )
 
 
-def _has_own_subject(rival: PassageSentence, backing: PassageSentence) -> bool:
-    """Whether the rival's page is named after something that the backing passage never names."""
+def _has_own_subject(claim: ParsedText, rival: PassageSentence, backing: PassageSentence) -> bool:
+    """Whether the rival's page is named after something that the backing passage never names.
+
+    The page's name does not matter if the rival sentence names the claim's subject itself.
+    """
+    if any(name[1:] or not claim.text.startswith(name[0]) for name in claim.names):
+        return not claim.named <= rival.said.terms | parse_text(rival.passage.source.title).terms
     theirs = frozenset().union(*(e.terms for e in sentences_of([backing.passage])))
     title = parse_text(rival.passage.source.title.split("(")[0])
     prose = frozenset().union(
@@ -186,13 +210,13 @@ def _across_languages(comparison: Comparison) -> Judgement:
         and len({place.sentence for place in held.values()}) == 1
         and not comparison.reversal
     ):
-        reason = "The source, in another language, has its figures. Its words were not compared."
-        return _judgement("supported", 0.5, reason, [comparison.cover[0].quote])
-    return _judgement("unconfirmed", 0.4, "The source is in another language, which needs a model.")
+        why = reason("rules.foreign_figures", comparison.text)
+        return _judgement("supported", 0.5, why, [comparison.cover[0].quote])
+    return _judgement("unconfirmed", 0.4, reason("rules.foreign", comparison.text))
 
 
 def _judgement(
-    verdict: Verdict, confidence: float, reason: str, quotes: Sequence[Quote] = ()
+    verdict: Verdict, confidence: float, why: str, quotes: Sequence[Quote] = ()
 ) -> Judgement:
     return Judgement(
         verdict=verdict,
@@ -200,5 +224,5 @@ def _judgement(
         judge="rules",
         supporting=list(quotes) if verdict == "supported" else [],
         conflicting=list(quotes) if verdict == "contradicted" else [],
-        reason=reason,
+        reason=why,
     )

@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import zip_longest
 
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Quote
-from footnoted.text.figures.dates import Date
 from footnoted.text.figures.parsing import Figure, figures, normalised
+from footnoted.text.figures.roles import names_among
 from footnoted.text.inline import NOT_TICKED, TICKED
 from footnoted.text.language import detect
 from footnoted.text.layout import Block, blocks, sentences_in
@@ -25,10 +24,10 @@ MAX_COVER = 4
 _CANDIDATES = 30
 # A longer stretch of characters without a full stop is a list or a data dump, and is cut up.
 _MAX_SENTENCE = 1500
-# A term is near a figure within this many words. A break between clauses counts as two words.
-_NEAR = 8
 _LINE = re.compile(r"\S(?:.*\S)?")
-_BREAK, _GAP = re.compile(r"(?:[,;、] ?)?\b(?:and|but|while|whereas|versus)\b|[,;、]"), ","
+
+
+Cells = tuple[tuple[str, str], ...]  # pairs of a column's name and a row's value
 
 
 class ParsedText:
@@ -48,6 +47,16 @@ class ParsedText:
     @cached_property
     def figures(self) -> list[Figure]:
         return figures(self.text)
+
+    @cached_property
+    def is_name(self) -> list[bool]:
+        """For each figure, whether it is part of an identifier or a version."""
+        return names_among(self.text, self.figures) if self.figures else []
+
+    @cached_property
+    def quantities(self) -> list[Figure]:
+        """The figures that are no part of a name."""
+        return [f for f, is_name in zip(self.figures, self.is_name, strict=True) if not is_name]
 
     @cached_property
     def between(self) -> list[str]:
@@ -78,35 +87,9 @@ class ParsedText:
         """The text in a form that ignores differences of spacing, punctuation and case."""
         return f" {' '.join(self.words).casefold()} "
 
-    @cached_property
-    def surroundings(self) -> list[dict[str, float]]:
-        """For each figure, the terms and years around it, weighted by how near they stand."""
-        flow: list[str] = []
-        positions = []
-        for text, figure in zip_longest(self.between if self.figures else [], self.figures):
-            for at, clause in enumerate(_BREAK.split(text)):
-                flow += [_GAP] * (at > 0) + terms(clause)
-            positions.append(len(flow))
-            flow.append(str(figure.year) if isinstance(figure, Date) and figure.year else "")
-        return [
-            _nearness(reversed(flow[max(0, at - 30) : at]), flow[at + 1 : at + 30])
-            for at in positions[:-1]
-        ]
-
     def share_in(self, others: frozenset[str]) -> float:
         """Return the share of this text's wording that is among the given terms."""
         return 1 - total_weight(self.wording - others) / (total_weight(self.wording) or 1)
-
-
-def _nearness(*sides: Iterable[str]) -> dict[str, float]:
-    near: dict[str, float] = {}
-    for side in sides:
-        distance = 0.0
-        for term in side:
-            if distance < _NEAR and term not in ("", _GAP):
-                near[term] = max(near.get(term, 0), weight(term) * (1 - distance / _NEAR))
-            distance += 2 if term == _GAP else weight(term)
-    return near
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +101,8 @@ class Line:
     said: ParsedText
     # The setting is the heading above and the sentence before, which may name the line's subject.
     setting: ParsedText
+    heading: str
+    cells: Cells = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,27 +149,27 @@ def _lines(text: str, header: str, heading: str) -> list[Line]:
     found: list[Line] = []
     previous = "" if header.startswith("|") else header.partition("\n\n")[0]
     for block in blocks(text):
-        pieces = _pieces(text, block, header if block.start == 0 else "")
-        for start, end, said in pieces:
-            found.append(Line(start, end, ParsedText(said), ParsedText(f"{heading} ; {previous}")))
-            previous = "" if block.kind == "table" else said
+        for start, end, cells in _pieces(text, block, header if block.start == 0 else ""):
+            said = "; ".join(f"{name}: {value}" for name, value in cells if value)
+            said = said or text[start:end]
+            setting = ParsedText(f"{heading} ; {previous}")
+            found.append(Line(start, end, ParsedText(said), setting, heading, cells))
+            # A table's lead-in is the setting of each of its rows.
+            previous = previous if block.kind == "table" else said
         heading = previous if block.kind == "heading" else heading
     return found
 
 
-def _pieces(text: str, block: Block, header: str) -> list[tuple[int, int, str]]:
-    """Return the span and the words of each sentence or row. A row's cells are named by column."""
+def _pieces(text: str, block: Block, header: str) -> list[tuple[int, int, Cells]]:
+    """Return the span of each sentence or row, with a row's cells."""
     body = list(rows(text, block.start, block.end, header)) if block.kind == "table" else []
     if any(name for row in body[:1] for name, _ in row.cells):
-        return [
-            (start, end, "; ".join(f"{name}: {value}" for name, value in cells if value))
-            for start, end, cells in body
-        ]
+        return [(start, end, tuple(cells)) for start, end, cells in body]
     if block.kind in ("table", "code"):
         spans = [line.span() for line in _LINE.finditer(text, block.start, block.end)]
     else:
         spans = sentences_in(text, block)
-    return [(start, end, text[start:end]) for start, end in _bounded(text, spans)]
+    return [(start, end, ()) for start, end in _bounded(text, spans)]
 
 
 def _bounded(text: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
