@@ -25,3 +25,6 @@ class Caveat(Model):
     # This fills the blank in the kind's phrase, such as with a sub-task's name or a section's
     # heading.
     subject: str = ""
+
+
+WEAKER_CHECK = Caveat(text="Some claims were checked by a weaker judge.", kind="weaker_check")

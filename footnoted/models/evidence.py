@@ -168,10 +168,17 @@ def locate(passage_id: str) -> tuple[str, int, int]:
 
 
 class Finding(Model):
+    """A researcher's note, which points at the passages that state it."""
+
     subtask_id: str
     text: str
     passage_ids: list[str]
     weight: float = 0  # how much it matters to the question, comparable across sub-tasks
+
+    @property
+    def id(self) -> str:
+        said = "\0".join([self.subtask_id, self.text, *self.passage_ids])
+        return hashlib.sha256(said.encode()).hexdigest()[:12]
 
 
 class Work(Model):

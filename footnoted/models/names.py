@@ -12,6 +12,13 @@ class WorkflowName(StrEnum):
     AUDIT = "AuditWorkflow"
 
 
+class PatchName(StrEnum):
+    """A history without a patch's marker takes the steps that release 1 took."""
+
+    ANALYST = "analyst"
+    KINDS = "kinds-of-sentence"
+
+
 class SignalName(StrEnum):
     PAUSE = "pause"
     RESUME = "resume"

@@ -19,7 +19,7 @@ class SubTask(Model):
     research_objective: str
     expected_sources: list[str]
     complexity: Complexity
-    round: int = 1  # Later rounds research the gaps that a review found.
+    round: int = 1  # Later rounds research the gaps that the lead or a review found.
     optional: bool = False  # Nobody asked for this sub-task, so finding nothing is not reported.
 
 

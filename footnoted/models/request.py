@@ -71,6 +71,51 @@ class Effort(Model):
     cycles: int = Field(ge=1)
 
 
+class Shares(Model):
+    """The part of what is left of the budget that each stage may spend."""
+
+    plan: float = 0.25
+    research: float = 0.7  # This is lowered by the next two, to keep enough for later stages.
+    kept_for_sections: float = 0.25
+    kept_for_checking: float = 0.1
+    take_stock: float = 0.1
+    follow_up: float = 0.25
+    outline: float = 0.1
+    body: float = 0.45
+    answer: float = 0.6  # a text with no sections
+    ends: float = 0.3
+    edit: float = 0.25
+    unchecked: float = 2  # The last four are multiplied by this if no check has to follow.
+    check: float = 0.9
+    translate: float = 0.2
+
+
+class Pipeline(Model):
+    """The numbers that decide a run's steps, besides those that a user can set."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    reading_tokens: int = Field(12_000, ge=500)  # what a researcher is shown in one turn
+    # A researcher has this many turns beyond its cycles of searching, to read what it has found.
+    reading_turns: int = Field(1, ge=0)
+    queries_per_turn: int = Field(3, ge=1)
+    # A researcher is asked for at most this many notes in one turn. Any more are kept too.
+    notes_per_turn: int = Field(20, ge=1)
+    follow_ups: int = Field(3, ge=1)  # the most researchers that the lead sends after taking stock
+    review_gaps: int = Field(2, ge=1)  # the most that a review sends
+    words_per_call: int = Field(1400, ge=1)  # Shorter sections share one writer, up to this length.
+    words_per_passage: int = Field(90, ge=1)  # A writer who is asked for more pads the text.
+    fewest_passages: int = 3  # A researcher with fewer never has enough.
+    fewest_cited: int = 6  # sources, if the notes point at that many
+    claims_per_call: int = Field(50, ge=1)
+    rewrites_per_call: int = Field(8, ge=1)
+    small_gains: int = Field(3, ge=1)  # This many small gains in a row end a run.
+    later_round_cost: float = Field(0.5, gt=0)  # as a part of the average round's
+    # After this many rounds the run continues as new, which keeps it far inside Temporal's limits.
+    rounds_per_history: int = Field(8, ge=1)
+    shares: Shares = Shares()
+
+
 class SearchScope(Model):
     """Where a run looks. Folders with no back end named keep the run off the web."""
 
@@ -121,6 +166,7 @@ class Job(Model):
     report_mode: bool
     chase_gaps: bool = True
     opening_last: bool = True
+    pipeline: Pipeline = Pipeline()
     session_id: str | None = None
     review_plan: bool = False
     review_timeout: float = MAX_WAIT_SECONDS

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
 from footnoted.models.control import PauseState, PlanReview
-from footnoted.models.draft import Iteration, Section, StopReason
+from footnoted.models.draft import Change, Gap, Iteration, Section, StopReason
 from footnoted.models.event import NewEvent
 from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
 from footnoted.models.plan import Plan
@@ -25,8 +25,22 @@ class SessionContext(Model):
     urls: list[str] = []
 
 
+class Revision(Model):
+    """What a review asks of the next round."""
+
+    outline: str
+    drafts: list[str]  # the latest text, which the round starts from
+    gaps: list[Gap]
+    changes: list[Change]
+
+
 class RunState(BaseModel):
-    """The workflow's state. It holds ids, findings and drafts, never a page's text."""
+    """The workflow's state. It never holds a page's text.
+
+    While a run goes on, its notes and drafts are in the store, and the state names them. The state
+    that is stored with the finished run has them in `findings` and `sections`, as release 1's
+    workflow does throughout.
+    """
 
     job: Job
     started: datetime
@@ -38,6 +52,10 @@ class RunState(BaseModel):
     cache_name: str | None = None  # the name under which a complete report is cached
     plan: Plan | None = None
     queries: list[str] = []
+    notebooks: list[str] = []
+    drafts: list[str] = []  # Merged in order, these are the best text so far.
+    cited: int = 0  # how many works that text cites
+    revision: Revision | None = None  # what the next round does
     findings: list[Finding] = []
     retracted: list[str] = []  # relevant passages of retracted papers
     works: list[Work] = []

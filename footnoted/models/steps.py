@@ -60,6 +60,7 @@ class StepResult(Model, Generic[T]):
 class PlanStep(Step):
     previous: Plan | None = None  # the plan that a person wants changed
     feedback: list[str] = []  # all that the person has said, oldest first
+    reading: str | None = None  # what a first search for the question found
 
 
 class InvestigateStep(Step):
@@ -71,15 +72,21 @@ class InvestigateStep(Step):
     seen: list[str] = []  # passages that the run has drawn findings from already
     tried: list[str] = []  # queries of earlier rounds and earlier questions
     held: list[str] = []  # URLs of the evidence that earlier questions found
+    # These are the run's notebooks so far. Release 1's workflow has none, and gives None.
+    notebooks: list[str] | None = None
+    others: list[str] = []  # the names of the sub-tasks that run beside this one
 
 
 class Investigation(Model):
     """What one sub-task found. Findings from before a failure still stand."""
 
-    findings: list[Finding] = []
+    notebooks: list[str] = []
+    noted: int = 0  # how many notes they hold
+    findings: list[Finding] = []  # Release 1 has its notes here.
     queries: list[str] = []
     failure: str | None = None
-    unread: list[str] = []  # passages that were found, but that the failure left unread
+    reading: str | None = None  # what was found, but that the failure left unread
+    unread: list[str] = []  # the same in release 1, as passages
     retracted: list[str] = []
     skipped: list[Skipped] = []
     files: FileCounts | None = None
@@ -120,7 +127,8 @@ class Orientation(Model):
 
 
 class DedupStep(Step):
-    passage_ids: list[str]
+    passage_ids: list[str] = []
+    notebooks: list[str] = []  # The passages of their notes count too.
 
 
 class WriteStep(Step):
@@ -172,6 +180,7 @@ class Audit(Model):
     job: Job
     dead: list[Skipped]
     claims: list[CandidateClaim]
+    check: str | None = None  # the finished check in the store, if `claims` are still there
     calls: list[Call]
     caveats: list[Caveat]
     timings: dict[str, float]

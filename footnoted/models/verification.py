@@ -80,6 +80,17 @@ class CandidateClaim(Model):
     leads: list[str] = []  # the run's other passages on the same matter, best first
     judgement: Judgement | None = None
     backing: list[str] = []  # the passages that a verdict of "supported" rests on
+    section: str = ""  # the id of the section that it stands in
+    heading: str = ""  # that section's
+    is_cell: bool = False
+    is_label: bool = False  # It is a heading or a subheading, which may only name a subject.
+    is_heading: bool = False  # It is its section's heading, and its offsets are in that.
+    is_settled: bool = False  # Its verdict is that of an earlier check, which tried a rewrite.
+    replaces: int | None = None  # If it is part of a rewrite, this is the old claim's `start`.
+    expressions: list[str] = []  # the writer's, for the figures that it calculated
+    premises: list[str] = []  # the texts of the claims that a judgement rests on
+    # With these words, everything fetched is still to be searched before the verdict is final.
+    look_for: str = ""
 
     @property
     def passage_ids(self) -> list[str]:
@@ -97,3 +108,5 @@ class Rewrite(Model):
     text: str
     # These are the claims in `text`. Their offsets assume that no other rewrite is applied.
     claims: list[CandidateClaim]
+    section: str = ""
+    is_heading: bool = False

@@ -10,6 +10,7 @@ from pydantic import SecretStr
 
 from footnoted.errors import UsageError
 from footnoted.settings import Settings, needs_cluster
+from footnoted.store.artifacts import Artifacts
 from footnoted.store.cache import Cache, StoredCache
 from footnoted.store.counters import Counters
 from footnoted.store.database import Database
@@ -30,6 +31,7 @@ class Store:
         self.runs = Runs(database)
         self.events = Events(database)
         self.evidence = Evidence(database)
+        self.artifacts = Artifacts(database)
         self.transcripts = Transcripts(database)
         self.sessions = Sessions(database)
         self.profiles = Profiles(database)

@@ -65,6 +65,12 @@ class Evidence:
         found = (_document(row, row.text) for row in rows)
         return {document.source.url: document for document in found}
 
+    def everything(self, key: str) -> list[Document]:
+        """Return every document that the run has fetched, the most relevant first."""
+        urls = [source.url for source, _ in self.sources(key)]
+        held = self.documents(key, urls)
+        return [held[url] for url in urls]
+
     def sources(self, key: str) -> list[tuple[Source, str]]:
         """Return each source with the name of its current snapshot, the most relevant first."""
         query = select(sources).where(sources.c.run_key == key, sources.c.is_current)

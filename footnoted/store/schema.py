@@ -25,7 +25,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0002"  # the newest migration
+REVISION = "0003"  # the newest migration
 
 
 class Moment(TypeDecorator[datetime]):
@@ -119,6 +119,16 @@ transcripts = Table(
     Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
     Column("call_digest", Text, primary_key=True),
     Column("attempt", Integer, primary_key=True, autoincrement=False),
+    Column("body", LargeBinary, nullable=False),
+)
+
+# A run's working papers, such as its notes and drafts, which would outgrow a workflow's history.
+artifacts = Table(
+    "artifacts",
+    metadata,
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
     Column("body", LargeBinary, nullable=False),
 )
 
