@@ -1,120 +1,101 @@
-"""The claims of a Markdown text: its sentences, list items and table rows, with their offsets."""
+"""The claims of a Markdown text: its sentences, table cells and headings, with their offsets."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from itertools import groupby
 
 from footnoted.models.verification import CandidateClaim
-from footnoted.text.layout import Block, sentences_in
+from footnoted.text.figures.parsing import figures
+from footnoted.text.markdown import WORKING
 from footnoted.text.sentences import count_words
-from footnoted.verification.kinds import is_aside, leans_back
+from footnoted.text.statements import BOLD_LINE, CODE, Statement, cell_spans, plain, statements
+from footnoted.verification.kinds import leans_back
 
 CONTEXT_CHARACTERS = 300
+# A heading of fewer words, and with no figure, only names its subject.
+_STATING_WORDS = 6
 
-_BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
-_INLINE = MarkdownIt("commonmark").enable("strikethrough").disable(["link", "image"])
 _CITATION = re.compile(r"\[@([\w?-]+)\]")
-CITATIONS = re.compile(r"\[@[\w?-]+\](?:[ ,]{0,2}\[@[\w?-]+\])*")
-_LABEL = re.compile(r"\*\*[^\n]{1,160}?(?:[:：]\*\*|\*\*[:：]) *")
-_BOLD_LINE = re.compile(r"\*\*[^*]+\*\*[:：]?")
-_CODE = re.compile(r"`[^`\n]+`")
-_UNSPOKEN = re.compile(rf" ?{CITATIONS.pattern}|[*\\]|(?<=\n)[ >]+")
-_STOP = re.compile(r"[.!?。！？][\"'”’」』）)*_]* ?$")
-_ABBREVIATION = re.compile(r"\b(?:al|etc|[A-Za-z])\. ?$")
-# The splitter wrongly ends a sentence after an initial or a title, and in "Yahoo! is".
-_RUNS_ON = re.compile(r"\b(?:[A-Z]|Mr?s?|Dr|Prof|St|vs)\.\0|[!?]\0[a-z]")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
-_SILENT_CELL = re.compile(r"[-–—?？\s]*|n/?a", re.IGNORECASE)
+_SILENT_CELL = re.compile(r"[-–—?？/\s]*|n/?a", re.IGNORECASE)
+_NUMBERING = re.compile(r"^\W?(?:\d{1,2}|[一二三四五六七八九十])(?:[.)）、:：] ?(?!\d)| )")
 
 
 def find_claims(text: str) -> list[CandidateClaim]:
-    """Return the text's claims in order. Headings, code, questions and asides are not claims."""
-    lines = [0, *(found.end() for found in re.finditer("\n", text)), len(text)]
-    tokens = _BLOCKS.parse(text.replace("\r", " "))
+    """Return the text's claims in order. Code, questions and mere labels are not claims."""
     found: list[CandidateClaim] = []
-    lead_in, header = "", [""]
-    for before, token in pairwise(tokens):
-        if not token.map:
-            continue
-        start, end = lines[token.map[0]], lines[token.map[1]]
-        end = start + len(text[start:end].rstrip())
-        if token.type == "tr_open" and before.type == "thead_open":
-            header = [plain(cell) for cell in cells(text[start:end].lstrip("> "))]
-        elif token.type == "tr_open":
-            found += _row(text, end - len(text[start:end].lstrip("> ")), end, header, lead_in)
-        elif before.type == "heading_open":
-            lead_in = plain(token.content)
-        elif before.type == "paragraph_open":
-            start = max(start, text.find(token.content.partition("\n")[0], start, end))
-            is_item = before.level > 1
-            found += _paragraph(text, start, end, lead_in if is_item else "", found[-1:])
-            if _introduces(token):
-                lead_in = plain(token.content)
+    for _, group in groupby(statements(text), lambda statement: statement.block):
+        first, *_ = block = list(group)
+        if first.header:
+            found += (claim for row in block for claim in _cells(text, row))
+        elif first.is_heading:
+            found += heading_claims(text[first.start : first.end], first.start)
+        else:
+            found += _paragraph(text, block, found[-1:])
     return found
 
 
-def plain(markdown: str) -> str:
-    """Return the words that a reader sees, on one line and without citations."""
-    bare = re.sub(rf" ?{CITATIONS.pattern}", "", re.sub(r"\n[ >]*", " ", markdown))
-    tokens = _INLINE.parseInline(bare)[0].children or []
-    shown = (" " if t.type == "html_inline" else t.content for t in tokens)
-    return " ".join("".join(shown).replace("**", "").split())
-
-
-def cells(row: str) -> list[str]:
-    return [cell.strip() for cell in _CELL_BORDER.split(row.removeprefix("|").removesuffix("|"))]
+def heading_claims(markdown: str, start: int = 0) -> list[CandidateClaim]:
+    """Return a heading as a claim, if it has a figure or is long enough to state something."""
+    words = plain(markdown)
+    said = _NUMBERING.sub("", words)
+    if words.endswith(("?", "？")) or not (figures(said) or count_words(said) >= _STATING_WORDS):
+        return []
+    end = start + len(markdown)
+    return [CandidateClaim(start=start, end=end, text=said, cited=_ids(markdown), is_label=True)]
 
 
 def _ids(markdown: str) -> list[str]:
-    found = _CITATION.findall(_CODE.sub("", markdown))
+    found = _CITATION.findall(CODE.sub("", markdown))
     return [id for id in dict.fromkeys(found) if id != "?"]
 
 
-def _introduces(paragraph: Token) -> bool:
-    content = paragraph.content
-    return plain(content).endswith((":", "：")) or bool(_BOLD_LINE.fullmatch(content))
-
-
-def _row(text: str, start: int, end: int, header: list[str], lead_in: str) -> list[CandidateClaim]:
-    """Make a claim of a table's row. Cells are named by column, since a row alone says little."""
-    row = text[start:end]
-    said = [plain(cell) for cell in cells(row)]
-    named = [
-        f"{name}: {cell}" if name else cell
-        for name, cell in zip(header + [""] * len(said), said, strict=False)
-        if not _SILENT_CELL.fullmatch(cell)
-    ]
-    if len(named) < min(2, len(said)) and not re.search(r"\d", "".join(said[1:])):
-        return []
-    claim, context = "; ".join(named), lead_in[-CONTEXT_CHARACTERS:]
-    return [CandidateClaim(start=start, end=end, text=claim, context=context, cited=_ids(row))]
+def _cells(text: str, row: Statement) -> Iterator[CandidateClaim]:
+    """Make a claim of each cell. It is named by its row and column, since alone it says little."""
+    markdown = text[row.start : row.end]
+    spans = cell_spans(markdown)[: len(row.header)]
+    said = [plain(markdown[start:end]) for start, end in spans]
+    filled = [at for at, words in enumerate(said) if not _SILENT_CELL.fullmatch(words)]
+    # The first cell labels its row, unless it is all that the row has.
+    is_alone = filled == [0] and (len(said) == 1 or _ids(markdown))
+    for at in filled if is_alone else [at for at in filled if at]:
+        start, end = spans[at]
+        cell, column = markdown[start:end], row.header[at]
+        name = " — ".join(filter(None, [said[0] if at else "", plain(column)]))
+        cited = _ids(cell) or [*_ids(column), *_ids(markdown)]
+        yield CandidateClaim(
+            start=row.start + start,
+            end=row.start + end,
+            text=f"{name}: {said[at]}" if name else said[at],
+            context=" ".join([row.lead_in, plain(row.header[0])]).strip()[-CONTEXT_CHARACTERS:],
+            cited=list(dict.fromkeys(cited)),
+            nearby=[id for id in _ids(markdown) if id not in cited],
+            expressions=WORKING.findall(cell),
+            is_cell=True,
+        )
 
 
 def _paragraph(
-    text: str, top: int, bottom: int, lead_in: str, last: Sequence[CandidateClaim]
+    text: str, sentences: Sequence[Statement], last: Sequence[CandidateClaim]
 ) -> Iterator[CandidateClaim]:
-    paragraph = text[top:bottom]
-    spans = _sentences(paragraph)
-    cited = [_ids(paragraph[start:end]) for start, end in spans]
+    cited = [_ids(text[sentence.start : sentence.end]) for sentence in sentences]
     # A citation often covers the sentences before it too, so `nearby` lists the next one first.
     neighbours = [ids for ids in cited if ids]
     said, passed = [claim.text for claim in last], 0
-    for (start, end), ids in zip(spans, cited, strict=True):
-        markdown, claim = paragraph[start:end], plain(paragraph[start:end])
-        context = " ".join(filter(None, [lead_in, *(said[-2:] if leans_back(claim) else [])]))
+    for sentence, ids in zip(sentences, cited, strict=True):
+        markdown = text[sentence.start : sentence.end]
+        claim = plain(markdown)
+        before = said[-2:] if leans_back(claim) else []
         passed += bool(ids)
         nearby = [*neighbours[passed : passed + 1], *neighbours[max(passed - 2, 0) : passed][::-1]]
         if _is_claim(markdown, claim):
             yield CandidateClaim(
-                start=top + start,
-                end=top + end,
+                start=sentence.start,
+                end=sentence.end,
                 text=claim,
-                context=context[-CONTEXT_CHARACTERS:],
+                context=" ".join(filter(None, [sentence.lead_in, *before]))[-CONTEXT_CHARACTERS:],
                 cited=ids,
                 nearby=list(dict.fromkeys(id for near in nearby for id in near if id not in ids)),
+                expressions=WORKING.findall(markdown),
             )
         said = [*said[-1:], claim] if leans_back(claim) else [claim]
 
@@ -122,48 +103,8 @@ def _paragraph(
 def _is_claim(markdown: str, claim: str) -> bool:
     if not re.search(r"\w", claim) or claim.rstrip("”\"'）)").endswith(("?", "？")):
         return False
-    if _CITATION.search(markdown):
-        return not is_aside(claim)
-    title = claim.endswith((":", "：")) or _BOLD_LINE.fullmatch(markdown) or count_words(claim) < 3
-    return not is_aside(claim) and (not title or bool(re.search(r"\d\d|\d[%.,]\d?", claim)))
-
-
-def _sentences(paragraph: str) -> list[tuple[int, int]]:
-    """Return the span of each sentence, including its bold label and its citations.
-
-    Only white space lies outside the spans.
-    """
-    label = _LABEL.match(paragraph)
-    masked = _CODE.sub(lambda code: "X" * len(code[0]), paragraph)
-    hidden = {at for found in _UNSPOKEN.finditer(masked) for at in range(*found.span())}
-    kept = [at for at in range(label.end() if label else 0, len(masked)) if at not in hidden]
-    spoken = "".join(masked[at] for at in kept)
-    spans = sentences_in(spoken, Block("prose", 0, len(spoken)))
-    cuts = {0, len(paragraph)}
-    for (_, end), (start, _) in pairwise(spans):
-        # The gap between two sentences belongs to the first, up to its last space or citation.
-        gap = re.match(r"(?s).*[\s\]]|", masked[kept[end - 1] + 1 : kept[start]])
-        if not _RUNS_ON.search(spoken[max(end - 8, 0) : end] + "\0" + spoken[start]):
-            cuts.add(kept[end - 1] + 1 + (gap.end() if gap else 0))
-    cuts.update(found.end() for found in CITATIONS.finditer(masked) if _ends_sentence(found))
-    pieces = ((start, paragraph[start:end]) for start, end in pairwise(sorted(cuts)))
-    return [
-        (start + len(piece) - len(piece.lstrip("> \n")), start + len(piece.rstrip()))
-        for start, piece in pieces
-        if piece.strip("> \n")
-    ]
-
-
-def _ends_sentence(citations: re.Match[str]) -> bool:
-    """Whether a group of citations ends a sentence.
-
-    After a full stop it does, even where the splitter saw an abbreviation or a quotation.
-    """
-    before = citations.string[max(citations.start() - 12, 0) : citations.start()]
-    after = citations.string[citations.end() : citations.end() + 2]
-    if not re.match(r"\s|[^\W]|\*\*\w", after):
-        return False
-    runs_on = after.strip().islower()
-    if _STOP.search(before):
-        return not (runs_on and _ABBREVIATION.search(before))
-    return after.startswith("\n") and not runs_on
+    if _CITATION.search(markdown) or WORKING.search(markdown):
+        return True
+    is_title = BOLD_LINE.fullmatch(markdown) and count_words(claim) < _STATING_WORDS
+    is_label = claim.endswith((":", "：")) or is_title or count_words(claim) < 3
+    return not is_label or bool(re.search(r"\d\d|\d[%.,]\d?", claim))

@@ -1,8 +1,7 @@
-"""Telling facts from asides, inferences and advice by their wording, in English and Chinese."""
+"""Telling the kinds of sentence apart by their wording, for when no chat model is the judge."""
 
 import re
 
-from footnoted.text.language import detect
 from footnoted.text.sentences import count_words
 
 _EVIDENCE = (
@@ -19,6 +18,7 @@ _LIMIT = re.compile(
     r"|\b(?:no|none of the|neither|only one) (?:available |cited |of the )?sources? "
     r"(?:say|state|give|cover|address|report|mention|provide|specif|discuss|compare|confirm)"
     r"|^(?:evidence|sources) (?:\w+ ){0,6}?(?:is thin|is limited|is sparse|disagree|differ)\b"
+    r"|\b(?:I|we) (?:did not|didn[’']t|could not|couldn[’']t) find\b|(?:未能?|没有?)[找查]到"
     r"|\bcould not be (?:confirmed|verified|found) (?:in|from) the\b"
     r"|(?:现有|上述|这些|所[查引获]|已有|检索到)[^，。]{0,3}(?:证据|资料|来源|材料|文献)"
     r"[^，。]{0,6}?(?:未|没有|不足|有限|较少|无法|不能|缺)"
@@ -49,12 +49,6 @@ _INFERENCE = re.compile(
     r"|^(?:如果|若|对于)[^，]+，(?:建议|宜|可优先|可以考虑))",
     re.IGNORECASE,
 )
-_HEDGE = re.compile(
-    r"\b(?:suggest|impl[yi]|seem|appear|likely|probabl|perhaps|may|might|could|would|should"
-    r"|therefore|thus|so|better|best|worth|uncertain|unclear|unknown|evidence|sources?)"
-    r"|可能|或许|似乎|表明|意味|建议|应|宜|适合|因此|不确定|证据|资料|来源",
-    re.IGNORECASE,
-)
 _LEANS_BACK = re.compile(
     r"(?:[^,]{1,30}, |\w+ )?(?:he|she|it|they|them|his|her|its|their|this|these|those|that"
     r"|such|both|the (?:latter|former|same|company|firm|study|authors?|project|model))\b"
@@ -65,12 +59,16 @@ _LEANS_BACK = re.compile(
 _LEAST_FACT_WORDS = 4
 
 
-def is_aside(sentence: str) -> bool:
-    """Whether the sentence speaks only of the report itself, or of what the evidence lacks."""
-    if _FIGURE.search(sentence):
-        return False
-    clauses = _TURN.split(sentence)
-    return bool(_SIGNPOST.match(sentence)) or all(map(_LIMIT.search, clauses))
+def is_signpost(sentence: str) -> bool:
+    """Whether the sentence speaks only of the report itself."""
+    return bool(_SIGNPOST.match(sentence)) and not _FIGURE.search(sentence)
+
+
+def lacking(sentence: str) -> str | None:
+    """Return what the sentence says that the evidence lacks, if it says nothing else."""
+    if _FIGURE.search(sentence) or not all(map(_LIMIT.search, _TURN.split(sentence))):
+        return None
+    return " ".join(_LIMIT.sub(" ", sentence).split())
 
 
 def stated_as_fact(sentence: str) -> str:
@@ -84,13 +82,6 @@ def stated_as_fact(sentence: str) -> str:
     fact = sentence[: found.start()]
     is_condition = re.match(r"(?i)(?:if|for|when) [^,]*$", fact)
     return fact if count_words(fact) >= _LEAST_FACT_WORDS and not is_condition else ""
-
-
-def may_be_opinion(sentence: str, *, cites: bool) -> bool:
-    """Whether to believe a model that calls the sentence an opinion with nothing to check."""
-    if not cites:
-        return not re.search(r"\d", sentence)
-    return bool(_HEDGE.search(sentence)) or detect(sentence) not in ("en", "zh")
 
 
 def leans_back(sentence: str) -> bool:

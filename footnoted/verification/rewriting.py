@@ -1,7 +1,7 @@
-"""Rewriting a claim that failed its check."""
+"""Rewriting the claims that failed their check."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import chain, zip_longest
 
@@ -11,15 +11,17 @@ from footnoted.llm.replies import Reply
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
 from footnoted.models.steps import Step
-from footnoted.models.verification import CandidateClaim, Rewrite
+from footnoted.models.verification import CandidateClaim, Rewrite, Working
 from footnoted.text.markdown import cited, unmarked
+from footnoted.text.statements import cell_spans, plain
 from footnoted.text.tokens import tokens
-from footnoted.verification.claims import cells, find_claims, plain
+from footnoted.verification.claims import find_claims, heading_claims
+from footnoted.verification.judges.llm_prompt import results_of
 
 # The prompt shows at most this many tokens of evidence for each claim.
-TOKENS_PER_CLAIM = 1000
+TOKENS_PER_CLAIM = 4000
 # The prompt shows this many characters of the paragraph on each side of a claim.
-_AROUND = 500
+_AROUND = 600
 # If a rewrite cites none of the claim's passages, this share of its words must come from the claim.
 _KEPT = 0.25
 
@@ -33,16 +35,34 @@ class Rewrites(Reply):
     rewrites: list[Rewritten]
 
 
+def evidence_for(claim: CandidateClaim) -> list[str]:
+    """Return the ids of what a claim's rewrite needs: what spoke against it, and its premises."""
+    against = claim.judgement.conflicting if claim.judgement else []
+    return list(dict.fromkeys([*(quote.passage_id for quote in against), *claim.passage_ids]))
+
+
 async def rewrite(
-    turn: Turn, step: Step, text: str, claims: Sequence[CandidateClaim], passages: Sequence[Passage]
+    turn: Turn,
+    step: Step,
+    texts: Mapping[str, str],
+    claims: Sequence[CandidateClaim],
+    passages: Sequence[Passage],
+    working: Sequence[Working] = (),
 ) -> list[Rewrite]:
-    """Rewrite the claims in one call. A claim is left out if the model's rewrite is unusable."""
+    """Rewrite the claims in one call. A claim is left out if the model's rewrite is unusable.
+
+    `texts` has the text of each claim's section, by its id.
+    """
     labels = PassageLabels(passages, turn.moderation)
     # Every claim's first passage is shown before any claim's second.
-    in_turn = chain.from_iterable(zip_longest(*(claim.passage_ids for claim in claims)))
+    in_turn = chain.from_iterable(zip_longest(*map(evidence_for, claims)))
     evidence = labels.find(filter(None, in_turn))
-    shown = [(_shown(text[claim.start : claim.end]), _problem(claim)) for claim in claims]
-    paragraphs = dict.fromkeys(_shown(_paragraph(text, claim)) for claim in claims)
+    homes = [claim.heading if claim.is_heading else texts[claim.section] for claim in claims]
+    shown = [
+        (_attributes(claim), _shown(home[claim.start : claim.end]))
+        for claim, home in zip(claims, homes, strict=True)
+    ]
+    paragraphs = dict.fromkeys(map(_shown, map(_paragraph, homes, claims)))
 
     def prompt(room: int) -> str:
         labels.clear()
@@ -51,14 +71,15 @@ async def rewrite(
             step,
             passages=labels.show(evidence, min(room * 2 // 3, TOKENS_PER_CLAIM * len(claims))),
             paragraphs=within(room // 4, paragraphs),
+            results=within(room // 12, results_of(working)),
             claims=shown,
         )
 
-    reply = await turn.structured(system_prompt(), prompt, Rewrites, expect=120 * len(claims))
+    reply = await turn.structured(system_prompt(), prompt, Rewrites, expect=150 * len(claims))
     given = {re.sub(r"\D", "", item.id): item.text for item in reply.rewrites}
     rewrites = (
-        _in_place(text, claim, " ".join(clean(given.get(str(n), ""), labels.issued).text.split()))
-        for n, claim in enumerate(claims, 1)
+        _in_place(home, claim, " ".join(clean(given.get(str(n), ""), labels.issued).text.split()))
+        for n, (claim, home) in enumerate(zip(claims, homes, strict=True), 1)
     )
     return list(filter(None, rewrites))
 
@@ -67,10 +88,15 @@ def _shown(markdown: str) -> str:
     return escape(unmarked(markdown), quote=False)
 
 
-def _problem(claim: CandidateClaim) -> str:
+def _attributes(claim: CandidateClaim) -> dict[str, str | None]:
     assert claim.judgement
     against = "".join(f" “{quote.text[:200]}”" for quote in claim.judgement.conflicting[:1])
-    return f"{claim.judgement.reason or claim.judgement.verdict}{against}"
+    return {
+        "form": "heading" if claim.is_label else "cell" if claim.is_cell else None,
+        "reads": claim.text if claim.is_cell else None,
+        "working": "; ".join(claim.expressions) or None,
+        "problem": f"{claim.judgement.reason or claim.judgement.verdict}{against}",
+    }
 
 
 def _paragraph(text: str, claim: CandidateClaim) -> str:
@@ -81,20 +107,28 @@ def _paragraph(text: str, claim: CandidateClaim) -> str:
 
 def _in_place(text: str, claim: CandidateClaim, new: str) -> Rewrite | None:
     """Return the rewrite with the claims that it makes, or None if it would spoil the text."""
-    old, words = text[claim.start : claim.end], plain(new)
+    words = plain(new)
+    new = words if claim.is_heading else new
     terms = set(tokens(words))
     kept = len(terms.intersection(tokens(claim.text))) >= _KEPT * len(terms)
-    strays = not kept and set(cited(new)).isdisjoint(claim.cited)
-    repeats = words in plain(text[: claim.start]) or words in plain(text[claim.end :])
-    reshaped = len(cells(new)) != len(cells(old)) or re.match(r"[#>`~]|[-+*] |\d+[.)] ", new)
-    if not terms or strays or repeats or reshaped:
+    strays = not (kept or claim.is_cell) and set(cited(new)).isdisjoint(evidence_for(claim))
+    elsewhere = f"{plain(text[: claim.start])} {plain(text[claim.end :])}"
+    repeats = not claim.is_cell and words in elsewhere
+    opens_block = re.match(r"[#>~]|```|[-+*] |\d+[.)] ", new) and not claim.is_cell
+    if not words or strays or repeats or opens_block or (claim.is_cell and cell_spans(new)[1:]):
         return None
     end = claim.start + len(new)
-    found = find_claims(text[: claim.start] + new + text[claim.end :])
-    inside = [other for other in found if other.start < end and other.end > claim.start]
+    if claim.is_heading:
+        inside = [one.model_copy(update={"nearby": claim.nearby}) for one in heading_claims(new)]
+    else:
+        found = find_claims(text[: claim.start] + new + text[claim.end :])
+        inside = [other for other in found if other.start < end and other.end > claim.start]
     if any(other.start < claim.start or other.end > end for other in inside):
         return None
-    # A rewrite that makes no claim is not checked, so it must not carry the old figure along.
-    if not inside and re.search(r"\d[.,%]\d?|\d (?:percent|per cent)", words.rstrip(".")):
+    # A rewrite that makes no claim would go unchecked.
+    if not inside and not claim.is_label:
         return None
-    return Rewrite(start=claim.start, text=new, claims=inside)
+    place = {"section": claim.section, "is_heading": claim.is_heading}
+    own = {"heading": claim.heading, "replaces": claim.start}
+    claims = [one.model_copy(update=place | own) for one in inside]
+    return Rewrite(start=claim.start, text=new, claims=claims).model_copy(update=place)

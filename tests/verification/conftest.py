@@ -70,4 +70,4 @@ def _passages(request):
 
 def _every_passage(request):
     last = {id: sentences(text)[-1] for id, text in _passages(request)}
-    return {"findings": [{"text": text, "passages": [id]} for id, text in last.items()]}
+    return {"notes": [{"text": text, "passages": [id]} for id, text in last.items()]}

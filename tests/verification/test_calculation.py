@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from footnoted.verification.calculation import recompute, shown_working
+from footnoted.verification.judges.arithmetic.calculation import recompute, shown_working
 from tests.support.research import passage_of
 
 ACCOUNTS = passage_of(

@@ -1,81 +1,189 @@
-"""The judge that asks a chat model."""
+"""The judge that asks a chat model. The model names a claim's kind, and code checks what it can."""
 
 import asyncio
 import math
 import re
 import uuid
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from html import escape
-from itertools import groupby
-from typing import Literal
+from dataclasses import dataclass, replace
 
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.llm.client import ChatClient
 from footnoted.llm.faults import ModelFault, Unusable
-from footnoted.llm.moderation import ModeratedSourceFinder
-from footnoted.llm.prompting import PassageLabels, system_prompt, template
-from footnoted.llm.replies import Reply
-from footnoted.llm.token_counts import estimate_tokens
+from footnoted.llm.prompting import system_prompt
 from footnoted.llm.turn import Turn
-from footnoted.models.evidence import Passage
+from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import Asking
-from footnoted.models.verification import Judgement, Quote
+from footnoted.models.verification import Judgement, Quote, Verdict
+from footnoted.text.outline import passage_of
+from footnoted.verification.judges.arithmetic.calculation import Recomputed
 from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.calculated import (
+    as_calculation,
+    calculate,
+    repeated,
+    unheld,
+)
+from footnoted.verification.judges.llm_prompt import (
+    REPLY_TOKENS,
+    BriefRulings,
+    Detail,
+    JudgePrompt,
+    Question,
+    Ruling,
+    Rulings,
+    Setting,
+)
 from footnoted.verification.judges.quote_check import check_quotes
-from footnoted.verification.judges.quotes import nearest, pointed_at, share
-from footnoted.verification.judges.sentences import PassageSentence, lines
+from footnoted.verification.judges.quotes import pointed_at
+from footnoted.verification.reasons import reason
 
-# One call shows at most this much evidence, however large the model's context is.
-MAX_EVIDENCE_TOKENS = 12_000
 CLAIMS_PER_CALL = 16  # This is for `LlmJudge`. A workflow makes its own batches.
-LEADS_SHOWN = 2
-# A lead's sentence is shown only if it has this share of the claim's words. A sentence with fewer
-# neither backs nor disputes the claim.
-LEAD_SHARE = 0.5
-_REPLY_TOKENS = 50  # for each claim
-# The tag around a passage takes at most this many tokens.
-_TAG_TOKENS = 70
 _CONFIDENCE = {"supported": 0.9, "unconfirmed": 0.25, "contradicted": 0.05}
-_REASONS = {
-    "supported": "The model found it in the quoted text.",
-    "unconfirmed": "The model found no text that states all of it.",
-    "contradicted": "The model found that the quoted text says otherwise.",
-}
-# The sentences to show are keyed by their passage's id and their offset in that passage.
-_Chosen = dict[tuple[str, int], PassageSentence]
-
-
-class Ruling(Reply):
-    id: str
-    quotes: list[str] = []
-    conflicts: list[str] = []
-    verdict: Literal["supported", "contradicted", "unconfirmed", "opinion"]
-
-
-class Rulings(Reply):
-    verdicts: list[Ruling]
+# An example may have a small round number, but such a figure as this is a statement of fact.
+_EXACT_FIGURE = re.compile(r"\d[.,]\d")
 
 
 @dataclass(frozen=True)
-class Question(Case):
-    """A case for the model, which sees whole `passages` but only the best sentences of `leads`."""
-
-    context: str = ""
-    leads: Sequence[Passage] = ()
-    may_be_opinion: bool = False
+class Answer:
+    judgement: Judgement
+    search: str = ""  # the words with which the model would search everything fetched
+    premises: tuple[int, ...] = ()  # positions among the questions
 
 
-async def ask(turn: Turn, questions: Sequence[Question]) -> list[Judgement | None]:
+async def ask(
+    turn: Turn, questions: Sequence[Question], setting: Setting, others: Sequence[Passage] = ()
+) -> list[Answer]:
     """Judge questions in one call, from the first until the prompt is full.
 
-    The result may be shorter than `questions`. It has None for a claim that is only an opinion.
+    The result may be shorter than `questions`. A calculation may take figures from `others` too.
     """
-    judge_prompt = await asyncio.to_thread(_JudgePrompt, questions, turn.moderation)
-    expect = _REPLY_TOKENS * (len(questions) + 1)
+    prompt = await asyncio.to_thread(JudgePrompt, turn, questions, setting)
+    expect = REPLY_TOKENS * (len(questions) + 1)
     turn.defers = True
-    reply = await turn.structured(system_prompt(), judge_prompt.prompt, Rulings, expect=expect)
-    return await asyncio.to_thread(judge_prompt.judgements, reply)
+    shape = BriefRulings if turn.is_small else Rulings
+    given = await turn.structured(system_prompt(), prompt.make, shape, expect=expect)
+    reply = Rulings.model_validate(given.model_dump())
+    rulings = {_number(ruling.id): ruling for ruling in reply.verdicts}
+    details = {_number(detail.id): detail for detail in reply.details}
+    reader = RulingReader(prompt.shown, setting, others)
+
+    def answer(number: int, question: Question) -> Answer:
+        if (ruling := rulings.get(number)) is None:
+            return Answer(_plain("unconfirmed", reason("model.left_out", question.claim)))
+        detail = details.get(number) or Detail(id=ruling.id)
+        premises = (n - 1 for n in map(_number, detail.premises) if 0 < n <= prompt.asked)
+        search = " ".join(detail.search.split())[:300]
+        return Answer(reader.judgement(question, ruling, detail), search, tuple(premises))
+
+    numbers = range(1, prompt.asked + 1)
+    return await asyncio.to_thread(list, map(answer, numbers, questions))
+
+
+class RulingReader:
+    """Turns a model's rulings into judgements, and overrules those that code can show wrong."""
+
+    def __init__(
+        self, shown: Sequence[Passage], setting: Setting, others: Sequence[Passage] = ()
+    ) -> None:
+        self._shown, self._setting, self._others = shown, setting, others
+        self._working = list(setting.working)
+
+    def judgement(self, question: Question, ruling: Ruling, detail: Detail) -> Judgement:
+        verdict, kind, claim = ruling.verdict, ruling.kind, question.claim
+        if question.kind in ("absence", "judgement"):
+            kind = question.kind
+        supporting = self._quotes(ruling.quotes, question) if verdict == "supported" else []
+        # Some models give the words that contradict a claim as its quotes.
+        against = ruling.conflicts or ruling.quotes * (verdict == "contradicted")
+        conflicting = self._quotes(against, question) if verdict != "unconfirmed" else []
+        problem = " ".join(detail.problem.split())[:400] * (verdict != "supported")
+        ruled = _plain(verdict, problem or reason(f"model.{verdict}", claim)).model_copy(
+            update={
+                "kind": kind,
+                "supporting": supporting,
+                "conflicting": [quote for quote in conflicting if quote not in supporting],
+                "supersedes": detail.supersedes and bool(supporting and conflicting),
+            }
+        )
+        # A figure counts only if it stands in a passage that the claim will cite.
+        quoted = {quote.passage_id for quote in (*supporting, *conflicting)}
+        more = [p for p in (*self._shown, *self._cards(question)) if p.id in quoted]
+        passages = list({p.id: p for p in (*question.passages, *more)}.values())
+        case = replace(question, passages=passages, given=self._given(question))
+        if kind == "absence" or (kind in ("judgement", "background") and not question.expressions):
+            is_backed = self._setting.stands_alone and kind != "absence"
+            return check_quotes(case, ruled) if is_backed else _of_the_writer(case, ruled)
+        offered = detail.working if kind == "calculation" else []
+        calculated = calculate(case, question.expressions, offered, self._others, self._working)
+        if calculated.working or calculated.problem:
+            self._working += calculated.working
+            return as_calculation(case, ruled, calculated)
+        if kind == "calculation" and (known := repeated(case, self._working)):
+            return as_calculation(case, ruled, Recomputed(known, None))
+        return check_quotes(case, ruled.model_copy(update={"kind": "fact"}))
+
+    def _given(self, question: Question) -> str:
+        results = (one.result for one in self._working if one.result)
+        return "\n".join([question.given, self._setting.request, *results]).strip()
+
+    def _quotes(self, copied: Iterable[str], question: Question) -> list[Quote]:
+        found = (
+            pointed_at(words, question.claim, question.passages)
+            or pointed_at(words, question.claim, self._shown)
+            or pointed_at(words, question.claim, self._cards(question))
+            or _under_heading(words, question.passages)
+            for words in copied
+        )
+        return list(dict.fromkeys(quote for group in found for quote in group))
+
+    def _cards(self, question: Question) -> list[Passage]:
+        return [] if self._setting.stands_alone else cards_of(question.passages)
+
+
+def cards_of(passages: Iterable[Passage]) -> list[Passage]:
+    """Return the cards of the passages' sources, as passages that can be quoted."""
+    sources = {passage.source.url: passage.source for passage in passages}.values()
+    cards = (Document(source=source, text=source.card) for source in sources)
+    return [passage_of(card, 0, len(card.text)) for card in cards]
+
+
+def _under_heading(words: str, passages: Sequence[Passage]) -> list[Quote]:
+    """Quote the start of a passage, if the words are those of a heading or a header above it."""
+    wanted = " ".join(words.casefold().split())
+    for passage in passages:
+        above = " ".join(" › ".join([*passage.section, passage.header]).casefold().split())
+        if len(wanted) > 3 and (wanted in above or wanted in passage.text[:400].casefold()):
+            return [Quote(passage_id=passage.id, text=passage.text.partition("\n\n")[0][:400])]
+    return []
+
+
+def _of_the_writer(case: Case, ruled: Judgement) -> Judgement:
+    """Settle an absence, a judgement or background, none of which needs a quote to stand."""
+    if ruled.verdict == "contradicted":
+        return ruled if ruled.conflicting else _with(ruled, "unconfirmed", ruled.reason)
+    if ruled.kind == "background" and (
+        wrong := [f for f in unheld(case) if _EXACT_FIGURE.search(f)]
+    ):
+        said = reason("model.unheld", case.claim, figures=", ".join(wrong))
+        return _with(ruled, "unconfirmed", said).model_copy(update={"kind": "fact"})
+    name = "absence_unsearched" if ruled.kind == "absence" else ruled.kind
+    standing = _with(ruled, "supported", reason(f"model.{name}", case.claim))
+    return standing.model_copy(update={"conflicting": [], "supersedes": False})
+
+
+def _plain(verdict: Verdict, said: str) -> Judgement:
+    return Judgement(verdict=verdict, confidence=_CONFIDENCE[verdict], judge="llm", reason=said)
+
+
+def _with(judgement: Judgement, verdict: Verdict, said: str) -> Judgement:
+    changes = {"verdict": verdict, "confidence": _CONFIDENCE[verdict], "reason": said}
+    return judgement.model_copy(update=changes)
+
+
+def _number(label: str) -> int:
+    found = re.fullmatch(r"\D{0,6}(\d{1,6})\W?", label.strip())
+    return int(found[1]) if found else 0
 
 
 class LlmJudge:
@@ -87,7 +195,7 @@ class LlmJudge:
         self._chat, self._model = chat, model
 
     async def judge(self, cases: Sequence[Case]) -> list[Judgement]:
-        questions = [Question(case.claim, case.passages) for case in cases]
+        questions = [Question(c.claim, c.passages, c.given, c.context) for c in cases]
         count, size = math.ceil(len(questions) / CLAIMS_PER_CALL), len(questions)
         batches = (questions[size * n // count : size * (n + 1) // count] for n in range(count))
         judged = await asyncio.gather(*map(self._batch, batches))
@@ -100,7 +208,8 @@ class LlmJudge:
             name = f"verify/{uuid.uuid4()}"
             turn = Turn(self._chat, step="judge", model=self._model, request_id=name, asking=asking)
             try:
-                judged += filter(None, await ask(turn, questions[len(judged) :]))
+                answers = await ask(turn, questions[len(judged) :], Setting(stands_alone=True))
+                judged += (answer.judgement for answer in answers)
                 asking = Asking()
             except Unusable as unusable:
                 if unusable.again is None:
@@ -109,118 +218,3 @@ class LlmJudge:
             except ModelFault as fault:
                 raise FootnotedError(str(fault)) from None
         return judged
-
-
-class _JudgePrompt:
-    """Builds the prompt for one call, and turns the model's reply into judgements."""
-
-    def __init__(self, questions: Sequence[Question], moderation: ModeratedSourceFinder) -> None:
-        self._questions, self._moderation = questions, moderation
-        self._wanted = [_evidence_for(question) for question in questions]
-        self._asked, self._shown = 0, list[Passage]()
-
-    def prompt(self, room: int) -> str:
-        room = min(room, MAX_EVIDENCE_TOKENS)
-        chosen, self._asked = self._fitting(room)
-        self._shown = list({e.passage.id: e.passage for e in chosen.values()}.values())
-        abridged = [_abridged(passage, chosen) for passage in self._shown]
-        labels = PassageLabels(abridged, self._moderation)
-        passages = labels.show(abridged, room)
-        claims = [_tag(self._questions, at, labels) for at in range(self._asked)]
-        return template("judge").render(passages=passages, claims=claims).strip()
-
-    def judgements(self, reply: Rulings) -> list[Judgement | None]:
-        rulings = {re.sub(r"\D", "", ruling.id): ruling for ruling in reply.verdicts}
-        return [
-            self._judgement(question, rulings.get(str(number)))
-            for number, question in enumerate(self._questions[: self._asked], 1)
-        ]
-
-    def _fitting(self, room: int) -> tuple[_Chosen, int]:
-        """Return the sentences that fit in `room` tokens, and the number of claims they cover.
-
-        The first claim is always asked, if need be with only some of its sentences. A later claim
-        is asked only if all of its sentences fit.
-        """
-        chosen: _Chosen = {}
-        opened: set[str] = set()
-        for number, (question, wanted) in enumerate(
-            zip(self._questions, self._wanted, strict=True)
-        ):
-            room -= (estimate_tokens(question.claim + question.context) + 25) * bool(number)
-            added: _Chosen = {}
-            for sentence in wanted:
-                place = sentence.passage.id, sentence.line.start
-                size = estimate_tokens(escape(sentence.quote.text, quote=False)) + 2
-                size += _TAG_TOKENS * (sentence.passage.id not in opened)
-                if place not in chosen and (size <= room or number):
-                    room -= size
-                    added[place] = sentence
-                    opened.add(sentence.passage.id)
-            if number and room < 0:
-                return chosen, number
-            chosen |= added
-        return chosen, len(self._questions)
-
-    def _judgement(self, question: Question, ruling: Ruling | None) -> Judgement | None:
-        if ruling is None:
-            reason = "The model left it out of its reply."
-            return Judgement(verdict="unconfirmed", confidence=0.25, judge="llm", reason=reason)
-        if ruling.verdict == "opinion" and question.may_be_opinion:
-            return None
-        verdict = "unconfirmed" if ruling.verdict == "opinion" else ruling.verdict
-        supporting = self._quotes(ruling.quotes, question) if verdict == "supported" else []
-        # Some models give the words that contradict a claim as its quotes.
-        against = ruling.conflicts or ruling.quotes * (verdict == "contradicted")
-        conflicting = self._quotes(against, question) if verdict != "unconfirmed" else []
-        judgement = Judgement(
-            verdict=verdict,
-            confidence=_CONFIDENCE[verdict],
-            judge="llm",
-            supporting=supporting,
-            conflicting=[quote for quote in conflicting if quote not in supporting],
-            reason=_REASONS[verdict],
-        )
-        # A figure counts only if it stands in a passage that the claim will cite.
-        quoted = {quote.passage_id for quote in (*supporting, *conflicting)}
-        others = [p for p in self._shown if p.id in quoted and p not in question.passages]
-        return check_quotes(Case(question.claim, [*question.passages, *others]), judgement)
-
-    def _quotes(self, copied: Iterable[str], question: Question) -> list[Quote]:
-        found = (
-            pointed_at(words, question.claim, question.passages)
-            or pointed_at(words, question.claim, self._shown)
-            for words in copied
-        )
-        return list(dict.fromkeys(quote for group in found for quote in group))
-
-
-def _evidence_for(question: Question) -> list[PassageSentence]:
-    """Return the sentences to show for a question, the most important first."""
-    claim, leads = question.claim, nearest(question.claim, question.leads)[:LEADS_SHOWN]
-    return nearest(claim, question.passages) + [e for e in leads if share(claim, e) >= LEAD_SHARE]
-
-
-def _abridged(passage: Passage, chosen: _Chosen) -> Passage:
-    """Replace the sentences that were not chosen with "…".
-
-    A table's header does not count as a sentence, so it is kept.
-    """
-    text, done = "", 0
-    for shown, run in groupby(lines(passage), lambda line: (passage.id, line.start) in chosen):
-        if not shown:
-            left_out = list(run)
-            text += passage.text[done : left_out[0].start] + "…"
-            done = left_out[-1].end
-    return passage.model_copy(update={"text": text + passage.text[done:]})
-
-
-def _tag(questions: Sequence[Question], at: int, labels: PassageLabels) -> str:
-    question = questions[at]
-    follows = at and question.context == questions[at - 1].claim
-    shown = {
-        "see": labels.cite(passage.id for passage in question.passages),
-        "context": f"c{at}" if follows else question.context,
-    }
-    attributes = "".join(f' {name}="{escape(value)}"' for name, value in shown.items() if value)
-    return f'<claim id="c{at + 1}"{attributes}>{escape(question.claim, quote=False)}</claim>'

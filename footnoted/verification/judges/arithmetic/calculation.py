@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Operand, Working
-from footnoted.verification.arithmetic.expressions import (
+from footnoted.verification.judges.arithmetic.expressions import (
     MAX_CHARACTERS,
     Node,
     Token,
@@ -22,9 +22,9 @@ from footnoted.verification.arithmetic.expressions import (
     parse_tokens,
     tokenise,
 )
-from footnoted.verification.arithmetic.origins import Given, in_passages, of_result, origin_of
-from footnoted.verification.arithmetic.quantities import Quantity, offered, plain, stated
-from footnoted.verification.arithmetic.results import Result
+from footnoted.verification.judges.arithmetic.origins import Given, in_passages, of_result, origin_of
+from footnoted.verification.judges.arithmetic.quantities import Quantity, offered, plain, stated
+from footnoted.verification.judges.arithmetic.results import Result
 from footnoted.verification.reasons import reason
 
 _MAX_EXPRESSIONS, _MAX_TOKENS = 40, 80

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
-from footnoted.verification.arithmetic.expressions import Node, Unreadable, evaluate, number_of
-from footnoted.verification.arithmetic.origins import CONVERSIONS, Given
-from footnoted.verification.arithmetic.quantities import Quantity
+from footnoted.verification.judges.arithmetic.expressions import Node, Unreadable, evaluate, number_of
+from footnoted.verification.judges.arithmetic.origins import CONVERSIONS, Given
+from footnoted.verification.judges.arithmetic.quantities import Quantity
 
 _CHANGE = re.compile(
     r"\b(?:up|down|higher|lower|more|less|above|below|ros?e|rise|gr[eo]w\w*|f[ae]ll|drop\w*"

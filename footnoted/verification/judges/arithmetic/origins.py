@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Origin, Quote
-from footnoted.verification.arithmetic.quantities import Quantity, offered
+from footnoted.verification.judges.arithmetic.quantities import Quantity, offered
 from footnoted.verification.judges.sentences import parse_text, sentences_of
 
 _POWERS = (1e3, 1e4, 1e6, 1e8, 1e9, 1e12)

@@ -1,0 +1,75 @@
+"""Judging a sentence that holds a calculation, which code does whoever judges the rest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from footnoted.models.evidence import Document, Passage, Source
+from footnoted.models.verification import Judgement, Working
+from footnoted.text.outline import passage_of
+from footnoted.verification.judges.arithmetic.calculation import Recomputed, recompute, shown_working
+from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.quote_check import unheld_figures
+from footnoted.verification.reasons import reason
+
+
+def calculate(
+    case: Case,
+    written: Sequence[str],
+    offered: Sequence[str] = (),
+    others: Sequence[Passage] = (),
+    earlier: Sequence[Working] = (),
+) -> Recomputed:
+    """Recompute a sentence by the writer's expressions, or else by those that a judge offers.
+
+    Arithmetic that the sentence spells out must be right either way. `others` are the rest of the
+    report's passages, in which a figure is sought last.
+    """
+
+    def attempt(expressions: Sequence[str]) -> Recomputed:
+        found = recompute(case.claim, expressions, case.passages, case.given, earlier)
+        if found.problem and others:
+            wider = recompute(
+                case.claim, expressions, [*case.passages, *others], case.given, earlier
+            )
+            return found if wider.problem else wider
+        return found
+
+    spelt = shown_working(case.claim)
+    attempts = [attempt([*spelt, *more]) for more in (written, offered) if more]
+    attempts = attempts or [attempt(spelt)]
+    return next((found for found in attempts if not found.problem), attempts[0])
+
+
+def repeated(case: Case, earlier: Sequence[Working]) -> list[Working]:
+    """Return the report's calculations whose results this sentence gives again."""
+    results = {one.result: one for one in earlier if len(one.result) > 1}
+    return [one for result, one in results.items() if result in case.claim]
+
+
+def as_calculation(case: Case, ruled: Judgement, calculated: Recomputed) -> Judgement:
+    """Add code's findings to a judge's. Both must hold for the sentence to be supported."""
+    operands = [o.quote for one in calculated.working for o in one.operands if o.quote]
+    changes: dict[str, object] = {"kind": "calculation", "working": calculated.working}
+    if ruled.verdict == "contradicted" or (
+        ruled.verdict == "unconfirmed" and ruled.kind != "judgement"
+    ):
+        return ruled.model_copy(update=changes)
+    used = [operand.written for one in calculated.working for operand in one.operands]
+    known = "\n".join([case.given, *used, *(one.result for one in calculated.working)])
+    wrong = unheld(replace(case, given=known))
+    if problem := calculated.problem or (
+        wrong and reason("model.unheld", case.claim, figures=", ".join(wrong))
+    ):
+        failed = {"verdict": "unconfirmed", "confidence": 0.1, "judge": "rules", "reason": problem}
+        return ruled.model_copy(update=changes | failed | {"supporting": []})
+    passed = {"verdict": "supported", "confidence": 0.9}
+    quotes = {"supporting": list(dict.fromkeys([*ruled.supporting, *operands]))}
+    said = {"reason": reason("model.calculation", case.claim)}
+    return ruled.model_copy(update=changes | passed | quotes | said)
+
+
+def unheld(case: Case) -> list[str]:
+    """Return the claim's figures that neither its passages nor its premises hold or imply."""
+    premises = Document(source=Source(url=""), text=f"{case.given}\n\n{case.context}".strip())
+    given = [passage_of(premises, 0, len(premises.text))] if premises.text else []
+    return unheld_figures(case.claim, [*case.passages, *given])
