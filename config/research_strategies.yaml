@@ -27,39 +27,44 @@ strategies:
     report_words: 1200
     enable_verification: false
     report_mode: false
-    # In a broad plan, a sub-task that has the evidence to fill its part does not search again.
+    # There is no first search and no taking stock. In a broad plan, a researcher that has the
+    # evidence to fill its part does not search again.
     chase_gaps: false
-    # A report's opening is written from the evidence, beside the sections and not after them.
+    # There is no outline and no edit. The opening is written beside the sections, not after them.
     opening_last: false
+    # `Pipeline` in footnoted/models/request.py explains these numbers, and has the others.
+    pipeline: {reading_tokens: 3000, reading_turns: 0, notes_per_turn: 8, words_per_call: 1}
   standard:
     max_concurrent_agents: 4
     max_subtasks: 5
-    min_iterations: 2
+    min_iterations: 1
     max_iterations: 5
     quality_threshold: 80
     min_gain: 5
-    report_words: 1200
+    report_words: 1400
     enable_verification: true
     report_mode: true
   deep:
     max_concurrent_agents: 5
     max_subtasks: 8
-    min_iterations: 2
+    min_iterations: 1
     max_iterations: 8
     quality_threshold: 85
     min_gain: 5
-    report_words: 2500
+    report_words: 4000
     enable_verification: true
     report_mode: true
+    pipeline: {reading_tokens: 16000, follow_ups: 4}
   academic:
     max_concurrent_agents: 6
     max_subtasks: 8
-    min_iterations: 2
+    min_iterations: 1
     max_iterations: 8
     quality_threshold: 85
     min_gain: 5
-    report_words: 3000
+    report_words: 4000
     enable_verification: true
     report_mode: true
     search_type: academic
     style: academic
+    pipeline: {reading_tokens: 16000, follow_ups: 4}

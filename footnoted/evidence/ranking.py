@@ -6,23 +6,25 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from operator import itemgetter
+from operator import itemgetter, mul
 from typing import NamedTuple, TypeVar
 
 from footnoted.evidence.credibility import EXCERPT_WEIGHT
 from footnoted.evidence.scope import is_preferred
+from footnoted.evidence.subjects import subject_factors
 from footnoted.evidence.terms import Bm25, passage_terms, spaced
 from footnoted.models.evidence import Document, Passage, PassageTerms, TermIndex
 from footnoted.models.steps import ObserveStep
 from footnoted.text.inline import readable
 from footnoted.text.tokens import tokens
 
-MAX_PASSAGES = 20
+MAX_PASSAGES, IN_DEPTH = 20, 60
 # The reranker scores at most this many passages of one search.
 MAX_RERANKED = 12
 _RERANKED_PER_SOURCE = 4
 # A score is multiplied by this for each better passage of its source, so no page fills the list.
 _SAME_SOURCE = 0.88
+_LEAST_FOR_SAME_SOURCE = 0.65  # In depth, the product goes no lower than this.
 # A page gets this bonus if its title is in a query.
 _NAMED = 0.15
 _PREFERRED = 1.3
@@ -50,13 +52,23 @@ class _Match(NamedTuple):
     query: str  # the query that the passage matches best
 
 
-def rank(step: ObserveStep, documents: Sequence[Document], rerank: Rerank | None = None) -> Ranked:
-    """Score each passage by the query that it matches best, so that every query is served."""
+def rank(
+    step: ObserveStep,
+    documents: Sequence[Document],
+    rerank: Rerank | None = None,
+    *,
+    in_depth: bool = False,
+) -> Ranked:
+    """Score each passage by the query that it matches best, so that every query is served.
+
+    `in_depth` ranks for a reader that takes in more: the list is longer, and it stays with the
+    documents that are about what a query names.
+    """
     relevance = {document.source.url: 0.0 for document in documents}
     named = {d.source.url for d in documents if _is_named(d.source.title, step.queries)}
     preferred = {url for url in relevance if is_preferred(url, step.job.scope)}
     later = _LATER ** (step.cycle - 1 + (step.subtask.round > 1))
-    matches = _matches(step, documents)
+    matches = _matches(step, documents, in_depth)
     scored = []
     for passage, score, _ in _reranked(matches, rerank, set(step.seen)) if rerank else matches:
         source = passage.source
@@ -65,17 +77,26 @@ def rank(step: ObserveStep, documents: Sequence[Document], rerank: Rerank | None
         score *= _PREFERRED if source.url in preferred else 1
         relevance[source.url] = max(relevance[source.url], round(min(score * later, 1), 4))
         scored.append((score * (0.8 + 0.2 * source.credibility), passage))
-    return Ranked(_varied(scored, set(step.seen))[:MAX_PASSAGES], relevance)
+    varied = _varied(scored, set(step.seen), _LEAST_FOR_SAME_SOURCE * in_depth)
+    return Ranked(varied[: IN_DEPTH if in_depth else MAX_PASSAGES], relevance)
 
 
-def _matches(step: ObserveStep, documents: Sequence[Document]) -> list[_Match]:
+def _matches(step: ObserveStep, documents: Sequence[Document], in_depth: bool) -> list[_Match]:
     """Return the passages of each document that could be among the best."""
     asked = [*step.queries, step.job.query]
     cards = [card for document in documents if (card := _card_if_asked(document, asked))]
     index = Bm25(searched := [*documents, *cards])
-    by_query = [_evened(index.scores(query)) for query in step.queries]
+
+    def scores_for(query: str) -> list[float]:
+        if not in_depth:
+            return index.scores(query)
+        by_document = zip(subject_factors(query, searched), searched, strict=True)
+        factors = (factor for factor, d in by_document for _ in passage_terms(d).passages)
+        return list(map(mul, index.scores(query), factors))
+
+    by_query = [_evened(scores_for(query)) for query in step.queries]
     # A follow-up's own words may not say what it is about.
-    question = index.scores(step.subtask.research_objective if step.earlier else step.job.query)
+    question = scores_for(step.subtask.research_objective if step.earlier else step.job.query)
     rows, matches = zip(question, *by_query, strict=True), []
     for document in searched:
         cut = passage_terms(document).passages
@@ -85,7 +106,9 @@ def _matches(step: ObserveStep, documents: Sequence[Document]) -> list[_Match]:
             if (best := max(scores, default=0))
         ]
         seen = sum(id.startswith(document.snapshot) for id in step.seen)
-        for score, part, query in nlargest(MAX_PASSAGES + seen, scored, key=itemgetter(0)):
+        for score, part, query in nlargest(
+            MAX_PASSAGES * (1 + in_depth) + seen, scored, key=itemgetter(0)
+        ):
             matches.append(_Match(_passage(document, part), score, query))
     return matches
 
@@ -147,13 +170,15 @@ def _is_named(title: str, queries: list[str]) -> bool:
     return len(subject) > 1 and any(subject in query for query in queries)
 
 
-def _varied(scored: list[tuple[float, Passage]], seen: set[str]) -> list[Passage]:
+def _varied(scored: list[tuple[float, Passage]], seen: set[str], least: float) -> list[Passage]:
     ahead: Counter[str] = Counter()
     adjusted = []
     for score, passage in sorted(scored, key=lambda pair: -pair[0]):
         if passage.id not in seen:
             seen.add(passage.id)  # two sources can hold the same text
-            adjusted.append((score * _SAME_SOURCE ** ahead[passage.source.url], passage))
+            adjusted.append(
+                (score * max(_SAME_SOURCE ** ahead[passage.source.url], least), passage)
+            )
             ahead[passage.source.url] += 1
     return [passage for _, passage in sorted(adjusted, key=lambda pair: -pair[0])]
 

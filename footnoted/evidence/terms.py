@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from weakref import WeakValueDictionary
 
 from footnoted.evidence.passages import spans
 from footnoted.models.evidence import Document, PassageTerms, TermIndex
@@ -11,12 +12,16 @@ from footnoted.text.outline import Outline
 from footnoted.text.tokens import tokens
 
 _K1, _B = 1.2, 0.4  # BM25's saturation and length normalisation
+# While the folder index holds a file in memory, the run's stored copy need not be split again.
+_INDEXED: WeakValueDictionary[str, TermIndex] = WeakValueDictionary()
 
 
 def passage_terms(document: Document) -> TermIndex:
     """Return the terms of each passage, with those of the headings and header above it."""
     if document.indexed is not None:
-        return document.indexed
+        _INDEXED[document.snapshot] = document.indexed
+    if known := _INDEXED.get(document.snapshot):
+        return known
     return _of_page(document.text, tuple(document.page_starts), document.source.language)
 
 

@@ -15,6 +15,7 @@ from footnoted.models.request import (
     Complexity,
     Effort,
     Job,
+    Pipeline,
     ResearchRequest,
     SearchScope,
     SearchType,
@@ -43,6 +44,7 @@ class Preset(Model):
     report_mode: bool
     chase_gaps: bool = True
     opening_last: bool = True
+    pipeline: Pipeline = Pipeline()
     search_type: SearchType = "auto"
     style: Style = "analytical"
 
@@ -84,6 +86,8 @@ def resolve(
         raise UsageError(f"research_strategy: {PRESETS_FILE} has no preset {strategy!r}")
     options = presets.strategies[strategy].model_dump() | chosen
     options |= _places(request, settings) | _domains(request, preferred)
+    if settings.reading_tokens:
+        options["pipeline"]["reading_tokens"] = settings.reading_tokens
     try:
         derived = {
             "id": id,

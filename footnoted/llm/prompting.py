@@ -1,9 +1,9 @@
 """Prompts from their templates, and evidence as a model is shown it."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
+from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
@@ -13,9 +13,9 @@ from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY, Passage
 from footnoted.models.steps import Asking, Step
 from footnoted.text.inline import without_targets
 from footnoted.text.language import name_of
-from footnoted.text.markdown import MARKER
+from footnoted.text.markdown import MARKER, UNSOURCED, WORKING
 
-GIST_TOKENS = 24
+_TAG_TOKENS = 10
 
 _TEMPLATES = Environment(
     loader=PackageLoader("footnoted.llm", "prompts"),
@@ -49,12 +49,6 @@ def within(tokens: int, texts: Iterable[str]) -> list[str]:
     return kept
 
 
-def gist(text: str) -> str:
-    """Cut a finding to its first clauses, which name its subject and its point."""
-    kept = "".join(within(GIST_TOKENS, re.split(r"(?<=[,;，；])(?!\d)", text)))
-    return text if kept == text else (kept or text[: GIST_TOKENS * 2]).rstrip(",;，； ") + "…"
-
-
 class PassageLabels:
     """The short names, `p1` and up, by which one prompt knows its passages."""
 
@@ -70,6 +64,8 @@ class PassageLabels:
     def clear(self) -> None:
         """Start a new prompt."""
         self._labels, self.issued, self._moderation.shown = {}, {}, []
+        self.sources: dict[str, str] = {}  # labels, `s1` and up, by URL
+        self.shown: list[Passage] = []  # the passages whose text the prompt has
 
     def of(self, passage: Passage) -> str:
         label = self._labels.setdefault(passage.id, f"p{len(self._labels) + 1}")
@@ -79,28 +75,49 @@ class PassageLabels:
         return label
 
     def show(self, passages: Iterable[Passage], tokens: int) -> str:
-        """Format the passages for a prompt, in order, skipping any that no longer fit `tokens`."""
-        blocks = []
+        """Choose passages in order, skipping any that no longer fit `tokens`.
+
+        They are set out under their source's card, and in that source's own order.
+        """
+        chosen: dict[str, list[Passage]] = {}
         for passage in filter(self.allows, passages):
-            body = f"{_attributes(passage)}>{escape(_shown(passage), quote=False)}</passage>"
-            if (size := estimate_tokens(body) + 6) <= tokens:
+            url = passage.source.url
+            card = "" if url in chosen else _attributes(card_of(passage.source))
+            size = estimate_tokens(card + _element(passage, None)) + _TAG_TOKENS * (1 + bool(card))
+            if size <= tokens:
                 tokens -= size
-                blocks.append(f'<passage id="{self.of(passage)}"{body}')
-        return "\n".join(blocks)
+                chosen.setdefault(url, []).append(passage)
+        return "\n".join(map(self._source, chosen.values()))
+
+    def opening_tag(self, name: str, source: Source) -> str:
+        """Open an element for a source. Its card is given only the first time."""
+        card = "" if source.url in self.sources else _attributes(card_of(source))
+        label = self.sources.setdefault(source.url, f"s{len(self.sources) + 1}")
+        return f'<{name} id="{label}"{card}>'
+
+    def _source(self, passages: list[Passage]) -> str:
+        passages = sorted(passages, key=lambda p: (not p.is_card, p.snapshot, p.start))
+        self.shown += passages
+        lines = [
+            f'<passage id="{self.of(passage)}"{_element(passage, before)}'
+            for before, passage in zip([None, *passages], passages, strict=False)
+        ]
+        return "\n".join([self.opening_tag("source", passages[0].source), *lines, "</source>"])
 
     def allows(self, passage: Passage) -> bool:
-        return not self._moderation.withholds(passage.source.url)
+        return self.admits(passage.source.url)
+
+    def admits(self, url: str) -> bool:
+        return not self._moderation.withholds(url)
 
     def relabel(self, draft: str) -> str:
         """Replace a draft's citations with this prompt's labels."""
+        draft = WORKING.sub(lambda found: f"[= {found[1].strip()}]", draft.replace(UNSOURCED, ""))
         return MARKER.sub(lambda found: self.cite([found[1]]), draft)
 
     def cite(self, passage_ids: Iterable[str]) -> str:
         labels = dict.fromkeys(self.of(passage) for passage in self.find(passage_ids))
         return "".join(f"[{label}]" for label in labels)
-
-    def shows(self, passage_ids: Iterable[str]) -> bool:
-        return any(passage.id in self._labels for passage in self.find(passage_ids))
 
     def find(self, passage_ids: Iterable[str]) -> list[Passage]:
         """Return the passage for each id, or its twin. Repeats and withheld sources are dropped."""
@@ -119,26 +136,36 @@ def rating(source: Source) -> str:
     return "high" if source.credibility >= HIGH_CREDIBILITY else "fair"
 
 
-def _shown(passage: Passage) -> str:
-    """Return the text under its table's header or its lead-in. Link targets only cost tokens."""
-    return without_targets(f"{passage.header}\n{passage.text}".lstrip("\n"))
-
-
-def _attributes(passage: Passage) -> str:
-    source = passage.source
-    opening = passage.text.partition("\n\n")[0] if passage.text.startswith("#") else ""
-    outer = [heading for heading in passage.section if heading not in opening]
-    shown = {
-        "title": "" if passage.text.lstrip("# ").startswith(source.title) else source.title[:80],
+def card_of(source: Source) -> dict[str, str]:
+    """Return what a model is told about a source."""
+    return {
+        "title": source.title[:120],
         "file": source.file_name[-80:] if source.names != source.title else "",
+        "url": "" if source.form == "file" else unquote(source.url)[:120],
         "number": source.identifier or "",
-        "section": " › ".join(heading[:60] for heading in outer[-3:]),
-        "site": "" if source.form == "file" else source.domain,
         "by": source.authors[0] + " et al." * (len(source.authors) > 1) if source.authors else "",
         "date": str(source.published or ""),
         "status": (source.status or "")[:80],
         "version": (source.version or "")[:30],
         "rating": rating(source),
-        "form": "excerpt" if source.form == "excerpt" else "OCR" if passage.ocr else "",
+        "form": "excerpt" if source.form == "excerpt" else "",
     }
-    return "".join(f' {name}="{escape(value)}"' for name, value in shown.items() if value)
+
+
+def _element(passage: Passage, before: Passage | None) -> str:
+    """Return the rest of a passage's element, after its id. Link targets only cost tokens."""
+    goes_on = before and before.snapshot == passage.snapshot and passage.start - before.end < 4
+    opening = passage.text.partition("\n\n")[0] if passage.text.startswith("#") else ""
+    outer = [heading for heading in passage.section if heading not in opening]
+    path = " › ".join(heading[:60] for heading in outer[-3:])
+    place = {
+        "section": "the same" if path and before and before.section == passage.section else path,
+        "page": str(passage.page or ""),
+        "form": "OCR" if passage.ocr else "",
+    }
+    text = passage.text if goes_on else f"{passage.header}\n{passage.text}".lstrip("\n")
+    return f"{_attributes(place)}>{escape(without_targets(text), quote=False)}</passage>"
+
+
+def _attributes(values: dict[str, str]) -> str:
+    return "".join(f' {name}="{escape(value)}"' for name, value in values.items() if value)

@@ -28,6 +28,7 @@ from footnoted.models.steps import Asking
 from footnoted.models.usage import Allowance, Call
 
 USUAL_REPLY = 600  # tokens
+SMALL_CONTEXT = 12_000
 # One step may make at most this many paid calls, whatever the reasons.
 MAX_CALLS = 12
 # This many refusals, which cost nothing, are allowed before each paid call.
@@ -66,6 +67,15 @@ class Turn:
         self.received: str | None = None
         self.call: Call | None = None
         self.caveats: list[Caveat] = []
+
+    @property
+    def context(self) -> int:
+        return self._context
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the context is so small that a prompt must keep its instructions short."""
+        return self._context < SMALL_CONTEXT
 
     async def structured(
         self, system: str, prompt: Prompt, shape: type[R], *, expect: int = USUAL_REPLY

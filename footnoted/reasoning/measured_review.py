@@ -1,13 +1,16 @@
 """A review by measurement, for when there is no model to ask."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from footnoted.models.draft import OPENING, DraftReview, Gap, Scores
+from footnoted.models.draft import OPENING, DraftReview, Gap, Scores, Section
+from footnoted.models.evidence import Finding
 from footnoted.models.plan import SectionPlan
+from footnoted.models.research import StockStep
 from footnoted.models.steps import DraftReviewStep
-from footnoted.text.markdown import cited, unmarked
+from footnoted.models.verification import COMMENTARY
+from footnoted.text.markdown import cited, mark, unmarked
 from footnoted.text.sentences import count_words, sentences
 from footnoted.text.tokens import tokens
 
@@ -41,7 +44,7 @@ def weakest_point(step: DraftReviewStep) -> Gap:
     def text_of(section: SectionPlan) -> str:
         return texts.get(section.id if step.job.report_mode else OPENING, "")
 
-    sections = [section for section in step.plan.report_structure if not section.synthesis]
+    sections = [s for s in step.plan.report_structure if s.subtask_ids and not s.synthesis]
     weakest = min(sections, key=lambda section: len(cited(text_of(section))))
     task = next(task for task in step.plan.subtasks if task.id in weakest.subtask_ids)
     text = unmarked(text_of(weakest) if len(sections) > 1 else texts.get(OPENING, ""))
@@ -51,6 +54,38 @@ def weakest_point(step: DraftReviewStep) -> Gap:
     said = [] if private else sentences(_MARKUP.sub("", text))[:2]
     queries = [task.research_objective, *said]
     return Gap(missing=task.research_objective, heading=weakest.heading, queries=queries)
+
+
+def weakest_angle(step: StockStep, notes: Sequence[Finding]) -> Gap:
+    """Return the same gap before anything is written, from the notes of each planned section."""
+
+    def text_of(own: Iterable[Finding]) -> str:
+        best = sorted(own, key=lambda note: -note.weight)
+        return "\n\n".join(f"{note.text} {mark(note.passage_ids)}" for note in best)
+
+    sections = [
+        Section(id=s.id, heading=s.heading, text=text_of(n for n in notes if n.subtask_id in ids))
+        for s in step.plan.report_structure
+        for ids in [s.subtask_ids]
+    ]
+    return weakest_point(
+        DraftReviewStep(
+            **step.model_dump(include={"today", "earlier", "plan", "tried"}),
+            job=step.job.model_copy(update={"report_mode": True}),
+            sections=[Section(id=OPENING, heading="", text=text_of(notes)), *sections],
+            works=[],
+            accuracy=None,
+        )
+    )
+
+
+def accuracy(sections: Sequence[Section]) -> float | None:
+    """The percentage of claims that are supported, or None if some text is unchecked."""
+    if any(section.claims is None for section in sections):
+        return None
+    judgements = (claim.judgement for section in sections for claim in section.claims or ())
+    verdicts = [one.verdict for one in judgements if one.kind not in COMMENTARY]
+    return round(100 * verdicts.count("supported") / max(len(verdicts), 1), 1)
 
 
 def _percent(shares: Sequence[float]) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from footnoted.models.draft import CLOSING, Gap
 from footnoted.models.plan import Angle, Plan, PlanDraft, SectionPlan, SubTask
 from footnoted.models.request import Job
 from footnoted.text.language import code_of, same_script
@@ -11,7 +12,7 @@ MAX_NAME, MAX_SENTENCE = 120, 400  # characters
 
 
 def make_plan(draft: PlanDraft, job: Job) -> Plan:
-    title = _clip(draft.title or job.query, MAX_SENTENCE)
+    title = clip(draft.title or job.query, MAX_SENTENCE)
     angles = _distinct(draft.angles) or [Angle(name=title, objective=job.query, queries=[])]
     query_type = "simple" if len(angles) == 1 else draft.query_type
     angles = angles[: 2 if query_type == "simple" else job.max_subtasks]
@@ -26,8 +27,8 @@ def make_plan(draft: PlanDraft, job: Job) -> Plan:
             sections.append(SectionPlan(id="t3", heading=title, subtask_ids=["t3"]))
     sections += [
         SectionPlan(
-            id="closing",
-            heading=_clip(heading, MAX_NAME),
+            id=CLOSING,
+            heading=clip(heading, MAX_NAME),
             subtask_ids=[subtask.id for subtask in subtasks],
             synthesis=True,
         )
@@ -47,8 +48,8 @@ def make_plan(draft: PlanDraft, job: Job) -> Plan:
 
 
 def make_subtask(angle: Angle, number: int, job: Job) -> SubTask:
-    name = _clip(angle.name, MAX_NAME)
-    objective = _clip(angle.objective or angle.name, MAX_SENTENCE)
+    name = clip(angle.name, MAX_NAME)
+    objective = clip(angle.objective or angle.name, MAX_SENTENCE)
     effort = job.effort[angle.complexity]
     # Each later cycle keeps at least one query, for the gaps that reading will show.
     first = max(1, effort.queries - effort.cycles + 1)
@@ -60,17 +61,36 @@ def make_subtask(angle: Angle, number: int, job: Job) -> SubTask:
         search_queries=new_queries(angle.queries, [])[:first] or [objective],
         priority=number,
         expected_output=f"Cited findings on: {name}",
-        scope_boundaries=_clip(angle.scope, MAX_SENTENCE),
+        scope_boundaries=clip(angle.scope, MAX_SENTENCE),
         research_objective=objective,
         expected_sources=_expected_sources(job),
         complexity=angle.complexity,
     )
 
 
+def with_subtasks(gaps: Iterable[Gap], plan: Plan, job: Job) -> list[Gap]:
+    """Give each gap the sub-task that is to fill it, in the plan's next round."""
+    round, filled = max(task.round for task in plan.subtasks) + 1, []
+    for number, gap in enumerate(gaps, len(plan.subtasks) + 1):
+        angle = Angle(
+            name=gap.missing, objective=gap.missing, queries=gap.queries, complexity="simple"
+        )
+        subtask = make_subtask(angle, number, job).model_copy(update={"round": round})
+        filled.append(
+            Gap(
+                missing=subtask.research_objective,
+                queries=subtask.search_queries,
+                heading=clip(gap.heading, MAX_NAME),
+                subtask=subtask,
+            )
+        )
+    return filled
+
+
 def new_queries(queries: Iterable[str], tried: Iterable[str]) -> list[str]:
     """Drop the queries that are blank, repeated or tried already."""
     seen, fresh = {query.casefold() for query in tried}, []
-    for query in (_clip(query, MAX_SENTENCE) for query in queries):
+    for query in (clip(query, MAX_SENTENCE) for query in queries):
         if query and query.casefold() not in seen:
             seen.add(query.casefold())
             fresh.append(query)
@@ -98,7 +118,7 @@ def _expected_sources(job: Job) -> list[str]:
     return ["local documents", *(web if set(job.scope.search) - {"docs"} else [])]
 
 
-def _clip(text: str, limit: int) -> str:
+def clip(text: str, limit: int) -> str:
     line = " ".join(text.split())
     if len(line) <= limit:
         return line

@@ -48,6 +48,8 @@ class ModelSettings(BaseModel):
         None, validation_alias=AliasChoices("FOOTNOTED_LLM_API_KEY", "OPENAI_API_KEY")
     )
     llm_context_tokens: int = Field(120_000, ge=2048)
+    # This is how much a researcher is shown in one turn. If it is not set, the preset decides.
+    reading_tokens: int | None = Field(None, ge=500)
     llm_max_output_tokens: int = Field(4096, ge=256)
     llm_rpm: int | None = Field(None, ge=1)  # requests a minute, for all workers together
     # One worker's limiter never allows more calls at once than this.

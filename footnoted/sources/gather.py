@@ -1,7 +1,7 @@
 """Turn queries into documents. This is the entry point for searching the web and folders."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
@@ -46,20 +46,30 @@ class Gatherer:
             await self._web.aclose()
 
     async def gather(
-        self, job: Job, queries: list[str], *, on_index: OnIndex | None = None
+        self,
+        job: Job,
+        queries: list[str],
+        *,
+        links: Sequence[str] = (),
+        on_index: OnIndex | None = None,
     ) -> Gathered:
-        """Search and read. Raises `UsageError` if a chosen back end lacks its setting."""
+        """Search and read, and read `links` too if the run may use the web.
+
+        Raises `UsageError` if a chosen back end lacks its setting.
+        """
         run = self._run(job)
         texts = list(dict.fromkeys(filter(None, map(one_line, queries))))
-        if not texts:
-            return Gathered()
         work: list[Coroutine[Any, Any, Gathered]] = []
-        if run.web.choice.web:
+        if run.folders and texts:
+            work.append(run.folders.gather(job.query, texts, job.scope.since, on_index))
+        if run.web.choice.web and (texts or links):
             self._web = self._web or Web(self._settings)
-            work.append(self._web.gather(run.web, texts))
-        if run.folders:
-            work.insert(0, run.folders.gather(job.query, texts, job.scope.since, on_index))
-        parts = await asyncio.gather(*work)
+            work += [self._web.gather(run.web, texts)] if texts else []
+        searches = len(work)
+        if self._web and run.web.choice.web and links:
+            work.append(self._web.read(run.web, links))
+        if not (parts := await asyncio.gather(*work)):
+            return Gathered()
         in_turn = chain.from_iterable(zip_longest(*(part.documents for part in parts)))
         documents = _with_ratings(list(filter(None, in_turn)), run.web.choice.ratings.local)
         warnings = [text for part in parts for text in part.warnings]
@@ -70,7 +80,7 @@ class Gatherer:
         return Gathered(
             documents=documents,
             skipped=[skipped for part in parts for skipped in part.skipped],
-            answered=any(part.answered for part in parts),
+            answered=not searches or any(part.answered for part in parts[:searches]),
             warnings=list(dict.fromkeys(warnings)),
             caveats=parts[0].caveats,
             files=parts[0].files,

@@ -1,0 +1,1 @@
+"""The steps as a chat model takes them. Each function makes at most one model call."""

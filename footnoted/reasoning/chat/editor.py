@@ -1,0 +1,145 @@
+"""One edit of the whole draft. It works sentence by sentence, so that citations survive."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from footnoted.evidence.citing import clean
+from footnoted.llm.prompting import PassageLabels, render, system_prompt
+from footnoted.llm.replies import Reply
+from footnoted.llm.turn import Turn
+from footnoted.models.draft import ENDS, OPENING, Change, Section
+from footnoted.models.evidence import Finding, Passage, locate
+from footnoted.models.steps import Step
+from footnoted.reasoning.chat.notes import citing, weightiest
+from footnoted.text.markdown import cited, mark, unmarked
+from footnoted.text.sentences import count_words
+from footnoted.text.statements import Statement, cell_spans, statements
+
+MAX_CUT = 1 / 3  # Edits that would take more of the draft's words than this are left out.
+_CUT = "\0"
+_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+class Edit(Reply):
+    id: str
+    text: str = ""
+
+
+class Edits(Reply):
+    edits: list[Edit] = []
+
+
+@dataclass(frozen=True)
+class Editor:
+    turn: Turn
+    step: Step
+    notes: Sequence[Finding]
+    passages: Sequence[Passage]
+    changes: Sequence[Change] = ()  # what a review asks for
+    # In a revision, these are the checked sections whose supported facts must stay.
+    checked: Sequence[Section] = ()
+
+    async def edit(self, sections: Sequence[Section]) -> list[Section]:
+        labels = PassageLabels(self.passages, self.turn.moderation)
+        units = [(section, unit) for section in sections for unit in statements(section.text)]
+        words = sum(count_words(unmarked(section.text)) for section in sections)
+        told = {id for section in sections for id in cited(section.text)}
+        headings = {section.id: section.heading for section in sections}
+
+        def prompt(room: int) -> str:
+            labels.clear()
+            return render(
+                "edit",
+                self.step,
+                draft=labels.relabel(_numbered(sections, units)),
+                unused=citing(unused_notes(self.notes, sections), labels, room),
+                wishes=[f"{headings.get(c.section, '')}: {c.wish}" for c in self.changes],
+                cites_few=len({locate(id)[0] for id in told}) < self.step.job.pipeline.fewest_cited,
+                words=words,
+            )
+
+        reply = await self.turn.structured(system_prompt(), prompt, Edits, expect=1200)
+        given = {edit.id.strip("{} "): edit.text for edit in reply.edits}
+        made: dict[str, list[tuple[Statement, str]]] = {}
+        may_cut = words * MAX_CUT
+        for number, (section, unit) in enumerate(units, 1):
+            if (asked := given.get(f"e{number}")) is None:
+                continue
+            old = section.text[unit.start : unit.end]
+            new = _fitting(old, clean(re.sub(r"\{e\d+\}", "", asked), labels.issued).text, unit)
+            if new is None or self._loses_a_fact(section, old, new):
+                continue
+            if (cut := count_words(unmarked(old)) - count_words(unmarked(new))) <= may_cut:
+                may_cut -= cut
+                made.setdefault(section.id, []).append((unit, new))
+        return [_edited(s, made[s.id]) if s.id in made else s for s in sections]
+
+    def _loses_a_fact(self, section: Section, old: str, new: str) -> bool:
+        """Whether a revision would drop a supported fact from a section that no review named."""
+        if section.id in ENDS or any(change.section == section.id for change in self.changes):
+            return False
+        is_supported = any(
+            claim.judgement.verdict == "supported"
+            and claim.judgement.kind in ("fact", "calculation")
+            and checked.text[claim.start : claim.end] in old
+            for checked in self.checked
+            for claim in checked.claims or ()
+        )
+        return is_supported and not (new and _marks(old) <= _marks(new))
+
+
+def unused_notes(notes: Sequence[Finding], sections: Sequence[Section]) -> list[Finding]:
+    """Return the notes that point at no passage which the sections cite, the weightiest first."""
+    told = {id for section in sections for id in cited(section.text)}
+    return weightiest(note for note in notes if told.isdisjoint(note.passage_ids))
+
+
+def _marks(markdown: str) -> set[str]:
+    return {*cited(markdown), *_FIGURE.findall(unmarked(markdown))}
+
+
+def _numbered(sections: Sequence[Section], units: Sequence[tuple[Section, Statement]]) -> str:
+    texts = {section.id: section.text for section in sections}
+    for number, (section, unit) in reversed(list(enumerate(units, 1))):
+        text = texts[section.id]
+        texts[section.id] = f"{text[: unit.start]}{{e{number}}}{text[unit.start :]}"
+    return "\n\n".join(
+        f"{'#' if s.id == OPENING else '##'} {s.heading}\n\n{texts[s.id]}" for s in sections
+    )
+
+
+def _fitting(old: str, new: str, unit: Statement) -> str | None:
+    """Return the new text in a form that can stand in the old one's place, if it has one."""
+    if unit.header:
+        rows = [row.strip() for row in new.splitlines() if row.strip()]
+        fits = all(len(cell_spans(row)) == len(cell_spans(old)) for row in rows)
+        return "\n".join(rows) if fits else None
+    new = re.sub(r"^(?:[-*+]|\d+[.)]) ", "", " ".join(new.split()))
+    if new.startswith(("#", "|", "```", ">")):
+        return None
+    # An editor that forgets the citations has not made the sentence its own opinion.
+    is_bare = new and not cited(new) and cited(old) and _FIGURE.search(unmarked(new))
+    return f"{new} {mark(cited(old))}" if is_bare else new
+
+
+def _edited(section: Section, edits: Sequence[tuple[Statement, str]]) -> Section:
+    text = section.text
+    for unit, new in reversed(edits):
+        text = text[: unit.start] + (new or _CUT) + text[unit.end :]
+    # A line that held nothing else goes too, with its bullet or number.
+    text = re.sub(rf"(?m)^[ >]*(?:[-*+] |\d+[.)] )?(?: *{_CUT})+ *(?:\n|\Z)", "", text)
+    text = re.sub(r"\n{3,}", "\n\n", re.sub(rf"{_CUT} *", "", text)).strip()
+    return Section(id=section.id, heading=section.heading, text=_renumbered(text) or section.text)
+
+
+def _renumbered(text: str) -> str:
+    """Close the gaps that deleted items leave in a numbered list."""
+    lines, expected = text.split("\n"), None
+    for at, line in enumerate(lines):
+        if item := re.match(r"(\d{1,3})([.)] .*)", line):
+            number = min(int(item[1]), expected or int(item[1]))
+            lines[at], expected = f"{number}{item[2]}", number + 1
+        elif line and not line.startswith(" "):
+            expected = None
+    return "\n".join(lines)
