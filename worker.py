@@ -25,12 +25,14 @@ from activities.archive import Archive
 from activities.audit import Auditing
 from activities.cache import Caching
 from activities.citations import Citations
+from activities.legacy import Legacy
 from activities.llm import Reasoning
 from activities.runtime.metering import Metering
 from activities.runtime.services import Services, members
 from activities.runtime.slots import ActivitySlots
 from activities.search import Searching
 from activities.verification import Checking
+from activities.writing import Writing
 from footnoted import __version__
 from footnoted.errors import FootnotedError
 from footnoted.llm.client import ChatClient
@@ -41,7 +43,7 @@ from footnoted.telemetry import logs, tracing
 from footnoted.temporal.connection import connect
 from workflows.sandbox import WORKFLOWS, runner
 
-GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Checking, Auditing)
+GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Writing, Checking, Auditing, Legacy)
 MAX_ACTIVITIES = 200
 # More workflow tasks at once would compete for the interpreter lock until all of them timed out.
 MAX_WORKFLOW_TASKS = 8

@@ -7,14 +7,18 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from activities.runtime.context import heartbeating
+from activities.runtime.papers import Papers
 from activities.runtime.services import Activities
 from footnoted.errors import UsageError
 from footnoted.jobs import forks, report_cache, session_context
 from footnoted.jobs.presets import resolve
+from footnoted.models.draft import Draft
 from footnoted.models.names import FailureType
 from footnoted.models.report import Metadata, Report
 from footnoted.models.request import LOCAL_OWNER, Job
+from footnoted.models.research import Notebook
 from footnoted.models.state import Announcement, BareRequest, Ending, RunState, SessionContext
+from footnoted.models.writing import Inherited
 from footnoted.render.result import assemble, evidence_ids
 from footnoted.sources import choose
 
@@ -52,10 +56,16 @@ class Archive(Activities):
                 )
         return session_context.load_session_context(self._store, job)
 
-    @activity.defn(name="inherit")
-    def inherit(self, job: Job) -> RunState:
+    @activity.defn(name="take_over")
+    def take_over(self, job: Job) -> Inherited:
+        """Give a fork the evidence, notes and text of the run that it starts from."""
         assert job.fork
-        return forks.inherit(self._store, job, job.fork)
+        old, papers = forks.inherit(self._store, job, job.fork), Papers(self._store, job.key)
+        return Inherited(
+            state=old.model_copy(update={"findings": [], "sections": [], "calls": []}),
+            notebook=papers.put(Notebook(notes=old.findings)),
+            draft=papers.put(Draft(sections=old.sections)) if old.sections else None,
+        )
 
     @activity.defn(name="announce")
     def announce(self, news: Announcement) -> None:
@@ -76,6 +86,15 @@ class Archive(Activities):
 
     def _finish(self, state: RunState) -> Report:
         key, evidence = state.job.key, self._store.evidence
+        if state.notebooks:
+            papers = Papers(self._store, key)
+            whole = {
+                "findings": papers.notes(state.notebooks),
+                "sections": papers.draft(state.drafts).sections,
+            }
+            state = state.model_copy(
+                update=whole | {"notebooks": [], "drafts": [], "revision": None}
+            )
         passages = evidence.passages(key, evidence_ids(state))
         report = assemble(self._store.runs.report(key), state, evidence.sources(key), passages)
         # Cache the report first, so that whoever sees the run end and asks again gets a hit. The

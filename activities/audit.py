@@ -7,7 +7,9 @@ from temporalio import activity
 
 from activities.archive import within_payload
 from activities.runtime.context import EventLog, heartbeating
-from activities.runtime.services import Activities
+from activities.runtime.papers import Papers
+from activities.runtime.services import Activities, Services
+from activities.verification import progress
 from footnoted.documents.content import Unreadable
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Skipped
@@ -15,10 +17,12 @@ from footnoted.models.report import Report
 from footnoted.models.request import Job
 from footnoted.models.steps import Audit, Fetched
 from footnoted.models.verification import CandidateClaim
+from footnoted.models.writing import Check, CheckProgress
 from footnoted.render.audit import assemble, quoted_ids
 from footnoted.sources.web.reader import Reader
 from footnoted.verification.audit.job import claims_and_passages, read_linked_file
 from footnoted.verification.audit.links import LinkedText
+from footnoted.verification.check import JUDGING, final_claims
 from footnoted.verification.verifier import Verifier
 
 
@@ -38,13 +42,13 @@ class Auditing(Activities):
             )
         return Fetched(dead=dead, unlinked=list(linked.unlinked))
 
-    @activity.defn(name="find_linked_claims")
-    async def find_linked_claims(self, job: Job) -> list[CandidateClaim]:
+    @activity.defn(name="start_audit")
+    async def start_audit(self, job: Job) -> CheckProgress:
         async with heartbeating():
-            linked = await asyncio.to_thread(_linked, job)
-            held = await asyncio.to_thread(self._store.evidence.documents, job.key, linked.urls)
-            claims, passages = await asyncio.to_thread(claims_and_passages, linked, held)
-            return await Verifier(passages, self._settings).prepare(claims)
+            claims, verifier = await linked_claims(self._services, job)
+            check = Check(claims=claims, working=verifier.working, tasks=JUDGING)
+            papers = Papers(self._store, job.key)
+            return await asyncio.to_thread(progress, papers, check, job, may_rewrite=False)
 
     @activity.defn(name="archive_audit")
     async def archive_audit(self, audit: Audit) -> Report:
@@ -64,6 +68,9 @@ class Auditing(Activities):
 
     def _finish(self, audit: Audit) -> Report:
         key, evidence, runs = audit.job.key, self._store.evidence, self._store.runs
+        if audit.check:
+            check = self._store.artifacts.get(key, audit.check, Check)
+            audit = audit.model_copy(update={"claims": list(final_claims(check))})
         quoted = evidence.passages(key, quoted_ids(audit))
         report = assemble(runs.report(key), audit, evidence.sources(key), quoted)
         runs.finish(key, report)
@@ -71,6 +78,15 @@ class Auditing(Activities):
         bare = [cited.model_copy(update={"passages": []}) for cited in report.metadata.citations]
         metadata = report.metadata.model_copy(update={"citations": bare})
         return within_payload(report.model_copy(update={"metadata": metadata}))
+
+
+async def linked_claims(services: Services, job: Job) -> tuple[list[CandidateClaim], Verifier]:
+    """Return the report's claims, prepared for judging against the sources that it links."""
+    linked = await asyncio.to_thread(_linked, job)
+    held = await asyncio.to_thread(services.store.evidence.documents, job.key, linked.urls)
+    claims, passages = await asyncio.to_thread(claims_and_passages, linked, held)
+    verifier = Verifier(passages, services.settings)
+    return await verifier.prepare(claims), verifier
 
 
 def _linked(job: Job) -> LinkedText:

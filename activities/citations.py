@@ -5,6 +5,7 @@ import asyncio
 from temporalio import activity
 
 from activities.runtime.context import heartbeating
+from activities.runtime.papers import Papers, passage_ids
 from activities.runtime.services import Activities
 from footnoted.evidence.works import sort_works
 from footnoted.models.evidence import Work
@@ -19,5 +20,6 @@ class Citations(Activities):
 
     def _group_into_works(self, step: DedupStep) -> list[Work]:
         key, evidence = step.job.key, self._store.evidence
-        passages = evidence.passages(key, step.passage_ids)
+        notes = Papers(self._store, key).notes(step.notebooks)
+        passages = evidence.passages(key, [*step.passage_ids, *passage_ids(notes)])
         return sort_works(evidence.sources(key), passages, step.today)[0]

@@ -1,85 +1,212 @@
-"""The `observe` step, which searches, reads and stores the sources, and ranks their passages."""
+"""The `read` step, which searches, fetches and stores sources, and chooses what to show of them."""
 
 import asyncio
+from collections.abc import Sequence
+from typing import Any
 
 from temporalio import activity
 
 from activities.runtime.context import EventLog, heartbeating
-from activities.runtime.services import Activities
+from activities.runtime.papers import Papers, passage_ids
+from activities.runtime.services import Activities, Services
 from footnoted.evidence.local_models import Reranker, embedder_warnings
-from footnoted.evidence.ranking import rank
+from footnoted.evidence.ranking import MAX_PASSAGES, rank
 from footnoted.evidence.scope import admits
 from footnoted.evidence.unread import partly_read
+from footnoted.llm.choice import model_for
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
-from footnoted.models.evidence import Document, Passage
-from footnoted.models.steps import Observation, ObserveStep
+from footnoted.models.evidence import Document, Gathered, Passage, locate
+from footnoted.models.plan import Angle
+from footnoted.models.request import Job
+from footnoted.models.research import Lookup, Reading, ReadResult, ReadStep, standing_notes
+from footnoted.models.steps import ObserveStep
+from footnoted.reasoning.contents import contents_of
+from footnoted.reasoning.planning import make_subtask, new_queries
+from footnoted.reasoning.reading import choose, reading_tokens
+from footnoted.store import Store
+from footnoted.text.outline import passage_of
+
+_AT_HAND = 16  # documents whose contents a researcher can be offered
+_SECTIONS_TOLD = 8  # for each source, in the run's log
 
 
 class Searching(Activities):
-    @activity.defn(name="observe")
-    async def observe(self, step: ObserveStep) -> Observation:
-        searching = "Searching: " + "; ".join(step.queries)
-        log = EventLog(self._store, step.job.key, step.subtask.id)
-        # Crashes can use up every attempt, and the same search is then run as a new activity.
-        # Giving a `subject` keeps that activity from logging these events again.
-        once = EventLog(self._store, step.job.key, step.subtask.id, subject=searching)
-
-        async def on_index(done: int, total: int) -> None:
-            message = f"Indexed {done} of {total} files"
-            await once.add(f"index/{done}", EventType.PROGRESS, message, done=done, total=total)
-
+    @activity.defn(name="read")
+    async def read(self, step: ReadStep) -> ReadResult:
+        model = model_for(step.job, self._settings, writes=False)
+        if not (step.subtask or model):
+            return ReadResult(reading=None)  # Only a model can plan from a first search.
+        agent_id = step.subtask.id if step.subtask else None
+        if not step.subtask:
+            lookup = Lookup(queries=new_queries([step.job.query], []))
+            step = step.model_copy(update={"lookup": lookup})
         async with heartbeating():
-            await once.add("search", EventType.TOOL_INVOKED, searching, queries=step.queries)
-            gathered = await self._services.gatherer.gather(
-                step.job, step.queries, on_index=on_index
-            )
-            passages, caveats = await asyncio.to_thread(
-                self._rank_and_store, step, gathered.documents
-            )
-            await log.add(
-                "read",
-                EventType.TOOL_OBSERVATION,
-                f"Read {len(gathered.documents)} sources",
-                sources=[d.source.model_dump(include={"url", "title"}) for d in gathered.documents],
-                skipped=[skipped.model_dump() for skipped in gathered.skipped],
-            )
-        return Observation(
-            passage_ids=[passage.id for passage in passages if not passage.source.retracted],
-            retracted=list(
-                {p.source.url: p.id for p in passages[::-1] if p.source.retracted}.values()
-            ),
+            gathered = await gather(self._services, step.job, agent_id, step.lookup, step.turn)
+            context = self._services.chat.traits[model].context if model else None
+            result, told = await asyncio.to_thread(self._choose, step, gathered, context)
+            await tell_sources(self._services, step.job, agent_id, gathered, **told)
+        return result
+
+    def _choose(
+        self, step: ReadStep, gathered: Gathered, context: int | None
+    ) -> tuple[ReadResult, dict[str, Any]]:
+        """Store what the turn is to be shown. `context` is the model's size, if there is one."""
+        job, lookup, papers = step.job, step.lookup, Papers(self._store, step.job.key)
+        whole = Angle(name=job.query, objective=job.query, queries=lookup.queries)
+        subtask = step.subtask or make_subtask(whole, 0, job)
+        is_deep = bool(context and job.chase_gaps)
+        notebooks = papers.notebooks(step.notebooks, with_others=is_deep and step.turn > 1)
+        own = [notebook for notebook in notebooks if notebook.subtask_id == subtask.id]
+        seen = [id for notebook in own for id in notebook.shown]
+        noted = passage_ids(standing_notes(notebooks))
+        urls = [url for notebook in reversed(own) for url in notebook.urls] * is_deep
+        if is_deep and subtask.round > 1:
+            snapshots = {locate(id)[0] for id in noted}
+            held = self._store.evidence.sources(job.key)
+            urls += [source.url for source, snapshot in held if snapshot in snapshots]
+        # The planner saw only a few of the question's own hits, so the first researcher gets them.
+        own_hits = [job.query] * (is_deep and step.turn == 1 and subtask.priority == 1)
+        asked = ObserveStep(
+            **step.model_dump(include={"job", "today", "earlier"}),
+            subtask=subtask,
+            queries=[*lookup.queries, *own_hits],
+            cycle=step.turn,
+            seen=[*seen, *noted],
+            held=[*step.held, *urls],
+        )
+        documents = with_held(self._store, asked, gathered.documents)
+        ranked: list[Passage] = []
+        caveats: list[Caveat] = []
+        if lookup.queries or step.turn == 1:
+            ranked, caveats = rank_and_store(self._services, asked, documents, in_depth=is_deep)
+        usable = [document for document in documents if not document.source.retracted]
+        hits = [passage for passage in ranked if not passage.source.retracted]
+        reading = Reading(passage_ids=[hit.id for hit in hits])
+        if context:
+            aim = " ".join([subtask.research_objective, *lookup.queries])
+            tokens = reading_tokens(job, context)
+            reading = choose(lookup, hits, usable, objective=aim, seen=seen, tokens=tokens)
+        shown = papers.passages(reading.passage_ids)
+        sources = {passage.source.url: passage.source for passage in shown}
+        cards = [Document(source=s, text=s.card) for s in sources.values() if s.status or s.version]
+        citable = [passage_of(card, 0, len(card.text)) for card in cards] * bool(context)
+        papers.keep_cards(citable)
+        at_hand = list(dict.fromkeys([*sources, *(d.source.url for d in usable)]))[:_AT_HAND]
+        reading = reading.model_copy(
+            update={
+                "passage_ids": list(
+                    dict.fromkeys([*reading.passage_ids, *(c.id for c in citable)])
+                ),
+                "hits": [hit.id for hit in hits[:MAX_PASSAGES]],
+                "urls": at_hand,
+            }
+        )
+        result = ReadResult(
+            reading=papers.put(reading) if shown else None,
+            queries=[] if step.subtask else lookup.queries,
+            urls=at_hand,
+            retracted=retracted_among(ranked[:MAX_PASSAGES]),
             answered=gathered.answered,
             skipped=gathered.skipped,
-            caveats=[
-                *(Caveat(text=warning) for warning in gathered.warnings),
-                *gathered.caveats,
-                *caveats,
-            ],
             files=gathered.files,
+            caveats=[*caveats_of(gathered, shown), *caveats],
         )
+        return result, {"why": lookup.why, "reading": _described(shown, usable)}
 
-    def _rank_and_store(
-        self, step: ObserveStep, found: list[Document]
-    ) -> tuple[list[Passage], list[Caveat]]:
-        """Store the documents with their relevance. Returns their best passages, and caveats."""
-        held = self._store.evidence.documents(step.job.key, step.held)
-        held = {url: old for url, old in held.items() if admits(old.source, step.job.scope)}
-        documents = list((held | {document.source.url: document for document in found}).values())
-        queries = step.queries or step.subtask.search_queries
-        reranker = Reranker(self._settings)
-        ranked = rank(step.model_copy(update={"queries": queries}), documents, reranker)
-        rated = [
-            document.model_copy(update={"source": document.source.model_copy(update=relevance)})
-            for document in documents
-            for relevance in [{"relevance": ranked.relevance.get(document.source.url, 0)}]
-        ]
-        # A card is a further text of its source, so it must be added after the source's own.
-        cards = [Document(source=p.source, text=p.text) for p in ranked.passages if p.is_card]
-        self._store.evidence.add(step.job.key, [*rated, *cards])
-        # The embedder is used only on passages for a chat model, so it can't warn without one.
-        shown = ranked.passages if self._settings.llm_model else []
-        warnings = reranker.warnings + embedder_warnings(shown, self._settings)
-        sources = {passage.source.url: passage.source for passage in ranked.passages}.values()
-        partly = [partly_read(source) for source in sources if source.unread]
-        return ranked.passages, [*(Caveat(text=warning) for warning in warnings), *partly]
+
+async def gather(
+    services: Services, job: Job, agent_id: str | None, lookup: Lookup, turn: int
+) -> Gathered:
+    """Search and fetch, and tell the run's log of it."""
+    searching = "Searching: " + "; ".join(lookup.queries)
+    message = searching if lookup.queries or lookup.is_empty else f"Reading on: {lookup.why}"
+    # Crashes can use up every attempt, and the same search is then run as a new activity.
+    # Giving a `subject` keeps that activity from logging these events again.
+    once = EventLog(services.store, job.key, agent_id, subject=f"{turn}/{searching}")
+
+    async def on_index(done: int, total: int) -> None:
+        message = f"Indexed {done} of {total} files"
+        await once.add(f"index/{done}", EventType.PROGRESS, message, done=done, total=total)
+
+    await once.add(
+        "search", EventType.TOOL_INVOKED, message, queries=lookup.queries, why=lookup.why
+    )
+    return await services.gatherer.gather(
+        job, lookup.queries, links=lookup.links, on_index=on_index
+    )
+
+
+async def tell_sources(
+    services: Services, job: Job, agent_id: str | None, gathered: Gathered, **more: Any
+) -> None:
+    count = len(gathered.documents) or len(more.get("reading", ()))
+    await EventLog(services.store, job.key, agent_id).add(
+        "read",
+        EventType.TOOL_OBSERVATION,
+        f"Read {count} sources",
+        sources=[d.source.model_dump(include={"url", "title"}) for d in gathered.documents],
+        skipped=[skipped.model_dump() for skipped in gathered.skipped],
+        **more,
+    )
+
+
+def with_held(store: Store, step: ObserveStep, found: list[Document]) -> list[Document]:
+    """Add to the documents found those that the run holds already, and may still use."""
+    fresh = {document.source.url for document in found}
+    held = store.evidence.documents(step.job.key, [url for url in step.held if url not in fresh])
+    kept = (held[url] for url in dict.fromkeys(step.held) if url in held)
+    return [*found, *(old for old in kept if admits(old.source, step.job.scope))]
+
+
+def rank_and_store(
+    services: Services, step: ObserveStep, documents: list[Document], *, in_depth: bool = False
+) -> tuple[list[Passage], list[Caveat]]:
+    """Store the documents with their relevance. Returns their best passages, and caveats."""
+    evidence, settings = services.store.evidence, services.settings
+    queries = step.queries or step.subtask.search_queries
+    reranker = Reranker(settings)
+    ranked = rank(
+        step.model_copy(update={"queries": queries}), documents, reranker, in_depth=in_depth
+    )
+    rated = [d.with_source(relevance=ranked.relevance.get(d.source.url, 0)) for d in documents]
+    evidence.add(step.job.key, rated)
+    # A card is a further text of its source, so it must be added after the source's own.
+    Papers(services.store, step.job.key).keep_cards(ranked.passages)
+    # The embedder is used only on passages for a chat model, so it can't warn without one.
+    shown = ranked.passages[:MAX_PASSAGES] if settings.llm_model else []
+    warnings = reranker.warnings + embedder_warnings(shown, settings)
+    return ranked.passages, [Caveat(text=warning) for warning in warnings]
+
+
+def retracted_among(passages: Sequence[Passage]) -> list[str]:
+    """Return the best passage of each retracted paper."""
+    return list({p.source.url: p.id for p in passages[::-1] if p.source.retracted}.values())
+
+
+def caveats_of(gathered: Gathered, shown: Sequence[Passage]) -> list[Caveat]:
+    sources = {passage.source.url: passage.source for passage in shown}.values()
+    return [
+        *(Caveat(text=warning) for warning in gathered.warnings),
+        *gathered.caveats,
+        *(partly_read(source) for source in sources if source.unread),
+    ]
+
+
+def _described(shown: Sequence[Passage], documents: Sequence[Document]) -> list[dict[str, Any]]:
+    """Say which parts of which sources are being read."""
+    ids, by_url = {p.id for p in shown}, {d.source.url: d for d in documents}
+    parts: dict[str, list[Passage]] = {}
+    for passage in shown:
+        parts.setdefault(passage.source.url, []).append(passage)
+    return [
+        {
+            "url": url,
+            "title": passages[0].source.title,
+            "sections": list(dict.fromkeys(p.section[-1] for p in passages if p.section))[
+                :_SECTIONS_TOLD
+            ],
+            "whole": url in by_url and ids.issuperset(contents_of(by_url[url]).ids),
+        }
+        for url, passages in parts.items()
+    ]

@@ -4,19 +4,22 @@ from temporalio import workflow
 
 from activities.archive import Archive
 from activities.audit import Auditing
+from activities.legacy import Legacy
 from footnoted.models.caveat import Caveat
 from footnoted.models.control import PauseState
 from footnoted.models.event import EventType
-from footnoted.models.names import SignalName, WorkflowName
+from footnoted.models.names import PatchName, SignalName, WorkflowName
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job
 from footnoted.models.state import RunState
 from footnoted.models.steps import Audit, Step
+from footnoted.models.verification import CandidateClaim
 from workflows.legacy.verify import judge
 from workflows.runtime import policies
 from workflows.runtime.context import RunContext
 from workflows.runtime.pause import PauseControl
 from workflows.runtime.steps import event, execute, execute_local
+from workflows.stages.verify import carry_out
 
 
 @workflow.defn(name=WorkflowName.AUDIT)
@@ -39,15 +42,13 @@ class AuditWorkflow:
             if labels := ", ".join(f"[{label}]" for label in fetched.unlinked[:50]):
                 context.caveats.add(Caveat(text=f"These citations lead to no address: {labels}"))
             async with context.stage("verify"):
-                found = await execute(
-                    Auditing.find_linked_claims, job, policies.VERIFICATION, "Find the claims"
-                )
-                judged = await judge(context.model, Step(**context.step_fields), found)
+                claims, check = await self._check(job)
             seconds = (workflow.now() - context.state.started).total_seconds()
             audit = Audit(
                 job=context.job,
                 dead=fetched.dead,
-                claims=list(filter(None, judged)),
+                claims=claims,
+                check=check,
                 calls=context.state.calls,
                 caveats=context.state.caveats,
                 timings=context.state.timings | {"total": round(seconds, 3)},
@@ -55,6 +56,16 @@ class AuditWorkflow:
             return await execute(
                 Auditing.archive_audit, audit, policies.ARCHIVE, "Render and store"
             )
+
+    async def _check(self, job: Job) -> tuple[list[CandidateClaim], str | None]:
+        """Return the claims, if the history holds them as in release 1, or the check's name."""
+        context, summary = self._context, "Find the claims"
+        if workflow.patched(PatchName.KINDS):
+            started = await execute(Auditing.start_audit, job, policies.VERIFICATION, summary)
+            return [], (await carry_out(context, context.model, started)).check
+        found = await execute(Legacy.find_linked_claims, job, policies.VERIFICATION, summary)
+        judged = await judge(context.model, Step(**context.step_fields), found)
+        return list(filter(None, judged)), None
 
     @workflow.signal(name=SignalName.RESUME)
     async def resume(self) -> None:

@@ -5,8 +5,9 @@ from temporalio import workflow
 from footnoted.models.control import PauseState
 from footnoted.models.names import SignalName, WorkflowName
 from footnoted.models.steps import InvestigateStep, Investigation
-from workflows.legacy.researcher import Researcher
+from workflows.legacy import researcher as legacy
 from workflows.runtime.pause import PauseControl
+from workflows.stages.researcher import Researcher
 
 
 @workflow.defn(name=WorkflowName.INVESTIGATE)
@@ -19,6 +20,8 @@ class InvestigateWorkflow:
 
     @workflow.run
     async def run(self, step: InvestigateStep) -> Investigation:
+        if step.notebooks is None:  # The parent is a run of release 1.
+            return await legacy.Researcher(step, self._pause).investigate()
         return await Researcher(step, self._pause).investigate()
 
     @workflow.signal(name=SignalName.PAUSE_STATE)

@@ -8,15 +8,16 @@ from temporalio import workflow
 from activities.archive import Archive
 from footnoted.models.control import PauseState, PlanDecision, PlanReview
 from footnoted.models.event import EventType
-from footnoted.models.names import SignalName, UpdateName, WorkflowName
+from footnoted.models.names import PatchName, SignalName, UpdateName, WorkflowName
 from footnoted.models.report import Report, Status
 from footnoted.models.state import RunState
-from workflows.legacy.plan import Planner, no_plan
-from workflows.legacy.research import research
+from workflows.legacy import research as legacy
 from workflows.runtime.context import RunContext
 from workflows.runtime.inputs import resolve, state_from
 from workflows.runtime.pause import PauseControl
+from workflows.runtime.plan_review import PlanReviewer, no_plan
 from workflows.runtime.steps import event, execute_local
+from workflows.stages.pipeline import research
 
 
 @workflow.defn(name=WorkflowName.RESEARCH)
@@ -24,18 +25,22 @@ class ResearchWorkflow:
     def __init__(self) -> None:
         self._pause = PauseControl(self._announce_fault)
         self._context: RunContext | None = None
-        self._planner: Planner | None = None
+        self._reviewer: PlanReviewer | None = None
         self._announcing = asyncio.Lock()  # It keeps the start, pauses and resumes in their order.
 
     @workflow.run
     async def run(self, given: Any = None, *extra: Any) -> Report:
+        is_new = workflow.patched(PatchName.ANALYST)
         state = state_from(given) or await resolve(given, extra, self._pause)
         self._context = context = self._make_context(state)
-        self._planner = planner = Planner(context)
+        self._reviewer = reviewer = PlanReviewer(context)
         async with context.recording_failure():
             if not state.iterations:  # Otherwise the run has continued as new, and is open already.
                 await self._open(context)
-            return await research(context, planner)
+            # A run of release 1 that has continued as new has a new history, but no notebooks.
+            if is_new and (state.notebooks or not state.iterations):
+                return await research(context, reviewer)
+            return await legacy.research(context, reviewer)
 
     @workflow.signal(name=SignalName.PAUSE)
     async def pause(self, reason: str = "") -> None:
@@ -58,11 +63,11 @@ class ResearchWorkflow:
 
     @workflow.update(name=UpdateName.REVIEW_PLAN)
     async def review_plan(self, decision: PlanDecision) -> PlanReview:
-        return await self._require_planner().decide(decision)
+        return await self._require_reviewer().decide(decision)
 
     @review_plan.validator
     def _validate_decision(self, decision: PlanDecision) -> None:
-        self._require_planner().validate(decision)
+        self._require_reviewer().validate(decision)
 
     def _make_context(self, state: RunState) -> RunContext:
         # A signal may have arrived before this. It is then newer than the pause in the input.
@@ -80,10 +85,10 @@ class ResearchWorkflow:
             await context.announce(started, status=Status.RUNNING)
         await self._announce_if_paused(fault=False)
 
-    def _require_planner(self) -> Planner:
-        if self._planner is None:
+    def _require_reviewer(self) -> PlanReviewer:
+        if self._reviewer is None:
             raise no_plan()
-        return self._planner
+        return self._reviewer
 
     async def _announce_fault(self, paused: PauseState) -> None:
         await self._announce_if_paused(fault=True)

@@ -14,6 +14,7 @@ _SHARED = (
     "footnoted",
     "activities",
     "workflows.legacy.rules",
+    "workflows.rules",
     "pydantic",
     "pydantic_core",
     "annotated_types",

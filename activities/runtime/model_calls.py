@@ -35,10 +35,12 @@ async def run_with_model(
     work: Callable[[Turn | None], Awaitable[T]],
     *,
     writes: bool = False,
+    name: str | None = None,
 ) -> StepResult[T]:
     """Run `work` with a turn, or with None if there is no model to ask, and record the call.
 
-    `writes` picks the large model.
+    `writes` picks the large model. `name` is the call's step in the result, which programs read,
+    if that is not the activity's own name.
     """
     store, job = services.store, step.job
     async with heartbeating():
@@ -52,7 +54,7 @@ async def run_with_model(
             await asyncio.to_thread(_check, services, job)
         turn = Turn(
             services.chat,
-            step=activity.info().activity_type,
+            step=name or activity.info().activity_type,
             model=model,
             request_id=identity(),
             asking=step.asking,

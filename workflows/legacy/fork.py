@@ -2,7 +2,7 @@
 
 import asyncio
 
-from activities.archive import Archive
+from activities.legacy import Legacy
 from footnoted.models.draft import Section
 from footnoted.models.plan import Plan
 from footnoted.models.request import Fork
@@ -21,7 +21,7 @@ _KEPT_CAVEATS = {
 
 
 async def fork(context: RunContext, origin: Fork) -> None:
-    state, old = context.state, await execute_local(Archive.inherit, context.job)
+    state, old = context.state, await execute_local(Legacy.inherit, context.job)
     for field in _INHERITED:
         setattr(state, field, getattr(old, field))
     context.caveats.add(

@@ -2,24 +2,22 @@
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import suppress
 
-from temporalio import workflow
-from temporalio.exceptions import ApplicationError, ChildWorkflowError
+from temporalio.exceptions import ChildWorkflowError
 
 from activities.citations import Citations
-from activities.llm import Reasoning
+from activities.legacy import Legacy
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
-from footnoted.models.names import SignalName, WorkflowName
 from footnoted.models.plan import Plan, SubTask
 from footnoted.models.request import Job
 from footnoted.models.steps import DedupStep, InvestigateStep, Investigation, OrientStep
 from workflows.legacy.rules.outline import enough_passages
 from workflows.runtime import policies
+from workflows.runtime.children import supervised
 from workflows.runtime.context import RunContext
 from workflows.runtime.model_calls import ModelCaller
-from workflows.runtime.steps import event, execute, message_or_raise, summary_line
+from workflows.runtime.steps import event, execute, message_or_raise
 
 
 async def investigate(context: RunContext, plan: Plan) -> bool:
@@ -82,37 +80,12 @@ async def _child(
             held=context.state.memory.urls,
         )
         try:
-            result = await _supervised(context, step)
+            result = await supervised(context, step)
         except ChildWorkflowError as error:
             return Investigation(failure=message_or_raise(error))
         model.budget.charge(*result.calls)
         model.caveats.add(*result.caveats)
         return result
-
-
-async def _supervised(context: RunContext, step: InvestigateStep) -> Investigation:
-    """Run a child, and tell it of each pause and resume."""
-    child = await workflow.start_child_workflow(
-        WorkflowName.INVESTIGATE,
-        step,
-        result_type=Investigation,
-        id=f"{context.job.id}/{step.subtask.id}",
-        task_timeout=policies.TASK_TIMEOUT,
-        static_summary=summary_line(step.subtask.name),
-    )
-    told = step.hold
-
-    def has_changed() -> bool:
-        return child.done() or context.pause.state != told
-
-    while not child.done():
-        await workflow.wait_condition(has_changed)
-        if not child.done():
-            told = context.pause.state
-            with suppress(ApplicationError):  # The child may have ended just now.
-                await child.signal(SignalName.PAUSE_STATE, told)
-    result: Investigation = await child
-    return result
 
 
 async def _read_without_model(
@@ -123,7 +96,7 @@ async def _read_without_model(
         return result
     summary = f"Read for: {subtask.name}"
     step = OrientStep(**context.step_fields, subtask=subtask, passage_ids=result.unread)
-    found = await context.model.do_without(Reasoning.orient, step, summary)
+    found = await context.model.do_without(Legacy.orient, step, summary)
     if not found.findings:
         return result
     context.caveats.add(Caveat(text=f"{summary}: done without the model. {result.failure}"))

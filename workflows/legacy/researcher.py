@@ -4,8 +4,7 @@ from typing import Any
 
 from temporalio.exceptions import FailureError
 
-from activities.llm import Reasoning
-from activities.search import Searching
+from activities.legacy import Legacy
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.evidence import FileCounts, Finding, Skipped
@@ -70,7 +69,7 @@ class Researcher:
             **self._step_fields, queries=queries, cycle=cycle, seen=self._seen, held=self._step.held
         )
         summary = "Search: " + ("; ".join(queries) or "the evidence at hand")
-        observed = await execute(Searching.observe, step, policies.SEARCH, summary)
+        observed = await execute(Legacy.observe, step, policies.SEARCH, summary)
         self._skipped += observed.skipped
         self._files = observed.files or self._files
         self._retracted += observed.retracted
@@ -94,12 +93,12 @@ class Researcher:
         )
         summary = f"Read for: {self._subtask.name}"
         try:
-            found = await self._model.ask(Reasoning.orient, step, summary)
+            found = await self._model.ask(Legacy.orient, step, summary)
         except FailureError as error:
             if failure_type(error) != FailureType.OVER_BUDGET:
                 self._unread = passage_ids
                 raise
-            found = await self._model.do_without(Reasoning.orient, step, summary)
+            found = await self._model.do_without(Legacy.orient, step, summary)
         self._findings += found.findings
         self._seen += [id for id in passage_ids if id not in found.unread]
         return found.next_queries

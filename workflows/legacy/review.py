@@ -1,6 +1,6 @@
 """Scoring a draft, keeping the best one, and deciding on another round. Frozen."""
 
-from activities.llm import Reasoning
+from activities.legacy import Legacy
 from footnoted.models.draft import DraftReview, Iteration, Section
 from footnoted.models.event import EventType
 from footnoted.models.evidence import locate
@@ -52,7 +52,7 @@ async def _scored(context: RunContext, plan: Plan, draft: list[Section]) -> Draf
         # With no threshold to reach, a model's opinion is not worth the wait.
         without_model=bool(last) or not context.job.quality_threshold,
     )
-    return await context.model.ask_or_do_without(Reasoning.review, step, "Review the draft")
+    return await context.model.ask_or_do_without(Legacy.review, step, "Review the draft")
 
 
 def _affords_a_round(context: RunContext) -> bool:

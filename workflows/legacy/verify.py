@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from temporalio.exceptions import FailureError
 
-from activities.verification import Checking
+from activities.legacy import Legacy
 from footnoted.models.caveat import Caveat
 from footnoted.models.draft import Section
 from footnoted.models.steps import FindStep, JudgeStep, RewriteStep, Step
@@ -24,7 +24,7 @@ async def check(model: ModelCaller, base: Step, section: Section, evidence: list
     """Return the section with its verdicts and rewrites. `evidence` holds the run's passage ids."""
     step = FindStep(**dict(base), text=section.text, evidence=evidence)
     summary = f"Find the claims: {section.heading}"
-    found = await execute(Checking.find_claims, step, policies.VERIFICATION, summary)
+    found = await execute(Legacy.find_claims, step, policies.VERIFICATION, summary)
     claims = list(filter(None, await judge(model, base, found)))
     # A model that could not judge is not asked to rewrite.
     weak_judge = any(caveat.kind == "weaker_check" for caveat in model.caveats.items)
@@ -58,7 +58,7 @@ async def _judge_batch(
     judged: list[CandidateClaim | None] = []
     while left := claims[len(judged) :]:
         step, summary = JudgeStep(**dict(base), claims=left), f"Judge {len(left)} claims"
-        judged += await model.ask_or_do_without(Checking.judge, step, summary)
+        judged += await model.ask_or_do_without(Legacy.judge, step, summary)
     return judged
 
 
@@ -66,7 +66,7 @@ async def _rewrite(model: ModelCaller, base: Step, step: RewriteStep) -> list[Re
     """Have each claim rewritten once, and judge the claims that the rewrites make."""
     try:
         rewrites = await model.ask(
-            Checking.rewrite_claims, step, f"Rewrite {len(step.claims)} claims"
+            Legacy.rewrite_claims, step, f"Rewrite {len(step.claims)} claims"
         )
     except FailureError as error:
         model.caveats.add(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from temporalio.exceptions import FailureError
 
+from activities.legacy import Legacy
 from activities.llm import Reasoning
 from footnoted.models.caveat import Caveat
 from footnoted.models.draft import OPENING, Section
@@ -103,7 +104,7 @@ class Drafter:
             gaps=self._gaps_in(part),
         )
         try:
-            text = await model.ask(Reasoning.write, step, f"Write: {part.heading}")
+            text = await model.ask(Legacy.write, step, f"Write: {part.heading}")
         except FailureError as error:
             message_or_raise(error)
             self._failures[part.id] = error

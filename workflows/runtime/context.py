@@ -24,7 +24,10 @@ from workflows.runtime.steps import announce, event, execute_local, failure_mess
 _STAGES = {
     "plan": ("Planning", 0.02),
     "investigate": ("Searching and reading", 0.1),
+    "take_stock": ("Taking stock", 0.35),
+    "outline": ("Outlining", 0.5),
     "write": ("Writing", 0.55),
+    "edit": ("Editing", 0.75),
     "verify": ("Checking the claims", 0.8),
     "review": ("Reviewing", 0.92),
 }
@@ -40,6 +43,7 @@ class RunContext:
         self.caveats = CaveatList(state.caveats)
         self.model = ModelCaller(pause, self.budget, self.caveats)
         self.current_stage = "starting"
+        self._reached = 0.0
 
     @property
     def step_fields(self) -> dict[str, Any]:
@@ -73,7 +77,8 @@ class RunContext:
         await self.pause.wait_until_running()
         started, (message, part) = workflow.now(), _STAGES[name]
         message += f" (round {self.round})" * (self.round > 1)
-        progress = self._progress(part)
+        # A stage can come twice in a round, and progress must not go back.
+        self._reached = progress = max(self._reached, self._progress(part))
         self.current_stage = name
         begun = event(EventType.PROGRESS, message, step=name, progress=progress, round=self.round)
         await self.announce(*before, begun, step=name, progress=progress)

@@ -112,12 +112,3 @@ def further_evidence(findings: Mapping[str, Sequence[str]], job: Job) -> Section
 
 def _listed(findings: Mapping[str, Sequence[str]]) -> str:
     return "\n".join(f"- {escape(text)} {mark(ids)}" for text, ids in findings.items())
-
-
-def plan_text(plan: Plan) -> str:
-    lines = [f"**{escape(plan.title)}**", ""]
-    for number, task in enumerate(plan.subtasks, 1):
-        objective = f": {escape(task.research_objective)}" * (task.research_objective != task.name)
-        lines.append(f"{number}. {escape(task.name)}{objective}")
-        lines += (f"   - {escape(query)}" for query in task.search_queries)
-    return "\n".join(lines)

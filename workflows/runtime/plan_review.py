@@ -1,4 +1,4 @@
-"""Making the plan, and having a person review it. Frozen."""
+"""Having a person review the plan."""
 
 from typing import Literal
 
@@ -11,27 +11,22 @@ from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
 from footnoted.models.plan import Plan
 from footnoted.models.steps import PlanStep
-from workflows.legacy.rules.outline import plan_text
+from footnoted.text.markdown import escape
 from workflows.runtime.context import RunContext
 from workflows.runtime.steps import event
 
 MAX_ROUNDS = 10
 MAX_FEEDBACK_BYTES = 10_240
-_SHARE = 0.25  # Planning may spend at most this part of the remaining budget.
 
 
-class Planner:
+class PlanReviewer:
     def __init__(self, context: RunContext) -> None:
         self._context = context
         self._changing = False
 
-    async def approved_plan(self) -> Plan:
+    async def approved(self, plan: Plan) -> Plan:
+        """Return the plan as a person has approved it, or at once if the job asks for no review."""
         context = self._context
-        async with context.stage("plan"):
-            plan = await context.model.portion(_SHARE).ask_or_do_without(
-                Reasoning.plan, PlanStep(**context.step_fields), "Plan"
-            )
-        context.set_language(plan.language)
         if not context.job.review_plan:
             return plan
         text = plan_text(plan)
@@ -90,7 +85,8 @@ class Planner:
         rounds = [*review.rounds, _turn("user", feedback)]
         wishes = [turn.message for turn in rounds if turn.role == "user"]
         step = PlanStep(**context.step_fields, previous=review.plan, feedback=wishes)
-        plan = await context.model.portion(_SHARE).ask(Reasoning.plan, step, "Revise the plan")
+        model = context.model.portion(context.job.pipeline.shares.plan)
+        plan = await model.ask(Reasoning.plan, step, "Revise the plan")
         text = plan_text(plan)
         context.state.plan_review = PlanReview(
             round=review.round + 1,
@@ -119,3 +115,12 @@ def no_plan() -> ApplicationError:
 
 def _turn(role: Literal["user", "assistant"], message: str) -> PlanReviewTurn:
     return PlanReviewTurn(role=role, message=message, timestamp=workflow.now())
+
+
+def plan_text(plan: Plan) -> str:
+    lines = [f"**{escape(plan.title)}**", ""]
+    for number, task in enumerate(plan.subtasks, 1):
+        objective = f": {escape(task.research_objective)}" * (task.research_objective != task.name)
+        lines.append(f"{number}. {escape(task.name)}{objective}")
+        lines += (f"   - {escape(query)}" for query in task.search_queries)
+    return "\n".join(lines)

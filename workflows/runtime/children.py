@@ -1,0 +1,37 @@
+"""Running a researcher as a child workflow."""
+
+from contextlib import suppress
+
+from temporalio import workflow
+from temporalio.exceptions import ApplicationError
+
+from footnoted.models.names import SignalName, WorkflowName
+from footnoted.models.steps import InvestigateStep, Investigation
+from workflows.runtime import policies
+from workflows.runtime.context import RunContext
+from workflows.runtime.steps import summary_line
+
+
+async def supervised(context: RunContext, step: InvestigateStep) -> Investigation:
+    """Run a child, and tell it of each pause and resume."""
+    child = await workflow.start_child_workflow(
+        WorkflowName.INVESTIGATE,
+        step,
+        result_type=Investigation,
+        id=f"{context.job.id}/{step.subtask.id}",
+        task_timeout=policies.TASK_TIMEOUT,
+        static_summary=summary_line(step.subtask.name),
+    )
+    told = step.hold
+
+    def has_changed() -> bool:
+        return child.done() or context.pause.state != told
+
+    while not child.done():
+        await workflow.wait_condition(has_changed)
+        if not child.done():
+            told = context.pause.state
+            with suppress(ApplicationError):  # The child may have ended just now.
+                await child.signal(SignalName.PAUSE_STATE, told)
+    result: Investigation = await child
+    return result
