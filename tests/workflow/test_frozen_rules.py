@@ -9,10 +9,10 @@ from footnoted.models.evidence import Finding
 from footnoted.models.plan import Plan, SectionPlan, SubTask
 from footnoted.models.usage import Allowance, Call
 from tests.support.research import job_for
-from workflows.legacy import plan, review, verify
+from workflows.legacy import research, review, verify
 from workflows.legacy.rules.outline import leading, opening_plan, words_for
-from workflows.legacy.rules.rounds import with_gaps
-from workflows.runtime import steps
+from workflows.legacy.rules.rounds import stop_reason, with_gaps
+from workflows.runtime import plan_review, steps
 from workflows.runtime.budget import Budget
 
 FINDINGS = [Finding(subtask_id="t1", text="x", passage_ids=[f"p{n}"]) for n in range(300)]
@@ -41,9 +41,28 @@ def job_with(**fields):
 
 
 def test_the_limits_on_steps_are_those_of_release_1():
-    assert (plan.MAX_ROUNDS, plan.MAX_FEEDBACK_BYTES) == (10, 10_240)
+    assert (plan_review.MAX_ROUNDS, plan_review.MAX_FEEDBACK_BYTES) == (10, 10_240)
+    assert research.ROUNDS_PER_HISTORY == 8
     assert verify.REWRITES_PER_CALL == 4
     assert steps.RESTARTS_AFTER_TIMEOUT == 5
+
+
+@pytest.mark.parametrize(
+    ("scores", "most", "reason"),
+    [
+        ([95], 5, None),
+        ([95, 70], 5, "quality_threshold"),
+        ([60], 1, "max_iterations"),
+        ([60, 68, 71, 73], 12, None),
+        ([60, 68, 71, 73, 74], 12, "diminishing_returns"),
+        ([40, 46, 52, 58, 64], 5, "max_iterations"),
+    ],
+)
+def test_when_to_stop(scores, most, reason):
+    """Release 1's presets asked for at least two rounds."""
+    job = job_with(min_iterations=min(2, most), max_iterations=most, quality_threshold=80)
+
+    assert stop_reason(scores, job) == reason
 
 
 def test_a_run_keeps_200_findings():

@@ -13,6 +13,8 @@ from workflows.runtime.context import RunContext
 from workflows.runtime.plan_review import PlanReviewer
 from workflows.runtime.record import archive, from_cache, keep_history_short
 
+# After this many rounds the run continues as new, which keeps it far inside Temporal's limits.
+ROUNDS_PER_HISTORY = 8
 _PLAN_SHARE = 0.25  # Planning may spend at most this part of the remaining budget.
 
 
@@ -29,7 +31,7 @@ async def research(context: RunContext, reviewer: PlanReviewer) -> Report:
             state.stop_reason = "no_new_evidence"
         elif draft := await Drafter(context, plan).draft():
             await review(context, plan, draft)
-            await keep_history_short(context)
+            await keep_history_short(context, ROUNDS_PER_HISTORY)
         else:
             state.stop_reason = "budget" if BUDGET_SPENT in state.caveats else "model_down"
     await cite_enough(context)

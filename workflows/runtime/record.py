@@ -26,10 +26,10 @@ async def from_cache(context: RunContext) -> Report | None:
     return found.report
 
 
-async def keep_history_short(context: RunContext) -> None:
+async def keep_history_short(context: RunContext, rounds_per_history: int) -> None:
     """Continue as new if the run has another round to go, and its history has grown long."""
     state = context.state
-    due = len(state.iterations) % context.job.pipeline.rounds_per_history == 0
+    due = len(state.iterations) % rounds_per_history == 0
     if not state.stop_reason and (due or workflow.info().is_continue_as_new_suggested()):
         await workflow.wait_condition(workflow.all_handlers_finished)
         state.hold = context.pause.state

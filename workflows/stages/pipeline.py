@@ -40,7 +40,7 @@ async def research(context: RunContext, reviewer: PlanReviewer) -> Report:
             state.stop_reason = "no_new_evidence"
     while state.revision and not state.stop_reason:
         await pipeline.next_draft(state.revision)
-        await keep_history_short(context)
+        await keep_history_short(context, context.job.pipeline.rounds_per_history)
     await pipeline.cite_enough()
     return await archive(context)
 
