@@ -51,7 +51,7 @@ def _repeats(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str
     # Another run may search for the same words, unless they have this run's number in them.
     own, searched = run.report.query[run.report.query.rindex("(") :], dict[str, float]()
     for span in steps:
-        for query in span.input["queries"] if span.name == "observe" else ():
+        for query in span.input["lookup"]["queries"] if span.name == "read" else ():
             if own in query:
                 end = ends[span.identity] if span.identity in done else float("inf")
                 searched[query] = max(searched.get(query, 0), end)

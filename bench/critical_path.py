@@ -31,7 +31,7 @@ def outside_wait(log: list[Record], began: float) -> Callable[[str, str, float, 
             return float(sum(own))
         during = [call for call in log if start <= began + call["start"] <= end]
         # One search and then one page: all the others could have been side by side with those.
-        return float(name == "observe") * sum(
+        return float(name == "read") * sum(
             min((call["seconds"] for call in during if call["kind"] == kind), default=0)
             for kind in ("search", "page")
         )

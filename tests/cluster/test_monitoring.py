@@ -54,7 +54,7 @@ def test_serve_gives_the_metrics_of_its_worker(start, temporal, world):
     assert total(text, "cost_usd_total") == pytest.approx(first["usage"]["estimated_cost"])
     assert total(text, "step_retries_total") == total(text, "step_failures_total") == 1
     assert total(text, "provider_throttles_total") == 1
-    assert total(text, "step_seconds_sum", step="observe") > 0
+    assert total(text, "step_seconds_sum", step="read") > 0
     for result in ("hit", "miss"):
         assert total(text, "cache_lookups_total", kind="report", result=result) == 1
     assert "tidal" not in text.lower()
