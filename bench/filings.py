@@ -81,9 +81,7 @@ def main() -> None:
         if indexes:
             shutil.copytree(indexes, Path(os.environ["FOOTNOTED_HOME"], "indexes"))
         results = asyncio.run(measure(libraries / "filings", questions, args.verbose))
-    print(
-        f"{sum(results)} of {len(results)} pieces of evidence ({fmean(results):.0%}) reached a prompt."
-    )
+    print(f"{sum(results)} of {len(results)} pieces of evidence reached a prompt.")
     sys.exit(fmean(results) < TARGET)
 
 

@@ -27,7 +27,7 @@ WEIGHTS = {"comprehensiveness": 0.3, "insight": 0.3, "following": 0.2, "readabil
 SHINGLE, ENOUGH = 12, 0.7  # A quote is in a prompt if that has this share of its runs of letters.
 TASK = """\
 Several reports answer the request below. Judge them as the expert who asked it, and who will act
-on the answer. Check their important sentences against the library's own files. Length earns nothing.
+on the answer. Check their important sentences against the library's files. Length earns nothing.
 
 Give each report a score from 0 to 10, in halves, for comprehensiveness, insight, following (the
 request) and readability. List the numbers of the key facts that it holds in full, the traps that it
@@ -103,9 +103,7 @@ def scores(folders: list[Path]) -> None:
             faults = [len(one["wrong"]) + len(one["traps"]) for one in given]
             overall[name].append((score, facts))
             parts = " ".join(f"{mean:.1f}" for mean in means.values())
-            print(
-                f"{folder.name:18} {name:10} {score:.2f} ({parts}) facts {facts:.0%} faults {faults}"
-            )
+            print(f"{folder.name:18} {name:10} {score:.2f} ({parts}) facts {facts:.0%}", faults)
     for name, rows in overall.items():
         score, facts = map(fmean, zip(*rows, strict=True))
         print(f"{f'mean of {len(rows)}':18} {name:10} {score:.2f} facts {facts:.0%}")
