@@ -2,44 +2,73 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import count, groupby
+from typing import Protocol
 
 from footnoted.evidence.works import sort_works
-from footnoted.models.evidence import Passage, Source, locate
+from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Report, Status
 from footnoted.models.steps import Audit
 from footnoted.models.usage import Usage
-from footnoted.models.verification import CandidateClaim, Claim
+from footnoted.models.verdicts import CitedQuote, ClaimDetail
+from footnoted.models.verification import COMMENTARY, CandidateClaim, Claim, Judgement, Verdict
+from footnoted.render.kinds import Kinds
+from footnoted.render.labels import Labels, upper_first
 from footnoted.render.markdown import source_list
 from footnoted.render.numbering import Numbering
-from footnoted.render.verdicts import Placed, quotes_of, verification
+from footnoted.render.verdicts import Placed, detail_of, quotes_of, verification
 from footnoted.text.inline import without_targets
 from footnoted.text.markdown import escape, mark
 
-_WORST_FIRST = ("contradicted", "unconfirmed", "supported")
+_OWN_WORDS = "commentary"
+_VERDICTS: tuple[Verdict, ...] = ("contradicted", "unconfirmed", "supported")
+_WORST_FIRST = (*_VERDICTS, _OWN_WORDS)
+_SIDES = {"judgement": ("premise", "warning"), "absence": ("closest", "found")}
+
+
+class Links(Protocol):
+    """How the audited report cites. Both mappings are by address."""
+
+    @property
+    def labels(self) -> Mapping[str, str]: ...
+
+    @property
+    def written(self) -> Mapping[str, str]: ...
+
+    def links_at(self, start: int, end: int) -> Sequence[str | None]: ...
 
 
 def quoted_ids(audit: Audit) -> list[str]:
-    judgements = [claim.judgement for claim in _worst_first(audit) if claim.judgement]
-    quotes = (quote for j in judgements for quote in quotes_of(j))
+    quotes = (quote for claim in _worst_first(audit) for quote in quotes_of(_judged(claim)))
     return list(dict.fromkeys(quote.passage_id for quote in quotes))
 
 
 def assemble(
-    running: Report, audit: Audit, sources: Sequence[tuple[Source, str]], quoted: Sequence[Passage]
+    running: Report,
+    audit: Audit,
+    sources: Sequence[tuple[Source, str]],
+    quoted: Sequence[Passage],
+    links: Links | None = None,
 ) -> Report:
     """Build the finished report from `running`, the report that is stored so far.
 
     `quoted` are the passages that `quoted_ids` names.
     """
     works, unused = sort_works(sources, quoted, running.created_at.date())
-    numbering, by_id = Numbering(mark(p.id for p in quoted), works), {p.id: p for p in quoted}
-    citations = numbering.citations(quoted)
-    text, placed = _verdicts(_head(audit, sources), audit, numbering, by_id)
-    text += source_list(citations)
+    labels = _labels(works, sources, links.labels if links else {})
+    in_order = sorted(quoted, key=lambda passage: labels.get(passage.snapshot, 0))
+    numbering, by_id = Numbering(mark(p.id for p in in_order), works), {p.id: p for p in quoted}
+    shown = {numbering.of(p.id): str(labels[p.snapshot]) for p in quoted if labels}
+    citations = [
+        citation.model_copy(update={"label": shown.get(number)})
+        for number, citation in enumerate(numbering.citations(quoted), 1)
+    ]
+    written = _AuditText(audit, links, numbering, by_id, shown)
+    written.add_head(sources)
+    placed = written.add_verdicts()
     metadata = Metadata(
         outcome="complete" if sources else "no_evidence",
-        warnings=[caveat.text for caveat in audit.caveats],
+        warnings=[*audit.job.warnings, *(caveat.text for caveat in audit.caveats)],
         language=audit.job.language,
         verification=verification(placed, numbering, by_id),
         timings=audit.timings,
@@ -51,7 +80,7 @@ def assemble(
     return running.model_copy(
         update={
             "status": Status.COMPLETED,
-            "result": text,
+            "result": written.text + source_list(citations),
             "progress": 1.0,
             "model_used": audit.calls[0].model if audit.calls else None,
             "provider": audit.calls[0].provider if audit.calls else None,
@@ -61,67 +90,154 @@ def assemble(
     )
 
 
-def _head(audit: Audit, sources: Sequence[tuple[Source, str]]) -> str:
-    counts = Counter(map(_verdict, audit.claims))
-    verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _WORST_FIRST[::-1])
-    blocks = [
-        f"# {escape(audit.job.query)}",
-        f"Claims: {verdicts}. Links: {len(sources)} read, {len(audit.dead)} dead or unreadable.",
-        *(f"> {escape(caveat.text)}" for caveat in audit.caveats if caveat.kind != "other"),
-    ]
-    if audit.dead:
-        dead = (f"- {escape(link.url)}: {escape(link.reason)}" for link in audit.dead)
-        blocks += ["## Dead or unreadable links", "\n".join(dead)]
-    if retracted := [f"- {escape(source.url)}" for source, _ in sources if source.retracted]:
-        blocks += ["## Retracted papers", "\n".join(retracted)]
-    return "".join(f"{block}\n\n" for block in blocks)
+def _labels(
+    works: Sequence[Work], sources: Sequence[tuple[Source, str]], own: Mapping[str, str]
+) -> dict[str, int]:
+    """Return the report's own number for each snapshot, or nothing if it numbers no source.
+
+    A work that has no number to itself gets one above all of the report's.
+    """
+    if not own:
+        return {}
+    given = {snapshot: int(own[source.url]) for source, snapshot in sources if source.url in own}
+    spare, taken = count(max(map(int, own.values())) + 1), set[int]()
+    labels: dict[str, int] = {}
+    for work in works:
+        numbers = {given[snapshot] for snapshot in work.snapshots if snapshot in given} - taken
+        taken.add(number := min(numbers) if numbers else next(spare))
+        labels |= dict.fromkeys(work.snapshots, number)
+    return labels
 
 
-def _verdicts(
-    text: str, audit: Audit, numbering: Numbering, passages: Mapping[str, Passage]
-) -> tuple[str, list[Placed]]:
-    """Append the claims to the text. Also return their offsets, in the audited report's order."""
-    placed: list[Placed] = []
-    for verdict, claims in groupby(_worst_first(audit), _verdict):
-        text += f"## {verdict.capitalize()}\n\n"
-        for claim in claims:
-            assert claim.judgement
-            judged = Claim(**claim.model_dump(include=set(Claim.model_fields)))
-            start, text = len(text), text + escape(claim.text)
-            placed.append((judged, start, len(text)))
-            text += "\n" + numbering.apply("\n".join(_grounds(claim, passages))) + "\n\n"
-    return text, sorted(placed, key=lambda place: place[0].start)
+class _AuditText:
+    def __init__(
+        self,
+        audit: Audit,
+        links: Links | None,
+        numbering: Numbering,
+        passages: Mapping[str, Passage],
+        labels: Mapping[int, str],
+    ) -> None:
+        self._audit, self._links, self._labels = audit, links, labels
+        self._dead = {link.url: link.reason for link in audit.dead}
+        self._claims = [
+            (claim, detail_of(_as_claim(claim), 0, 0, numbering, passages))
+            for claim in _worst_first(audit)
+        ]
+        self._label = Labels(audit.job.language if audit.job.language == "zh" else "en")
+        self._kinds = Kinds([detail for _, detail in self._claims], self._label)
+        self.text = ""
 
+    def add_head(self, sources: Sequence[tuple[Source, str]]) -> None:
+        audit, details = self._audit, [detail for _, detail in self._claims]
+        counts = Counter(detail.verdict for detail in details if detail.kind not in COMMENTARY)
+        summary = self._say("claims", **{name: counts[name] for name in _VERDICTS})
+        if own := [detail.verdict for detail in details if detail.kind in COMMENTARY]:
+            failed = len(own) - own.count("supported")
+            summary += self._say("own", count=len(own), failed=failed)
+        notices = [*audit.job.warnings, *(c.text for c in audit.caveats if c.kind != "other")]
+        blocks = [
+            f"# {escape(audit.job.query)}",
+            summary + self._say("links", read=len(sources), dead=len(audit.dead)),
+            *(f"> {escape(notice)}" for notice in notices),
+        ]
+        if dead := [f"- {self._link(url)}: {escape(why)}" for url, why in self._dead.items()]:
+            blocks += [f"## {self._say('dead')}", "\n".join(dead)]
+        if retracted := [f"- {self._link(s.url)}" for s, _ in sources if s.retracted]:
+            blocks += [f"## {self._say('retracted')}", "\n".join(retracted)]
+        self.text += "".join(f"{block}\n\n" for block in blocks)
 
-def _grounds(claim: CandidateClaim, passages: Mapping[str, Passage]) -> list[str]:
-    assert claim.judgement
-    lines = [
-        f"- {side}: “{escape(without_targets(quote.text))}” {mark([quote.passage_id])}"
-        + _place(passages[quote.passage_id])
-        for side, quotes in (
-            ("For", claim.judgement.supporting),
-            ("Against", claim.judgement.conflicting),
+    def add_verdicts(self) -> list[Placed]:
+        """Add the claims, and return their offsets in the audited report's order."""
+        placed: list[Placed] = []
+        for group, claims in groupby(self._claims, lambda pair: _group(pair[0])):
+            self.text += f"## {self._say(group)}\n\n"
+            for claim, detail in claims:
+                start = len(self.text)
+                self.text += escape(claim.text)
+                placed.append((_as_claim(claim), start, len(self.text)))
+                lines = self._grounds(_judged(claim), detail)
+                lines += [f"- {said}" for said in self._about_links(claim)]
+                self.text += "".join(f"\n{line}" for line in lines) + "\n\n"
+        return sorted(placed, key=lambda place: place[0].start)
+
+    def _grounds(self, judged: Judgement, detail: ClaimDetail) -> list[str]:
+        lines = [f"- {upper_first(self._kinds.headline(detail))}"] * (detail.kind != "fact")
+        for step, working in zip(self._kinds.steps(detail), detail.working, strict=True):
+            lines.append(self._item("working", escape(step.equation)))
+            lines += [
+                f"  - {escape(figure.written)}: "
+                + (self._quote(operand.quote) if operand.quote else escape(figure.origin))
+                for figure, operand in zip(step.figures, working.operands, strict=True)
+            ]
+        pro, contra = _SIDES.get(
+            detail.kind, ("for", "replaced" if detail.supersedes else "against")
         )
-        for quote in quotes
-    ]
-    linked = {locate(id)[0] for id in claim.cited or claim.nearby}
-    if not claim.supported:
-        lines.append(f"- {escape(claim.judgement.reason or 'No source was found to say this.')}")
-        lines += ["- It has no link of its own that could be read."] * (not claim.cited)
-    elif linked.isdisjoint(locate(id)[0] for id in claim.backing):
-        lines.append("- It was found in another source, not in one that it links.")
-    return lines
+        lines += [
+            self._item(pro if at < len(judged.supporting) else contra, self._quote(quote))
+            for at, quote in enumerate(detail.quotes)
+        ]
+        if detail.verdict != "supported":
+            lines.append(f"- {escape(detail.reasoning or self._say('no_source'))}")
+        if searched := self._kinds.searched(detail):
+            lines.append(f"- {escape(searched)}")
+        return lines
+
+    def _about_links(self, claim: CandidateClaim) -> list[str]:
+        """Say what a claim cites if it failed, or if a link of its own could not be read."""
+        cited = self._links.links_at(claim.start, claim.end) if self._links else []
+        lines = []
+        for url in cited:
+            if url is None:
+                lines.append(self._say("cites_nothing"))
+            elif url in self._dead:
+                why = escape(self._dead[url])
+                lines.append(self._say("cites_dead", link=self._link(url), reason=why))
+            elif not claim.supported:
+                lines.append(self._say("cites", link=self._link(url)))
+        if _judged(claim).kind != "fact":
+            return lines
+        linked = {locate(id)[0] for id in claim.cited or claim.nearby}
+        if claim.supported and linked.isdisjoint(locate(id)[0] for id in claim.backing):
+            lines.append(self._say("elsewhere"))
+        elif not claim.supported and not cited and not claim.cited:
+            lines.append(self._say("no_link" if self._links else "no_read_link"))
+        return lines
+
+    def _say(self, name: str, **values: object) -> str:
+        return self._label(f"audit_{name}", **values)
+
+    def _item(self, role: str, text: str) -> str:
+        return "- " + self._say("item", role=self._say(role), text=text)
+
+    def _quote(self, quote: CitedQuote) -> str:
+        number = self._labels.get(quote.citation, quote.citation)
+        page = self._label("page", page=quote.page) if quote.page else ""
+        place = [escape(" › ".join(quote.section)), page]
+        where = "".join(f", {part}" for part in place if part)
+        return f"“{escape(without_targets(quote.text))}” [{number}]{where}"
+
+    def _link(self, url: str) -> str:
+        """Return an address as the report wrote it, after the report's number for it."""
+        if not self._links:
+            return escape(url)
+        label = self._links.labels.get(url)
+        return f"[{label}] " * bool(label) + escape(self._links.written.get(url, url))
 
 
-def _verdict(claim: CandidateClaim) -> str:
+def _judged(claim: CandidateClaim) -> Judgement:
     assert claim.judgement
-    return claim.judgement.verdict
+    return claim.judgement
+
+
+def _as_claim(claim: CandidateClaim) -> Claim:
+    return Claim(start=claim.start, end=claim.end, text=claim.text, judgement=_judged(claim))
+
+
+def _group(claim: CandidateClaim) -> str:
+    judged = _judged(claim)
+    return _OWN_WORDS if claim.supported and judged.kind in COMMENTARY else judged.verdict
 
 
 def _worst_first(audit: Audit) -> list[CandidateClaim]:
-    return sorted(audit.claims, key=lambda claim: _WORST_FIRST.index(_verdict(claim)))
-
-
-def _place(passage: Passage) -> str:
-    parts = [escape(" › ".join(passage.section)), f"page {passage.page}" if passage.page else ""]
-    return "".join(f", {part}" for part in parts if part)
+    return sorted(audit.claims, key=lambda claim: _WORST_FIRST.index(_group(claim)))

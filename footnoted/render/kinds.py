@@ -57,12 +57,16 @@ class Kinds:
         stands, said = claim.verdict == "supported", [claim.reasoning]
         if stands and claim.kind in ("judgement", "background"):
             said.insert(0, self._label(f"about_{claim.kind}"))
-        if search := claim.search:
-            name = "sought" if claim.kind == "absence" else "sought_warning"
-            said.append(self._label(name, words=search.words, count=search.sources))
+        said.append(self.searched(claim))
         if not stands and not any(said) and not claim.quotes:
             said.append(self._label("no_quote"))
         return [one_line(line) for line in said if line]
+
+    def searched(self, claim: ClaimDetail) -> str:
+        if not claim.search:
+            return ""
+        name = "sought" if claim.kind == "absence" else "sought_warning"
+        return self._label(name, words=claim.search.words, count=claim.search.sources)
 
     def steps(self, claim: ClaimDetail) -> list[Step]:
         return [

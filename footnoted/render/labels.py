@@ -1,4 +1,4 @@
-"""The words around a report in HTML and DOCX, and what they say of each source."""
+"""The words around a report in HTML, DOCX and an audit, and what they say of each source."""
 
 import re
 from functools import cache

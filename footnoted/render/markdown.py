@@ -151,7 +151,7 @@ def _source_line(number: int, citation: Citation) -> str:
     origin = ", ".join(str(part) for part in (escape(citation.source), citation.published) if part)
     use = "Used inline" if citation.used_inline else "Additional source"
     url = re.sub(r"[\s<>\[\]`\\]", lambda found: quote(found[0]), citation.url)
-    return f"[{number}] {title} ({url}) - {origin} - {use}\n"
+    return f"[{citation.label or number}] {title} ({url}) - {origin} - {use}\n"
 
 
 def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:

@@ -48,7 +48,7 @@ def distinct(conflicts: Iterable[SourceConflict]) -> list[SourceConflict]:
 def verification(
     placed: Sequence[Placed], numbering: Numbering, passages: Mapping[str, Passage]
 ) -> Verification:
-    every = [_detail(claim, start, end, numbering, passages) for claim, start, end in placed]
+    every = [detail_of(claim, start, end, numbering, passages) for claim, start, end in placed]
     details = [detail for detail in every if detail.kind not in COMMENTARY]
     failed = [detail.claim for detail in details if detail.verdict != "supported"]
     earned = [detail.confidence * (detail.verdict == "supported") for detail in details]
@@ -109,7 +109,7 @@ def _once(conflicts: Iterable[T], sides: Callable[[T], tuple[Side, Side]]) -> li
     return kept
 
 
-def _detail(
+def detail_of(
     claim: Claim, start: int, end: int, numbering: Numbering, passages: Mapping[str, Passage]
 ) -> ClaimDetail:
     judged = claim.judgement

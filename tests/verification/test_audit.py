@@ -37,7 +37,7 @@ async def test_dead_links_and_a_verdict_for_each_claim(worker, world, cli, repor
     assert [result["result"][claim["start"] : claim["end"]] for claim in claims] == [
         claim["claim"] for claim in claims
     ]
-    assert f"- {world.page_url('gone')}: HTTP 404" in cli("show", "audit-1").stdout
+    assert f" {world.page_url('gone')}: HTTP 404" in cli("show", "audit-1").stdout
     history = await temporal_client.get_workflow_handle("audit-1").fetch_history()
     recorded = b"".join(event.SerializeToString() for event in history.events)
     assert b"178 euros" in recorded
@@ -86,10 +86,11 @@ def test_our_own_report_on_local_files_passes(keyless_worker, cli, docs, tmp_pat
         (None, "No such file"),
         ("", "it is empty"),
         ("Tides are regular.", "links no source"),
+        ("```py\nx = 1\n\nTides are regular. [1](a.md)", "“```py x = 1” is never closed"),
         ("Tides are regular. [1](a.md) " * 801, "over 800 claims"),
         ("x" * 300_001, "larger than 300 kB"),
     ],
-    ids=["missing", "empty", "unlinked", "many claims", "large"],
+    ids=["missing", "empty", "unlinked", "open fence", "many claims", "large"],
 )
 def test_a_report_that_cannot_be_audited_is_refused(cli, tmp_path, content, message):
     path = tmp_path / "report.md"

@@ -1,7 +1,11 @@
+import re
+from urllib.parse import unquote
+
 import pytest
 
 from footnoted.verification.audit.links import LinkedText
 from footnoted.verification.claims import find_claims
+from tests.support.reports import every_kind
 
 A, B = "https://a.example/x", "https://b.example/y_(z)"
 TIDES, WIND = "Tides cost 178 euros.", "Wind costs 62 euros."
@@ -60,3 +64,50 @@ def test_code_cites_nothing_and_a_missing_entry_is_named():
 def test_a_numbered_list_in_the_body_stays_and_the_text_goes_on_after_the_sources():
     report = f"1. Tides cost [178 euros]({A}).\n\n## Sources\n[2] {B}\n\n## Appendix\n\n{WIND} [2]"
     assert cited(report) == [(TIDES, [A]), (WIND, [B])]
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        (f"See [it]({A}?a=1&noteId=2&copy=3).", f"{A}?a=1&noteId=2&copy=3"),
+        (f"See {A}?a=1&noteId=2;b", f"{A}?a=1&noteId=2;b"),
+        (f'See <a href="{A}?a=1&amp;b=2">it</a>.', f"{A}?a=1&b=2"),
+        ("见https://a.example/wiki/PPP模式。", "https://a.example/wiki/PPP模式"),
+        ("见（https://a.example/tag/5G网络）。", "https://a.example/tag/5G网络"),
+        ("[1] 模式 https://a.example/PPP模式", "https://a.example/PPP模式"),
+        ("据https://a.example/report显示，成本下降。", "https://a.example/report"),
+        ("据 https://a.example/a.html显示，成本下降。", "https://a.example/a.html"),
+        ("据 https://a.example显示，成本下降。", "https://a.example"),
+    ],
+)
+def test_an_address_is_kept_as_it_is_written(text, address):
+    linked = LinkedText(text, "file:///r.md")
+    [url] = linked.urls
+    assert unquote(url) == linked.written[url] == address
+
+
+@pytest.mark.parametrize(
+    ("text", "fence"),
+    [
+        (f"Text.\n\n```py\nx = 1\n\n{TIDES} {A}\n", "```py x = 1"),
+        ("````\nx\n```", "```` x"),
+        ("```", "```"),
+        ("```py\nx = 1\n```\n\n", ""),
+        ("~~~\nx\n~~~~\n\nText.", ""),
+    ],
+)
+def test_a_fence_that_is_never_closed_is_named(text, fence):
+    assert LinkedText(text, "file:///r.md").open_fence == fence
+
+
+@pytest.mark.parametrize("heading", ["## Sources", "### 来源", "**Notes**"])
+def test_prose_under_a_heading_like_sources_is_checked(heading):
+    report = f"{TIDES} [1]\n\n{heading}\n\n{WIND} [2]\n\n## References\n\n[1] {A}\n[2] {B}"
+    assert cited(report)[-1] == (WIND, [B])
+
+
+def test_our_own_notes_are_not_claims_and_a_section_of_ours_may_be_headed_sources():
+    linked = LinkedText(every_kind(("Sources", "Most cost is storage.")).result, "file:///r.md")
+    assert "Most cost is storage." in linked.text
+    assert not re.search("replaces|⚠|Checked:|Used inline", linked.text)
+    assert list(linked.labels.values()) == ["1", "2", "3", "4"]

@@ -44,13 +44,20 @@ def audit_job(path: Path, request: ResearchRequest, settings: Settings, id: str)
         raise UsageError(f"Can't read {path}: {error}.") from None
     report = Audited(url=document.source.url, text=document.text)
     linked = LinkedText(report.text, report.url)
+    fence = linked.open_fence and (
+        f"The code fence that begins “{linked.open_fence}” is never closed, so all that follows it "
+        "is taken for code, and is not checked."
+    )
+    if fence and not linked.urls:
+        raise UsageError(f"{path} has no link outside code. {fence} Close the fence.")
     if not linked.urls:
         raise UsageError(f"{path} links no source, so there is nothing to check it against.")
     if len(linked.urls) > MAX_LINKS or len(find_claims(linked.text)) > MAX_CLAIMS:
         raise UsageError(f"{path} has over {MAX_CLAIMS} claims or {MAX_LINKS} links. {too_long}")
     job = resolve(request, settings, id=id, key=run_key(id))
     one_round = {"min_iterations": 1, "max_iterations": 1}
-    return job.model_copy(update={"audit": report, "language": detect(linked.text), **one_round})
+    about = {"language": detect(linked.text), "warnings": [*job.warnings, *filter(None, [fence])]}
+    return job.model_copy(update={"audit": report, **about, **one_round})
 
 
 def read_linked_file(url: str) -> Document:

@@ -3,6 +3,8 @@
 import html
 import re
 from collections.abc import Iterable
+from html.entities import html5
+from itertools import pairwise, takewhile
 from urllib.parse import quote, urldefrag, urljoin
 
 from markdown_it import MarkdownIt
@@ -12,6 +14,9 @@ from footnoted.text.markdown import UNSOURCED, mark
 from footnoted.text.sentences import CJK
 
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
+# `html.unescape` alone would also read the "&not" of "&noteId=" as a character.
+_ENTITY = re.compile(r"&(?:#\d+|#[xX][\da-fA-F]+|[A-Za-z\d]+);")
+_MARKER = re.compile(r"\[@(\d+)\]")
 _RANGE = 20  # the most sources that one "[1-9]" is taken to cite
 _CODE = re.compile(r"(`[^`\n]+`)")
 _TITLE = r"""(?: +["'][^\n]{0,300}?["'])?"""
@@ -62,14 +67,34 @@ class LinkedText:
         self._numbers: dict[str, int] = {}
         self._entries: dict[str, list[str]] = {}
         self.unlinked: dict[str, None] = {}  # citations that lead to no address
+        self.labels: dict[str, str] = {}  # the report's own number for an address
+        self.written: dict[str, str] = {}  # a web address as the report has it, before encoding
+        self.open_fence = _open_fence(markdown)
         if _OWN.search(markdown):
             markdown = _OWN_NOTES.sub("", markdown)
         body = self._without_sources(_without_code(_TAG_LINK.sub(r"[\2](\1)", markdown)))
         parts = _CODE.split(body.replace("[@", "[ @"))
         self.text = "".join(p if at % 2 else self._marked(p) for at, p in enumerate(parts))
-        for urls in self._entries.values():
+        for label, urls in self._entries.items():
             self._mark(urls)
+            self._label(urls, label)
         self.urls = list(self._numbers)
+
+    def links_at(self, start: int, end: int) -> list[str | None]:
+        """Return the addresses that a claim cites, with None for a citation that leads to none."""
+        cited = self.text[start:end]
+        if "[@" not in cited:  # A cell rests on the citations of its row.
+            top = self.text.rfind("\n", 0, start) + 1
+            if self.text[top:start].lstrip("> ").startswith("|"):
+                bottom = self.text.find("\n", end)
+                cited = self.text[top : bottom if bottom >= 0 else None]
+        numbers = (int(number) for number in dict.fromkeys(_MARKER.findall(cited)))
+        return [*(self.urls[n] for n in numbers if self.urls[n:]), *[None] * (UNSOURCED in cited)]
+
+    def _label(self, urls: Iterable[str], label: str) -> None:
+        if number := re.fullmatch(r"\W*([1-9][0-9]{0,2})\W*", label):
+            for url in urls:
+                self.labels.setdefault(url, number[1])
 
     def _without_sources(self, lines: list[str]) -> str:
         """Take out the definitions and the list of sources, and note where each entry leads."""
@@ -77,9 +102,10 @@ class LinkedText:
         # A list of sources that has no heading is recognised by its place at the end.
         prose = [n for n, line in enumerate(lines) if line[:1].strip() and not _ENTRY.match(line)]
         cites = any(_NUMBERED.search(lines[n]) for n in prose)
+        lists = _source_headings(lines)
         for number, line in enumerate(lines):
             heading, entry = _HEADING.match(line), _ENTRY.match(line)
-            if _SOURCES.fullmatch(line):
+            if number in lists:
                 level = len(heading[1]) if heading else 6
             elif heading and len(heading[1]) <= level:
                 level = 0
@@ -100,7 +126,7 @@ class LinkedText:
 
     def _addresses(self, entry: str, *, definition: bool) -> list[str]:
         links = [link["target"] for link in _LINK.finditer(entry) if not link["image"]]
-        targets = links or [_trimmed(bare["url"]) for bare in _BARE.finditer(entry)]
+        targets = links or [_trimmed(bare) for bare in _BARE.finditer(entry)]
         if not targets and (doi := find_doi(entry)):
             targets = [f"https://doi.org/{doi}"]
         elif not targets and definition and (path := _PATH.match(entry)):
@@ -112,11 +138,13 @@ class LinkedText:
 
         The result is empty for a link to an anchor, a mailbox or the like.
         """
-        target = html.unescape(re.sub(r"\\(?=\W|_)", "", target.strip("<>")))
+        target = _ENTITY.sub(_character, re.sub(r"\\(?=\W|_)", "", target.strip("<>")))
         try:
             url = urldefrag(urljoin(self._base, quote(target, safe="%/:?#@!$&'*+,;=~()[]"))).url
         except ValueError:
             return target  # the attempt to read it will report what is wrong
+        if re.match("(?i)https?:", target):
+            self.written.setdefault(url, target.partition("#")[0])
         return url if url != self._base and re.match("(?i)https?:|file:", url) else ""
 
     def _marked(self, text: str) -> str:
@@ -131,6 +159,7 @@ class LinkedText:
         if link["image"] or not url:
             number = re.fullmatch(r"\W*(\d{1,3})\W*", anchor)
             return "" if link["image"] else f"[{number[1]}]" if number else anchor
+        self._label([url], anchor)
         before = link.string[max(link.start() - 12, 0) : link.start()]
         after = link.string[link.end() : link.end() + 2]
         # A link in brackets, or after the full stop, is a citation and no part of the sentence.
@@ -141,7 +170,7 @@ class LinkedText:
         return ("" if silent else anchor) + self._mark([url])
 
     def _bare(self, found: re.Match[str]) -> str:
-        url = _trimmed(found["url"])
+        url = _trimmed(found)
         return self._mark([self._resolved(url)]) + found["url"].removeprefix(url)
 
     def _reference(self, found: re.Match[str]) -> str:
@@ -176,6 +205,56 @@ def _without_code(markdown: str) -> list[str]:
     return lines
 
 
-def _trimmed(url: str) -> str:
-    """Strip the punctuation or Chinese prose after a URL, but keep Chinese that is in its path."""
-    return re.sub(rf"(?<=[A-Za-z\d])[{CJK}][^/]*$", "", url).rstrip(".,;:!?'_")
+def _open_fence(markdown: str) -> str:
+    """Return the first two lines of a code block that is never closed, and so runs to the end."""
+    lines = markdown.rstrip().replace("\r", " ").split("\n")
+    last = _BLOCKS.parse("\n".join(lines))[-1:]
+    if not last or last[0].type != "fence" or not last[0].map:
+        return ""
+    block = [line.strip() for line in lines[last[0].map[0] :] if line.strip()]
+    sign = last[0].markup
+    closed = block[1:] and block[-1].startswith(sign) and not block[-1].strip(sign[0])
+    return "" if closed else " ".join(block[:2])[:60]
+
+
+def _source_headings(lines: list[str]) -> set[int]:
+    """Return the lines that head a list of sources, and not prose about, say, sources of cost."""
+    named = [number for number, line in enumerate(lines) if _SOURCES.fullmatch(line)]
+    found = set()
+    for top, bottom in pairwise([*named, len(lines)]):
+        below = [line for line in takewhile(_is_text, lines[top + 1 : bottom]) if line.strip()]
+        rests = [line[entry.end() :] if (entry := _ENTRY.match(line)) else line for line in below]
+        linking = sum(bool(_LINK.search(rest) or _BARE.search(rest)) for rest in rests)
+        citing = sum(bool(_NUMBERED.search(rest) or "[^" in rest) for rest in rests)
+        is_plain = below and not linking and rests == below and bottom < len(lines)
+        if citing <= linking and not is_plain:
+            found.add(top)
+    return found
+
+
+def _is_text(line: str) -> bool:
+    return not _HEADING.match(line)
+
+
+def _character(entity: re.Match[str]) -> str:
+    is_known = entity[0][1] == "#" or entity[0][1:] in html5
+    return html.unescape(entity[0]) if is_known else entity[0]
+
+
+def _trimmed(found: re.Match[str]) -> str:
+    """Strip the punctuation or Chinese prose after a URL, but keep Chinese that is in its path.
+
+    Chinese belongs to the prose if it follows a host or a file's extension, or if prose runs into
+    the address from the left too. An encyclopedia's title is always kept whole.
+    """
+    url = found["url"]
+    if found[0] == f"<{url}>":
+        return url
+    parent, _, name = url.rpartition("/")
+    if glued := re.search(rf"(?<=[A-Za-z\d])[{CJK}]", name):
+        before = found.string[max(found.start() - 1, 0) : found.start()]
+        is_ended = parent.endswith(":/") or re.search(r"\.[a-z]{2,5}$", name[: glued.start()])
+        is_title = parent.endswith(("/wiki", "/item"))
+        if not is_title and (is_ended or re.match(f"[{CJK}]", before)):
+            url = f"{parent}/{name[: glued.start()]}"
+    return url.rstrip(".,;:!?'_")
