@@ -42,7 +42,7 @@ def verify(
         typer.Option(help="Default: llm if a model is set, else nli if installed, else rules."),
     ] = None,
 ) -> None:
-    """Check each claim against its evidence, and print its line again with a verdict."""
+    """Check each claim against its evidence, and print its line again with a verdict and a kind."""
     from footnoted.settings import Settings
 
     if file.isatty():

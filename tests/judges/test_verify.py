@@ -6,8 +6,9 @@ import pytest
 from footnoted.errors import UsageError
 from footnoted.settings import Settings
 from footnoted.verification.judges.base import Case
-from footnoted.verification.judges.choice import local_judge
+from footnoted.verification.judges.choice import as_record, local_judge
 from footnoted.verification.judges.nli import columns
+from tests.support.reports import claim, judgement_of, passage, step
 
 EVIDENCE = "The ferry carries 450 passengers. It was bought by the city of Turku."
 LINES = "".join(
@@ -26,6 +27,7 @@ def test_a_windows_file_reads_like_standard_input(cli, tmp_path):
     true, false = answers(cli("verify", tmp_path / "a.jsonl", "--judge", "rules"))
     assert [true, false] == answers(cli("verify", "--judge", "rules", input=LINES))
     assert (true["id"], true["verdict"]) == (0, "supported")
+    assert true["kind"] == "fact"
     assert true["quote"] == "The ferry carries 450 passengers."
     assert false["verdict"] != "supported"
     assert false["confidence"] < 0.5 < true["confidence"]
@@ -40,6 +42,25 @@ def test_a_bad_line_is_named_before_any_is_judged(cli):
 def test_a_model_that_approves_everything_is_overruled(cli, world):
     true, false = answers(cli("verify", "--judge", "llm", input=LINES, env=world.env))
     assert true["verdict"] == "supported" != false["verdict"]
+
+
+def test_a_calculations_record_shows_its_working():
+    quote = "The ferry carries 450 passengers."
+    working = [step("450 * 2", 900, "900", ("450", (0, quote)), ("2", "constant"))]
+    sentence = claim("Two carry 900.", kind="calculation", working=working, verdict="supported")
+    record = as_record(judgement_of(sentence, [passage(EVIDENCE, "https://a.example", "A")]))
+    assert record["kind"] == "calculation"
+    assert json.loads(json.dumps(record["working"])) == [
+        {
+            "expression": "450 * 2",
+            "value": 900,
+            "result": "900",
+            "operands": [
+                {"written": "450", "origin": "source", "quote": quote},
+                {"written": "2", "origin": "constant", "quote": None},
+            ],
+        }
+    ]
 
 
 def test_labels_are_read_from_the_models_configuration():

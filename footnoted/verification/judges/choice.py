@@ -46,8 +46,23 @@ async def chosen_judge(settings: Settings) -> AsyncIterator[Judge]:
 
 def as_record(judged: Judgement) -> dict[str, Any]:
     quotes = [quote.text for quote in judged.supporting or judged.conflicting]
-    record = judged.model_dump(include={"verdict", "confidence", "judge", "reason"})
+    record = judged.model_dump(include={"verdict", "kind", "confidence", "judge", "reason"})
     record |= {"quote": quotes[0] if quotes else "", "quotes": quotes}
     if judged.supporting and judged.conflicting:
         record["conflicting"] = [quote.text for quote in judged.conflicting]
+    if judged.supersedes:
+        record["supersedes"] = True
+    if judged.search:
+        record["search"] = judged.search.model_dump()
+    if judged.working:
+        record["working"] = [
+            step.model_dump()
+            | {
+                "operands": [
+                    {"written": o.written, "origin": o.origin, "quote": o.quote and o.quote.text}
+                    for o in step.operands
+                ]
+            }
+            for step in judged.working
+        ]
     return record
