@@ -87,8 +87,8 @@ async def watch(page, words):
     await expect(page.locator(".tree")).to_have_text(before)
     await expect(page.locator(".draft p").first).to_be_visible()
     await expect(page.locator(".tree .done h3")).to_have_text(words["angles"])
-    await page.locator(".tree summary").first.click()
-    await expect(page.locator(".tree a").first).to_have_attribute("href", re.compile("/page/"))
+    await page.locator(".tree .log summary").first.click()
+    await expect(page.locator(".turns a").first).to_have_attribute("href", re.compile("/page/"))
     await assert_usable(page)
     await page.get_by_role("button", name=words["resume"]).click()
 

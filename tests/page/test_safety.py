@@ -8,6 +8,7 @@ import pytest
 from playwright.async_api import Error, expect
 
 from footnoted.gateway.page import STATIC
+from tests.api.surface import facts
 from tests.support.gateway import held
 from tests.support.research import angle, plan_of, step_is
 
@@ -90,3 +91,10 @@ def test_both_languages_have_every_phrase_with_the_same_places():
     assert used
     assert used <= places("en").keys()
     assert places("en") == places("zh")
+
+
+def test_every_activity_that_the_steps_show_has_a_name():
+    activities = {fact.split()[1] for fact in facts() if fact.startswith("activity ")}
+    named = set(re.findall(r'"activity\.(\w+)"', (STATIC / "en.js").read_text("utf-8")))
+    # These only keep the books, and are shown only when one fails.
+    assert activities - named == {"resolve", "open", "take_over", "announce", "end"}

@@ -1,5 +1,5 @@
 // The plan as a tree. It only grows, so that nothing is taken from under a reader's focus.
-import { h, outside, say, section } from "./dom.js";
+import { fill, h, outside, say, section } from "./dom.js";
 import { t } from "./words.js";
 
 const ENDINGS = ["workflow.cancelled", "ERROR_OCCURRED"];
@@ -13,7 +13,7 @@ export function tree() {
       tasks.set(planned.id, branch(planned));
       items.append(tasks.get(planned.id).node);
     }
-    for (const source of payload.sources ?? []) read.add(source.url);
+    for (const { url } of [...(payload.sources ?? []), ...(payload.reading ?? [])]) read.add(url);
     tasks.get(id)?.add(type, payload);
     if (ENDINGS.includes(type)) for (const task of tasks.values()) task.stop();
   }
@@ -25,7 +25,11 @@ function branch({ name, round }) {
   const [state, count] = [h("p.quiet"), h("summary")];
   const [queries, sources] = [h("ul.queries", { "aria-label": t("queries") }), h("ul")];
   const folded = h("details", { hidden: true }, count, sources);
-  const node = h("li", h("h3", { dir: "auto" }, name), state, queries, folded);
+  // The latest turn is in view while the researcher works. Every turn stays in the fold.
+  const [latest, turns] = [h("div.turn"), h("ol.turns")];
+  const log = h("details.log", { hidden: true }, h("summary", t("reading.log")), turns);
+  const node = h("li", h("h3", { dir: "auto" }, name), state, latest, queries, folded, log);
+  let why = "";
   const seen = new Set();
   const isNew = (key) => !seen.has(key) && seen.add(key);
 
@@ -34,9 +38,23 @@ function branch({ name, round }) {
     say(state, t(`task.${kind}`, values) + (round > 1 ? ` · ${t("round", { n: round })}` : ""));
   }
 
+  function observe(reason, reading) {
+    fill(latest, turn(reason, reading));
+    if (!reading.length) return;
+    turns.append(h("li.turn", turn(reason, reading)));
+    log.hidden = false;
+  }
+
   function add(type, payload) {
-    if (type === "AGENT_STARTED" || type === "TOOL_INVOKED") become("searching");
-    if (type === "TOOL_OBSERVATION") become("reading");
+    if (type === "AGENT_STARTED") become("searching");
+    if (type === "TOOL_INVOKED") {
+      become(payload.queries?.length ? "searching" : "reading");
+      fill(latest, turn((why = payload.why ?? ""), []));
+    }
+    if (type === "TOOL_OBSERVATION") {
+      become("reading");
+      observe(payload.why || why, payload.reading ?? []);
+    }
     if (type === "AGENT_COMPLETED")
       become(payload.failed ? "failed" : payload.findings ? "done" : "empty", {
         n: payload.findings,
@@ -59,6 +77,16 @@ function branch({ name, round }) {
   const stop = () => node.matches(".waiting, .searching, .reading") && become("stopped");
   become("waiting");
   return { add, stop, node };
+}
+
+const turn = (why, reading) => [
+  why && h("p", { dir: "auto" }, why),
+  reading.length > 0 && h("ul", reading.map(part)),
+];
+
+function part({ url, title, sections, whole }) {
+  const extent = whole ? t("reading.whole") : sections.filter((name) => name !== title).join(" · ");
+  return h("li", outside(url, title || url), " ", extent && h("small", { dir: "auto" }, extent));
 }
 
 export const skipped = ({ url, reason }) =>

@@ -68,7 +68,7 @@ export async function watchView(first, signal) {
 }
 
 /** Takes from an event what the head of the view says. */
-function note(now, { type, message, payload }) {
+function note(now, { type, message, payload, agent_id: agent }) {
   now.waiting = payload.passing ? message : "";
   if (payload.call) now.calls.push(payload.call);
   if (payload.plan) now.planned = true;
@@ -76,6 +76,9 @@ function note(now, { type, message, payload }) {
   if (type === "workflow.paused") now.fault = payload.fault;
   if (type === "workflow.resumed") now.fault = false;
   if (type === "ERROR_OCCURRED") now.error = message;
+  // The first search is the planner's, and has no agent.
+  if (type === "TOOL_INVOKED" && !agent) now.step = t("step.first_search");
+  if (type === "TOOL_OBSERVATION" && !agent) now.step = now.stage;
   if (type !== "PROGRESS" || payload.iteration) return;
   now.progress = payload.progress ?? now.progress;
   const step =
