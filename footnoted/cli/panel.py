@@ -28,7 +28,8 @@ def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
 
     def draw() -> RenderableType:
         # The sub-tasks are copied, because this runs in Rich's thread while events come in.
-        rows: list[RenderableType] = [_row(task) for task in list(progress.subtasks.values())]
+        tasks = list(progress.subtasks.values())
+        rows: list[RenderableType] = [row for task in tasks for row in _rows(task)]
         done, total = progress.indexing or (0, 0)
         if done < total:
             rows += [ProgressBar(total, done, width=40), Text()]
@@ -47,7 +48,9 @@ def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
             following = False
 
 
-def _row(task: SubTaskProgress) -> Text:
+def _rows(task: SubTaskProgress) -> Iterator[Text]:
     mark, style = _MARKS[task.state]
     parts = [(f"  {mark} ", style), (task.name, ""), (f"  {task.doing}", "dim")]
-    return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
+    yield Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
+    if task.why:
+        yield Text(f"    {task.why}", "dim italic", no_wrap=True, overflow="ellipsis")

@@ -2,11 +2,15 @@
 
 import time
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from footnoted.cli.terminal import BEGAN, counted, dollars, one_line
 from footnoted.models.event import Event, EventType
 from footnoted.models.usage import Call, Usage
+from footnoted.render.reading import in_brief, reading, why
+
+FIRST_SEARCH = "First search"
+_LONGEST_REASON = 200  # characters
 
 
 @dataclass
@@ -14,6 +18,7 @@ class SubTaskProgress:
     name: str
     state: Literal["waiting", "working", "done", "failed"] = "waiting"
     doing: str = ""
+    why: str = ""
     sources: set[str] = field(default_factory=set)
 
 
@@ -26,6 +31,7 @@ class Progress:
         self.subtasks: dict[str, SubTaskProgress] = {}
         self._sources: set[str] = set()
         self._calls: list[Call] = []
+        self._headings: list[str] = []
 
     def add(self, event: Event) -> str | None:
         """Update the progress from an event, and return a line to print if it is worth one."""
@@ -34,11 +40,7 @@ class Progress:
             case EventType.PROGRESS:
                 return self._step(event)
             case EventType.DELEGATION:
-                planned = [t for t in payload["plan"]["subtasks"] if t["id"] not in self.subtasks]
-                for task in planned:
-                    self.subtasks[task["id"]] = SubTaskProgress(one_line(task["name"], 80))
-                names = "; ".join(self.subtasks[task["id"]].name for task in planned)
-                return f"Planned {counted(len(planned), 'sub-task')}: {names}"
+                return self._plan(payload["plan"])
             case EventType.DATA_PROCESSING if "call" in payload:
                 self._calls.append(Call.model_validate(payload["call"]))
             case EventType.LLM_PARTIAL if payload.get("heading"):
@@ -52,6 +54,9 @@ class Progress:
                 return f"Done: {self.totals()}"
             case _ if event.agent_id:
                 return self._subtask(event.agent_id, event)
+            case EventType.TOOL_OBSERVATION:  # The first search is the planner's, and has no agent.
+                self._sources |= _urls(event)
+                return f"  {FIRST_SEARCH}: {_observed(event)}"
         return None
 
     def totals(self) -> str:
@@ -61,6 +66,20 @@ class Progress:
         if self._calls:
             parts += [counted(usage.total_tokens, "token"), dollars(usage.estimated_cost)]
         return " · ".join([*parts, f"{minutes}:{seconds:02}"])
+
+    def _plan(self, plan: dict[str, Any]) -> str | None:
+        """Take in the plan, which is sent again for new sub-tasks and for the outline."""
+        verb = "Added" if self.subtasks else "Planned"
+        planned = [task for task in plan["subtasks"] if task["id"] not in self.subtasks]
+        for task in planned:
+            self.subtasks[task["id"]] = SubTaskProgress(one_line(task["name"], 80))
+        before = self._headings
+        self._headings = [one_line(s["heading"], 80) for s in plan.get("report_structure", ())]
+        if planned:
+            names = "; ".join(self.subtasks[task["id"]].name for task in planned)
+            return f"{verb} {counted(len(planned), 'sub-task')}: {names}"
+        outline = "; ".join(filter(None, self._headings))
+        return f"Outline: {outline}" if outline and self._headings != before else None
 
     def _step(self, event: Event) -> str | None:
         before, self.indexing = self.step, None
@@ -80,18 +99,38 @@ class Progress:
             return None
         match event.type:
             case EventType.TOOL_INVOKED:
-                queries = one_line("; ".join(payload["queries"]), 160)
+                queries = one_line("; ".join(payload.get("queries", ())), 160)
+                if not queries and task.doing:  # What it reads is told by the next event.
+                    return None
                 task.doing = f"searching: {queries or 'the evidence at hand'}"
             case EventType.TOOL_OBSERVATION:
-                task.sources |= {source["url"] for source in payload["sources"]}
+                task.sources |= _urls(event)
                 self._sources |= task.sources
-                task.doing = f"reading {counted(len(task.sources), 'source')}"
+                task.doing = _observed(event)
             case EventType.AGENT_COMPLETED if payload.get("failed"):
                 task.state, task.doing = "failed", "failed"
+            case EventType.AGENT_COMPLETED if not payload["findings"]:
+                task.state, task.doing = "done", "no findings"
             case EventType.AGENT_COMPLETED:
-                found = counted(payload["findings"], "finding")
+                findings = counted(payload["findings"], "finding")
                 task.state = "done"
-                task.doing = f"{found} in {counted(len(task.sources), 'source')}"
+                task.doing = f"{findings} in {counted(len(task.sources), 'source')}"
             case _:
                 return None
-        return f"  {task.name}: {task.doing}"
+        # A search and the reading that follows it often have one reason, which is printed once.
+        told, task.why = task.why, one_line(why(event), _LONGEST_REASON)
+        return f"  {task.name}: {task.doing}" + f" — {task.why}" * (task.why not in ("", told))
+
+
+def _urls(event: Event) -> set[str]:
+    met = (*event.payload.get("sources", ()), *event.payload.get("reading", ()))
+    return {source["url"] for source in met}
+
+
+def _observed(event: Event) -> str:
+    if parts := reading(event):
+        return f"reading {one_line(in_brief(parts))}"
+    # Release 1 recorded only the sources that it found.
+    if "reading" not in event.payload and (found := _urls(event)):
+        return f"reading {counted(len(found), 'source')}"
+    return "found nothing new to read"

@@ -14,6 +14,7 @@ from footnoted.errors import Conflict, FootnotedError, UsageError
 
 if TYPE_CHECKING:
     from footnoted.client import ResearchClient
+    from footnoted.models.event import Event
     from footnoted.models.report import Report
 
 commands = typer.Typer()
@@ -55,16 +56,34 @@ def list_runs(
 
 
 @commands.command()
-def show(id: RunId, as_json: AsJson = False, output: OutputFile = None) -> None:
+def show(
+    id: RunId,
+    as_json: AsJson = False,
+    output: OutputFile = None,
+    reading: Annotated[
+        bool, Option("--reading", help="Print all that each researcher read, and why, instead.")
+    ] = False,
+) -> None:
     """Print a run's report, or how far the run has come, and what each step cost."""
     from footnoted.cli.listing import print_state, print_usage
     from footnoted.cli.output import Output, exit_status
+    from footnoted.cli.researchers import print_all, print_latest, research_events
 
+    async def look_up(client: "ResearchClient") -> tuple["Report", list["Event"]]:
+        report = await _look_up(client, id)
+        return report, [] if report.status.ended else await research_events(client, id)
+
+    if reading and output:
+        raise UsageError("--reading prints to the screen, and can't be used with -o.")
+    if reading:
+        print_all(with_client(lambda client: research_events(client, id)), as_json=as_json)
+        return
     destination = Output(as_json, output)
-    report = with_client(lambda client: _look_up(client, id))
+    report, events = with_client(look_up)
     destination.deliver(report)
     if report.result is None and not as_json:
         print_state(report)
+        print_latest(events)
     if report.metadata.calls and not as_json:
         terminal.say("")
         print_usage(report.metadata.calls)

@@ -14,8 +14,9 @@ from pydantic import BaseModel, Field
 from footnoted import __version__
 from footnoted.client import ResearchClient
 from footnoted.errors import Conflict, FootnotedError
-from footnoted.models.event import EventType
+from footnoted.models.event import Event, EventType
 from footnoted.models.request import Strategy, Style
+from footnoted.render.reading import in_brief, reading, why
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.choice import MAX_CLAIM, as_record, chosen_judge
 
@@ -78,7 +79,7 @@ class Tools:
             async with asyncio.timeout(max(wait_seconds, 0.2)):
                 async for event in run.events(after):
                     after = event.seq
-                    news += [event.message] * bool(event.message and event.type not in _UNTOLD)
+                    news += _news(event)
         report = await run.report()
         return {
             "status": report.status.name.lower(),
@@ -124,7 +125,10 @@ class Tools:
     async def verify_claims(
         self, claims: Annotated[list[ClaimToCheck], Field(max_length=100)]
     ) -> Record:
-        """Judge each claim against its evidence: supported, contradicted or unconfirmed."""
+        """Judge each claim against its evidence: supported, contradicted or unconfirmed.
+
+        Each verdict has the sentence's `kind`, and a calculation has its `working`.
+        """
         cases = [
             Case.of_texts(c.claim, *([c.evidence] if isinstance(c.evidence, str) else c.evidence))
             for c in claims
@@ -132,6 +136,14 @@ class Tools:
         async with chosen_judge(self._client.backend.settings) as judge:
             judged = zip(claims, await judge.judge(cases), strict=True)
         return {"claims": [{"claim": c.claim, **as_record(found)} for c, found in judged]}
+
+
+def _news(event: Event) -> list[str]:
+    if parts := reading(event):
+        told = " — ".join(filter(None, [f"Reading {in_brief(parts)}", why(event)]))
+    else:
+        told = event.message
+    return [told] if told and event.type not in _UNTOLD else []
 
 
 async def serve() -> None:

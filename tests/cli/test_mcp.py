@@ -30,6 +30,7 @@ async def test_an_assistant_starts_follows_and_reads_a_run(worker):
         listed = await call(client, "list_research", limit=1)
 
     assert events.count("Planning") == 1
+    assert any(told.startswith("Reading ") and " — " in told for told in events)
     assert "178 euros" in found["report"]
     assert found["verification"]["claim_details"][0]["quotes"]
     assert listed["runs"] == [{**run, "question": TIDAL, "status": "completed"}]
