@@ -61,8 +61,8 @@ def test_exclusions_add_up_unless_they_are_lifted_by_name():
 
 def test_each_style_has_its_length():
     styles = ("brief", "analytical", "academic")
-    assert [job({"style": style}).words for style in styles] == [600, 1200, 1500]
-    assert [job({"style": s}, strategy="academic").words for s in styles] == [1200, 2400, 3000]
+    assert [job({"style": style}).words for style in styles] == [700, 1400, 1750]
+    assert [job({"style": s}, strategy="academic").words for s in styles] == [1600, 3200, 4000]
     assert [job({"style": s}, strategy="quick").words for s in styles] == [150, 300, 300]
 
 
