@@ -18,6 +18,9 @@ from footnoted.text.statements import Statement, cell_spans, statements
 
 MAX_CUT = 1 / 3  # Edits that would take more of the draft's words than this are left out.
 _CUT = "\0"
+_EMPTIED = re.compile(rf"[ >]*(?:[-*+] |\d+[.)] |#+ )?(?: *{_CUT})+ *")
+_EMPTIED_TABLE = re.compile(rf"^.*\|.*\n[-|: ]+\n(?=(?:{_CUT}\n)*{_CUT}(?:\n\n|\Z))", re.MULTILINE)
+_CUT_LINES = re.compile(rf"\n*(?:{_CUT}\n*)+")
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -114,6 +117,8 @@ def _fitting(old: str, new: str, unit: Statement) -> str | None:
     if unit.header:
         rows = [row.strip() for row in new.splitlines() if row.strip()]
         fits = all(len(cell_spans(row)) == len(cell_spans(old)) for row in rows)
+        if not cited(new) and cited(old):
+            rows = [f"{row.rstrip('| ')} {mark(cited(old))} |" for row in rows]
         return "\n".join(rows) if fits else None
     new = re.sub(r"^(?:[-*+]|\d+[.)]) ", "", " ".join(new.split()))
     if new.startswith(("#", "|", "```", ">")):
@@ -127,19 +132,22 @@ def _edited(section: Section, edits: Sequence[tuple[Statement, str]]) -> Section
     text = section.text
     for unit, new in reversed(edits):
         text = text[: unit.start] + (new or _CUT) + text[unit.end :]
-    # A line that held nothing else goes too, with its bullet or number.
-    text = re.sub(rf"(?m)^[ >]*(?:[-*+] |\d+[.)] )?(?: *{_CUT})+ *(?:\n|\Z)", "", text)
-    text = re.sub(r"\n{3,}", "\n\n", re.sub(rf"{_CUT} *", "", text)).strip()
-    return Section(id=section.id, heading=section.heading, text=_renumbered(text) or section.text)
+    return Section(id=section.id, heading=section.heading, text=_closed_up(text) or section.text)
 
 
-def _renumbered(text: str) -> str:
-    """Close the gaps that deleted items leave in a numbered list."""
-    lines, expected = text.split("\n"), None
-    for at, line in enumerate(lines):
-        if item := re.match(r"(\d{1,3})([.)] .*)", line):
-            number = min(int(item[1]), expected or int(item[1]))
-            lines[at], expected = f"{number}{item[2]}", number + 1
+def _closed_up(text: str) -> str:
+    """Remove the lines and tables that cuts have emptied, and number the remaining items again."""
+    lines, items_cut = [], 0
+    for line in text.split("\n"):
+        item = re.match(r"(\d{1,3})([.)] .*)", line)
+        if _EMPTIED.fullmatch(line):
+            lines.append(_CUT)
+            items_cut += bool(item)
+            continue
+        if item and items_cut:
+            line = f"{max(int(item[1]) - items_cut, 1)}{item[2]}"
         elif line and not line.startswith(" "):
-            expected = None
-    return "\n".join(lines)
+            items_cut = 0
+        lines.append(re.sub(rf"{_CUT} *", "", line))
+    text = _EMPTIED_TABLE.sub("", "\n".join(lines))
+    return _CUT_LINES.sub(lambda cut: "\n\n" if "\n\n" in cut[0] else "\n", text).strip()
