@@ -11,6 +11,8 @@ from footnoted.text.outline import heading_of
 from footnoted.text.sentences import count_words
 
 _ALIKE = 0.75  # A model may number a heading, or change a word of it.
+_BOLD = re.compile(r"\*\*([^*\n]+)\*\*[:：]?")  # Some models write a heading so.
+_CITED_SENTENCE = re.compile(r"(.+?(?:\][.。]|[.。] ?(?:\[[^\[\]]+\])+|\Z)) *", re.DOTALL)
 
 
 def by_headings(text: str, sections: Sequence[SectionBrief]) -> dict[str, str] | None:
@@ -19,7 +21,11 @@ def by_headings(text: str, sections: Sequence[SectionBrief]) -> dict[str, str] |
     Any text before the first heading belongs to the first section.
     """
     wanted = [section for section in sections if section.id != OPENING]
-    headings = [(b, *heading_of(text, b)) for b in blocks(text) if b.kind == "heading"]
+    headings = [
+        (block, 0, bold[1]) if bold else (block, *heading_of(text, block))
+        for block in blocks(text)
+        if (bold := _BOLD.fullmatch(text, block.start, block.end)) or block.kind == "heading"
+    ]
     cuts = []
     for block, _, words in headings:
         scores = [_likeness(words, section.heading) for section in wanted]
@@ -47,8 +53,9 @@ def by_content(
     A piece that has no home stays with the one before, until that section has its length.
     """
     pieces = re.split(r"(?<=\n\n)", text)
-    if len(pieces) < len(sections) and not re.search(r"^\s*(?:\||```)", text, re.MULTILINE):
-        pieces = text.splitlines(keepends=True)
+    if len(pieces) < len(sections) and not re.search(r"^\s*(?:\||```|~~~)", text, re.MULTILINE):
+        lines = text.splitlines(keepends=True)
+        pieces = lines if len(lines) >= len(sections) else _CITED_SENTENCE.findall(text)
     ids = [section.id for section in sections]
     texts, at, in_code = dict.fromkeys(ids, ""), 0, False
     for piece in pieces:
@@ -59,7 +66,7 @@ def by_content(
         elif count_words(texts[ids[at]]) >= sections[at].words:
             at = min(at + 1, len(ids) - 1)
         texts[ids[at]] += piece if piece.endswith("\n") else f"{piece}\n"
-        in_code ^= piece.count("```") % 2 == 1
+        in_code ^= len(re.findall(r"(?m)^ *(?:```|~~~)", piece)) % 2 == 1
     return texts
 
 
