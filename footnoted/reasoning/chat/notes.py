@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from footnoted.evidence.citing import clean
 from footnoted.llm.prompting import PassageLabels, within
+from footnoted.llm.token_counts import estimate_tokens
 from footnoted.models.evidence import Finding
 from footnoted.text.markdown import unmarked
 
@@ -32,8 +33,17 @@ class NoteLabels:
 def citing(notes: Iterable[Finding], labels: PassageLabels, tokens: int) -> list[str]:
     """List the notes that fit in `tokens`, each with the labels by which a writer can cite it."""
     usable = [note for note in notes if labels.find(note.passage_ids)]
-    fitting = within(tokens, (note.text + " [p10]" * len(note.passage_ids) for note in usable))
+    fitting = within(tokens, map(_as_cited, usable))
     return [f"{note.text} {labels.cite(note.passage_ids)}" for note in usable[: len(fitting)]]
+
+
+def citing_tokens(notes: Iterable[Finding]) -> int:
+    """Return the room that `citing` needs for all of the notes."""
+    return sum(estimate_tokens(_as_cited(note)) + 1 for note in notes)
+
+
+def _as_cited(note: Finding) -> str:
+    return note.text + " [p10]" * len(note.passage_ids)
 
 
 def weightiest(notes: Iterable[Finding]) -> list[Finding]:

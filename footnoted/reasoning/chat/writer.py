@@ -16,7 +16,7 @@ from footnoted.models.draft import CLOSING, ENDS, OPENING, Section
 from footnoted.models.evidence import Finding, Passage
 from footnoted.models.steps import Step
 from footnoted.models.writing import ReportOutline, SectionBrief
-from footnoted.reasoning.chat.notes import citing, weightiest
+from footnoted.reasoning.chat.notes import citing, citing_tokens, weightiest
 from footnoted.reasoning.chat.splitting import by_content, by_headings
 from footnoted.reasoning.outlining import TOKENS_PER_WORD
 from footnoted.text.markdown import cited, unmarked
@@ -51,13 +51,16 @@ class Writer:
 
         def prompt(room: int) -> str:
             labels.clear()
-            most = max(words, 200) * _HURRIED_TOKENS_PER_WORD if hurried else room
-            size = sum(estimate_tokens(note.text) + 4 * len(note.passage_ids) for note in own)
+            best = labels.find(_best_first(own))
+            # Even a quick run shows its best passage, which may be a long table.
+            least = 2 * estimate_tokens(best[0].text) if best else 0
+            most = max(max(words, 200) * _HURRIED_TOKENS_PER_WORD, least) if hurried else room
+            size = citing_tokens(own)
             left = room - min(size, room * 2 // 3)
             aside = min(left // 6, _HURRIED_ELSEWHERE if hurried else left)
             written = start_of(unmarked(so_far), left // 4) if so_far else ""
             for_passages = min(most, left - aside * bool(others) - estimate_tokens(written))
-            passages = labels.show(labels.find(_best_first(own)), for_passages)
+            passages = labels.show(best, for_passages)
             shown = {passage.id for passage in labels.shown}
             listed = [n for n in own if not (hurried and shown.issuperset(n.passage_ids))]
             return render(
