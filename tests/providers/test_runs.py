@@ -8,6 +8,7 @@ import pytest
 
 from footnoted import ResearchClient
 from footnoted.errors import RunFailed, RunPaused
+from tests.research.script import scores
 from tests.support.research import TIDAL, angle, body_of, plan_of, research, step_is
 
 KEY = "sk-sentinel-5f0c2a9e/71b4"
@@ -124,6 +125,10 @@ async def test_long_chinese_pages_at_a_context_of_4096(priced, world, tmp_path, 
     for n in range(12):
         facts = (f"第{n}号潮汐电站第{m}期工程的发电成本为每千瓦时{n}.{m}元。" for m in range(60))
         (tmp_path / f"{n}.md").write_text("".join(facts), encoding="utf-8")
+    # The mock's own plan and review copy so much text that they would be cut off.
+    angles = angle("成本", "发电成本"), angle("工程", "潮汐电站工程"), angle("电价", "每千瓦时")
+    world.reply(plan_of(*angles), when=step_is("plan"), times=None)
+    world.reply(scores(90), when=step_is("review"), times=None)
     report = await research(
         "潮汐发电的成本是多少？",
         strategy="standard",
