@@ -170,12 +170,14 @@ class _AuditText:
                 + (self._quote(operand.quote) if operand.quote else escape(figure.origin))
                 for figure, operand in zip(step.figures, working.operands, strict=True)
             ]
+        figures = [operand.quote for step in detail.working for operand in step.operands]
         pro, contra = _SIDES.get(
             detail.kind, ("for", "replaced" if detail.supersedes else "against")
         )
         lines += [
             self._item(pro if at < len(judged.supporting) else contra, self._quote(quote))
             for at, quote in enumerate(detail.quotes)
+            if quote not in figures or at >= len(judged.supporting)
         ]
         if detail.verdict != "supported":
             lines.append(f"- {escape(detail.reasoning or self._say('no_source'))}")

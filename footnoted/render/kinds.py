@@ -66,7 +66,8 @@ class Kinds:
         if not claim.search:
             return ""
         name = "sought" if claim.kind == "absence" else "sought_warning"
-        return self._label(name, words=claim.search.words, count=claim.search.sources)
+        words = claim.search.words.rstrip(".。")
+        return self._label(name, words=words, count=claim.search.sources)
 
     def steps(self, claim: ClaimDetail) -> list[Step]:
         return [

@@ -44,7 +44,7 @@ SENTENCES = [
     claim("Wind costs 26 euros", contra=[(1, "Wind costs 62 euros.")], reason="It is 62."),
     claim("Waves cost little"),
     claim("Sun is free."),
-    claim("Two cost 356 euros", kind="calculation", working=[DOUBLE], verdict="supported"),
+    claim("Two cost 356 euros", [(0, "178 euros")], kind="calculation", working=[DOUBLE]),
     claim("No price", kind="absence", search=Search(words="coal", sources=3), verdict="supported"),
     claim("Buy wind", contra=[(1, "Do not buy wind.")], kind="judgement"),
     claim("Gas is dear"),

@@ -3,6 +3,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from footnoted.verification.audit.job import claims_and_passages
 from footnoted.verification.audit.links import LinkedText
 from footnoted.verification.claims import find_claims
 from tests.support.reports import every_kind
@@ -111,3 +112,20 @@ def test_our_own_notes_are_not_claims_and_a_section_of_ours_may_be_headed_source
     assert "Most cost is storage." in linked.text
     assert not re.search("replaces|⚠|Checked:|Used inline", linked.text)
     assert list(linked.labels.values()) == ["1", "2", "3", "4"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_claim"),
+    [
+        ("Let me search again.", False),
+        ("Now I'll look at the cost data.", False),
+        ("让我再搜索一下。", False),
+        ("Let me be clear that tides are free.", True),
+        ("Let me check: tides are free.", True),
+        ("I will read the 400 studies that agree.", True),
+        (f"Let me check the ban on rotors. ([source]({A}))", True),
+    ],
+)
+def test_an_assistants_remark_on_its_own_searching_is_no_claim(sentence, is_claim):
+    claims, _ = claims_and_passages(LinkedText(sentence, "file:///r.md"), {})
+    assert len(claims) == is_claim

@@ -1,5 +1,6 @@
 """Preparing an audit: its job, the files it links, and claims that cite whole documents."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -28,6 +29,14 @@ PASSAGES_PER_SOURCE = 3
 _DOCUMENTS = (
     *(".md", ".markdown", ".txt", ".rst", ".html", ".htm", ".pdf", ".csv"),
     *(".docx", ".xlsx", ".pptx", ".odt", ".rtf", ".epub", ".eml", ".ipynb"),
+)
+# An assistant's report often keeps its remarks on what it will look up next. Such a remark is one
+# clause with no figure, so a sentence that goes on to state something is still checked.
+_NARRATION = re.compile(
+    r"(?:(?:now|next|first),? )?(?:let me|let['’]s|i['’]ll|i will|i need to) (?:(?:now|also) )?"
+    r"(?:search|look|check|find|try|fetch|read|verify|research)\b[^\d,;:–—]*"
+    r"|(?:现在|接下来|首先)?，?(?:让我|我来|我将|我需要|我再)\w{0,3}?(?:搜索|检索|查)[^\d，；：—]*",
+    re.IGNORECASE,
 )
 
 
@@ -94,5 +103,6 @@ def claims_and_passages(
             update={"cited": nearest(claim, claim.cited), "nearby": nearest(claim, claim.nearby)}
         )
         for claim in find_claims(linked.text)
+        if claim.cited or not _NARRATION.fullmatch(claim.text)
     ]
     return claims, [passage for cut in passages.values() for passage in cut]
