@@ -217,3 +217,7 @@ def test_a_regulator_is_no_title_and_a_generator_no_author(author):
     cover = [("SECURITIES AND EXCHANGE COMMISSION", 50, 700, 18), *["An annual report."] * 3]
     content = read_pdf(pdf(cover, Author=author, Creator="EDGAR PDF Generator"))
     assert (content.title, content.authors) == ("", [])
+
+
+def test_the_day_on_which_a_browser_printed_a_page_is_no_date():
+    assert parse(pdf(["Text."], CreationDate="D:20230102", Creator="Chromium")).published is None

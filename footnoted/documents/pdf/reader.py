@@ -30,6 +30,7 @@ from footnoted.models.evidence import Unread
 
 MAX_PAGES = 10_000
 _MOST_BOOKMARKS = 10_000
+_BROWSERS = ("Chromium", "Mozilla", "Firefox", "Safari")
 _STRUCK = re.compile(r"~~.*?~~ ?")
 _FAULTS = {
     "scanned": "scanned, with no text to read",
@@ -72,8 +73,8 @@ def _read(document: pypdfium2.PdfDocument) -> Content:
     for number in range(count):
         pages.append(_read_page(document, number))
         check_text_size(size := size + sum(len(phrase.text) for phrase in pages[-1].phrases))
-    if pages[0].fault == "scanned":
-        declared.pop("CreationDate", None)  # It is the day of scanning.
+    if pages[0].fault == "scanned" or declared.get("Creator", "").startswith(_BROWSERS):
+        declared.pop("CreationDate", None)  # It is the day of scanning or of printing.
     recognised, remedies = _recognise(document, pages)
     trim_margins(pages)
     first = next((page for page in pages[:3] if page.phrases), pages[0])
