@@ -13,6 +13,7 @@ from footnoted.evidence.credibility import EXCERPT_WEIGHT
 from footnoted.evidence.scope import is_preferred
 from footnoted.evidence.subjects import subject_factors
 from footnoted.evidence.terms import Bm25, passage_terms, spaced
+from footnoted.evidence.versions import outdated
 from footnoted.models.evidence import Document, Passage, PassageTerms, TermIndex
 from footnoted.models.steps import ObserveStep
 from footnoted.text.inline import readable
@@ -28,6 +29,7 @@ _LEAST_FOR_SAME_SOURCE = 0.65  # In depth, the product goes no lower than this.
 # A page gets this bonus if its title is in a query.
 _NAMED = 0.15
 _PREFERRED = 1.3
+_OUTDATED = 0.6  # for a document's earlier version
 # Relevance is multiplied by this for each cycle after the first, and once more after the first
 # round, because later queries are further from the question.
 _LATER = 0.9
@@ -67,6 +69,7 @@ def rank(
     relevance = {document.source.url: 0.0 for document in documents}
     named = {d.source.url for d in documents if _is_named(d.source.title, step.queries)}
     preferred = {url for url in relevance if is_preferred(url, step.job.scope)}
+    earlier = outdated((d.source for d in documents if in_depth), " ".join(step.queries))
     later = _LATER ** (step.cycle - 1 + (step.subtask.round > 1))
     matches = _matches(step, documents, in_depth)
     scored = []
@@ -75,6 +78,7 @@ def rank(
         score += _NAMED * (1 - score) * (source.url in named)
         score *= EXCERPT_WEIGHT if source.form == "excerpt" else 1
         score *= _PREFERRED if source.url in preferred else 1
+        score *= _OUTDATED if source.url in earlier else 1
         relevance[source.url] = max(relevance[source.url], round(min(score * later, 1), 4))
         scored.append((score * (0.8 + 0.2 * source.credibility), passage))
     varied = _varied(scored, set(step.seen), _LEAST_FOR_SAME_SOURCE * in_depth)
