@@ -70,7 +70,7 @@ class Searching(Activities):
         asked = ObserveStep(
             **step.model_dump(include={"job", "today", "earlier"}),
             subtask=subtask,
-            queries=[*lookup.queries, *own_hits],
+            queries=[*(lookup.queries or subtask.search_queries), *own_hits],
             cycle=step.turn,
             seen=[*seen, *noted],
             held=[*step.held, *urls],
