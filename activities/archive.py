@@ -18,7 +18,7 @@ from footnoted.models.report import Metadata, Report
 from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.models.research import Notebook
 from footnoted.models.state import Announcement, BareRequest, Ending, RunState, SessionContext
-from footnoted.models.writing import Inherited
+from footnoted.models.writing import Inherited, TwoTexts
 from footnoted.render.result import assemble, evidence_ids
 from footnoted.sources import choose
 
@@ -66,6 +66,15 @@ class Archive(Activities):
             notebook=papers.put(Notebook(notes=old.findings)),
             draft=papers.put(Draft(sections=old.sections)) if old.sections else None,
         )
+
+    @activity.defn(name="same_text")
+    def same_text(self, texts: TwoTexts) -> bool:
+        papers = Papers(self._store, texts.key)
+        one, other = (
+            [(section.heading, section.text) for section in papers.draft(names).sections]
+            for names in (texts.drafts, texts.earlier)
+        )
+        return one == other
 
     @activity.defn(name="announce")
     def announce(self, news: Announcement) -> None:

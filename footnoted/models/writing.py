@@ -76,6 +76,12 @@ class FurtherStep(DraftStep):
     translate: bool = False  # The notes may be in another language than the report.
 
 
+class TwoTexts(Model):
+    key: str  # the run's
+    drafts: list[str]
+    earlier: list[str]
+
+
 class ReviewStep(DraftStep):
     plan: Plan
     works: list[Work]

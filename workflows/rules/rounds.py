@@ -8,8 +8,13 @@ from footnoted.models.request import Job
 from footnoted.models.usage import Allowance, Call
 
 
-def stop_reason(scores: Sequence[float], job: Job) -> StopReason | None:
-    """`scores` has each finished round's overall score."""
+def stop_reason(scores: Sequence[float], job: Job, *, is_spent: bool = False) -> StopReason | None:
+    """`scores` has each finished round's overall score.
+
+    Once the budget `is_spent`, no model reviews the draft, so its score is no reason to stop.
+    """
+    if is_spent:
+        return "max_iterations" if len(scores) >= job.max_iterations else "budget"
     if len(scores) >= job.min_iterations:
         if job.quality_threshold and max(scores) >= job.quality_threshold:
             return "quality_threshold"

@@ -23,11 +23,20 @@ from workflows.stages.plan import make_plan
 from workflows.stages.research import group_into_works, investigate, take_stock
 from workflows.stages.review import review
 from workflows.stages.verify import check
-from workflows.stages.write import Written, add_further, revise, with_outline, write, write_ends
+from workflows.stages.write import (
+    Written,
+    add_further,
+    is_same_text,
+    revise,
+    with_outline,
+    write,
+    write_ends,
+)
 
 
 async def research(context: RunContext, reviewer: PlanReviewer) -> Report:
     state, pipeline = context.state, Pipeline(context)
+    rounds_per_history = context.job.pipeline.rounds_per_history
     if not state.iterations and (cached := await from_cache(context)):
         return cached
     if context.job.fork:
@@ -36,11 +45,12 @@ async def research(context: RunContext, reviewer: PlanReviewer) -> Report:
     if not state.iterations:  # Otherwise the run has continued as new.
         if await pipeline.gather_evidence(reviewer):
             await pipeline.first_draft()
+            await keep_history_short(context, rounds_per_history)
         else:
             state.stop_reason = "no_new_evidence"
     while state.revision and not state.stop_reason:
         await pipeline.next_draft(state.revision)
-        await keep_history_short(context, context.job.pipeline.rounds_per_history)
+        await keep_history_short(context, rounds_per_history)
     await pipeline.cite_enough()
     return await archive(context)
 
@@ -84,7 +94,7 @@ class Pipeline:
             state.stop_reason = "no_new_evidence"
         elif not (written := await revise(context, self._plan, revision)):
             state.stop_reason = "budget" if BUDGET_SPENT in state.caveats else "model_down"
-        elif written.drafts == revision.drafts:
+        elif await is_same_text(context, written.drafts, revision.drafts):
             state.stop_reason = "no_new_evidence"
         else:
             await self._check_and_review(written, revision.drafts)
@@ -168,10 +178,10 @@ class Pipeline:
             state.drafts, state.cited = drafts, found.cited
         message = f"Round {iteration.iteration} scored {iteration.overall:.0f}"
         await context.announce(event(EventType.PROGRESS, message, iteration=iteration.model_dump()))
-        state.stop_reason = state.stop_reason or stop_reason(scores, context.job)
-        if not state.stop_reason and (
-            BUDGET_SPENT in state.caveats
-            or not affords_a_round(context.budget.left, state.calls, len(scores), context.job)
+        is_spent = BUDGET_SPENT in state.caveats
+        state.stop_reason = state.stop_reason or stop_reason(scores, context.job, is_spent=is_spent)
+        if not state.stop_reason and not affords_a_round(
+            context.budget.left, state.calls, len(scores), context.job
         ):
             state.stop_reason = "budget"
             context.caveats.add(BUDGET_SPENT)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from temporalio.exceptions import FailureError
 
+from activities.archive import Archive
 from activities.writing import Writing
 from footnoted.models.caveat import Caveat
 from footnoted.models.draft import StopReason
@@ -20,10 +21,11 @@ from footnoted.models.writing import (
     OutlineResult,
     OutlineStep,
     PartStep,
+    TwoTexts,
 )
 from workflows.runtime.context import RunContext
 from workflows.runtime.model_calls import ModelCaller
-from workflows.runtime.steps import event, failure_type, message_or_raise
+from workflows.runtime.steps import event, execute_local, failure_type, message_or_raise
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,12 @@ async def add_further(context: RunContext, drafts: list[str], *, translate: bool
     )
     model = context.model.portion(context.job.pipeline.shares.translate)
     return await model.ask_or_do_without(Writing.add_further, step, "Cite further sources")
+
+
+async def is_same_text(context: RunContext, drafts: list[str], earlier: list[str]) -> bool:
+    """Whether two texts read the same. Their names also depend on their verdicts and pieces."""
+    pair = TwoTexts(key=context.job.key, drafts=drafts, earlier=earlier)
+    return drafts == earlier or await execute_local(Archive.same_text, pair)
 
 
 def with_outline(plan: Plan, outline: OutlineResult) -> Plan:
