@@ -17,9 +17,9 @@ def job(question="What does tidal power cost?", settings=None, profile=None, **o
     ("strategy", "expected"),
     [
         ("quick", (3, 1, 1, 300, False, False)),
-        (None, (4, 2, 5, 1200, True, True)),
-        (" Deep ", (5, 2, 8, 2500, True, True)),
-        ("academic", (6, 2, 8, 3000, True, True)),
+        (None, (4, 1, 5, 1400, True, True)),
+        (" Deep ", (5, 1, 8, 4000, True, True)),
+        ("academic", (6, 1, 8, 4000, True, True)),
     ],
 )
 def test_presets(strategy, expected):

@@ -20,6 +20,7 @@ from tests.support.waiting import wait_until
 RUN = "tides"
 ASK = ("ask", "What does tidal power cost?", "--id", RUN)
 GAP = timedelta(seconds=11)
+PAID = {"plan", "take_notes", "take_stock", "outline", "write_part", "write_ends"}
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +62,7 @@ def histories():
 
 
 def is_reading(request):
-    return bool(request.schema) and "<passage " in request.prompt
+    return request.schema == "orient"
 
 
 def is_writing(request):
@@ -79,12 +80,12 @@ def assert_nothing_finished_is_redone(crash, activities, log):
     done = [a for a in activities if a.finished and a.finished < crash.at]
     before, after = log[: crash.calls_before], log[crash.calls_before :]
 
-    paid = {a.identity for a in done if a.name in {"plan", "orient", "write"}}
+    paid = {a.identity for a in done if a.name in PAID}
     assert paid <= {call["caller"] for call in before}
     assert not paid & {call["caller"] for call in after}
 
     def queries(searches):
-        return {query for a in searches if a.name == "observe" for query in a.input["queries"]}
+        return {q for a in searches if a.name == "read" for q in a.input["lookup"]["queries"]}
 
     searches = [call["path"] for call in after if call["kind"] == "search"]
     searched = {parse_qs(urlsplit(path).query)["q"][0] for path in searches}
@@ -105,7 +106,7 @@ def test_every_process_is_killed_twice_and_nothing_finished_is_redone(
     assert "investigate" in step
     time.sleep(GAP.total_seconds())
 
-    world.reply(when=is_writing, times=2)
+    world.reply(when=is_writing)
     hang = world.reply(when=is_writing, hang=True)
     run_until_it_hangs(command := start("resume", RUN), hang)
     while_writing = crash(command, world, embedded_home)
@@ -115,8 +116,9 @@ def test_every_process_is_killed_twice_and_nothing_finished_is_redone(
 
     workflows, log = histories(), world.stats()["log"]
     activities = [activity for workflow in workflows for activity in workflow.activities]
-    assert {"plan", "observe"} <= assert_nothing_finished_is_redone(while_reading, activities, log)
-    assert "orient" in assert_nothing_finished_is_redone(while_writing, activities, log)
+    assert {"plan", "read"} <= assert_nothing_finished_is_redone(while_reading, activities, log)
+    finished = assert_nothing_finished_is_redone(while_writing, activities, log)
+    assert {"take_notes", "take_stock", "outline", "write_part"} <= finished
     assert {call["kind"] for call in log[while_writing.calls_before :]} == {"chat"}
 
     # The gap outlasted each timeout that notices a lost worker. A longer one can change nothing:

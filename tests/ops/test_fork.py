@@ -7,7 +7,9 @@ import pytest
 
 from footnoted import ResearchClient
 from footnoted.errors import Conflict, UsageError
-from tests.support.research import TIDAL, research, step_is
+from footnoted.paths import APP
+from tests.support.research import TIDAL, body_of, research, step_is
+from tests.support.surveys import FROM_STOCK, HARBOURS, PLANNED, Surveys, gap, told
 
 
 def passages(report):
@@ -46,6 +48,49 @@ async def test_a_fork_from_verify_checks_the_same_text_and_outlives_the_first(wo
         again = await (await client.fork(run.id)).result()
     assert again.metadata.outcome == "complete"
     assert {call["kind"] for call in world.stats()["log"]} == {"chat"}
+
+
+async def test_a_fork_of_a_long_report_writes_from_all_its_notes(worker, world, tmp_path):
+    surveys = Surveys(tmp_path / "surveys", world)
+    surveys.review(60, gap(HARBOURS[0]))
+    first = await surveys.run()
+    world.reset()
+    surveys.script()
+    async with ResearchClient.connect() as client:
+        checked = await (await client.fork(first.task_id, "verify")).result()
+        assert surveys.steps() == ["judge", "review"]
+        assert checked.result == first.result
+
+        world.reset()
+        surveys.script()
+        written = await (await client.fork(first.task_id, "write")).result()
+    assert surveys.steps() == ["outline", "body", "ends", "edit", "judge", "review"]
+    assert all(told(name) in written.result for name in (*PLANNED, FROM_STOCK, HARBOURS[0]))
+
+
+@pytest.fixture(scope="module")
+def released_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("released")
+    shutil.copy(APP / "tests" / "store" / "released" / "0.1.0.db", home / "store.db")
+    return home
+
+
+@pytest.mark.parametrize(
+    ("step", "options"), [("write", {}), ("write", {"report_mode": True}), ("verify", {})]
+)
+async def test_a_run_of_release_1_can_be_forked(worker_with, world, released_home, step, options):
+    worker_with(world.env | {"FOOTNOTED_HOME": str(released_home)})
+    async with ResearchClient.connect() as client:
+        old = await (await client.get("en")).report()
+        fork = await (await client.fork("en", step, **options)).result()
+
+    assert fork.metadata.outcome == "complete"
+    assert passages(fork.model_dump()) == passages(old.model_dump())
+    checked = fork.metadata.verification
+    assert checked.supported_claims == checked.total_claims > 0
+    assert {call["kind"] for call in world.stats()["log"]} <= {"chat"}
+    assert any(map(step_is("write"), world.requests)) == (step == "write")
+    assert step == "write" or body_of(fork).startswith(old.result.splitlines()[0])
 
 
 async def test_what_a_fork_cannot_do_is_refused_before_it_starts(worker, world):

@@ -37,6 +37,11 @@ def plan_of(*angles, query_type="breadth_first", closing=""):
     }
 
 
+def review_of(score, *gaps, changes=()):
+    scores = ["completeness", "depth", "source_quality", "coherence", "relevance"]
+    return dict.fromkeys(scores, score) | {"gaps": list(gaps), "changes": list(changes)}
+
+
 def step_is(name, pattern=""):
     """Picks the requests of one step, and of those the ones whose prompt matches."""
 
@@ -48,6 +53,12 @@ def step_is(name, pattern=""):
 
 def body_of(report):
     return report.result.split("\n## Sources\n")[0]
+
+
+def sections_of(report):
+    """Each section's text by its heading, which is "" for all that comes before the first."""
+    opening, *rest = re.split(r"^## (.*)\n", body_of(report), flags=re.MULTILINE)
+    return {"": opening, **dict(zip(rest[::2], rest[1::2], strict=True))}
 
 
 def job_for(question=TIDAL, **options):

@@ -33,8 +33,8 @@ async def test_a_child_stays_within_its_budget(worker, world, complexity, querie
 
     def greedy(_):
         topic = next(topics)
-        gaps = [{"missing": "More", "query": f"{topic} gap {n}"} for n in range(9)]
-        return {"findings": [{"text": "Dear.", "passages": ["p1"]}], "gaps": gaps}
+        queries = [f"{topic} gap {n}" for n in range(9)]
+        return {"notes": [{"text": "Dear.", "passages": ["p1"]}], "queries": queries}
 
     world.reply(greedy, when=step_is("orient"), times=None)
     report = await research()
@@ -67,8 +67,8 @@ async def test_a_quick_run_chases_a_gap_only_while_evidence_is_thin(
 ):
     angles = (angle(name, complexity="medium") for name in FIVE[:3])
     world.reply(plan_of(*angles), when=step_is("plan"))
-    finding = {"text": "Dear.", "passages": [f"p{n + 1}" for n in range(passages)]}
-    reading = {"findings": [finding], "gaps": [{"missing": "More", "query": "Halvard founder"}]}
+    note = {"text": "Dear.", "passages": [f"p{n + 1}" for n in range(passages)]}
+    reading = {"notes": [note], "queries": ["Halvard founder"]}
     world.reply(reading, when=step_is("orient"), times=None)
     report = await research(strategy=strategy, max_iterations=1, enable_verification=False)
 

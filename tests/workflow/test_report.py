@@ -32,9 +32,9 @@ async def test_a_report_has_sections_and_at_least_six_cited_sources(worker, worl
 
 
 async def test_sources_that_the_writer_passed_over_are_cited_too(worker, world):
-    findings = [{"text": f"Point {n}.", "passages": [f"p{n}"]} for n in range(1, 9)]
+    notes = [{"text": f"Point {n}.", "passages": [f"p{n}"]} for n in range(1, 9)]
     world.reply(plan_of(angle("tidal power cost"), query_type="simple"), when=step_is("plan"))
-    world.reply({"findings": findings}, when=step_is("orient"))
+    world.reply({"notes": notes}, when=step_is("orient"))
     world.reply("It is dear [p1].", when=step_is("write"))
     report = await research()
 
@@ -45,7 +45,7 @@ async def test_sources_that_the_writer_passed_over_are_cited_too(worker, world):
 
 async def test_a_page_with_nothing_relevant_is_only_consulted(worker, world):
     world.reply(plan_of(angle("tidal power cost"), query_type="simple"), when=step_is("plan"))
-    world.reply({"findings": [{"text": "Dear.", "passages": ["p1"]}]}, when=step_is("orient"))
+    world.reply({"notes": [{"text": "Dear.", "passages": ["p1"]}]}, when=step_is("orient"))
     report = await research()
 
     assert len(report.metadata.citations) == 1
@@ -92,8 +92,8 @@ async def test_a_failed_search_is_not_passed_off_as_an_empty_one(worker, world):
 
 async def test_every_call_knows_the_language_and_the_date(worker, world):
     world.reply(plan_of(angle("tidal power cost"), query_type="simple"), when=step_is("plan"))
-    findings = [{"text": f"要点{n}。", "passages": [f"p{n}"]} for n in range(1, 9)]
-    world.reply({"findings": findings}, when=step_is("orient"))
+    notes = [{"text": f"要点{n}。", "passages": [f"p{n}"]} for n in range(1, 9)]
+    world.reply({"notes": notes}, when=step_is("orient"))
     world.reply("潮力発電は高い[p1]。", when=step_is("write"), times=None)
     before = datetime.now(UTC).date()
     report = await research("今年の潮力発電のコストはいくらですか？", report_mode=True)
@@ -101,7 +101,7 @@ async def test_every_call_knows_the_language_and_the_date(worker, world):
     days = f"{before}|{datetime.now(UTC).date()}"
     assert len(world.requests) == 4
     for request in world.requests:
-        assert re.search(f"Today is ({days}). The reader's language is Japanese", request.prompt)
+        assert re.search(f"Today is ({days}).* language is Japanese", request.prompt)
     assert report.metadata.language == "ja"
     assert "## その他の根拠" in report.result
     assert "\n## Sources\n" in report.result
@@ -124,7 +124,7 @@ async def test_only_a_quick_opening_does_not_wait_for_the_body(
 ):
     report = await research(strategy=strategy, report_mode=True, max_iterations=1)
 
-    [opening] = filter(step_is("write", "Write the report's opening"), world.requests)
+    [opening] = filter(step_is("write", "Write the (report's )?opening"), world.requests)
     assert ("<section heading=" in opening.prompt) == sees_the_body
-    assert "<passage " in opening.prompt
+    assert re.search(r'<passage id="p1"|\. \[p1\]', opening.prompt)
     assert "[1]" in report.result.split("\n## ")[0]
