@@ -61,7 +61,8 @@ function branch({ name, round }) {
       });
     for (const query of payload.queries?.filter(isNew) ?? [])
       queries.append(h("li", { dir: "auto" }, query));
-    for (const { url, title, reason } of [...(payload.sources ?? []), ...(payload.skipped ?? [])]) {
+    const met = [payload.sources, payload.reading, payload.skipped].flatMap((some) => some ?? []);
+    for (const { url, title, reason } of met) {
       if (isNew(url))
         sources.append(reason ? skipped({ url, reason }) : h("li", outside(url, title || url)));
     }
