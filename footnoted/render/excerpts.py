@@ -10,7 +10,7 @@ from footnoted.models.verdicts import CitedQuote, ClaimDetail
 from footnoted.text.inline import masked, without_targets
 from footnoted.text.layout import blocks
 from footnoted.text.outline import Outline
-from footnoted.text.sentences import sentence_spans
+from footnoted.text.sentences import CJK, sentence_spans
 from footnoted.text.tables import rows
 from footnoted.text.tokens import tokens
 
@@ -31,6 +31,8 @@ Stance = Literal[
 # This many characters are shown on each side of a quote, so that it is in view without scrolling.
 CONTEXT = 240
 _ROWS_AROUND = 2
+# The headings that open a passage are already shown above it, as its place.
+_OWN_HEADINGS = re.compile(r"\A(?:#{1,6} [^\n]*\n+)+")
 # This matches a line break that only wraps a paragraph, as in a text file or a PDF. It does not
 # match the breaks between table rows or list items.
 _WRAP = re.compile(r"(?<=[^\n|])\n(?![\n|#>]|\s*(?:[-*•]|\d+[.)]) )")
@@ -144,11 +146,15 @@ def _shown(markdown: str) -> str:
 def _in_context(passage: str, start: int, end: int) -> tuple[str, str, str]:
     """Return the text before the quote, the quote, and the text after it. No word is cut in two."""
     text = _WRAP.sub(" ", passage)  # the length stays the same, so the offsets stay valid
-    before, after = without_targets(text[:start]), without_targets(text[end:])
-    if len(before) > CONTEXT:
-        before = "… " + re.sub(r"^\S{0,20}\s+", "", before[-CONTEXT:])
-    if len(after) > CONTEXT:
-        after = re.sub(r"\s+\S{0,20}$", "", after[:CONTEXT]) + " …"
+    headings = _OWN_HEADINGS.match(passage, 0, start)
+    before = without_targets(text[headings.end() if headings else 0 : start])
+    after = without_targets(text[end:])
+    # A Chinese character takes the room of about three letters.
+    most = CONTEXT // 3 if re.search(f"[{CJK}]", text[start:end]) else CONTEXT
+    if len(before) > most:
+        before = "… " + re.sub(r"^\S{0,20}\s+", "", before[-most:])
+    if len(after) > most:
+        after = re.sub(r"\s+\S{0,20}$", "", after[:most]) + " …"
     return before, without_targets(text[start:end]), after
 
 

@@ -20,11 +20,12 @@ from footnoted.models.report import Report
 from footnoted.models.verdicts import ClaimDetail
 from footnoted.render.excerpts import Excerpt, Excerpts
 from footnoted.render.kinds import Kinds, shown_verdict
-from footnoted.render.labels import RIGHT_TO_LEFT, Labels, safe_url, upper_first
+from footnoted.render.labels import RIGHT_TO_LEFT, Labels, readable_url, safe_url, upper_first
 from footnoted.render.parsed import (
     Parsed,
     TextSpan,
     claims_of,
+    has_long_question,
     numbers_of,
     one_line,
     parse,
@@ -88,6 +89,7 @@ def _article(report: Report, parsed: Parsed) -> Markup:
             title=parsed.title,
             heading=heading,
             question=one_line(report.query),
+            folds_question=has_long_question(report),
             direction="rtl" if label.language in RIGHT_TO_LEFT else "ltr",
             label=label,
             blocks=blocks,
@@ -117,7 +119,7 @@ class _Body:
         """Return the blocks as pieces of HTML. The template writes those that stay tokens."""
         for cell, inside in pairwise(tokens):
             if cell.type == "td_open":
-                cell.meta["wordy"] = count_words(words_of(inside.meta["spans"])) >= _WORDY
+                cell.meta["wordy"] = _is_wordy(words_of(inside.meta["spans"]))
         return [t if t.type in ("conflicts", "contents") else self._block(t) for t in tokens]
 
     def cards(self) -> dict[str, Card]:
@@ -227,8 +229,17 @@ def _templates() -> Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.globals |= {"safe_url": safe_url, "shown_verdict": shown_verdict}
-    environment.filters |= {"struck": _struck, "upper_first": upper_first}
+    environment.filters |= {
+        "readable_url": readable_url,
+        "struck": _struck,
+        "upper_first": upper_first,
+    }
+    environment.tests["wordy"] = _is_wordy
     return environment
+
+
+def _is_wordy(cell: str) -> bool:
+    return count_words(cell) >= _WORDY
 
 
 def _struck(text: str) -> Markup:

@@ -55,8 +55,8 @@ class Kinds:
     def remarks(self, claim: ClaimDetail) -> list[str]:
         """Return the judge's reason, and what was done to check the sentence."""
         stands, said = claim.verdict == "supported", [claim.reasoning]
-        if stands and claim.kind in ("judgement", "background"):
-            said.insert(0, self._label(f"about_{claim.kind}"))
+        if stands and claim.kind in ("judgement", "background") and not claim.reasoning:
+            said.append(self._label(f"about_{claim.kind}"))
         said.append(self.searched(claim))
         if not stands and not any(said) and not claim.quotes:
             said.append(self._label("no_quote"))

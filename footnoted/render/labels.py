@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from importlib.resources import files
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import yaml
 
@@ -78,6 +78,16 @@ class Labels:
 
 def upper_first(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def readable_url(url: str) -> str:
+    """Return an address to print, with the letters of other scripts decoded as a browser does."""
+
+    def decoded(escapes: re.Match[str]) -> str:
+        text = unquote(escapes[0])
+        return text if text.isprintable() and "\ufffd" not in text else escapes[0]
+
+    return one_line(re.sub(r"(?:%[89a-fA-F][\da-fA-F]|%2[89])+", decoded, url))
 
 
 def safe_url(url: str, passage: CitedPassage | None = None, words: str = "") -> str | None:

@@ -39,6 +39,7 @@ en:
   is_retracted: Retracted
   table: Table
   contents: Contents
+  question: The question
   show_kinds: Show the kinds of sentence
   kind_calculation: calculation
   kind_absence: statement of absence
@@ -131,6 +132,7 @@ zh:
   is_retracted: 已撤稿
   table: 表格
   contents: 目录
+  question: 提问原文
   show_kinds: 标出句子类型
   kind_calculation: 计算
   kind_absence: “未找到”的说法

@@ -22,6 +22,8 @@ from footnoted.text.sentences import count_words
 
 # A question that stands in for a title is cut to this many characters.
 MAX_TITLE = 160
+# A question of more words than this would keep the answer off the first screen.
+LONG_QUESTION = 50
 # A report of at least this many words has a table of contents.
 LONG_REPORT = 2000
 
@@ -88,6 +90,10 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def has_long_question(report: Report) -> bool:
+    return count_words(report.query) > LONG_QUESTION
 
 
 def claims_of(report: Report) -> list[ClaimDetail]:

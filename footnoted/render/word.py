@@ -19,11 +19,12 @@ from footnoted.models.verdicts import SourceConflict
 from footnoted.render import word_styles
 from footnoted.render.excerpts import Excerpts
 from footnoted.render.kinds import Kinds
-from footnoted.render.labels import Labels, safe_url
+from footnoted.render.labels import Labels, readable_url, safe_url
 from footnoted.render.parsed import (
     Heading,
     TextSpan,
     claims_of,
+    has_long_question,
     numbers_of,
     one_line,
     parse,
@@ -67,11 +68,15 @@ class _Writer:
         about.author, about.last_modified_by, about.comments = "footnoted", "footnoted", ""
         about.created = about.modified = report.updated_at
         self._spans(document.add_paragraph(style="Title"), parsed.title_spans)
-        if (question := one_line(report.query)) != parsed.title:
+        question, is_long = one_line(report.query), has_long_question(report)
+        if question != parsed.title and not is_long:
             document.add_paragraph(question, "Subtitle")
         document.add_paragraph(" · ".join(self._label.byline(report)), "Byline")
         for node in Node(parsed.blocks).children:
             self._block(node)
+        if is_long:
+            document.add_heading(self._label("question"), 1)
+            document.add_paragraph(question)
         self._notes.write(self._bookmarks)
         self._source_list()
         self._comments()
@@ -215,7 +220,7 @@ class _Writer:
             entry.add_run(f"{self._label('is_retracted')} ", "Flag Contradicted")
         entry.add_run(one_line(source.title))
         entry.add_run("\n" + " · ".join(self._label.about(source)) + "\n", "Detail")
-        address = entry.add_run(one_line(source.url), "Detail")
+        address = entry.add_run(readable_url(source.url), "Detail")
         if url := safe_url(source.url):
             address.style, address.font.size = "Hyperlink", Pt(word_styles.SMALL)
             link = element("hyperlink")

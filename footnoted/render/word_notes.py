@@ -1,5 +1,6 @@
 """The notes at the end of a Word document, which stand in for a click on a sentence."""
 
+import re
 from collections.abc import Sequence
 
 from docx.document import Document
@@ -57,9 +58,20 @@ class Notes:
         lines = [upper_first(self._kinds.headline(claim))]
         for step, working in zip(self._kinds.steps(claim), claim.working, strict=True):
             lines.append(step.equation)
+            by_origin: dict[str, list[str]] = {}
             for figure, operand in zip(step.figures, working.operands, strict=True):
-                line = f"{figure.written} — {figure.origin}"
+                origin = figure.origin
                 if quote := operand.quote:
-                    line += f" [{self._numbers[quote.citation - 1]}] “{one_line(quote.text)}”"
-                lines.append(line)
-        return [*lines, *self._kinds.remarks(claim)]
+                    origin += f" [{self._numbers[quote.citation - 1]}] “{_inline(quote.text)}”"
+                by_origin.setdefault(origin, []).append(figure.written)
+            lines += [f"{'; '.join(figures)} — {origin}" for origin, figures in by_origin.items()]
+        # If the sentence stands, the judge's reason only repeats the first line.
+        stands = claim.verdict == "supported"
+        remarks = [self._kinds.searched(claim)] if stands else self._kinds.remarks(claim)
+        return [*lines, *filter(None, remarks)]
+
+
+def _inline(quote: str) -> str:
+    """Return a quote as one line, and a table's row without its bars and empty cells."""
+    cells = re.split(r"(?<!\\)\|", quote) if quote.startswith("|") else [quote]
+    return " · ".join(filter(None, map(one_line, cells)))

@@ -153,3 +153,40 @@ def test_word_has_a_note_for_each_kind_and_a_comment_only_for_what_failed():
         "the writer’s judgement · contradicted by the sources",
     ]
     assert '[backup]\ntier = "cold"  # **not:**warm' in said
+
+
+def test_a_note_in_word_gives_a_row_once_and_without_its_bars():
+    row = "| Cold | 4 | | 12 |"
+    table = passage(f"| Tier | A | B | C |\n|-|-|-|-|\n{row}", "https://a.example", "A")
+    working = [step("12 / 4", 3, "3", ("12", (0, row)), ("4", (0, row)))]
+    part = claim(
+        "It is 3.", (), (), "Code agrees.", kind="calculation", working=working, verdict="supported"
+    )
+    word = word_of(report_of("How many?", "", [table], [("", part)]))
+    note = "N1\tCalculation, recomputed\n12 / 4 = 3\n12; 4 — from source [1] “Cold · 4 · 12”"
+    assert note in [paragraph.text for paragraph in word.paragraphs]
+
+
+def test_in_word_a_long_question_follows_the_answer():
+    question = "Tell me how we should back up. " * 10 + "Be brief."
+    word = word_of(every_kind().model_copy(update={"query": question}))
+    said = [paragraph.text for paragraph in word.paragraphs]
+    assert said[2].startswith("Use the cold tier.")
+    assert said[said.index("The question") + 1] == question
+
+
+def test_an_address_is_printed_in_its_own_script_and_linked_as_it_is():
+    url = "https://a.example/%E6%B0%91%E6%B3%95%2F%20/%E2%80%AE/%FF"
+    shown = "https://a.example/民法%2F%20/%E2%80%AE/%FF"
+    report = report_of("Why?", "", [passage("Tides rise.", url, "A")], [("", "Tides rise. {0}")])
+    view = view_of(report)
+    assert texts(view, "//*[@class='address']") == [shown]
+    assert view.xpath("//*[@class='sources']//a/@href") == [url]
+    assert word_of(report).paragraphs[-1].text.endswith(shown)
+
+
+def test_an_excerpt_leaves_out_the_heading_that_opens_its_passage():
+    source = passage("## Tides\n\nIt is so. Tides rise.", "https://a.example", "A")
+    report = report_of("Why?", "", [source], [("", claim("They rise. {0}", [(0, "Tides rise.")]))])
+    shown = texts(view_of(report), "//*[@data-card='claim-0']//blockquote")
+    assert shown == ["It is so. Tides rise."]

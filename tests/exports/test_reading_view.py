@@ -103,3 +103,19 @@ async def test_print_keeps_flags_and_addresses_and_drops_controls(page, read):
     assert "https://blog.example/real-cost" in printed
     assert "We examined" not in printed
     assert "Select any claim" not in printed
+
+
+async def test_on_a_phone_the_answer_and_then_its_working_are_in_view(page, read):
+    await page.set_viewport_size({**PHONE, "height": 640})
+    question = "Tell me how we should back up. " * 40 + "Be brief."
+    panel = await read(every_kind().model_copy(update={"query": question}))
+    await expect(page.get_by_role("button", name="Use the cold tier")).to_be_in_viewport()
+    pages = pypdfium2.PdfDocument(await page.pdf())
+    assert "brief" in pages[0].get_textpage().get_text_range()
+    await page.get_by_role("button", name="That costs").click()
+    await expect(panel.locator(".verdict")).to_be_in_viewport(ratio=1)
+    await expect(panel.locator(".working p")).to_be_in_viewport(ratio=1)
+    await page.keyboard.press("Escape")
+    await page.get_by_text("The question", exact=True).click()
+    await expect(page.get_by_text(question)).to_be_visible()
+    await assert_usable(page)

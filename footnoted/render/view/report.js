@@ -35,7 +35,11 @@
     if (!panel.open) panel.show();
     opener.scrollIntoView({ block: "nearest" });
     panel.scrollTop = 0;
-    const quote = card.querySelector(`[data-source="${source}"] mark`) ?? card.querySelector("mark");
+    // A supported fact has nothing to show but its quote. Any other verdict stays in view.
+    const isPlain = opener.matches(":not(.claim), .supported[data-kind=fact]");
+    const quote =
+      card.querySelector(`[data-source="${source}"] mark`) ??
+      (isPlain ? card.querySelector("mark") : null);
     quote?.scrollIntoView({ block: "nearest" });
     return panel;
   }
