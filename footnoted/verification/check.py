@@ -10,6 +10,7 @@ from footnoted.models.verification import COMMENTARY, CandidateClaim, Claim, Jud
 from footnoted.models.writing import Check, Task
 from footnoted.text.figures.parsing import figures
 from footnoted.text.markdown import MARKER, UNSOURCED, escape, mark
+from footnoted.text.tokens import tokens
 from footnoted.verification.claims import find_claims, heading_claims
 from footnoted.verification.confidence import MAX_QUOTES
 from footnoted.verification.reasons import reason
@@ -19,6 +20,8 @@ JUDGING: list[Task] = ["judge", "look_again"]
 ALL_TASKS: list[Task] = [*JUDGING, "rewrite", *JUDGING]
 _CITATIONS = re.compile(r"\[@[\w?-]+\](?:[ ,]{0,2}\[@[\w?-]+\])*")
 _MAX_LEADS_FOR_HEADING = 3
+# A sentence that has this share of another's words says the same.
+_RESTATED = 0.8
 
 
 def claims_in(draft: Draft, question: str) -> list[CandidateClaim]:
@@ -127,8 +130,19 @@ def clears(old: CandidateClaim, new: Sequence[CandidateClaim]) -> bool:
     kinds = {claim.judgement.kind for claim in new if claim.judgement}
     if old.judgement.kind in COMMENTARY:
         return True
+    if any(_restates(claim, old) for claim in new):
+        return False
     is_answered = old.judgement.verdict == "contradicted" and old.judgement.conflicting
     return bool(kinds & {"fact", "calculation"}) or (kinds == {"absence"} and not is_answered)
+
+
+def _restates(new: CandidateClaim, old: CandidateClaim) -> bool:
+    """Whether the writer's own words say again what a failed claim said, figures and all."""
+    if not new.judgement or new.judgement.kind not in COMMENTARY:
+        return False
+    words = set(tokens(old.text))
+    has_its_words = len(words.intersection(tokens(new.text))) >= _RESTATED * len(words)
+    return has_its_words and set(figures(old.text)) <= set(figures(new.text))
 
 
 def finished(check: Check, draft: Draft) -> tuple[Draft, bool]:

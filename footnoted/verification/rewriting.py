@@ -37,8 +37,11 @@ class Rewrites(Reply):
 
 def evidence_for(claim: CandidateClaim) -> list[str]:
     """Return the ids of what a claim's rewrite needs: what spoke against it, and its premises."""
-    against = claim.judgement.conflicting if claim.judgement else []
-    return list(dict.fromkeys([*(quote.passage_id for quote in against), *claim.passage_ids]))
+    return list(dict.fromkeys([*_against(claim), *claim.passage_ids]))
+
+
+def _against(claim: CandidateClaim) -> list[str]:
+    return [quote.passage_id for quote in claim.judgement.conflicting] if claim.judgement else []
 
 
 async def rewrite(
@@ -130,5 +133,10 @@ def _in_place(text: str, claim: CandidateClaim, new: str) -> Rewrite | None:
         return None
     place = {"section": claim.section, "is_heading": claim.is_heading}
     own = {"heading": claim.heading, "replaces": claim.start}
-    claims = [one.model_copy(update=place | own) for one in inside]
+    # The judge sees what spoke against the old claim, which a rewrite may merely have reworded.
+    nearby = (dict.fromkeys([*_against(claim), *one.nearby]) for one in inside)
+    claims = [
+        one.model_copy(update=place | own | {"nearby": [id for id in ids if id not in one.cited]})
+        for one, ids in zip(inside, nearby, strict=True)
+    ]
     return Rewrite(start=claim.start, text=new, claims=claims).model_copy(update=place)

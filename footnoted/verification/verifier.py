@@ -44,6 +44,8 @@ class Verifier:
     ) -> None:
         """`request` is the user's question, and `working` the calculations confirmed so far."""
         self._settings, self._request, self.working = settings, request, list(working)
+        # These are the positions, among the claims last asked, that the model's reply left out.
+        self.left_out: set[int] = set()
         self._retracted: set[str] = set()
         self._passages: dict[str, Passage] = {}
         for passage in passages:
@@ -142,6 +144,7 @@ class Verifier:
         setting = Setting(self._request, self.working, again=again)
         answers = await llm.ask(turn, questions, setting, list(self._passages.values()))
         self.working += (one for answer in answers for one in answer.judgement.working)
+        self.left_out = {at for at, answer in enumerate(answers) if answer.is_left_out}
         return answers
 
     def _prepared(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:

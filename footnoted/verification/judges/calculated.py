@@ -6,7 +6,11 @@ from dataclasses import replace
 from footnoted.models.evidence import Document, Passage, Source
 from footnoted.models.verification import Judgement, Working
 from footnoted.text.outline import passage_of
-from footnoted.verification.judges.arithmetic.calculation import Recomputed, recompute, shown_working
+from footnoted.verification.judges.arithmetic.calculation import (
+    Recomputed,
+    recompute,
+    shown_working,
+)
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.quote_check import unheld_figures
 from footnoted.verification.reasons import reason

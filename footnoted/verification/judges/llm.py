@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.llm.client import ChatClient
 from footnoted.llm.faults import ModelFault, Unusable
-from footnoted.llm.prompting import system_prompt
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import Asking
@@ -24,14 +23,13 @@ from footnoted.verification.judges.calculated import (
     repeated,
     unheld,
 )
+from footnoted.verification.judges.cut_replies import rulings_from
 from footnoted.verification.judges.llm_prompt import (
     REPLY_TOKENS,
-    BriefRulings,
     Detail,
     JudgePrompt,
     Question,
     Ruling,
-    Rulings,
     Setting,
 )
 from footnoted.verification.judges.quote_check import check_quotes
@@ -49,6 +47,7 @@ class Answer:
     judgement: Judgement
     search: str = ""  # the words with which the model would search everything fetched
     premises: tuple[int, ...] = ()  # positions among the questions
+    is_left_out: bool = False  # The reply has no ruling on it, so it is to be asked again.
 
 
 async def ask(
@@ -61,22 +60,22 @@ async def ask(
     prompt = await asyncio.to_thread(JudgePrompt, turn, questions, setting)
     expect = REPLY_TOKENS * (len(questions) + 1)
     turn.defers = True
-    shape = BriefRulings if turn.is_small else Rulings
-    given = await turn.structured(system_prompt(), prompt.make, shape, expect=expect)
-    reply = Rulings.model_validate(given.model_dump())
+    reply = await rulings_from(turn, prompt.make, expect)
     rulings = {_number(ruling.id): ruling for ruling in reply.verdicts}
     details = {_number(detail.id): detail for detail in reply.details}
     reader = RulingReader(prompt.shown, setting, others)
 
     def answer(number: int, question: Question) -> Answer:
         if (ruling := rulings.get(number)) is None:
-            return Answer(_plain("unconfirmed", reason("model.left_out", question.claim)))
+            said = reason("model.left_out", question.claim)
+            return Answer(_plain("unconfirmed", said), is_left_out=True)
         detail = details.get(number) or Detail(id=ruling.id)
         premises = (n - 1 for n in map(_number, detail.premises) if 0 < n <= prompt.asked)
         search = " ".join(detail.search.split())[:300]
         return Answer(reader.judgement(question, ruling, detail), search, tuple(premises))
 
-    numbers = range(1, prompt.asked + 1)
+    last = max((n for n in rulings if 0 < n <= prompt.asked), default=prompt.asked)
+    numbers = range(1, last + 1)
     return await asyncio.to_thread(list, map(answer, numbers, questions))
 
 
@@ -202,14 +201,19 @@ class LlmJudge:
         return [judgement for batch in judged for judgement in batch]
 
     async def _batch(self, questions: Sequence[Question]) -> list[Judgement]:
-        judged: list[Judgement] = []
+        judged: dict[int, Judgement] = {}
         asking = Asking()
-        while len(judged) < len(questions):
+        while left := [at for at in range(len(questions)) if at not in judged]:
             name = f"verify/{uuid.uuid4()}"
             turn = Turn(self._chat, step="judge", model=self._model, request_id=name, asking=asking)
             try:
-                answers = await ask(turn, questions[len(judged) :], Setting(stands_alone=True))
-                judged += (answer.judgement for answer in answers)
+                answers = await ask(
+                    turn, [questions[at] for at in left], Setting(stands_alone=True)
+                )
+                given = dict(zip(left, answers, strict=False))
+                # A reply with no ruling at all is final, or the asking would never end.
+                ruled = {at: one for at, one in given.items() if not one.is_left_out} or given
+                judged |= {at: one.judgement for at, one in ruled.items()}
                 asking = Asking()
             except Unusable as unusable:
                 if unusable.again is None:
@@ -217,4 +221,4 @@ class LlmJudge:
                 asking = unusable.again
             except ModelFault as fault:
                 raise FootnotedError(str(fault)) from None
-        return judged
+        return [judged[at] for at in range(len(questions))]

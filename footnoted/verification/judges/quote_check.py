@@ -100,12 +100,13 @@ def _confirmed(quotes: Sequence[Quote], case: Case) -> list[_Run]:
         # Words can't show whether a quote in another language, or in code, bears on the claim.
         is_opaque = is_foreign(claim, passage) or _is_code(quote_of(run).text, claim.text)
         held = FigureAlignment(case, sentences_of([passage])).held
-        has_figure = any(isinstance(f, Amount) or f.month for f in held)
+        is_held = any(isinstance(f, Amount) or f.month for f in held)
+        has_figure = is_held and any(sentence.said.figures for sentence in run)
         if ours or has_figure or is_opaque or (run[0].is_row and wording & run[0].terms):
             kept.append(run)
             around = " ".join([passage.text, passage.header, passage.source.card, *passage.section])
             shared, nearby = shared | ours, nearby | (wording & words_in(around))
-            is_enough = is_enough or is_opaque or has_figure
+            is_enough = is_enough or is_opaque or is_held
     # About half of the pairs of a Chinese claim straddle two words, and can't be expected to match.
     size = worth(wording) * (0.6 if _HAN.search(claim.text) else 1)
     least = min(BEARING_WORDS, BEARING_SHARE * size)

@@ -22,7 +22,12 @@ from footnoted.verification.judges.arithmetic.expressions import (
     parse_tokens,
     tokenise,
 )
-from footnoted.verification.judges.arithmetic.origins import Given, in_passages, of_result, origin_of
+from footnoted.verification.judges.arithmetic.origins import (
+    Given,
+    in_passages,
+    of_result,
+    origin_of,
+)
 from footnoted.verification.judges.arithmetic.quantities import Quantity, offered, plain, stated
 from footnoted.verification.judges.arithmetic.results import Result
 from footnoted.verification.reasons import reason

@@ -14,7 +14,12 @@ from footnoted.text.figures.dates import dates
 from footnoted.text.figures.numerals import NUMBER
 from footnoted.text.figures.parsing import normalised
 from footnoted.text.figures.units import CURRENCY, UNIT
-from footnoted.verification.judges.arithmetic.quantities import EXTRA_UNIT, Quantity, as_number, quantity
+from footnoted.verification.judges.arithmetic.quantities import (
+    EXTRA_UNIT,
+    Quantity,
+    as_number,
+    quantity,
+)
 
 MAX_CHARACTERS, _MAX_DEPTH, _MAX_EXPONENT, _MAX_VALUE = 400, 20, 20_000, 1e30
 _DAY, _MONTH = 86400, 2629800  # seconds, as the table of units has them

@@ -7,7 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
-from footnoted.verification.judges.arithmetic.expressions import Node, Unreadable, evaluate, number_of
+from footnoted.verification.judges.arithmetic.expressions import (
+    Node,
+    Unreadable,
+    evaluate,
+    number_of,
+)
 from footnoted.verification.judges.arithmetic.origins import CONVERSIONS, Given
 from footnoted.verification.judges.arithmetic.quantities import Quantity
 
