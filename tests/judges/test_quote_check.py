@@ -120,6 +120,23 @@ def test_identifiers_and_versions_are_names(name):
     assert agreed(claim, page(KEYWORDS)).verdict == "supported"
 
 
+def test_a_copied_sentence_may_not_change_an_identifier():
+    said = "The lab released GPT-{} to the public."
+    judged = [agreed(said.format(number), page(said.format(4))) for number in (4, 3)]
+    assert [judgement.verdict for judgement in judged] == ["supported", "contradicted"]
+
+
+def test_a_vaguer_date_elsewhere_is_no_rival():
+    text = "The couple married in Oslo in 2012. Their wedding was in December 2012."
+    assert agreed("The couple married in Oslo in December 2012.", page(text)).verdict == "supported"
+
+
+def test_only_a_model_can_vouch_for_the_writers_own_count():
+    claim, text = "The farm has three kinds of turbine.", "The farm has several kinds of turbine."
+    assert agreed(claim, page(text)).verdict == "supported"
+    assert by_rules(Case(claim, page(text))).verdict == "unconfirmed"
+
+
 def test_the_rules_look_for_an_identifier_on_the_card():
     claim = "Under RFC 2119 an implementation must reject a header with no name."
     assert by_rules(Case(claim, page(KEYWORDS, identifier="RFC 2119"))).verdict == "supported"
@@ -236,7 +253,10 @@ def test_a_lapsed_source_does_not_show_what_holds_today(heading, status, holds):
 
 def test_a_chinese_claim_gets_a_chinese_reason():
     assert agreed("租期最长3个月。", page(LEASE)).reason.startswith("来源中")
-    assert by_rules(Case("租期不得超过六个月。", page(LEASE))).reason == "来源中有相同的表述。"
+    assert (
+        by_rules(Case("第十二条 租期不得超过六个月。", page(LEASE))).reason
+        == "来源中有相同的表述。"
+    )
     text = files("footnoted.verification.reasons").joinpath("rules.yaml").read_text("utf-8")
     for wordings in yaml.safe_load(text).values():
         english, chinese = (set(re.findall(r"\{.*?\}", wordings[key])) for key in ("en", "zh"))

@@ -73,6 +73,7 @@ def test_verdicts_come_with_exact_quotes(claim, evidence, verdict):
         ("NMC cells store 160 Wh/kg.", PAGE),
         ("Aster: range 520 km", TABLE),
         ("Revenue grew by 35%.", PAGE),
+        ("The plant was opened in 2021 by Jane Doe.", "John Doe opened the plant in 2021."),
         ("Acme acquired Bolt in 2019.", "Bolt acquired Acme in 2019."),
         ("Sales were 5% in 2020.", "In 2020, 5 people bought it. Sales were flat."),
         ("LFP stores 250 Wh/kg and NMC 160 Wh/kg.", PAGE),

@@ -1,42 +1,51 @@
-import html
-import re
-
 import pytest
 
 from footnoted.text.sentences import sentences
-from tests.support.research import angle, plan_of, research, step_is
+from tests.support.research import TIDAL, angle, plan_of, research, step_is
+from tests.verification.scripting import claims_asked, passages_shown, with_labels
+
+DETAILS = {"working", "premises", "search", "supersedes", "problem"}
 
 
 @pytest.fixture
-def checked_answer(worker, world):
-    """Runs research whose writer says `text`, citing `{words}` for the passage that holds them."""
+def checked_answer(worker, world, tmp_path):
+    """Runs research whose writer says `text`, citing `{words}` for the passage that holds them.
 
-    async def run(text, **options):
-        world.reply(plan_of(angle("tidal power cost", "Orrin Sound")), when=step_is("plan"))
-        world.reply(_every_passage, when=step_is("orient"), times=None)
+    It searches the mock web, or else the Markdown `files`, which are given by their names. No note
+    is taken of a passage that holds `unnoted`, so the writer never sees it.
+    """
+
+    async def run(text, question=TIDAL, files=None, unnoted=None, **options):
+        queries = [question] if files else ["tidal power cost", "Orrin Sound"]
+        for name, content in (files or {}).items():
+            (tmp_path / f"{name}.md").write_text(content, encoding="utf-8")
+            options["docs"] = tmp_path
+        plan = plan_of(angle(*queries)) | {"title": options.pop("title", "Tidal power")}
+        world.reply(plan, when=step_is("plan"))
+        world.reply(lambda request: _notes(request, unnoted), when=step_is("orient"), times=None)
         world.reply(lambda request: with_labels(text, request), when=step_is("write"), times=None)
-        return await research(enable_verification=True, **options)
+        return await research(question, enable_verification=True, **options)
 
     return run
 
 
 @pytest.fixture
 def rule(world):
-    """Scripts the judge: a ruling's fields for each claim that holds the given words."""
+    """Scripts the judge: a ruling and its details, for each claim that holds the given words.
 
-    def script(rulings):
+    The first words that fit are taken. `again` scripts only the calls that follow a search.
+    """
+
+    def script(rulings, *, again=False, times=None):
         def reply(request):
-            claims = re.findall(r'<claim id="(\w+)"[^>]*>([^<]*)<', request.prompt)
-            return {
-                "verdicts": [
-                    {"id": id, **ruling}
-                    for id, claim in claims
-                    for words, ruling in rulings.items()
-                    if words in claim
-                ]
-            }
+            verdicts, details = [], []
+            for id, claim in claims_asked(request).items():
+                if ruling := next((r for words, r in rulings.items() if words in claim), None):
+                    verdicts.append({"id": id} | {k: ruling[k] for k in ruling.keys() - DETAILS})
+                    details.append({"id": id} | {k: ruling[k] for k in ruling.keys() & DETAILS})
+            return {"verdicts": verdicts, "details": details}
 
-        world.reply(reply, when=step_is("judge"), times=None)
+        world.reply(reply, when=step_is("judge", '<claim id="c1" kind=' * again), times=times)
 
     return script
 
@@ -54,20 +63,7 @@ def rewrite(world):
     return script
 
 
-def with_labels(text, request):
-    passages = _passages(request)
-    return re.sub(
-        r"\{(.*?)\}",
-        lambda words: next(f"[{id}]" for id, passage in passages if words[1] in passage),
-        text,
-    )
-
-
-def _passages(request):
-    found = re.findall(r'<passage id="(\w+)"[^>]*>([^<]*)<', request.prompt)
-    return [(id, html.unescape(text)) for id, text in found]
-
-
-def _every_passage(request):
-    last = {id: sentences(text)[-1] for id, text in _passages(request)}
+def _notes(request, unnoted):
+    shown = passages_shown(request).items()
+    last = {id: sentences(text)[-1] for id, text in shown if not (unnoted and unnoted in text)}
     return {"notes": [{"text": text, "passages": [id]} for id, text in last.items()]}

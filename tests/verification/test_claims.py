@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from footnoted.settings import Settings
+from footnoted.text.statements import plain, statements
 from footnoted.verification.claims import find_claims
 from footnoted.verification.kinds import stated_as_fact
+from footnoted.verification.verifier import Verifier
 
 
 def spans(text):
@@ -53,7 +56,7 @@ def test_a_claim_is_plain_text_and_knows_its_paragraphs_citations():
     assert (third.cited, third.nearby, third.context) == (["b"], ["a"], "")
 
 
-def test_list_items_have_their_lead_in_and_rows_their_columns():
+def test_list_items_have_their_lead_in_and_cells_their_row_and_column():
     text = (
         "### Costs\n\n"
         "| Kind | Cost | Output |\n|---|---|---|\n"
@@ -62,34 +65,60 @@ def test_list_items_have_their_lead_in_and_rows_their_columns():
         "> Tides follow\n> the Moon. [@c]\n> Wind does not. [@d]"
     )
     assert [(claim.text, claim.context, claim.cited) for claim in find_claims(text)] == [
-        ("Kind: Tidal; Cost: 178", "Costs", ["a"]),
-        ("Kind: Wind; Cost: a | b; Output: 48%", "Costs", ["b"]),
+        ("Tidal — Cost: 178", "Costs Kind", ["a"]),
+        ("Wind — Cost: a | b", "Costs Kind", ["b"]),
+        ("Wind — Output: 48%", "Costs Kind", ["b"]),
         ("Salt water", "The causes of wear are:", ["a"]),
         ("Barnacles grow fast.", "The causes of wear are:", ["b"]),
         ("Tides follow the Moon.", "", ["c"]),
         ("Wind does not.", "", ["d"]),
     ]
-    assert spans(text)[0] == "| Tidal | 178 [@a] | – |"
-    assert spans(text)[2] == "Salt water [@a]"
+    assert spans(text)[:4] == ["178 [@a]", "a \\| b", "48% [@b]", "Salt water [@a]"]
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "### It cost 178 euros",
+        "### Costs and risks",
+        "### 2. Costs",
+        "### Did it cost 178 euros?",
         "**Main findings of the study**",
         "Is tidal power worth its price?",
         "潮汐能值得投资吗？",
         "```\nThe cost is 178 euros.\n```",
-        "The evidence is thin on salmon.",
-        "The available sources do not give a figure for 2024.",
-        "No source covers decommissioning. [@a]",
-        "The table below compares the two.",
-        "现有资料未提及2024年的成本。",
     ],
 )
 def test_what_is_no_claim(text):
     assert find_claims(text) == []
+
+
+@pytest.mark.parametrize(
+    "heading", ["It cost 178 euros", "Tides are cheaper than they were before"]
+)
+def test_a_subheading_that_states_something_is_a_claim(heading):
+    [claim] = find_claims(f"### 2. {heading}")
+    assert (claim.text, claim.is_label) == (heading, True)
+
+
+async def kinds_without_a_model(text):
+    claims = await Verifier([], Settings(judge="rules")).prepare(find_claims(text))
+    return [claim.judgement.kind for claim in claims]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("The evidence is thin on salmon.", "absence"),
+        ("The available sources do not give a figure for 2024.", "absence"),
+        ("No source covers decommissioning. [@a]", "absence"),
+        ("现有资料未提及2024年的成本。", "absence"),
+        ("The table below compares the two.", "background"),
+        ("If steady output matters, choose tidal power.", "judgement"),
+        ("So it makes 3 × 4 = 12 turbines.", "calculation"),
+    ],
+)
+async def test_without_a_model_the_wording_gives_the_kind(text, kind):
+    assert await kinds_without_a_model(text) == [kind]
 
 
 @pytest.mark.parametrize(
@@ -103,8 +132,9 @@ def test_what_is_no_claim(text):
         "Costs fell by 73% for these reasons:",
     ],
 )
-def test_an_aside_or_a_title_hides_no_fact(text):
+async def test_an_aside_or_a_title_hides_no_fact(text):
     assert spans(text) == [text]
+    assert await kinds_without_a_model(text) == ["fact"]
 
 
 @pytest.mark.parametrize(
@@ -143,10 +173,30 @@ PIECES = [
 ]
 
 
+MARKUP = ["`", "\n|-|-|\n", "\t", "\\", "😀", "\r", "# ", "\n===\n", "[@=2 * 3]", "1. "]
+
+
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.lists(st.sampled_from([*PIECES, "`", "\n|-|-|\n", "\t", "\\", "😀", "\r"]), max_size=25))
-def test_claims_are_in_order_and_never_overlap(pieces):
+@given(st.lists(st.sampled_from([*PIECES, *MARKUP]), max_size=25))
+def test_statements_and_claims_are_in_order_and_never_overlap(pieces):
     text = "".join(pieces)
-    claims = find_claims(text)
-    assert all(0 <= claim.start < claim.end <= len(text) for claim in claims)
-    assert all(one.end <= other.start for one, other in pairwise(claims))
+    said, claims = statements(text), find_claims(text)
+    for found in (said, claims):
+        assert all(0 <= one.start < one.end <= len(text) for one in found)
+        assert all(one.end <= other.start for one, other in pairwise(found))
+    for claim in claims:
+        assert any(one.start <= claim.start and claim.end <= one.end for one in said)
+
+
+SENTENCES = ["It cost 5.5 euros. [@a]", "Dr. Lee *sold* it [@b].", "成本下降了三成。[@c]"]
+BLOCKS = ["{}", "- {}", "1. {}", "> {}", "### 2020: {}", "| A | B |\n|-|-|\n| Row | {} |"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(st.lists(st.tuples(st.sampled_from(BLOCKS), st.sampled_from(SENTENCES)), max_size=6))
+def test_each_sentence_is_one_claim_in_whatever_block_it_stands(blocks):
+    text = "\n\n".join(block.format(sentence) for block, sentence in blocks)
+    for claim, (_, sentence) in zip(find_claims(text), blocks, strict=True):
+        assert text[claim.start : claim.end].removeprefix("2020: ") == sentence
+        assert claim.text.endswith(plain(sentence))
+        assert [f"[@{id}]" in sentence for id in claim.cited] == [True]

@@ -7,15 +7,17 @@ import pytest
 
 from footnoted.llm.client import ChatClient
 from footnoted.llm.token_counts import estimate_tokens
-from footnoted.models.draft import Section
+from footnoted.models.draft import Draft, Section
+from footnoted.models.writing import Check
 from footnoted.settings import Settings
 from footnoted.text.markdown import mark
+from footnoted.verification.check import claims_in, finished
 from footnoted.verification.claims import find_claims
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.llm import LlmJudge
 from footnoted.verification.verifier import Verifier
 from tests.support.research import passage_of
-from workflows.legacy.rules.claims import revised
+from tests.verification.scripting import claims_asked
 
 SAID = "The Orrin Sound array cost 178 million euros to build."
 CLAIM = "Building the array at Orrin Sound took 178 million euros."
@@ -49,7 +51,7 @@ async def test_a_few_words_become_the_whole_sentence(judge, world, claim):
         (CLAIM, supported("Seals live nearby")),
         (CLAIM, supported()),
         (CLAIM, supported("cost 178 million", id="c2")),
-        (CLAIM, {"verdicts": [{"id": "c1", "verdict": "opinion"}]}),
+        (CLAIM, {"verdicts": [{"id": "c1", "kind": "judgement", "verdict": "supported"}]}),
         (CLAIM.replace("178", "187"), supported("cost 178 million")),
     ],
     ids=["invented quote", "stray quote", "no quote", "left out", "waved away", "wrong figure"],
@@ -58,6 +60,15 @@ async def test_the_models_word_is_not_enough(judge, world, claim, reply):
     world.reply(reply)
     [judgement] = await judge([Case(claim, [PAGE])])
     assert judgement.verdict != "supported"
+
+
+async def test_a_claim_that_is_left_out_is_asked_again(judge, world):
+    world.reply(supported("cost 178 million", id="c2"))
+    world.reply(supported("Seals live nearby"))
+    seals = "There are seals near the array."
+    judgements = await judge([Case(seals, [PAGE]), Case(CLAIM, [PAGE])])
+    assert [one.supporting[0].text for one in judgements] == ["Seals live nearby.", SAID]
+    assert [*claims_asked(world.requests[1]).values()] == [seals]
 
 
 async def test_long_evidence_is_packed_into_a_small_context(judge, world):
@@ -83,8 +94,9 @@ async def test_a_page_cannot_pose_as_a_claim(judge, world):
 
 async def checked(text, *passages):
     verifier = Verifier(passages, Settings(judge="rules"))
-    claims = await verifier.prepare(find_claims(text))
-    return revised(Section(id="a", heading="", text=text), claims, [])
+    draft = Draft(sections=[Section(id="a", heading="", text=text)])
+    claims = await verifier.prepare(claims_in(draft, ""))
+    return finished(Check(claims=claims), draft)[0].sections[0]
 
 
 async def judgement_on(*passages):
@@ -136,7 +148,6 @@ async def test_a_retracted_paper_backs_nothing():
         ("{said} [@?]", "{said} {right}"),
         ("- {said}", "- {said} {right}"),
         ("{said} {wrong}{right}", "{said} {wrong}{right}"),
-        ("| A | B |\n|-|-|\n| Orrin {wrong} | {said} {wrong} |", "| Orrin | {said} {right} |"),
     ],
 )
 async def test_a_citation_goes_to_the_passage_that_backs_the_claim(before, after):
@@ -145,3 +156,11 @@ async def test_a_citation_goes_to_the_passage_that_backs_the_claim(before, after
     section = await checked(before.format(**words), PAGE, wrong)
     assert section.text.endswith(after.format(**words))
     assert section.claims[0].end == len(section.text)
+
+
+async def test_a_cell_gains_the_right_citation_and_keeps_one_that_its_row_may_need():
+    wrong = page("Seals live nearby.", "b")
+    cell = f"{SAID} {mark([wrong.id])}"
+    section = await checked(f"| A | B |\n|-|-|\n| Orrin | {cell} |", PAGE, wrong)
+    [claim] = section.claims
+    assert section.text[claim.start : claim.end] == cell + mark([PAGE.id])
