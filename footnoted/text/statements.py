@@ -112,9 +112,9 @@ def _sentences(paragraph: str) -> list[tuple[int, int]]:
     cuts.update(found.end() for found in MARKERS.finditer(masked) if _ends_sentence(found))
     pieces = ((start, paragraph[start:end]) for start, end in pairwise(sorted(cuts)))
     return [
-        (start + len(piece) - len(piece.lstrip("> \n")), start + len(piece.rstrip()))
+        (start + len(piece) - len(piece.lstrip("> \t\n")), start + len(piece.rstrip()))
         for start, piece in pieces
-        if piece.strip("> \n")
+        if piece.replace(">", "").strip()
     ]
 
 

@@ -63,7 +63,7 @@ class Comparison:
         else:
             near = [sentence for sentence in self.candidates if wording & sentence.terms]
         passages = list({id(e.passage): e.passage for e in self.pool}.values())
-        return FigureAlignment(replace(self.case, passages=passages), near)
+        return FigureAlignment(replace(self.case, passages=passages), near, excuses_tallies=False)
 
     @cached_property
     def cover(self) -> list[PassageSentence]:
@@ -186,15 +186,13 @@ class Comparison:
 
 
 def _is_named(name: Sequence[str], texts: Sequence[ParsedText]) -> bool:
-    """Whether the texts have a word of the name, its initials, or the words that it abbreviates."""
+    """Whether the texts have the name. "Doe" stands for Jane Doe, but "John Doe" does not."""
     own = parse_text(" ".join(name)).terms
-    if any(own & text.terms for text in texts):
-        return True
-    if name[1:]:
-        initials = "".join(word[0] for word in name)
-        return any(initials in text.text.replace(".", "") for text in texts)
-    capitals = ("".join(re.findall(r"\b[A-Z]", text.text)) for text in texts)
-    return name[0].isupper() and any(name[0] in letters for letters in capitals)
+    for text in (text for text in texts if own & text.terms):
+        others = (parse_text(" ".join(other)).terms for other in text.names if other[1:])
+        if own <= text.terms or not any(other & own and other - own for other in others):
+            return True
+    return False
 
 
 def _are_other_names(new: Sequence[str], old: Sequence[str]) -> bool:

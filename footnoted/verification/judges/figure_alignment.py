@@ -59,11 +59,19 @@ class WrongFigure:
 
 class FigureAlignment:
     def __init__(
-        self, case: Case, near: Sequence[PassageSentence], quoted: int = MAX_COVER
+        self,
+        case: Case,
+        near: Sequence[PassageSentence],
+        quoted: int = MAX_COVER,
+        *,
+        excuses_tallies: bool = True,
     ) -> None:
-        """`near` holds the sentences that bear on the claim. The first `quoted` are the closest."""
+        """`near` holds the sentences that bear on the claim. The first `quoted` are the closest.
+
+        A count of the writer's own, such as "three reasons", is excused if a model can check it.
+        """
         self._case, self._claim, self._near = case, parse_text(case.claim), near
-        self._quoted = near[:quoted]
+        self._quoted, self._excuses_tallies = near[:quoted], excuses_tallies
         claimed = [mention for mention in in_claim(self._claim) if not mention.is_name]
         self._places = (
             [place for sentence in near for place in places_in(sentence)] if claimed else []
@@ -103,12 +111,13 @@ class FigureAlignment:
         claim, frame = self._claim, [*map(words, self._claim.between)]
         readings = [
             [
-                WrongFigure(own, place, bool(self._holders[own]))
+                WrongFigure(own, place, bool(self._holders.get(own)))
                 for own, place in zip(in_prose(claim), places_in(twin), strict=True)
-                if own in self._holders and not bears_out(place, own, self._case)
+                if (own in self._holders or own.is_name) and not bears_out(place, own, self._case)
+                if _rules_out(place.mention.figure, own)
             ]
             for twin in self._near
-            if self._holders and claim.wording and claim.wording <= twin.said.terms
+            if claim.figures and claim.wording and claim.wording <= twin.said.terms
             if not twin.line.cells and frame == [*map(words, twin.said.between)]
         ]
         return min(readings, key=len, default=[])
@@ -120,10 +129,10 @@ class FigureAlignment:
             is_own = _READERS_OWN.search(claimed.wording)
             rival = None if is_own else self._in_place_of(claimed, _PREMISE_SHARE)
             return rival and WrongFigure(claimed, rival, False)
-        rival = self._counting(claimed)
+        rival, is_excused = self._counting(claimed), self._excuses_tallies and _is_a_tally(claimed)
         if not rival and (claimed.unit or not _is_a_tally(claimed)):
             rival = self._in_place_of(claimed, _PLACE_SHARE)
-        return WrongFigure(claimed, rival, False) if rival or not _is_a_tally(claimed) else None
+        return WrongFigure(claimed, rival, False) if rival or not is_excused else None
 
     def _misplaced(self, claimed: Mention) -> WrongFigure | None:
         holders = self._holders[claimed]
@@ -236,7 +245,7 @@ class FigureAlignment:
         for rival in self._places:
             if rival in self._holders[claimed] or not is_alternative(holder, rival):
                 continue
-            if not prefers(claimed, rival, holder):
+            if not (_rules_out(rival.mention.figure, claimed) and prefers(claimed, rival, holder)):
                 continue
             # If the claim has both figures, they are wrong only if they have changed places.
             users = [m for m, found in self._holders.items() if rival in found]
@@ -245,6 +254,14 @@ class FigureAlignment:
             if not users and not self._rivals.is_defended(claimed, holder, rival):
                 return rival
         return None
+
+
+def _rules_out(other: Figure | None, claimed: Mention) -> bool:
+    """A date such as "2012" says nothing against "December 2012", or against "April"."""
+    ours = claimed.figure
+    if not (isinstance(ours, Date) and isinstance(other, Date)):
+        return True
+    return comparable(ours, other) and not holds(ours, other)
 
 
 def _is_a_tally(claimed: Mention) -> bool:

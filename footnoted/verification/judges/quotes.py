@@ -113,15 +113,7 @@ def quote_of(run: Sequence[PassageSentence]) -> Quote:
 
 
 def copied_from(comparison: Comparison) -> list[Quote]:
-    """Quote the places where the source has the claim word for word.
-
-    A part of a sentence does not count if it leaves out a "not", or a scale such as "million".
-    """
-    found = []
-    for passage in {e.passage.id: e.passage for e in comparison.candidates[:8]}.values():
-        run, whole = sentences_with(comparison.text, passage)
-        if run:
-            part = Comparison(comparison.case, run)
-            if whole or (len(part.claim.words) > 2 and not (part.wrong_figure or part.reversal)):
-                found.append(quote_of(run))
-    return found
+    """Quote the places where the claim stands word for word, as one or more whole sentences."""
+    passages = {e.passage.id: e.passage for e in comparison.candidates[:8]}.values()
+    found = (sentences_with(comparison.text, passage) for passage in passages)
+    return [quote_of(run) for run, is_whole in found if is_whole]

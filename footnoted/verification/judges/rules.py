@@ -18,6 +18,7 @@ from footnoted.verification.judges.sentences import (
     total_weight,
 )
 from footnoted.verification.judges.status import lapsed, with_conflicts
+from footnoted.verification.kinds import leans_back
 from footnoted.verification.reasons import reason
 
 # A claim is supported only if its best three sentences have this share of its wording.
@@ -31,7 +32,6 @@ LIKENESS = 0.3
 # A claim is compared with at most this many sources, and the closest ones are chosen.
 MAX_SOURCES = 8
 _TICK = re.compile(r"ticked|checked|勾选", re.IGNORECASE)
-_LEANS_ON_CONTEXT = re.compile(r"(?i:he|she|it|they|his|her|its|their|this|these)\b|[他她它其]")
 
 
 class RulesJudge:
@@ -158,7 +158,7 @@ def dissent(other: Comparison, backer: Comparison) -> list[Quote]:
         total_weight(unsaid) <= max(3, total_weight(claim.wording))
         and (dated[0] or not dated[1])
         and not (dated[0] and _is_a_series(other))
-        and not _LEANS_ON_CONTEXT.match(claim.text)
+        and not leans_back(claim.text)
         and not _has_own_subject(claim, rival, backer.closest)
     )
     return contradiction(other, difference) if same_occasion else []
