@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from footnoted.models.request import Shares
 from tests.support.research import body_of
 from tests.support.surveys import HARBOURS, body, gap, is_body, told
 
@@ -48,6 +49,15 @@ async def test_a_budget_holds_across_continue_as_new(surveys, world):
     assert len(report.metadata.iterations) > 1
     assert world.stats()["tokens"].total() == report.usage.total_tokens <= 45_000
     assert report.metadata.stop_reason == "budget"
+
+
+async def test_a_rewriting_that_cannot_be_paid_for_is_put_down_to_the_budget(surveys):
+    surveys.review(40, changes=[{"heading": "", "wish": "Be plainer."}])
+    limits = {"shares": Shares(edit=0.001)}
+    report = await surveys.run(report_mode=False, max_tokens=100_000, pipeline=limits)
+
+    assert report.metadata.stop_reason == "budget"
+    assert told("Cost") in report.result
 
 
 async def test_a_budget_with_room_changes_nothing(surveys):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from footnoted.models.draft import Iteration
+from footnoted.models.draft import Iteration, StopReason
 from footnoted.models.event import EventType
 from footnoted.models.plan import Plan, SubTask
 from footnoted.models.report import Report
@@ -91,11 +91,11 @@ class Pipeline:
         if noted := await self._follow_up([gap.subtask for gap in revision.gaps if gap.subtask]):
             state.works = await group_into_works(context)
         if not (noted or revision.changes):
-            state.stop_reason = "no_new_evidence"
+            self._stop("no_new_evidence")
         elif not (written := await revise(context, self._plan, revision)):
-            state.stop_reason = "budget" if BUDGET_SPENT in state.caveats else "model_down"
+            self._stop("model_down")
         elif await is_same_text(context, written.drafts, revision.drafts):
-            state.stop_reason = "no_new_evidence"
+            self._stop("no_new_evidence")
         else:
             await self._check_and_review(written, revision.drafts)
 
@@ -124,6 +124,10 @@ class Pipeline:
             drafts = await add_further(context, state.drafts, translate=translate)
             if drafts != state.drafts:
                 state.drafts = (await check(context, drafts, state.drafts)).drafts
+
+    def _stop(self, reason: StopReason) -> None:
+        """End a round that gave no new text. If the budget ran out in it, that is the cause."""
+        self._state.stop_reason = "budget" if BUDGET_SPENT in self._state.caveats else reason
 
     async def _investigate(
         self, subtasks: Sequence[SubTask], share: float, held: Sequence[str] = ()
