@@ -3,10 +3,12 @@
 Only cases with no saved file are recorded. A released history is never recorded again: gate the
 change that breaks it with `workflow.patched`. Each case asserts that its run took the path that it
 is named after. None reads a folder, since the folder's path would end up in the history.
+
+The files of these cases begin with the name of the patch that they were recorded under. The others
+are release 1's, which today's code can't make.
 """
 
 import asyncio
-import itertools
 import json
 import re
 import sqlite3
@@ -16,14 +18,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from footnoted import ResearchClient, ResearchRequest, RunFailed, Settings, __version__
+from footnoted import ResearchClient, ResearchRequest, Settings, __version__
+from footnoted.models.names import PatchName
+from footnoted.models.request import Pipeline
 from footnoted.temporal.connection import connect
 from footnoted.temporal.replay.histories import fetch_workflow
 from footnoted.verification.audit.job import audit_job
-from tests.support import CORPUS
-from tests.support.mock_world.index import read_corpus
 from tests.support.processes import keepers, kill, servers, wait_until_nothing_runs
-from tests.support.research import TIDAL, angle, plan_of, research, step_is
+from tests.support.research import TIDAL, angle, job_for, plan_of, research, review_of, step_is
 from tests.support.waiting import wait_until
 from tests.workflow.test_steering import until
 
@@ -35,14 +37,13 @@ TWO = plan_of(angle("Tidal cost"), angle("Wind cost"), query_type="simple")
 THREE = plan_of(
     angle("Tidal cost"), angle("Wind cost"), angle("Solar cost"), closing="Side by side"
 )
-UNCHECKED = {"strategy": "standard", "enable_verification": False}
 
 
 @pytest.fixture
 def name(request):
     """The case's name, which is the run's id and the stem of its files."""
     chosen = request.node.name.removeprefix("test_").replace("[", "_").rstrip("]")
-    chosen = chosen.removeprefix("preset_")
+    chosen = f"{PatchName.ANALYST}_{chosen.removeprefix('preset_')}"
     if (HISTORIES / f"{chosen}.json").exists():
         pytest.skip("saved already")
     return chosen
@@ -79,18 +80,13 @@ def copy_database(source, target):
         database.execute("VACUUM INTO ?", [str(target)])
 
 
-def review(world, score, *gaps):
-    scores = dict.fromkeys(["completeness", "depth", "source_quality", "coherence", "relevance"])
-    world.reply(dict.fromkeys(scores, score) | {"gaps": list(gaps)}, when=step_is("review"))
-
-
 def gap(missing, heading=""):
     return {"missing": missing, "heading": heading, "queries": [missing]}
 
 
 def note_one_passage(world):
     """Each reading notes a single passage, which leaves the others for later rounds."""
-    reading = {"findings": [{"text": "A point.", "passages": ["p1"]}]}
+    reading = {"notes": [{"text": "A point.", "passages": ["p1"]}]}
     world.reply(reading, when=step_is("orient"), times=None)
 
 
@@ -98,13 +94,35 @@ def asked(world, step, pattern=""):
     return sum(bool(step_is(step, pattern)(request)) for request in world.requests)
 
 
-@pytest.mark.parametrize("strategy", ["quick", "standard", "deep", "academic"])
+@pytest.mark.parametrize("strategy", ["quick", "standard"])
 async def test_preset(name, worker, world, strategy):
     world.options(reword=1)  # so that the judge is asked
     world.faults(invent=True)  # and a claim is rewritten
     report = await research(strategy=strategy, id=name, search="searxng")
     assert report.metadata.outcome == "complete"
+    assert bool(asked(world, "take_stock") and asked(world, "mend")) == (strategy != "quick")
     await save_when_closed(name)
+
+
+async def test_revised(name, worker, world):
+    """One review asks for research, and the next for rewriting. Each round continues as new."""
+    world.reply(TWO, when=step_is("plan"))
+    note_one_passage(world)
+    world.reply({"gaps": [gap("Flow battery")]}, when=step_is("take_stock"))
+    world.reply(review_of(40, gap("Solar park", "Solar")), when=step_is("review"))
+    plainer = {"heading": "Tidal cost", "wish": "Be plainer."}
+    world.reply(review_of(60, changes=[plainer]), when=step_is("review"))
+    world.reply(review_of(95), when=step_is("review"))
+    edit = {"edits": [{"id": "e1", "text": "Tidal power is dear."}]}
+    world.reply(edit, when=step_is("edit", "Be plainer."))
+    job = job_for(max_tokens=400_000)
+    changes = {"id": name, "key": f"{name}.a", "pipeline": Pipeline(rounds_per_history=1)}
+    async with ResearchClient.connect() as client:
+        report = await (await client.launch(job.model_copy(update=changes))).result()
+    assert [task.round for task in report.metadata.plan.subtasks] == [1, 1, 2, 3]
+    assert asked(world, "edit", "Be plainer.") == 1
+    await save_when_closed(name)
+    assert (HISTORIES / f"{name}~2.json").exists()
 
 
 async def test_keyless(name, keyless_worker):
@@ -113,26 +131,10 @@ async def test_keyless(name, keyless_worker):
     await save_when_closed(name)
 
 
-async def test_paused_by_hand(name, worker, world):
-    world.reply(TWO, when=step_is("plan"))
-    world.options(search_latency=1)
-    async with ResearchClient.connect() as client:
-        run = await client.submit(TIDAL, strategy="quick", id=name)
-        await until(run, "TOOL_INVOKED")
-        await run.pause("Lunch")
-        await until(run, "TOOL_OBSERVATION")
-        await asyncio.sleep(1)
-        assert not asked(world, "orient")
-        await run.resume()
-        assert (await run.result()).metadata.outcome == "complete"
-    await save_when_closed(name)
-
-
-@pytest.mark.parametrize("step", ["orient", "write"])
-async def test_paused_by_fault(name, worker, world, step):
+async def test_paused_by_fault(name, worker, world):
     """A reading is a child's step, so its fault reaches the run as a signal."""
     world.reply(TWO, when=step_is("plan"))
-    world.reply(status=401, body="Incorrect API key", when=step_is(step))
+    world.reply(status=401, body="Incorrect API key", when=step_is("orient"))
     async with ResearchClient.connect() as client:
         run = await client.submit(TIDAL, strategy="quick", id=name)
         assert (await until(run, "WORKFLOW_PAUSED")).payload["fault"]
@@ -154,23 +156,6 @@ async def test_plan_review(name, worker, world):
     await save_when_closed(name)
 
 
-async def test_plan_review_timed_out(name, worker):
-    with pytest.raises(RunFailed, match="review timed out"):
-        await research(id=name, review_plan=True, review_timeout=0.2)
-    await save_when_closed(name)
-
-
-async def test_cancelled(name, worker, world):
-    world.reply(TWO, when=step_is("plan"))
-    world.reply(hang=True, when=step_is("orient"), times=None)
-    async with ResearchClient.connect() as client:
-        run = await client.submit(TIDAL, strategy="quick", id=name)
-        await asyncio.to_thread(wait_until, lambda: asked(world, "orient") == 2, "both readings")
-        await run.cancel()
-        assert (await run.report()).status.name == "CANCELLED"
-    await save_when_closed(name)
-
-
 @pytest.mark.parametrize("step", ["write", "verify"])
 async def test_fork(name, worker, world, step):
     world.reply(TWO, when=step_is("plan"))
@@ -186,7 +171,7 @@ async def test_fork(name, worker, world, step):
 
 
 async def test_audit(name, worker, world, tmp_path):
-    """It has 17 claims, which take two calls, and the first call is refused."""
+    """It has 17 claims, and the first call is refused."""
     link = f"([source]({world.page_url('tidal-cost')}))"
     claims = [f"Tidal power cost {100 + n} euros at the site. {link}" for n in range(16)]
     claims += [f"Wave farms employ thousands of people. ([source]({world.page_url('gone')})) [7]"]
@@ -201,14 +186,6 @@ async def test_audit(name, worker, world, tmp_path):
         await run.resume()
         report = await run.result()
     assert report.metadata.verification.total_claims == 17
-    assert len(report.metadata.calls) == 2
-    await save_when_closed(name)
-
-
-async def test_cache_hit(name, worker_with, world):
-    worker_with(world.env | {"FOOTNOTED_CACHE_SECONDS": "600"})
-    first = await research()
-    assert (await research(id=name)).metadata.cached_from == first.task_id
     await save_when_closed(name)
 
 
@@ -222,42 +199,7 @@ async def test_follow_up(name, worker, world):
     await save_when_closed(name)
 
 
-async def test_bare_request(name, worker, world, temporal_client):
-    """It is started as Temporal's own CLI would, and continues as new once it is resolved."""
-    world.reply(plan_of(angle("Tidal cost")), when=step_is("plan"))
-    typed = {"query": TIDAL, "research_strategy": "quick"}
-    await temporal_client.execute_workflow(
-        "ResearchWorkflow", typed, id=name, task_queue=worker.task_queue
-    )
-    await save(name)
-    assert (HISTORIES / f"{name}~1.json").exists()
-
-
-async def test_continued_as_new(name, worker, world):
-    world.reply(plan_of(angle("Tidal cost")), when=step_is("plan"))
-    note_one_passage(world)
-    titles = (document["title"] for document in reversed(read_corpus(CORPUS)))
-    for score, title in zip(itertools.cycle([40, 50]), titles):
-        review(world, score, gap(title, "Tidal cost"))
-    world.reply("It is dear [p1].", when=step_is("write"), times=None)
-    report = await research(id=name, **UNCHECKED, report_mode=False, max_iterations=9)
-    assert len(report.metadata.iterations) == 9
-    await save_when_closed(name)
-    assert (HISTORIES / f"{name}~1.json").exists()
-
-
-async def test_diminishing_returns(name, worker, world):
-    world.reply(plan_of(angle("Tidal cost")), when=step_is("plan"))
-    note_one_passage(world)
-    for score, document in zip([60, 62, 63, 64], read_corpus(CORPUS), strict=False):
-        review(world, score, gap(document["title"], "Tidal cost"))
-    world.reply("It is dear [p1].", when=step_is("write"), times=None)
-    report = await research(id=name, **UNCHECKED, report_mode=False)
-    assert report.metadata.stop_reason == "diminishing_returns"
-    await save_when_closed(name)
-
-
-@pytest.mark.parametrize("tokens", [1_500, 6_000, 14_000])
+@pytest.mark.parametrize("tokens", [1_500, 14_000])
 async def test_spent_budget(name, worker, world, tokens):
     world.reply(THREE, when=step_is("plan"))
     world.options(reword=1)
@@ -279,14 +221,6 @@ async def test_failed_child(name, worker, world, temporal_client):
     await save_when_closed(name)
 
 
-async def test_failed_section(name, worker, world):
-    world.reply(TWO, when=step_is("plan"))
-    world.reply(status=400, body="no", when=step_is("write", 'section "Wind cost"'), times=None)
-    report = await research(id=name, report_mode=True, enable_verification=True)
-    assert any("could not be written" in warning for warning in report.metadata.warnings)
-    await save_when_closed(name)
-
-
 async def test_model_down(name, worker, world):
     world.reply(status=400, body="no", times=None)
     report = await research(id=name, strategy="standard")
@@ -294,55 +228,10 @@ async def test_model_down(name, worker, world):
     await save_when_closed(name)
 
 
-async def test_no_evidence(name, worker, world):
-    world.reply(plan_of(angle("Cost", complexity="complex")), when=step_is("plan"))
-    world.faults(empty_search=True)
-    assert (await research(id=name)).metadata.outcome == "no_evidence"
-    await save_when_closed(name)
-
-
-async def test_rewritten_claim(name, worker, world):
-    """Five claims fail, and take two calls to rewrite. Only one rewrite passes its own check."""
-    true = "The cost of tidal power at Orrin Sound was 178 euros per megawatt-hour in 2023."
-    false = [true.replace("178", "871"), *(f"It employs {n} divers." for n in range(901, 905))]
-
-    def citing(text, request):
-        label = re.search(r'<passage id="(\w+)"[^>]*>[^<]*178 euros', request.prompt)[1]
-        return f"{text} [{label}]"
-
-    world.reply(plan_of(angle("tidal power cost")), when=step_is("plan"))
-    world.reply(
-        lambda request: " ".join(citing(text, request) for text in false), when=step_is("write")
-    )
-    world.reply(
-        lambda request: {"rewrites": [{"id": "c1", "text": citing(true, request)}]},
-        when=step_is("mend", "871 euros[^<]*</claim>"),
-    )
-    report = await research(id=name, enable_verification=True, max_tokens=60_000)
-    assert true in report.result
-    assert "871" not in report.result
-    assert asked(world, "mend") == 2
-    await save_when_closed(name)
-
-
-async def test_second_round(name, worker, world):
-    """Of three gaps, one gets a new section, one is placed by its words, and one is left out."""
-    world.reply(TWO, when=step_is("plan"))
-    note_one_passage(world)
-    review(world, 60, gap("Solar park", "Solar"), gap("Offshore winds"), gap("Flow battery"))
-    review(world, 90)
-    world.reply("It is dear [p1].", when=step_is("write"), times=None)
-    report = await research(id=name, strategy="standard", max_iterations=2, max_tokens=200_000)
-    written = [
-        asked(world, "write", f'section "{s}"') for s in ("Tidal cost", "Wind cost", "Solar")
-    ]
-    assert written == [1, 2, 1]
-    assert [task.round for task in report.metadata.plan.subtasks] == [1, 1, 2, 2]
-    await save_when_closed(name)
-
-
-def test_unfinished(name, start, world, embedded_home):
+@pytest.mark.skipif(UNFINISHED.exists(), reason="saved already")
+def test_unfinished(start, world, embedded_home):
     """A command is killed when one child has ended and the other waits for the model."""
+    name = "unfinished"
     world.reply(TWO, when=step_is("plan"))
     world.reply(hang=True, when=step_is("orient", "What about Wind"))
     command = start("ask", TIDAL, "--id", name, env=world.env)
@@ -360,7 +249,6 @@ def test_unfinished(name, start, world, embedded_home):
     kill(keepers(embedded_home))
     for database in ("store.db", "temporal/temporal.db"):
         copy_database(embedded_home / database, UNFINISHED / database)
-    asyncio.run(save(name))
     wait_until_nothing_runs(embedded_home)
 
 

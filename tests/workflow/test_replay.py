@@ -26,7 +26,7 @@ def test_saved_histories_replay():
     saved = sorted(HISTORIES.glob("*.json"))
 
     assert faults_of(saved) == {path.name: [] for path in saved}
-    assert HISTORIES / "quick.json" in saved
+    assert {HISTORIES / "quick.json", HISTORIES / "analyst_quick.json"} <= set(saved)
 
 
 @pytest.mark.parametrize(
