@@ -223,6 +223,7 @@ export default {
   "activity.write_ends": "Write the opening and the close",
   "activity.add_further": "Cite further sources",
   "activity.review_draft": "Review the draft",
+  "activity.same_text": "Compare with the last draft",
   "activity.inherit": "Take over the earlier run’s notes",
   "activity.start_check": "Find the claims",
   "activity.judge_batch": "Judge claims",

@@ -223,6 +223,7 @@ export default {
   "activity.write_ends": "撰写开头和结尾",
   "activity.add_further": "补引其他来源",
   "activity.review_draft": "评审草稿",
+  "activity.same_text": "与上一稿比较",
   "activity.inherit": "沿用先前的笔记",
   "activity.start_check": "提取论断",
   "activity.judge_batch": "核查论断",
