@@ -23,6 +23,11 @@ _PIECE, _MAX_CAPTION = 300, 120  # characters
 _NARROW = 6  # columns
 _NUMBERED = re.compile(r"(?:- )?(\d{1,3}(?:\.\d{1,3})+|\d{1,3}(?=[.)]))[.)]? ")
 _FOOTNOTE = re.compile(r"\[\^[\w-]+\]: ")
+_LINK_DEFINITION = re.compile(r"\[[^\[\]^]+\]:\s+\S*[/#]")
+# This matches "[words][name]", "[words][]" and "[`code`]", whose addresses stand elsewhere.
+_REFERENCE_LINK = re.compile(
+    r"(?<![\w\]`#!])\[([^\[\]]+)(?:\]\[(?!\d)[^\[\]]*\]|(?<=`)\](?![(\[]))"
+)
 # A form's field or tick box is short, but says all that it has to say.
 _FIELD = re.compile(r"[^:：]{2,60}[:：] ?[^\s:：]*\d[^?？]{0,60}$|.*[☒☐]")
 # A search engine's excerpt opens with the page's date, or in the middle of a sentence.
@@ -49,11 +54,16 @@ class QuotableSentence:
     whole: bool = True  # a full sentence, unlike a table's row or a clipped excerpt
     follows: bool = False  # it comes right after the previous quote, in one paragraph
     number: str = ""  # that of the clause or the list's item that it belongs to
-    row_label: str = ""  # the first cell, if it is a table's row
+    row_label: str = ""  # the first cell of a table's row, or the label of a card's field
 
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(tokens(self.text))
+
+    @cached_property
+    def above(self) -> frozenset[str]:
+        """The terms of all the headings that it stands under."""
+        return frozenset(tokens(" ; ".join([*self.passage.section[:-1], self.heading])))
 
     @cached_property
     def words(self) -> int:
@@ -70,8 +80,12 @@ class QuotableSentence:
 
     @property
     def opens_page(self) -> bool:
-        is_prose = not (self.row_label or self.passage.is_card)
-        return self.position == 0 and self.passage.start < 200 and is_prose
+        """Whether it is the page's first sentence, which may come after some lines of details."""
+        passage = self.passage
+        is_field = not self.whole and _FIELD.match(self.text)
+        opens_section = self.whole and passage.text.startswith("#")
+        is_first = self.position == 0 and passage.start < (600 if opens_section else 200)
+        return is_first and not (self.row_label or is_field)
 
 
 class _Statement(NamedTuple):
@@ -117,7 +131,7 @@ def _statements(passage: Passage, layout: list[Block], at: int) -> Iterator[_Sta
         header = "" if at else passage.header
         above = text[layout[at - 1].start : layout[at - 1].end] if at else header.split("\n\n")[0]
         yield from _rows(text, block, header, _caption(above))
-    elif block.kind != "code":
+    elif block.kind != "code" and not _LINK_DEFINITION.match(text, block.start):
         bullet = BULLET.match(text, block.start, block.end) or _FOOTNOTE.match(text, block.start)
         body = Block(block.kind, bullet.end() if bullet else block.start, block.end)
         for sentence in _sentences(text, body):
@@ -187,10 +201,10 @@ def _caption(above: str) -> str:
 
 def _fields(card: Passage) -> list[QuotableSentence]:
     """Return what a card states, such as "Status: Draft", one field at a time."""
-    stated = (f"{label}: {value}" for label, value in card.source.details)
+    stated = ((label, f"{label}: {value}") for label, value in card.source.details)
     return [
-        QuotableSentence(card, at, text, escape(text), whole=False)
-        for at, text in enumerate(stated)
+        QuotableSentence(card, at, text, escape(text), whole=False, row_label=label)
+        for at, (label, text) in enumerate(stated)
     ]
 
 
@@ -201,7 +215,7 @@ def _shown(raw: str, passage: Passage) -> tuple[str, str]:
     if not (marked_up and re.search(r"[*_`\[\\]", line)):
         return line, escape(line)
     runs = [""]  # text and code alternate
-    for token in _markdown.parseInline(line)[0].children or []:
+    for token in _markdown.parseInline(_REFERENCE_LINK.sub(r"\1", line))[0].children or []:
         if token.type == "code_inline" and _PLAIN_CODE.fullmatch(token.content):
             runs += [token.content, ""]
         elif token.type != "image":

@@ -12,7 +12,7 @@ PAGES = {
     "Wind power": "Wind power is the cheapest source on the islands. Wind power is less steady "
     "than tidal power.",
     "Halvard Marine": "Halvard Marine is a maker of turbines. It was founded by Ines Kallberg.",
-    "Ines Kallberg": "Ines Kallberg is a naval architect. She grew up in Vestrand, her birthplace.",
+    "Ines Kallberg": "Ines Kallberg is a naval architect. She was born in Vestrand.",
     "Piet Aalders": "Piet Aalders is a baker who was born in Delft.",
     "青屿电站": "青屿电站是一座潮汐电站。2019年并网发电，总装机容量为24兆瓦。"
     "电站的设计师是林若澜。",
@@ -116,6 +116,11 @@ def test_sources_that_disagree_are_both_quoted(research, other):
             "A failed upload is retried when: the link drops; the disk fills",
         ),
         (
+            "A failed upload is retried by [the job][sync] and [`cron`].\n\n"
+            "[sync]: https://a.example/when/a/failed/upload/is/retried",
+            "A failed upload is retried by the job and `cron`.",
+        ),
+        (
             "A failed upload is retried [12] by <b>us</b>.",
             r"A failed upload is retried \[12\] by \<b>us\</b>.",
         ),
@@ -153,3 +158,64 @@ def test_a_table_that_lost_its_layout_is_still_quoted(research):
     report = research("What is the ferry fare?", {"Vestrand harbour": page})
     assert "fare 6 euros" in report.text
     assert len(report.text) < 400
+
+
+PROPOSALS = {
+    "0012-night-ferries": "## Summary\n\nRun two boats between midnight and dawn in the summer."
+    "\n\n## Design\n\nThe night ferries use the north pier. Night ferries carry no cars."
+    "\n\n## Drawbacks\n\nThe crews would lose sleep. It would also cost more. This worries us.",
+    "0031-day-tickets": "## Summary\n\nSell one ticket for a whole day, but not for night ferries."
+    "\n\n## Drawbacks\n\nThe drawbacks are few, and are known from the ferries elsewhere.",
+}
+
+
+def test_a_section_that_the_question_names_opens_the_report(research):
+    report = research("What are the drawbacks of night ferries?", PROPOSALS)
+    assert report.text.startswith("**0012-night-ferries › Drawbacks**: The crews would lose sleep.")
+
+
+def test_a_section_is_labelled_once_for_all_its_sentences(research):
+    page = (
+        "## Night ferries\n\nThey leave the north pier at midnight.\n\nThey carry no cars or vans."
+        "\n\nThey stop running in the winter months."
+    )
+    report = research("What about the night ferries?", {"Timetable": page})
+    assert (report.text.count("They"), report.text.count("Night ferries")) == (3, 1)
+
+
+def test_a_file_that_is_named_by_a_hash_gives_no_label(research):
+    report = research(
+        "What is the ferry fare?", {"d24bfacb50ffd": "It has a ferry fare of 6 euros."}
+    )
+    assert report.text == "It has a ferry fare of 6 euros."
+
+
+def test_a_sources_status_stands_before_its_sentences(research):
+    page = "The ferry fare to Vestrand is 6 euros. The ferry fare for a child is 3 euros."
+    report = research("What is the ferry fare to Vestrand?", {"Fares": page}, status="Withdrawn")
+    assert report.text.startswith("**Fares (Withdrawn)**: The ferry fare to Vestrand is 6 euros.")
+    assert report.text.count("Withdrawn") == 1
+
+
+def test_of_reports_that_look_alike_the_one_for_the_company_and_year_is_first(research):
+    names = ["ORRINPOWER_2022", "HALVARDMARINE_2021", "HALVARDMARINE_2022"]
+    rows = "| Item | Amount |\n|---|---|\n| Deferred revenue | 5 |\n| Revenue | {} |"
+    pages = {name: rows.format(700 + at) for at, name in enumerate(names)}
+    report = research("What was the revenue of Halvard Marine in 2022?", pages)
+    assert "Revenue; Amount: 702" in report.text.partition("\n")[0]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Who wrote the harbour handbook?", "Authors: Ines Kallberg"),
+        ("Who is the author of the harbour handbook?", "Authors: Ines Kallberg"),
+        ("What is the date of the harbour handbook?", "Published: 2021-03-04"),
+        ("What is the status of the harbour handbook?", "Status: Draft"),
+        ("港口手册的作者是谁？", "Authors: Ines Kallberg"),
+    ],
+)
+def test_what_only_the_card_states_opens_the_report(research, question, answer):
+    pages = {"Harbour handbook": "Boats moor at the north pier.", "港口手册": "船只停靠在北码头。"}
+    card = {"authors": ["Ines Kallberg"], "published": "2021-03-04", "status": "Draft"}
+    assert answer in research(question, pages, **card).text.partition("\n")[0]

@@ -16,7 +16,13 @@ from footnoted.models.steps import (
     WriteStep,
 )
 from footnoted.reasoning.extractive.compose import compose
-from footnoted.reasoning.extractive.findings import Pick, select, select_more, sentence_limit
+from footnoted.reasoning.extractive.findings import (
+    Pick,
+    is_answered,
+    select,
+    select_more,
+    sentence_limit,
+)
 from footnoted.reasoning.extractive.follow_up import standalone
 from footnoted.reasoning.extractive.hops import Chain
 from footnoted.reasoning.extractive.matching import ParsedPassage, Terms
@@ -60,12 +66,14 @@ def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:
     aim, again = aim_of(step.job, step.subtask), step.subtask.round > 1
     parsed_passages = [ParsedPassage(passage, place) for place, passage in enumerate(passages)]
     next_queries = []
+    limit = sentence_limit(aim, step.job.words, len(aims(step.job)[1]))
+    picks = (select_more if again else select)(aim, parsed_passages, limit)
     if aim.chained and not again:
-        chain = Chain(parsed_passages, Terms(aim.topic, parsed_passages), step.known)
-        picks, next_queries = chain.picks(), chain.queries(step.tried, step.queries_left)
-    else:
-        limit = sentence_limit(aim, step.job.words, len(aims(step.job)[1]))
-        picks = (select_more if again else select)(aim, parsed_passages, limit)
+        # The wording only suggests a chain. There is none to follow if one sentence answers.
+        terms = Terms(aim.topic, parsed_passages)
+        if step.known or not is_answered(picks, terms):
+            chain = Chain(parsed_passages, terms, step.known)
+            picks, next_queries = chain.picks(), chain.queries(step.tried, step.queries_left)
     known = {finding.text for finding in step.known}
     findings = [_finding(pick, step.subtask.id) for pick in picks]
     quoted = {pick.quote.passage.id for pick in picks}

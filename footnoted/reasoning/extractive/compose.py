@@ -21,6 +21,7 @@ _PARAGRAPH_WORDS = 110
 _FACT_WORDS = 420  # A factual answer needs no more, however long the report may be.
 _LABEL_CHARACTERS = 70
 _PRONOUN = re.compile(r"\b(?:it|he|she|they)\b|[他她它]")
+_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{3,}(?![^\W_])")  # A hash has none.
 _ENDS_WIDE = re.compile(rf"[{CJK}。！？；」』）]$")
 
 
@@ -143,6 +144,7 @@ class _Writer:
         self._question = question
         self._asked_about = set(tokens(" ".join(capitalised(question))))
         self._last: QuotableSentence | None = None
+        self._labelled: QuotableSentence | None = None  # the sentence that the last label is for
 
     def add(self, points: list[_Point], under: str = "") -> None:
         # This counts the current paragraph's words. It starts full, to force a new paragraph.
@@ -189,27 +191,35 @@ class _Writer:
         """Return a label that names the sentence's page or heading, unless its subject is clear."""
         last = self._last
         is_asked = quote.number and quote.number == clause_asked(self._question)
-        if last and _same_part(last, quote) and not (quote.leans_back or is_asked):
-            return ""
-        known = f"{under} {self._question}" if quote.terms & set(tokens(quote.subject)) else under
-        clear = _states_subject(quote, known) or quote.terms & self._asked_about
-        if clear and quote.whole and not (quote.leans_back or is_asked):
+        # A sentence that points back needs a label, unless its section has just been given one.
+        is_labelled = self._labelled and _same_part(self._labelled, quote)
+        is_clear = is_labelled or not quote.leans_back
+        if last and _same_part(last, quote) and is_clear and not is_asked:
             return ""
         same_source = last and last.passage.source == quote.passage.source
-        parts = [] if same_source else [self._file_asked_about(quote), quote.subject]
+        # A draft or a replaced rule must not be read as what holds today.
+        status = "" if same_source or quote.passage.is_card else quote.passage.source.status
+        known = f"{under} {self._question}" if quote.terms & set(tokens(quote.subject)) else under
+        clear = _states_subject(quote, known) or quote.terms & self._asked_about
+        if clear and quote.whole and not (quote.leans_back or is_asked or status):
+            return ""
+        parts = [] if same_source else [self._file_name(quote), quote.subject]
         if not set(tokens(quote.heading)) <= set(tokens(quote.passage.source.title)):
             parts.append(subject_of(re.sub(r"^[\d.]+ ", "", quote.heading)))
         parts.append(quote.number if is_asked else "")
         label = " › ".join(_clipped(part) for part in parts if part) or _clipped(quote.subject)
+        label = f"{label} ({_clipped(status)})".strip() if status else label
+        self._labelled = quote if label else None
         colon = "：" if re.search(f"[{CJK}]", quote.text) else ": "
         return f"**{escape(label)}**{colon}" if label else ""
 
-    def _file_asked_about(self, quote: QuotableSentence) -> str:
-        """Return the file's name if the question uses it, and the title does not tell it."""
+    def _file_name(self, quote: QuotableSentence) -> str:
+        """Return the file's name if it tells what the title does not, or stands for a title."""
         source = quote.passage.source
-        name = re.sub(r"\.\w+$", "", source.file_name)
+        name = re.sub(r"\.\w+$", "", source.file_name) or source.title
         own = set(tokens(name)) - set(tokens(source.title))
-        return name if own & self._asked_about else ""
+        is_only_name = not quote.subject and _WORD.search(name)
+        return name if is_only_name or own & self._asked_about else ""
 
 
 def _same_part(one: QuotableSentence, other: QuotableSentence) -> bool:

@@ -1,6 +1,5 @@
 """Pick the sentences that bear on an angle."""
 
-import re
 from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass, replace
@@ -16,12 +15,11 @@ from footnoted.reasoning.extractive.question import (
 )
 from footnoted.text.tokens import tokens
 
+_WHOLE_LABEL = 1.5  # the factor for a row if the question has every word of its label
+_NEARLY_ALL = 0.85
 _FOR_A_FACT = 7  # sentences
 _WORDS_EACH = 25
 _LATER_ROUND = 0.8
-_DEFINES = re.compile(
-    r" (?:is|are) (?:an?|the) |, an? | refers? to | means |是一[种个款]|是指|とは"
-)
 
 
 @dataclass(frozen=True)
@@ -43,12 +41,12 @@ def scored(parsed: ParsedPassage, terms: Terms) -> list[Pick]:
         term for quote in parsed.quotes for term in terms.found_in(quote.terms) - given
     )
     rest = max(1 - terms.share(given), 0.15)
-    named = terms.names(parsed)
+    named, fit = terms.names(parsed), terms.source_fit(parsed)
     picks = []
     before: frozenset[str] = frozenset()
     for quote in parsed.quotes:
         own = terms.found_in(quote.terms) - given
-        around = (before if quote.follows else frozenset()).union(tokens(quote.heading))
+        around = (before if quote.follows else frozenset()) | quote.above
         near = terms.found_in(around) - given
         score = (
             (0.8 * terms.share(given) + 0.15 * named)
@@ -60,14 +58,32 @@ def scored(parsed: ParsedPassage, terms: Terms) -> list[Pick]:
         )
         if shape and shape.search(quote.text):
             score += 0.2 * min(rest, score)
+        score += _for_heading(quote, parsed, terms, own)
         if quote.opens_page:
             score += (0.15 if named else 0.03) * min(rest, score)
         if label := set(tokens(quote.row_label)):
             # A table's rows share its caption and header, so only their labels tell them apart.
-            score *= 0.85 + 0.4 * len(terms.found_in(label)) / len(label)
-        picks.append(Pick(quote, score * _readability(quote) * 0.995**parsed.place))
+            matched = len(terms.found_in(label)) / len(label)
+            score *= 0.85 + 0.4 * matched
+            if matched == 1 and terms.found_in(label) - given:
+                score *= _WHOLE_LABEL
+        picks.append(Pick(quote, score * fit * _readability(quote) * 0.995**parsed.place))
         before = quote.terms
     return sorted(picks, key=lambda pick: -pick.score)
+
+
+def _for_heading(
+    quote: QuotableSentence, parsed: ParsedPassage, terms: Terms, own: Set[str]
+) -> float:
+    """Score a sentence for standing under a heading that the question names, as "Drawbacks".
+
+    Such a section answers without repeating its heading, and mostly does so at its start.
+    """
+    heading = set(tokens(quote.heading)) - parsed.title
+    asked = terms.found_in(heading)
+    opens = quote.position == 0 and quote.passage.text.startswith("#")
+    gain = 0.8 * terms.share(asked - own) + 0.5 * terms.share(asked) * opens
+    return gain * (len(asked) / max(len(heading), 1)) ** 2
 
 
 def _readability(quote: QuotableSentence) -> float:
@@ -87,11 +103,8 @@ def _self_contained(quote: QuotableSentence, terms: Terms) -> float:
     Such a sentence is the best answer to an open question.
     """
     shape = answer_shape(terms.text)
-    opening = _DEFINES.split(quote.text, maxsplit=1)
-    defines = len(opening) > 1 and len(opening[0]) < 80 and terms.share(tokens(opening[0])) > 0.25
     return (
-        (1.15 if defines else 1)
-        * (1 + 0.25 * terms.share(tokens(quote.subject)))
+        (1 + 0.25 * terms.share(tokens(quote.subject)))
         * (1 + 0.15 * terms.share(tokens(quote.text)[:6]))
         * (1.15 if shape and shape.search(quote.text) else 1)
         * (0.85 if quote.leans_back else 1)
@@ -114,31 +127,15 @@ def direct(aim: Aim, parsed_passages: list[ParsedPassage], terms: Terms) -> list
         ]
     picks.sort(key=lambda pick: -pick.score)
     floor = (0.68 if aim.fact else 0.5) * picks[0].score if picks else 0
-    kept = _on_subject([pick for pick in picks if pick.score >= floor], terms)
+    kept = [pick for pick in picks if pick.score >= floor]
     if aim.cue:
         # A stock angle scores a little lower, so the report opens with the overview's sentences.
         return [Pick(p.quote, 0.9 * p.score) for p in kept if aim.cue.search(p.quote.text)]
     return _to_the_point(kept, terms) if aim.fact and kept else kept
 
 
-def _on_subject(picks: list[Pick], terms: Terms) -> list[Pick]:
-    """Drop picks from other pages that cover far less of the question than the best pick.
-
-    This applies only when the best pick covers nearly all of it. The others are then off the
-    subject.
-    """
-    if not picks or (most := terms.share(_context(picks[0].quote))) < 0.85:
-        return picks
-    page = picks[0].quote.passage.source
-    return [
-        pick
-        for pick in picks
-        if pick.quote.passage.source == page or terms.share(_context(pick.quote)) >= 0.72 * most
-    ]
-
-
 def _context(quote: QuotableSentence) -> frozenset[str]:
-    return quote.terms.union(tokens(f"{quote.passage.source.names} {quote.heading}"))
+    return quote.terms.union(tokens(quote.passage.source.names), quote.above)
 
 
 def _to_the_point(picks: list[Pick], terms: Terms) -> list[Pick]:
@@ -159,7 +156,7 @@ def _to_the_point(picks: list[Pick], terms: Terms) -> list[Pick]:
 def _bears(
     aim: Aim, quote: QuotableSentence, parsed: ParsedPassage, terms: Terms, place: int
 ) -> bool:
-    above = parsed.title | set(tokens(quote.heading))
+    above = parsed.title | quote.above
     if quote.passage.is_card and not terms.found_in(quote.terms) - terms.found_in(above):
         return False
     if aim.together:
@@ -219,6 +216,11 @@ def distinct(picks: list[Pick], terms: Terms, limit: int) -> list[Pick]:
 
 def _part(terms: Set[str], among: Set[str]) -> float:
     return len(terms & among) / max(len(terms), 1)
+
+
+def is_answered(picks: list[Pick], terms: Terms) -> bool:
+    """Whether one sentence, in its place, speaks to nearly all of the question."""
+    return any(terms.share(_context(pick.quote)) >= _NEARLY_ALL for pick in picks[:2])
 
 
 def select(aim: Aim, parsed_passages: list[ParsedPassage], limit: int) -> list[Pick]:

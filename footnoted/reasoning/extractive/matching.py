@@ -6,17 +6,19 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from footnoted.evidence.quotable import QuotableSentence, quotes
 from footnoted.models.evidence import Passage
+from footnoted.reasoning.extractive.question import card_labels, without_measure
 from footnoted.text.names import capitalised, subject_of
 from footnoted.text.tokens import UNSPACED, tokens
 
 _IS_PAIR = re.compile(f"[{UNSPACED}]")
+_NUMBERED_FILE = re.compile(r"\d+[-_](\S+)")  # A file with no title has its name for one.
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t|[不没未无非]", re.IGNORECASE)
 _GRAMMAR = frozenset("是在有了和与及或于为被把对从几个些时候么中上都又还会能一它他她其叫请")
-# In "访华时间" the last word means "when", and an answer need not have it.
-_KIND_OF_ANSWER = re.compile("(?:时间|日期|地点)(?=[和及？是的]|$)|分别")
 # These words shape a question, but are not what it is about.
 FRAMING = frozenset(
     tokens(
@@ -26,23 +28,6 @@ FRAMING = frozenset(
         status situation overview 现状 情况 状况 发展 当前 最新"""
     )
 )
-
-_GROUPS = [
-    group.split()
-    for group in """
-        born birth birthplace | die death | spouse married wife husband | child son daughter
-        author wrote written | director directed | founder founded established | won winner
-        start began | population inhabitants | cost price | buy purchase acquire | big large
-        fast quick speed
-        delete remove | configure setting | benefit advantage | drawback disadvantage
-        去世 逝世 病逝 卒于 | 出生 生于 | 成立 创立 创办 建立 | 价格 售价 | 导演 执导
-        发布 推出 发售 发行 | 冠军 金牌 夺冠 | 籍贯 祖籍 | 妻子 配偶 夫人 | 地点 位于
-        作用 功能 用途 | 原因 由于
-    """.replace("\n", "|").split("|")
-]
-# These words get no synonyms, since they share their stems with unrelated words.
-_ONE_WAY = {"founded", "directed", "setting"}
-_OTHERS = {tokens(word)[0]: group for group in _GROUPS for word in group if word not in _ONE_WAY}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +49,10 @@ class ParsedPassage:
     @cached_property
     def name(self) -> str:
         """What the page is about, as other pages would mention it."""
-        return subject_of(self.passage.source.title).split(", ")[0]
+        title = self.passage.source.title
+        if numbered := _NUMBERED_FILE.fullmatch(title):
+            title = re.sub("[-_]", " ", numbered[1])
+        return subject_of(title).split(", ")[0]
 
     @cached_property
     def subject(self) -> frozenset[str]:
@@ -85,7 +73,7 @@ class ParsedPassage:
 
     @property
     def _words(self) -> str:
-        return "\n".join([*self.passage.section[-1:], self.passage.header, self.passage.text])
+        return "\n".join([*self.passage.section, self.passage.header, self.passage.text])
 
 
 class Terms:
@@ -94,13 +82,16 @@ class Terms:
     def __init__(self, text: str, parsed_passages: list[ParsedPassage]) -> None:
         self.text = text
         self.named = frozenset(tokens(" ".join(capitalised(text))))
-        asked = dict.fromkeys(tokens(_KIND_OF_ANSWER.sub(" ", text)))
+        asked = dict.fromkeys(tokens(without_measure(text)))
         self._stands_for = {
-            other: term
-            for term in asked
-            for other in tokens(" ".join(synonyms(term)))
-            if term not in self.named and other not in asked
-        } | _inflections(text, parsed_passages)
+            **{form: [term] for form, term in _inflections(text, parsed_passages).items()},
+            **{term: tokens(name) for name in capitalised(text) for term in _joined(name)},
+            **{
+                own[0]: own + by
+                for label, by in card_labels(text).items()
+                for own in [tokens(label)]
+            },
+        }
         held = Counter(
             term for r in parsed_passages for term in self._as_asked(r.terms) if term in asked
         )
@@ -123,6 +114,10 @@ class Terms:
             self.weights[term] = size * (0.35 + 0.65 * rarity) * (1.4 if term in self.named else 1)
             self._size += size
         self._total = sum(self.weights.values()) or 1
+        self._phrases = set(pairwise(tokens(text)))
+        in_titles = self.found_in({term for parsed in parsed_passages for term in parsed.title})
+        self._years_named = {term for term in in_titles if _YEAR.fullmatch(term)}
+        self._sources_named = (in_titles & self.named) - self._years_named
 
     def share(self, terms: Iterable[str]) -> float:
         """How much of the question these terms cover, from 0 to 1."""
@@ -142,10 +137,16 @@ class Terms:
             return False
         # If no capitals mark the subject as a name, it must open the question or be much of it.
         opens = re.match(rf"(?:.*，)?\W?{re.escape(parsed.name)}", self.text)
-        return bool(parsed.subject & self.named or opens) or self.share(parsed.subject) >= 0.33
+        is_marked = parsed.subject & self.named or opens or self.spells(parsed)
+        return bool(is_marked) or self.share(parsed.subject) >= 0.33
+
+    def spells(self, parsed: ParsedPassage) -> bool:
+        """Whether the question has the page's name of several words, word for word."""
+        name = tokens(parsed.name)
+        return len(name) > 1 and self._phrases.issuperset(pairwise(name))
 
     def found_in(self, terms: Set[str]) -> frozenset[str]:
-        """Return the question's terms that occur in `terms`, directly or by a synonym."""
+        """Return the question's terms that occur in `terms`, in any of their forms."""
         return frozenset(self.weights.keys() & self._as_asked(terms))
 
     def names_any(self, terms: Set[str]) -> bool:
@@ -156,8 +157,20 @@ class Terms:
         telling = {t for t in self.named if _IS_PAIR.match(t) or (len(t) > 2 and not t.isdigit())}
         return not (telling or self.named).isdisjoint(self._as_asked(terms))
 
+    def source_fit(self, parsed: ParsedPassage) -> float:
+        """Return a factor for the source that the question names, and against its look-alikes.
+
+        Reports of several companies and years say the same things, and only their names differ.
+        """
+        own = self.found_in(parsed.title)
+        years = {term for term in parsed.title if _YEAR.fullmatch(term)}
+        other_subject = self._sources_named and own.isdisjoint(self._sources_named)
+        other_year = self._years_named and years and years.isdisjoint(self._years_named)
+        fit = 1.25 if self.spells(parsed) else 0.8 if other_subject else 1
+        return fit * (0.85 if other_year else 1)
+
     def _as_asked(self, terms: Iterable[str]) -> set[str]:
-        return {self._stands_for.get(term, term) for term in terms}
+        return {asked for term in terms for asked in self._stands_for.get(term, (term,))}
 
     def near_miss(self, text: str, terms: Set[str]) -> float:
         """Score the question's character pairs that are not in `terms` but are partly in `text`.
@@ -170,6 +183,11 @@ class Terms:
             if term not in terms and _IS_PAIR.match(term)
         )
         return math.fsum(loose)
+
+
+def _joined(name: str) -> list[str]:
+    """Return a name of two words as one term, as a file's name may have it."""
+    return tokens(name.replace(" ", "")) if name.count(" ") == 1 and name.isascii() else []
 
 
 def _inflections(question: str, parsed_passages: list[ParsedPassage]) -> dict[str, str]:
@@ -200,14 +218,3 @@ def repeats(quote: QuotableSentence, other: QuotableSentence) -> bool:
     renamed = not new.isdisjoint(tokens(" ".join(re.findall(r"[A-Z]\w+", quote.text))))
     negations = [len(_NEGATION.findall(one.text)) for one in (quote, other)]
     return not renamed and negations[0] == negations[1]
-
-
-def synonyms(term: str) -> list[str]:
-    """Return the words that can stand for a term."""
-    return [word for word in _OTHERS.get(term, []) if tokens(word) != [term]]
-
-
-def widened(query: str) -> str:
-    """Return the query followed by its words' synonyms, or "" if they have none."""
-    others = dict.fromkeys(word for term in tokens(query) for word in synonyms(term))
-    return " ".join([re.sub(r"[?？.。]+$", "", query), *others]) if others else ""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from footnoted.models.plan import Angle, PlanDraft, QueryType, SubTask
 from footnoted.models.request import Job
 from footnoted.reasoning.extractive import question
-from footnoted.reasoning.extractive.matching import widened
 from footnoted.text.names import capitalised
 from footnoted.text.sentences import CJK, count_words, sentences
 from footnoted.text.tokens import tokens
@@ -174,8 +173,10 @@ def _angle(aim: Aim) -> Angle:
         queries += aim.subjects
     if aim.chained:
         queries += sorted(capitalised(aim.topic), key=len)[-1:]
-    elif not aim.cue and not aim.subjects:
-        queries += [*(question.halves(query) if aim.fact else []), widened(query) or query]
+    elif aim.fact:
+        queries += question.halves(query)
+        if labels := question.card_labels(query):
+            queries.append(" ".join([keywords, *labels]))
     return Angle(
         name=aim.name,
         objective=f"{aim.name}: {query}" if aim.cue else query,

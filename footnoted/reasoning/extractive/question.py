@@ -88,6 +88,14 @@ _CHINESE_ASPECTS = re.compile(
     "成本|价格|费用|风险|安全性?|局限|[优缺]点|优缺点|历史|前景|规模|容量|性能|原理|影响|原因|维护|环境"
     "|时候|时间|主要|还有|多[大久长]|钱"
 )
+# A card's labels are footnoted's own words, so these are how a question may ask for each.
+_CARD_LABELS = {
+    "Authors": "wrote written 作者",
+    "Published": "date dated 日期",
+    "Status": "状态",
+    "Version": "版本",
+}
+_MEASURE = re.compile("是?(?:多久|多长时间|(?:多少|几)个?[年月日天倍岁]?)")
 # Each pair matches a kind of question, and then a sentence that answers that kind.
 _ANSWERS = [
     (
@@ -98,14 +106,15 @@ _ANSWERS = [
     (
         r"\bhow (?:many|much|long|old|far|tall|large|big)|population|\bcosts?\b|\bprice"
         r"|多[少大长高久远重]|几|价格|成本|[量额率][？?]?$",
-        r"\d(?![\d年月日])|[一二两三四五六七八九十百千万][个种位名条座次只层部]"
+        # An article's number, such as 第二十六条, is no count.
+        r"\d(?![\d年月日])|分之|(?<![第一二三四五六七八九十百千零])"
+        r"[一二两三四五六七八九十百千万]+[个种位名条座次只层部年日天倍]"
         r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|hundred|thousand)\b",
     ),
     (
         r"^why\b|为什么|为何|原因",
         r"\b(?:because|due to|since|so that|reason)\b|因|由于|为了|以致|所以",
     ),
-    (r"^how do.* work\b|原理", r"\b(?:works?|by \w+ing|converts?|generates?)\b|原理|通过|利用"),
     (
         r"^where\b|哪里|何处|地点|哪儿|什么地方|哪些地[方区]|籍贯",
         r"\b(?:in|at|near) [A-Z]|位于|分布|[省市县州]|坐落|地区|在.{2,12}举[行办]",
@@ -153,6 +162,21 @@ def is_chained(question: str) -> bool:
         return False
     long_and_named = count_words(question) >= 11 and bool(capitalised(question))
     return bool(_CHAIN.search(question)) or (long_and_named and not re.search(f"[{CJK}]", question))
+
+
+def without_measure(question: str) -> str:
+    """Drop words such as 多久 and 几天, in whose place an answer has a figure."""
+    return _MEASURE.sub(" ", question)
+
+
+def card_labels(question: str) -> dict[str, list[str]]:
+    """Return the labels of a card that the question asks for, each with the terms that ask."""
+    asked = tokens(question)
+    found = {
+        label: [term for term in asked if term in tokens(words)]
+        for label, words in _CARD_LABELS.items()
+    }
+    return {label: terms for label, terms in found.items() if terms}
 
 
 def answer_shape(question: str) -> re.Pattern[str] | None:
