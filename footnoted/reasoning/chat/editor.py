@@ -30,6 +30,7 @@ class Edit(Reply):
 
 
 class Edits(Reply):
+    faults: list[str] = []  # Naming them first makes for better edits.
     edits: list[Edit] = []
 
 
@@ -48,6 +49,8 @@ class Editor:
         units = [(section, unit) for section in sections for unit in statements(section.text)]
         words = sum(count_words(unmarked(section.text)) for section in sections)
         told = {id for section in sections for id in cited(section.text)}
+        sources = {locate(id)[0] for note in self.notes for id in note.passage_ids}
+        wanted = min(self.step.job.pipeline.fewest_cited, len(sources))
         headings = {section.id: section.heading for section in sections}
 
         def prompt(room: int) -> str:
@@ -58,11 +61,11 @@ class Editor:
                 draft=labels.relabel(_numbered(sections, units)),
                 unused=citing(unused_notes(self.notes, sections), labels, room),
                 wishes=[f"{headings.get(c.section, '')}: {c.wish}" for c in self.changes],
-                cites_few=len({locate(id)[0] for id in told}) < self.step.job.pipeline.fewest_cited,
+                cites_few=len({locate(id)[0] for id in told}) < wanted,
                 words=words,
             )
 
-        reply = await self.turn.structured(system_prompt(), prompt, Edits, expect=1200)
+        reply = await self.turn.structured(system_prompt(), prompt, Edits, expect=2000)
         given = {edit.id.strip("{} "): edit.text for edit in reply.edits}
         made: dict[str, list[tuple[Statement, str]]] = {}
         may_cut = words * MAX_CUT

@@ -82,7 +82,7 @@ async def outline(
             step,
             notes=labels.show(notes, room * 9 // 10),
             missing=within(room // 10, _still_missing(notebooks)),
-            thesis_words=min(700, step.job.words // 3),
+            thesis_words=min(900, step.job.words // 2),
             fewest=min(2, most),
             most=most + 1,
             words=words,
