@@ -20,6 +20,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
+from urllib.parse import unquote
 
 from harness import Record, records
 
@@ -70,6 +71,7 @@ def anonymous(report: str) -> str:
     body, _, sources = report.rpartition("\n## Sources")
     body = re.sub(r"\n\*[^*\n]+\*\s*$", "\n", body)
     sources = re.sub(r"\((?:file|https?)://\S*/([^/\s]+)\) - .*", r"(\1)", sources)
+    sources = unquote(sources)
     return f"{body}\n## Sources{sources}" if body else report
 
 
