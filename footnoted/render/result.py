@@ -9,6 +9,7 @@ from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
 from footnoted.render.markdown import ReportText, citing_text, claims_in, no_evidence_text
 from footnoted.render.numbering import Numbering
+from footnoted.render.thinning import thinned
 from footnoted.render.verdicts import quotes_of, verification
 from footnoted.text.markdown import cited
 
@@ -38,6 +39,9 @@ def assemble(
     if not state.sections:
         text, citations, checked = no_evidence_text(state), [], None
     else:
+        if not state.extractive:  # A quoted sentence always has its own citation.
+            sections = [thinned(section, relevant) for section in state.sections]
+            state = state.model_copy(update={"sections": sections})
         numbering = Numbering(citing_text(state), _best_first(relevant, state))
         citations, by_id = numbering.citations(passages), {p.id: p for p in passages}
         written = ReportText(state, numbering, citations, by_id)
