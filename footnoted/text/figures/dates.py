@@ -55,7 +55,8 @@ _SPELLINGS = [
     for pattern in (
         rf"{_YEAR}(?P<mark>[-/.])(?P<month>1[012]|0?[1-9])(?P=mark)(?P<day>{_ANY_DAY})(?!\d)",
         rf"(?P<day>{_ANY_DAY})(?P<either>[-/.])(?P<month>{_ANY_DAY})(?P=either){_YEAR}",
-        rf"{_DAY}{_UNTIL}\.?(?: of| de)?[- ]{_MONTH}(?! {_ANY_DAY}\b)(?:(?:,| de)?[- ]{_YEAR})?",
+        rf"{_DAY}{_UNTIL}\.?(?: of| de)?[- ]{_MONTH}(?! {_ANY_DAY}\b(?!-[A-Z]))"
+        rf"(?:(?:,| de)?[- ]{_YEAR})?",
         rf"{_MONTH} (?:the )?{_DAY}{_UNTIL}(?:(?: ?, ?| ){_YEAR})?",
         rf"{_MONTH}(?:,| of| de)? {_YEAR}",
         rf"(?:(?<=\bin )|(?<=\bsince )|(?<=\buntil )|(?<=\blast ))(?=(?-i:[A-Z])){_MONTH}",

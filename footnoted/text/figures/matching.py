@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from itertools import combinations
 
 from footnoted.text.figures.dates import Date
@@ -77,8 +79,8 @@ def _within(source: Date, claimed: Date) -> bool:
     return claimed.month in (None, source.month) and claimed.day in (None, source.day)
 
 
-def _turned(date: Date) -> Date:
-    return Date(date.year, date.day, date.month)
+def _turned(day: Date) -> Date:
+    return Date(day.year, day.day, day.month)
 
 
 def _converted(amount: Amount) -> Amount:
@@ -135,6 +137,26 @@ def follows(claimed: Figure, wording: str, premises: Sequence[Figure]) -> bool:
     )
 
 
+def falls_due(claimed: Date, premises: Sequence[Figure]) -> bool:
+    """Whether a day ends one of the premises' periods, counted from one of their days."""
+    wanted, starts = _day(claimed), filter(None, map(_day, premises))
+    periods = [p.value / 86400 for p in premises if isinstance(p, Amount) and p.dimension == "time"]
+    return any(
+        # A period is often counted from the next day, and months differ in length.
+        abs((wanted - start).days - days) <= (1 if days < 28 else 2)
+        for start in starts
+        if wanted and start != wanted
+        for days in periods
+    )
+
+
+def _day(figure: Figure) -> date | None:
+    with suppress(ValueError):
+        if isinstance(figure, Date) and figure.year and figure.month and figure.day:
+            return date(figure.year, figure.month, figure.day)
+    return None
+
+
 def _results(claimed: Amount, wording: str, premises: Sequence[Figure]) -> list[float]:
     amounts = [figure for figure in premises if isinstance(figure, Amount) and figure.value > 0]
     pairs = [
@@ -153,7 +175,7 @@ def _results(claimed: Amount, wording: str, premises: Sequence[Figure]) -> list[
     if unit == "percent" and (not compares or _SHARES.search(wording)):
         results += [100 * low / high for low, high, of in pairs if of != unit]
     elif unit == "time":
-        years = {date.year for date in premises if isinstance(date, Date) and date.year}
+        years = {day.year for day in premises if isinstance(day, Date) and day.year}
         results += [abs(a - b) * 31557600 for a, b in combinations(years, 2)]
     if _ADDS.search(wording):
         alike = [amount.value for amount in amounts if amount.dimension == unit]

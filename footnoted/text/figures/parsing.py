@@ -34,6 +34,8 @@ _BRACKETED = re.compile(
     r"([$€£])\(([\d.,]+)\)|\(()([\d.,]+)\)(?=%)"
     r"|(?:(?<=: )|(?<=\bwas )|(?<=\bwere )|(?<=\bof ))\(([$€£]?)(\d[\d.,]+(?:%|m|bn)?)\)"
 )
+# In "$110–130m", the currency tells that the "m" is no metre.
+_MONEY_RANGE = re.compile(r"([$€£¥])([\d.,]{1,20}[-–])(?=[\d.,]{1,20}[mbMB]\b)")
 _RAISED = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁻])")
 _POWER_OF_TEN = re.compile(
     r"(?<![\d.,])(?:(?P<factor>\d{1,9}(?:\.\d{1,9})?) ?[×x·] ?)?10\^(?P<exponent>[-−]?\d\d?)(?!\d)"
@@ -94,6 +96,7 @@ def normalised(text: str) -> str:
     # Normalising would turn 10⁵ into 105, and join a footnote's mark to its number.
     text = unicodedata.normalize("NFKC", _RAISED.sub("^", text))
     text = _BRACKETED.sub(lambda found: "-" + "".join(found.groups("")), text)
+    text = _MONEY_RANGE.sub(r"\1\2\1", text)
     text = _POWER_OF_TEN.sub(_written_out, text) if "10^" in text else text
     return _WRAPPED.sub("", " ".join(text.replace("\u2011", "-").replace("\u2010", "-").split()))
 

@@ -51,7 +51,7 @@ _LENGTH = {tag: re.compile(pattern, re.I) for tag, pattern in _LENGTHS.items()}
 _SHORT_YEAR = re.compile(r"\bFY ?'?(\d\d)\b")
 _SCALE = re.compile(
     r"(?:\bin|[$€£¥(]|\b(?:USD|EUR|GBP|RMB|CNY)) ?(thousand|million|billion)s?\b"
-    r"|(?:[$€£¥(]|\b(?:USD|EUR|GBP)) ?['’]?(000|k|mm|mn|m|bn|b)s?(?=[),;]|$)"
+    r"|(?:[$€£¥(]|\b(?:USD|EUR|GBP)) ?['’]?(000|k|mm|mn|m|bn|b)s?(?=[),;]| \(|$)"
     r"|(?:[(:]|人民币) ?(千|万|百万|亿)[美欧港]?[元股吨人]",
     re.I,
 )

@@ -11,13 +11,15 @@ from functools import cached_property
 from itertools import islice
 
 from footnoted.text.figures.dates import Date
-from footnoted.text.figures.matching import comparable, follows, holds
+from footnoted.text.figures.matching import comparable, falls_due, follows, holds
 from footnoted.text.figures.parsing import Amount, Figure
+from footnoted.text.figures.units import CURRENCIES
 from footnoted.text.wording import words
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.figure_readings import bears_out
 from footnoted.verification.judges.figure_rivals import Rivals, can_replace, is_alternative
 from footnoted.verification.judges.mentions import (
+    BASELINE,
     Mention,
     Place,
     in_claim,
@@ -125,7 +127,7 @@ class FigureAlignment:
     def _missing(self, claimed: Mention, figure: Figure) -> WrongFigure | None:
         if self._is_in_the_setting(figure) or self._is_derived(figure) or self._is_a_word(figure):
             return None
-        if any(holds(premise, figure) for premise in parse_text(self._case.given).quantities):
+        if any(_is_given(premise, figure) for premise in parse_text(self._case.given).quantities):
             is_own = _READERS_OWN.search(claimed.wording)
             rival = None if is_own else self._in_place_of(claimed, _PREMISE_SHARE)
             return rival and WrongFigure(claimed, rival, False)
@@ -141,7 +143,8 @@ class FigureAlignment:
             any(isinstance(other.figure, Amount) for other in self._holders)
             or any(holds(figure, claimed.figure) for figure in self._setting)
         )
-        if is_period or len(holders) > _MAX_HOLDERS:
+        is_a_label = claimed.is_label and isinstance(claimed.figure, Date)
+        if is_period or is_a_label or len(holders) > _MAX_HOLDERS:
             return None
         if all(self._rival(claimed, holder) for holder in holders):
             rival = self._rival(claimed, holders[0])
@@ -190,6 +193,9 @@ class FigureAlignment:
 
         Each set of premises is small, because each extra one lets more results match by chance.
         """
+        if isinstance(figure, Date):
+            texts = [self._claim, parse_text(self._case.given), *(e.said for e in self._quoted)]
+            return falls_due(figure, [premise for text in texts for premise in text.quantities])
         closest = dict.fromkeys([*(place.sentence for place in self.held.values()), *self._quoted])
         choices = [
             [*self.held],
@@ -245,10 +251,13 @@ class FigureAlignment:
         for rival in self._places:
             if rival in self._holders[claimed] or not is_alternative(holder, rival):
                 continue
+            users = [m for m, found in self._holders.items() if rival in found]
+            is_undated = theirs.column and not users and BASELINE not in claimed.labels
+            if is_undated and rival.mention.figure and self._rivals.is_the_latest(rival, holder):
+                return rival
             if not (_rules_out(rival.mention.figure, claimed) and prefers(claimed, rival, holder)):
                 continue
             # If the claim has both figures, they are wrong only if they have changed places.
-            users = [m for m, found in self._holders.items() if rival in found]
             if any(prefers(user, holder, rival) for user in users if user.own != claimed.own):
                 return rival
             if not users and not self._rivals.is_defended(claimed, holder, rival):
@@ -262,6 +271,13 @@ def _rules_out(other: Figure | None, claimed: Mention) -> bool:
     if not (isinstance(ours, Date) and isinstance(other, Date)):
         return True
     return comparable(ours, other) and not holds(ours, other)
+
+
+def _is_given(premise: Figure, figure: Figure) -> bool:
+    """The reader's "five servers" is no premise for "5 minutes"."""
+    is_bare = isinstance(premise, Amount) and not premise.dimension
+    has_unit = isinstance(figure, Amount) and figure.dimension not in ("", *CURRENCIES)
+    return holds(premise, figure) and not (is_bare and has_unit)
 
 
 def _is_a_tally(claimed: Mention) -> bool:

@@ -53,7 +53,10 @@ def bears_out(place: Place, claimed: Mention, case: Case) -> bool:
 def _in_each_scale(
     place: Place, source: Amount, claimed: Mention, figure: Amount, case: Case
 ) -> Iterator[tuple[Amount, Amount]]:
-    is_cell, has_scale = bool(place.mention.column), figure.precision > figure.size
+    # A table with no header has no columns, but its rows still leave their scale unsaid.
+    row = place.sentence
+    is_cell = bool(place.mention.column) or (row.is_row and not row.line.cells)
+    has_scale = figure.precision > figure.size
     sizes = {*(place.mention.scales or _declared(place.sentence.passage))}
     if is_cell and not sizes:
         # The scale was declared out of sight, and any that a table would use may be meant.

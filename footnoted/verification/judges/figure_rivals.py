@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import comparable
-from footnoted.text.figures.parsing import Amount
+from footnoted.text.figures.parsing import Amount, Figure
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.mentions import (
     BASELINE,
@@ -27,6 +27,7 @@ from footnoted.verification.judges.mentions import (
 from footnoted.verification.judges.sentences import Line, parse_text
 
 _WORD = 0.6  # what the shortest Chinese word is worth
+_UNLIKE = 100  # Nobody confuses two figures of which one is so many times the other.
 _FISCAL = re.compile(r"fiscal|financial year|\bFY|财年", re.I)
 
 
@@ -80,6 +81,16 @@ class Rivals:
             )
         return ours - theirs - unknown, theirs - ours - unknown
 
+    def is_the_latest(self, one: Place, other: Place) -> bool:
+        """Whether `one` is the later column of a row, which a claim with no period would mean."""
+        ours, theirs = self._differences(one, other)
+        return (
+            one.sentence is other.sentence
+            and not _kinds(self._claim | self._context)
+            and worth(ours | theirs) == 0
+            and max(years_in(ours), default="") > max(years_in(theirs), default="z")
+        )
+
     def is_defended(self, claimed: Mention, holder: Place, rival: Place) -> bool:
         """Whether any part of the claim, or its context, names what only the holder has."""
         ours, theirs = self._differences(holder, rival)
@@ -102,6 +113,8 @@ class Rivals:
                 return False
             if _kinds(seen & ours):
                 return against < 1 + worth(seen & ours)
+            if one.mention.column is None and one.sentence.passage is not other.sentence.passage:
+                continue  # Two passages differ in so many words that only a period tells.
             if one.mention.column is None:
                 found = worth((seen & ours) - self._card)
                 # Two sentences differ in many words, and a claim has one of them by chance.
@@ -134,11 +147,21 @@ def can_replace(source: Mention, other: Mention) -> bool:
 def is_alternative(holder: Place, rival: Place) -> bool:
     """Whether a writer could have taken the one for the other."""
     ours, theirs = holder.mention, rival.mention
+    if _are_unlike(ours.figure, theirs.figure):
+        return False
     if ours.column is None or theirs.column is None:
         return ours.column == theirs.column and can_replace(theirs, ours)
     if holder.sentence.passage is rival.sentence.passage and ours.column == theirs.column:
         return not theirs.figure or can_replace(theirs, ours) or can_replace(ours, theirs)
     return ours.outer == theirs.outer and theirs.column > 0
+
+
+def _are_unlike(one: Figure | None, other: Figure | None) -> bool:
+    """A margin is not taken for the profit in the row above it, nor a day for a month."""
+    if isinstance(one, Date) and isinstance(other, Date):
+        return bool(one.day) != bool(other.day)
+    sizes = sorted(abs(f.value) for f in (one, other) if isinstance(f, Amount) and f.value)
+    return len(sizes) == 2 and sizes[1] > _UNLIKE * sizes[0]
 
 
 def _kinds(labels: Labels | set[str]) -> set[str]:

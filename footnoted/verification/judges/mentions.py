@@ -58,6 +58,7 @@ class Mention:
     wording: str = ""  # the text of its clause, or of its row's label and its column's
     noun: str = ""  # the word that follows it
     is_name: bool = False
+    is_label: bool = False  # It stands in the row's or the column's name, in a claim for a cell.
     scales: frozenset[float] = frozenset()  # what its column or its row says to multiply it by
     column: int | None = None  # A row's label is in column 0, and prose has no columns.
 
@@ -125,7 +126,7 @@ def in_claim(claim: ParsedText) -> list[Mention]:
     return [
         replace(m, own=m.own | shared, labels=m.labels | shared, scales=scaled)
         if m.figure and m.figure.span[0] >= head.end()
-        else m
+        else replace(m, is_label=True)
         for m in in_prose(claim)
     ]
 
