@@ -54,6 +54,16 @@ class Judgement(Model):
     search: Search | None = None  # for the answer to an absence, or a warning against advice
     # The conflicting quotes are from a source that the supporting one has replaced.
     supersedes: bool = False
+    # If code overruled a model, these are the figures that it could not place. An empty text
+    # stands for the quotes, whose words do not bear on the claim.
+    doubted: list[str] = []
+
+
+class Doubt(Model):
+    """A model's verdict that code has overruled, until the model has answered a second question."""
+
+    ruled: Judgement
+    figures: list[str] = []  # If there are none, it is the quotes that are in doubt.
 
 
 class Claim(Model):
@@ -91,6 +101,7 @@ class CandidateClaim(Model):
     premises: list[str] = []  # the texts of the claims that a judgement rests on
     # With these words, everything fetched is still to be searched before the verdict is final.
     look_for: str = ""
+    doubt: Doubt | None = None
 
     @property
     def passage_ids(self) -> list[str]:

@@ -232,13 +232,15 @@ class _Revision:
 def _citing(markdown: str, claim: CandidateClaim) -> str:
     """Make a fact cite the passages that back it. If it cited none of them, drop the rest."""
     kind = claim.judgement.kind if claim.judgement else None
-    is_owed = kind == "fact" or (kind == "calculation" and not (claim.cited or claim.is_cell))
     missing = mark(id for id in claim.backing if id not in claim.cited)
-    if not (missing and is_owed and claim.supported) or claim.is_label:
+    if not (missing and kind == "fact" and claim.supported) or claim.is_label:
         return markdown
     clusters = list(_CITATIONS.finditer(markdown))
     if not clusters:
-        return f"{markdown}{'' if markdown.endswith(('。', '！', '；')) else ' '}{missing}"
+        # The citation goes before a full stop, unless that is Chinese or is in bold.
+        words = markdown.removesuffix(".")
+        space = "" if markdown.rstrip("*").endswith(("。", "！", "；")) else " "
+        return f"{words}{space}{missing}{markdown[len(words) :]}"
     last = clusters[-1]
     before, after = markdown[: last.start()], markdown[last.end() :]
     # A cell's citation may be the one that its whole row relies on.

@@ -37,7 +37,9 @@ class Rewrites(Reply):
 
 def evidence_for(claim: CandidateClaim) -> list[str]:
     """Return the ids of what a claim's rewrite needs: what spoke against it, and its premises."""
-    return list(dict.fromkeys([*_against(claim), *claim.passage_ids]))
+    ruled = claim.doubt.ruled.supporting if claim.doubt else []
+    quoted = (quote.passage_id for quote in ruled)
+    return list(dict.fromkeys([*_against(claim), *claim.passage_ids, *quoted]))
 
 
 def _against(claim: CandidateClaim) -> list[str]:

@@ -93,9 +93,11 @@ class Verifier:
             premises = [claims[at] for at in answer.premises if claims[at] is not claim]
             is_open = found.verdict == "unconfirmed" and found.kind not in COMMENTARY
             is_open |= found.verdict == "supported" and found.kind == "absence"
+            is_open |= answer.doubt is not None
             is_advice = found.verdict == "supported" and found.kind == "judgement"
             changes = {
                 "look_for": answer.search or claim.text if is_open else answer.search * is_advice,
+                "doubt": answer.doubt,
                 "premises": [premise.text for premise in premises],
                 "nearby": list(
                     dict.fromkeys([*(i for p in premises for i in p.cited), *claim.nearby])
@@ -127,7 +129,10 @@ class Verifier:
                 new = new.model_copy(update={"search": search, "reason": said})
             elif new.kind not in ("fact", "calculation"):
                 new = first  # A fact that failed is not cleared by being called something else.
-            settled.append(self._with_verdict(claim.model_copy(update={"look_for": ""}), new))
+            elif claim.doubt and new.verdict != "supported":
+                new = first
+            done = claim.model_copy(update={"look_for": "", "doubt": None})
+            settled.append(self._with_verdict(done, new))
         return settled
 
     def find(self, ids: Iterable[str]) -> list[Passage]:
@@ -142,7 +147,11 @@ class Verifier:
 
     async def _ask(self, turn: Turn, questions: list[Question], *, again: bool) -> list[llm.Answer]:
         setting = Setting(self._request, self.working, again=again)
-        answers = await llm.ask(turn, questions, setting, list(self._passages.values()))
+        # A search may have found another company's table, which has an operand's digits by chance.
+        found = {passage.id for question in questions for passage in question.found}
+        known = {p.snapshot for p in self._passages.values() if p.id not in found}
+        others = [passage for passage in self._passages.values() if passage.snapshot in known]
+        answers = await llm.ask(turn, questions, setting, others)
         self.working += (one for answer in answers for one in answer.judgement.working)
         self.left_out = {at for at, answer in enumerate(answers) if answer.is_left_out}
         return answers
@@ -260,11 +269,20 @@ class Verifier:
         )
 
     def _second_question(self, claim: CandidateClaim) -> Question:
-        assert claim.judgement
-        kind = claim.judgement.kind
-        own = [] if kind in ("absence", "judgement") else claim.cited or claim.nearby
-        passages = self.find([*own, *claim.leads])
-        return replace(self._question(claim), passages=passages, leads=(), kind=kind)
+        first, doubt = claim.judgement, claim.doubt
+        assert first
+        own = [] if first.kind in ("absence", "judgement") else claim.cited or claim.nearby
+        own = [*own, *(quote.passage_id for quote in (doubt.ruled.supporting if doubt else ()))]
+        is_faulted = first.kind == "calculation" and first.judge == "rules" and not doubt
+        return replace(
+            self._question(claim),
+            passages=self.find(own),
+            leads=(),
+            found=self.find(id for id in claim.leads if id not in own),
+            kind=first.kind,
+            doubt=doubt,
+            fault=first.reason * is_faulted,
+        )
 
     def _case(self, claim: CandidateClaim, ids: Iterable[str]) -> Case:
         given = "\n".join([self._request, *(one.result for one in self.working)]).strip()

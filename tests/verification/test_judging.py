@@ -146,7 +146,7 @@ async def test_a_retracted_paper_backs_nothing():
     [
         ("{said} {wrong}", "{said} {right}"),
         ("{said} [@?]", "{said} {right}"),
-        ("- {said}", "- {said} {right}"),
+        ("- {said}", "to build {right}."),
         ("{said} {wrong}{right}", "{said} {wrong}{right}"),
     ],
 )

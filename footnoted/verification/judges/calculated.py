@@ -1,5 +1,6 @@
 """Judging a sentence that holds a calculation, which code does whoever judges the rest."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from footnoted.verification.judges.arithmetic.calculation import (
     recompute,
     shown_working,
 )
+from footnoted.verification.judges.arithmetic.origins import CONVERSIONS
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.quote_check import unheld_figures
 from footnoted.verification.reasons import reason
@@ -40,6 +42,8 @@ def calculate(
 
     spelt = shown_working(case.claim)
     attempts = [attempt([*spelt, *more]) for more in (written, offered) if more]
+    if written and offered and all(found.problem for found in attempts):
+        attempts.append(attempt([*spelt, *offered, *written]))
     attempts = attempts or [attempt(spelt)]
     return next((found for found in attempts if not found.problem), attempts[0])
 
@@ -60,16 +64,24 @@ def as_calculation(case: Case, ruled: Judgement, calculated: Recomputed) -> Judg
         return ruled.model_copy(update=changes)
     used = [operand.written for one in calculated.working for operand in one.operands]
     known = "\n".join([case.given, *used, *(one.result for one in calculated.working)])
-    wrong = unheld(replace(case, given=known))
+    # Code has found these already. A table's heading may give them a scale that they lack here.
+    numbers = {*_numbers(known), *(f"{n:g}" for n in CONVERSIONS)}
+    wrong = [f for f in unheld(replace(case, given=known)) if not numbers.issuperset(_numbers(f))]
     if problem := calculated.problem or (
         wrong and reason("model.unheld", case.claim, figures=", ".join(wrong))
     ):
         failed = {"verdict": "unconfirmed", "confidence": 0.1, "judge": "rules", "reason": problem}
-        return ruled.model_copy(update=changes | failed | {"supporting": []})
+        doubted = [] if calculated.problem else wrong
+        return ruled.model_copy(update=changes | failed | {"supporting": [], "doubted": doubted})
     passed = {"verdict": "supported", "confidence": 0.9}
     quotes = {"supporting": list(dict.fromkeys([*ruled.supporting, *operands]))}
     said = {"reason": reason("model.calculation", case.claim)}
     return ruled.model_copy(update=changes | passed | quotes | said)
+
+
+def _numbers(text: str) -> list[str]:
+    """A text without digits, such as a month's name, counts as one number."""
+    return re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", text)) or [text]
 
 
 def unheld(case: Case) -> list[str]:

@@ -13,12 +13,12 @@ from footnoted.verification.judges.llm_prompt import BriefRulings, Ruling, Rulin
 _NEED_NO_DETAILS = ("fact", "background")
 
 
-async def rulings_from(turn: Turn, prompt: Prompt, expect: int) -> Rulings:
+async def rulings_from(turn: Turn, prompt: Prompt, expect: int, *, in_detail: bool) -> Rulings:
     """Ask for rulings. Of a cut reply, only those are returned that the cut did not harm.
 
     The caller asks for the other claims again, so a cut needs no warning.
     """
-    shape = BriefRulings if turn.is_small else Rulings
+    shape = Rulings if in_detail else BriefRulings
     try:
         given = await turn.structured(system_prompt(), prompt, shape, expect=expect)
     except Unusable:

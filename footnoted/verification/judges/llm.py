@@ -13,7 +13,7 @@ from footnoted.llm.faults import ModelFault, Unusable
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import Asking
-from footnoted.models.verification import Judgement, Quote, Verdict
+from footnoted.models.verification import Doubt, Judgement, Quote, Verdict
 from footnoted.text.outline import passage_of
 from footnoted.verification.judges.arithmetic.calculation import Recomputed
 from footnoted.verification.judges.base import Case
@@ -24,6 +24,7 @@ from footnoted.verification.judges.calculated import (
     unheld,
 )
 from footnoted.verification.judges.cut_replies import rulings_from
+from footnoted.verification.judges.doubts import doubt_of, settles
 from footnoted.verification.judges.llm_prompt import (
     REPLY_TOKENS,
     Detail,
@@ -47,6 +48,7 @@ class Answer:
     judgement: Judgement
     search: str = ""  # the words with which the model would search everything fetched
     premises: tuple[int, ...] = ()  # positions among the questions
+    doubt: Doubt | None = None  # Code has overruled the model, which a second question may undo.
     is_left_out: bool = False  # The reply has no ruling on it, so it is to be asked again.
 
 
@@ -60,7 +62,8 @@ async def ask(
     prompt = await asyncio.to_thread(JudgePrompt, turn, questions, setting)
     expect = REPLY_TOKENS * (len(questions) + 1)
     turn.defers = True
-    reply = await rulings_from(turn, prompt.make, expect)
+    in_detail = not turn.is_small or any(q.doubt or q.fault for q in questions)
+    reply = await rulings_from(turn, prompt.make, expect, in_detail=in_detail)
     rulings = {_number(ruling.id): ruling for ruling in reply.verdicts}
     details = {_number(detail.id): detail for detail in reply.details}
     reader = RulingReader(prompt.shown, setting, others)
@@ -72,7 +75,11 @@ async def ask(
         detail = details.get(number) or Detail(id=ruling.id)
         premises = (n - 1 for n in map(_number, detail.premises) if 0 < n <= prompt.asked)
         search = " ".join(detail.search.split())[:300]
-        return Answer(reader.judgement(question, ruling, detail), search, tuple(premises))
+        if question.doubt:
+            return Answer(reader.second_judgement(question, question.doubt, ruling, detail))
+        ruled = reader.ruled(question, ruling, detail)
+        checked = reader.checked(question, ruled, detail)
+        return Answer(checked, search, tuple(premises), doubt_of(ruled, checked))
 
     last = max((n for n in rulings if 0 < n <= prompt.asked), default=prompt.asked)
     numbers = range(1, last + 1)
@@ -88,7 +95,8 @@ class RulingReader:
         self._shown, self._setting, self._others = shown, setting, others
         self._working = list(setting.working)
 
-    def judgement(self, question: Question, ruling: Ruling, detail: Detail) -> Judgement:
+    def ruled(self, question: Question, ruling: Ruling, detail: Detail) -> Judgement:
+        """Return the model's own verdict, with those of its quotes that the passages have."""
         verdict, kind, claim = ruling.verdict, ruling.kind, question.claim
         if question.kind in ("absence", "judgement"):
             kind = question.kind
@@ -97,7 +105,7 @@ class RulingReader:
         against = ruling.conflicts or ruling.quotes * (verdict == "contradicted")
         conflicting = self._quotes(against, question) if verdict != "unconfirmed" else []
         problem = " ".join(detail.problem.split())[:400] * (verdict != "supported")
-        ruled = _plain(verdict, problem or reason(f"model.{verdict}", claim)).model_copy(
+        return _plain(verdict, problem or reason(f"model.{verdict}", claim)).model_copy(
             update={
                 "kind": kind,
                 "supporting": supporting,
@@ -105,8 +113,22 @@ class RulingReader:
                 "supersedes": detail.supersedes and bool(supporting and conflicting),
             }
         )
+
+    def second_judgement(
+        self, question: Question, doubt: Doubt, ruling: Ruling, detail: Detail
+    ) -> Judgement:
+        """Return the model's first verdict if its second answer settles the doubt."""
+        first, quotes = doubt.ruled, self._quotes(ruling.quotes, question)
+        supporting = list(dict.fromkeys([*quotes, *first.supporting]))
+        is_settled = ruling.verdict != "contradicted" and (supporting or first.working)
+        if not (is_settled and settles(doubt, detail.blanks, detail.restated, quotes)):
+            return _plain("unconfirmed", "")
+        said = reason("model.asked_twice", question.claim)
+        return first.model_copy(update={"supporting": supporting, "reason": said})
+
+    def checked(self, question: Question, ruled: Judgement, detail: Detail) -> Judgement:
         # A figure counts only if it stands in a passage that the claim will cite.
-        quoted = {quote.passage_id for quote in (*supporting, *conflicting)}
+        kind, quoted = ruled.kind, {q.passage_id for q in (*ruled.supporting, *ruled.conflicting)}
         more = [p for p in (*self._shown, *self._cards(question)) if p.id in quoted]
         passages = list({p.id: p for p in (*question.passages, *more)}.values())
         case = replace(question, passages=passages, given=self._given(question))
@@ -128,7 +150,7 @@ class RulingReader:
 
     def _quotes(self, copied: Iterable[str], question: Question) -> list[Quote]:
         found = (
-            pointed_at(words, question.claim, question.passages)
+            pointed_at(words, question.claim, [*question.passages, *question.found])
             or pointed_at(words, question.claim, self._shown)
             or pointed_at(words, question.claim, self._cards(question))
             or _under_heading(words, question.passages)
@@ -201,19 +223,25 @@ class LlmJudge:
         return [judgement for batch in judged for judgement in batch]
 
     async def _batch(self, questions: Sequence[Question]) -> list[Judgement]:
-        judged: dict[int, Judgement] = {}
+        first = await self._answers(questions, Setting(stands_alone=True))
+        doubted = {at: one.doubt for at, one in enumerate(first) if one.doubt}
+        again = [replace(questions[at], doubt=doubt) for at, doubt in doubted.items()]
+        second = await self._answers(again, Setting(stands_alone=True))
+        for at, answer in zip(doubted, second, strict=True):
+            first[at] = answer if answer.judgement.verdict == "supported" else first[at]
+        return [answer.judgement for answer in first]
+
+    async def _answers(self, questions: Sequence[Question], setting: Setting) -> list[Answer]:
+        judged: dict[int, Answer] = {}
         asking = Asking()
         while left := [at for at in range(len(questions)) if at not in judged]:
             name = f"verify/{uuid.uuid4()}"
             turn = Turn(self._chat, step="judge", model=self._model, request_id=name, asking=asking)
             try:
-                answers = await ask(
-                    turn, [questions[at] for at in left], Setting(stands_alone=True)
-                )
+                answers = await ask(turn, [questions[at] for at in left], setting)
                 given = dict(zip(left, answers, strict=False))
                 # A reply with no ruling at all is final, or the asking would never end.
-                ruled = {at: one for at, one in given.items() if not one.is_left_out} or given
-                judged |= {at: one.judgement for at, one in ruled.items()}
+                judged |= {at: one for at, one in given.items() if not one.is_left_out} or given
                 asking = Asking()
             except Unusable as unusable:
                 if unusable.again is None:

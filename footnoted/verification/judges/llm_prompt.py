@@ -10,8 +10,9 @@ from footnoted.llm.replies import Reply
 from footnoted.llm.token_counts import estimate_tokens
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
-from footnoted.models.verification import SentenceKind, Verdict, Working
+from footnoted.models.verification import Doubt, SentenceKind, Verdict, Working
 from footnoted.verification.judges.base import Case
+from footnoted.verification.judges.doubts import with_blanks
 from footnoted.verification.judges.quotes import nearest, share
 from footnoted.verification.judges.sentences import PassageSentence, lines
 
@@ -44,6 +45,8 @@ class Detail(Reply):
     search: str = ""
     supersedes: bool = False
     problem: str = ""
+    blanks: list[str] = []
+    restated: str = ""
 
 
 class BriefRulings(Reply):
@@ -62,6 +65,10 @@ class Question(Case):
     heading: str = ""  # of the report's section
     expressions: Sequence[str] = ()  # the writer's
     kind: SentenceKind | None = None  # as a first check found it
+    # A search found these. They are shown whole, but back the claim only where they are quoted.
+    found: Sequence[Passage] = ()
+    doubt: Doubt | None = None
+    fault: str = ""  # what code found wrong with its working
 
 
 @dataclass(frozen=True)
@@ -100,6 +107,7 @@ class JudgePrompt:
                 question=setting.request,
                 brief=self._turn.is_small,
                 again=setting.again,
+                doubts=any(q.doubt or q.fault for q in self._questions[: self.asked]),
                 searches=not (setting.again or setting.stands_alone),
                 needs_quotes=setting.stands_alone,
             )
@@ -143,7 +151,8 @@ def results_of(working: Sequence[Working]) -> list[str]:
 def _evidence_for(question: Question) -> list[PassageSentence]:
     """Return the sentences to show for a question, the most important first."""
     claim, leads = question.claim, nearest(question.claim, question.leads)[:LEADS_SHOWN]
-    return nearest(claim, question.passages) + [e for e in leads if share(claim, e) >= LEAD_SHARE]
+    whole = nearest(claim, [*question.passages, *question.found])
+    return whole + [sentence for sentence in leads if share(claim, sentence) >= LEAD_SHARE]
 
 
 def _abridged(passage: Passage, chosen: _Chosen) -> Passage:
@@ -162,16 +171,18 @@ def _abridged(passage: Passage, chosen: _Chosen) -> Passage:
 
 def _tag(questions: Sequence[Question], at: int, labels: PassageLabels) -> str:
     question, before = questions[at], questions[at - 1] if at else None
+    hidden = question.doubt.figures if question.doubt else []
     is_known = before and question.context in (before.claim, before.context)
     shown = {
         "kind": question.kind,
-        "see": labels.cite(passage.id for passage in question.passages),
-        "context": "" if is_known else question.context,
+        "see": labels.cite(passage.id for passage in (*question.passages, *question.found)),
+        "context": "" if is_known else with_blanks(question.context, hidden),
         "working": "; ".join(question.expressions),
+        "fault": question.fault,
+        "restate": "yes" if question.doubt and not hidden else "",
     }
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in shown.items() if value)
     is_new = question.heading and (not before or before.heading != question.heading)
     heading = f"Under the heading: {escape(question.heading, quote=False)}\n" if is_new else ""
-    return (
-        f'{heading}<claim id="c{at + 1}"{attributes}>{escape(question.claim, quote=False)}</claim>'
-    )
+    claim = escape(with_blanks(question.claim, hidden), quote=False)
+    return f'{heading}<claim id="c{at + 1}"{attributes}>{claim}</claim>'

@@ -44,12 +44,16 @@ def check_quotes(case: Case, judgement: Judgement) -> Judgement:
     if judgement.verdict == "contradicted" and conflicting:
         return _amended(judgement, [], [quote_of(run) for run in conflicting])
     if judgement.verdict == "contradicted" or not supporting:
-        return _overruled(judgement, reason("rules.no_quote", case.claim), [])
+        # Quotes that the source has, but whose words are others, may still be a fair paraphrase.
+        doubted = ["", *unheld_figures(case.claim, case.passages, case.given)]
+        why = reason("rules.no_quote", case.claim)
+        return _overruled(judgement, why, [], doubted * bool(judgement.supporting))
     quoted = [sentence for run in supporting for sentence in run]
     alignment = _aligned(case, quoted)
     if wrong := min(alignment.wrong, key=lambda wrong: not wrong.rival, default=None):
         rivals = [wrong.rival.sentence.quote] if wrong.rival else []
-        return _overruled(judgement, wrong.reason(case.claim), rivals)
+        doubted = [one.claimed.written for one in alignment.wrong]
+        return _overruled(judgement, wrong.reason(case.claim), rivals, doubted)
     # The reader is shown where each amount stands, even if the model did not quote it.
     holders = (p.sentence for f, p in alignment.held.items() if isinstance(f, Amount))
     supporting += [[holder] for holder in dict.fromkeys(holders) if holder not in quoted]
@@ -148,7 +152,9 @@ def _amended(judgement: Judgement, supporting: list[Quote], conflicting: list[Qu
     )
 
 
-def _overruled(judgement: Judgement, why: str, conflicting: list[Quote]) -> Judgement:
+def _overruled(
+    judgement: Judgement, why: str, conflicting: list[Quote], doubted: list[str]
+) -> Judgement:
     changes = {
         "verdict": "contradicted" if conflicting else "unconfirmed",
         "confidence": 0.05 if conflicting else 0.2,
@@ -156,5 +162,6 @@ def _overruled(judgement: Judgement, why: str, conflicting: list[Quote]) -> Judg
         "supporting": [],
         "conflicting": conflicting,
         "reason": why,
+        "doubted": doubted,
     }
     return judgement.model_copy(update=changes)

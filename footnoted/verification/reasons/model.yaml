@@ -10,6 +10,9 @@ contradicted:
 left_out:
   en: The model left it out of its reply.
   zh: 模型的答复漏掉了这句话。
+asked_twice:
+  en: The model found it in the quoted text, and again when asked in another way.
+  zh: 模型在所引原文中找到了依据，换一种问法复核后结果相同。
 verbatim:
   en: It stands word for word in its source.
   zh: 来源中有一字不差的原文。
