@@ -9,7 +9,6 @@ has one, is a false version of it. A piece without a kind is not scored.
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -44,11 +43,11 @@ class Report:
     passages: list[Passage]  # of all the documents, with their cards
 
 
-def hashes(passage: Passage) -> Iterator[str]:
+@cache
+def hashes(text: str) -> list[str]:
     """Hash each sentence's letters, so that a reader may change its markup or its passages."""
-    for sentence in re.split(r"\n|。|\. ", passage.text):
-        if letters := re.sub(r"[\W_]", "", sentence):
-            yield hashlib.sha256(letters.encode()).hexdigest()[:10]
+    sentences = (re.sub(r"[\W_]", "", one) for one in re.split(r"\n|。|\. ", text))
+    return [hashlib.sha256(letters.encode()).hexdigest()[:10] for letters in sentences if letters]
 
 
 @cache
@@ -65,7 +64,7 @@ def report(path: Path, libraries: Path, unpacked: Path, *, with_errors: bool) ->
 
     def cited(found: re.Match[str]) -> str:
         name, wanted, count = head["quotes"][found[1]]
-        holders = [passage for passage in read(library, name)[1] if wanted in hashes(passage)]
+        holders = [one for one in read(library, name)[1] if wanted in hashes(one.text)]
         if len(holders) <= count:
             raise SystemExit(f"{name} is no longer read with the sentence {wanted}.")
         return f"[@{holders[count].id}]"
