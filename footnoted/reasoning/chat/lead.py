@@ -58,11 +58,8 @@ async def take_stock(
         )
 
     reply = await turn.structured(system_prompt(), prompt, Stock)
-    return [
-        Gap(missing=missing, queries=gap.queries)
-        for gap in reply.gaps
-        if (missing := plain(gap.missing))
-    ]
+    gaps = {plain(gap.missing): gap.queries for gap in reply.gaps}
+    return [Gap(missing=missing, queries=queries) for missing, queries in gaps.items() if missing]
 
 
 async def outline(
