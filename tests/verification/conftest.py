@@ -4,7 +4,7 @@ from footnoted.text.sentences import sentences
 from tests.support.research import TIDAL, angle, plan_of, research, step_is
 from tests.verification.scripting import claims_asked, passages_shown, with_labels
 
-DETAILS = {"working", "premises", "search", "supersedes", "problem"}
+DETAILS = {"working", "premises", "search", "supersedes", "problem", "blanks", "restated"}
 
 
 @pytest.fixture

@@ -327,3 +327,10 @@ async def test_a_source_that_replaces_another_is_not_said_to_disagree(checked_an
     assert [conflict.superseded for conflict in report.metadata.verification.conflicts] == [True]
     assert "## Where one source replaces another" in report.result
     assert "disagree" not in report.result
+
+
+async def test_an_earlier_result_is_not_told_as_the_readers_figure(checked_answer, rule):
+    rule({"TB": backed(kind="calculation")})
+    text = "The copies take 210 TB [= 35 * 6] {6 copies}. Two sites take 420 TB [= 210 * 2]."
+    _, second = details(await checked_answer(text, OUR_CLUSTER, STORAGE))
+    assert [operand.origin for operand in second.working[0].operands] == ["report", "constant"]

@@ -31,12 +31,13 @@ def calculate(
     report's passages, in which a figure is sought last.
     """
 
+    results = {one.result for one in earlier}
+    question = "\n".join(line for line in case.given.splitlines() if line not in results)
+
     def attempt(expressions: Sequence[str]) -> Recomputed:
-        found = recompute(case.claim, expressions, case.passages, case.given, earlier)
+        found = recompute(case.claim, expressions, case.passages, question, earlier)
         if found.problem and others:
-            wider = recompute(
-                case.claim, expressions, [*case.passages, *others], case.given, earlier
-            )
+            wider = recompute(case.claim, expressions, [*case.passages, *others], question, earlier)
             return found if wider.problem else wider
         return found
 

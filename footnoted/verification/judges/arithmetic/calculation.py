@@ -86,12 +86,14 @@ def recompute(
             if number >= _MAX_EXPRESSIONS:
                 raise Unreadable
             for one in _chain(text):
-                read.setdefault(one.text.replace(" ", ""), one)
+                read.setdefault(re.sub("[ ,]", "", one.text), one)
         except Unreadable:
             if re.search(r"\d", text) or stated(text[:MAX_CHARACTERS]):
                 problems.append(reason("calculation.unreadable", claim, expression=text[:100]))
     siblings = list(read.values())
-    sourced = in_passages(claim, passages) if siblings else []
+    if not siblings:
+        return Recomputed([], problems[0] if problems else None)
+    sourced = in_passages(claim, passages)
     own = [
         *(Given(one, "question") for one in offered(question)),
         *(given for one in earlier for given in of_result(one.value, one.result)),

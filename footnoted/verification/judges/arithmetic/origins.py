@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache
 
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Origin, Quote
@@ -46,14 +45,11 @@ def in_passages(claim: str, passages: Sequence[Passage]) -> list[Given]:
     found = []
     for sentence in sentences:
         quote, on_topic = sentence.quote, bool(said.wording & sentence.said.wording)
-        for one in _offered(quote.text):
+        for one in offered(quote.text):
             is_unscaled = one.scale == one.size == 1 and not one.is_share and not one.day
             scales = declared[quote.passage_id] if is_unscaled else ()
             found.append(Given(one, "source", quote, scales, on_topic))
     return found
-
-
-_offered = lru_cache(maxsize=4096)(offered)
 
 
 def _scales(passage: Passage) -> tuple[float, ...]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.numerals import NUMBER, read_number, tidy
@@ -19,6 +20,7 @@ _UNITS = {
 }
 EXTRA_UNIT = "|".join(_UNITS)
 _EXTRA_UNIT = re.compile(rf"[- ]?({EXTRA_UNIT})", re.I)
+_IN_A_NAME = re.compile(r"\b(?:[A-Z]|FY)\d$")  # as in H1 and FY23, which are no results
 _DIGITS = re.compile(r"\d{1,3}(?:,\d{3}){1,5}(?!\d)(?:\.\d{1,15})?|\d{1,18}(?:\.\d{1,15})?")
 _SMALL = r"(?:\d{1,3}(?:\.\d{1,4})?|[一二两三四五六七八九十零点]{1,6})"
 # Chinese contracts give rates in ten-thousandths, in 分 and 厘, and discounts in tenths.
@@ -97,6 +99,7 @@ def _scale(written: str, value: float) -> float:
     return scale if scale >= 100 and f"{scale:e}".startswith("1.000000") else 1
 
 
+@lru_cache(maxsize=4096)
 def stated(text: str) -> list[Quantity]:
     """Return the figures of a sentence, with rates and multiples that are given in words."""
     text = plain(text)
@@ -106,7 +109,7 @@ def stated(text: str) -> list[Quantity]:
         if isinstance(figure, Date):
             year = 0 if figure.month else figure.year or 0
             found.append(Quantity(written, year, day=figure))
-        elif isinstance(figure, Amount) and figure.dimension != "clock":
+        elif figure.dimension != "clock" and not _IN_A_NAME.search(text, 0, figure.span[0] + 1):
             found.append(_of_amount(figure, text))
     for pattern, size in _RATES:
         for rate in pattern.finditer(text):
@@ -131,6 +134,7 @@ def _of_amount(amount: Amount, text: str) -> Quantity:
     return Quantity(text[start:end], face, scale, dimension, size, precision, amount.bound)
 
 
+@lru_cache(maxsize=4096)
 def offered(text: str) -> list[Quantity]:
     """Return every number that a source's sentence could give to a calculation.
 
