@@ -72,7 +72,8 @@ class Auditing(Activities):
             check = self._store.artifacts.get(key, audit.check, Check)
             audit = audit.model_copy(update={"claims": list(final_claims(check))})
         quoted = evidence.passages(key, quoted_ids(audit))
-        report = assemble(runs.report(key), audit, evidence.sources(key), quoted)
+        linked = _linked(runs.get(key).job)  # Only the stored job has the report's text.
+        report = assemble(runs.report(key), audit, evidence.sources(key), quoted, linked)
         runs.finish(key, report)
         # The store has the passages. The history gets only the quotes.
         bare = [cited.model_copy(update={"passages": []}) for cited in report.metadata.citations]

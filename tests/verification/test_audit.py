@@ -37,7 +37,10 @@ async def test_dead_links_and_a_verdict_for_each_claim(worker, world, cli, repor
     assert [result["result"][claim["start"] : claim["end"]] for claim in claims] == [
         claim["claim"] for claim in claims
     ]
-    assert f" {world.page_url('gone')}: HTTP 404" in cli("show", "audit-1").stdout
+    shown, dead = cli("show", "audit-1").stdout, f"[3] {world.page_url('gone')}"
+    assert f"\n- {dead}: HTTP 404\n" in shown
+    assert f"\n- It cites {dead}, which could not be read: HTTP 404\n" in shown
+    assert result["metadata"]["citations"][0]["label"] == "4"  # above the report's own numbers
     history = await temporal_client.get_workflow_handle("audit-1").fetch_history()
     recorded = b"".join(event.SerializeToString() for event in history.events)
     assert b"178 euros" in recorded
