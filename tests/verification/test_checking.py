@@ -73,7 +73,7 @@ async def test_a_failed_claim_is_rewritten_and_checked_again(checked_answer, rul
     rewrite(f"{REWORDED} {{178}}")
     first = "Installation makes up about 40 percent of the lifetime cost of a tidal turbine."
     report = await checked_answer(f"{first} {{178}} {WRONG} {{178}}")
-    assert report.result.startswith(f"{first} [1] {REWORDED} [1]\n")
+    assert report.result.startswith(f"{first} {REWORDED} [1]\n")
     assert report.result[details(report)[1].start : details(report)[1].end] == f"{REWORDED} [1]"
     assert steps(world) == ["judge", "mend", "judge"]
     [mend] = filter(step_is("mend"), world.requests)
@@ -86,7 +86,7 @@ async def test_a_cell_whose_rewrite_fails_too_is_marked(checked_answer, rule, re
     report = await checked_answer("| Site | Cost |\n|---|---|\n| Orrin Sound | 871 euros {178} |")
     assert "| Orrin Sound | 871 euros [1] (**⚠ " in report.result
     assert report.metadata.verification.unsupported_claims == ["Orrin Sound — Cost: 871 euros"]
-    assert steps(world) == ["judge", "mend", "judge"]
+    assert steps(world) == ["judge", "judge", "mend", "judge", "judge"]
 
 
 async def test_an_inference_brings_in_no_figure(checked_answer, rewrite):
