@@ -1,6 +1,6 @@
 """How many true sentences of real reports the check marks, and how many planted errors it catches.
 
-    python bench/sentences.py LIBRARIES UNPACKED [--agreeing] [--only BRIEF...] [--verbose]
+    python bench/sentences.py LIBRARIES UNPACKED [--agreeing] [--only BRIEF...] [--versions ...]
 
 LIBRARIES holds `briefs.jsonl` and `filings/`, and UNPACKED the folders `rust-rfcs` and `laws-zh`.
 The judge is the chat model of the settings. With --agreeing it is a stand-in that calls everything
@@ -8,7 +8,8 @@ supported, so that only what code checks is left.
 
 Each report is checked twice, as a run checks it up to the rewriting: as it was written, and with
 its errors planted. A sentence is marked if it would be sent for rewriting, so an error that passes
-as a judgement or as background is a miss.
+as a judgement or as background is a miss. A judge that remembers its prompts must see only one
+of the two versions.
 """
 
 import argparse
@@ -43,6 +44,7 @@ from footnoted.verification.searching import Everything
 from footnoted.verification.verifier import Verifier
 
 WRONG_FIGURES = ("wrong figure", "wrong row or year", "bad arithmetic")
+VERSIONS = {"true": False, "planted": True}
 NewTurn = Callable[..., Turn]
 
 
@@ -166,11 +168,12 @@ async def main() -> None:
     parser.add_argument("unpacked", type=Path)
     parser.add_argument("--agreeing", action="store_true")
     parser.add_argument("--only", nargs="+", metavar="BRIEF")
+    parser.add_argument("--versions", nargs="+", choices=VERSIONS, default=list(VERSIONS))
     parser.add_argument("--verbose", action="store_true", help="Print each mistake.")
     args = parser.parse_args()
     paths = sorted(sentence_set.FOLDER.glob("*.jsonl"))
     paths = [path for path in paths if not args.only or path.stem in args.only]
-    parts = (measure(path, with_errors, args) for path in paths for with_errors in (False, True))
+    parts = (measure(path, VERSIONS[name], args) for path in paths for name in args.versions)
     counts = sum(await asyncio.gather(*parts), Counter())
     show("True sentences marked", counts, False)
     show("Errors caught", counts, True, WRONG_FIGURES if args.agreeing else ())

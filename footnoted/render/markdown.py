@@ -127,6 +127,7 @@ def _heading(section: Section, state: RunState) -> str:
         text = (text or (state.plan.title if state.plan else "")) * state.job.report_mode
     parts = _CODE_SPAN.split(" ".join(unmarked(text).split()))
     words = "".join(part if at % 2 else escape(part) for at, part in enumerate(parts))
+    words = re.sub(r"^(\d+)\\([.)])", r"\1\2", words)  # A number opens no list in a heading.
     return f"{words} {mark(cited(text))}".strip()
 
 

@@ -75,10 +75,11 @@ async def ask(
         detail = details.get(number) or Detail(id=ruling.id)
         premises = (n - 1 for n in map(_number, detail.premises) if 0 < n <= prompt.asked)
         search = " ".join(detail.search.split())[:300]
-        if question.doubt:
-            return Answer(reader.second_judgement(question, question.doubt, ruling, detail))
         ruled = reader.ruled(question, ruling, detail)
         checked = reader.checked(question, ruled, detail)
+        # Better quotes settle a doubt about quotes. A claim with blanks has not been seen whole.
+        if (doubt := question.doubt) and (doubt.figures or checked.verdict != "supported"):
+            return Answer(reader.second_judgement(question, doubt, ruling, detail))
         return Answer(checked, search, tuple(premises), doubt_of(ruled, checked))
 
     last = max((n for n in rulings if 0 < n <= prompt.asked), default=prompt.asked)
