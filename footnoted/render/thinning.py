@@ -85,7 +85,13 @@ class _Thinning:
 
     def _removals(self, claim: Claim) -> Iterator[_Change]:
         for found in _MARKERS.finditer(self._text, claim.start, claim.end):
-            yield found.start(), found.end(), ""
+            start, end = found.span()
+            yield start, end, ""
+            # Chinese has no space between sentences, but a writer may put one after a citation.
+            if self._text.endswith(("。", "；", "！"), 0, start) and self._text.startswith(
+                " ", end
+            ):
+                yield end, end + 1, ""
 
     def _markdown(self, claim: Claim) -> str:
         return self._text[claim.start : claim.end]

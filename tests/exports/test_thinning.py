@@ -65,3 +65,7 @@ def test_no_source_is_lost_from_a_paragraph_or_a_table():
         left = thin("\n\n".join(blocks), failed=rng.choice(["", "2"])).split("\n\n")
         for old, new in zip(blocks, left, strict=True):
             assert set(re.findall(r"\[[ab]\]", old)) == set(re.findall(r"\[[ab]\]", new))
+
+
+def test_no_space_is_left_between_chinese_sentences():
+    assert thin("码头已经很旧了。[a] 泊位的费用很低。[a]") == "码头已经很旧了。泊位的费用很低。[a]"
