@@ -10,7 +10,7 @@ SentenceKind = Literal["fact", "calculation", "absence", "judgement", "backgroun
 # These kinds are the writer's own words. They are listed apart, and are not counted as claims.
 COMMENTARY = ("judgement", "background")
 # "report" is the result of another of the report's calculations.
-Origin = Literal["source", "question", "report", "constant"]
+Origin = Literal["source", "question", "report", "constant", "assumption"]
 
 
 class Quote(Model):

@@ -58,6 +58,7 @@ en:
   origin_report: from another calculation
   origin_step: "from another calculation, {equation}"
   origin_constant: a constant
+  origin_assumption: the writer’s assumption
   figure: Gives a figure
   premise: Premise
   warns: Warns against it
@@ -151,6 +152,7 @@ zh:
   origin_report: 出自另一项计算
   origin_step: "出自另一项计算：{equation}"
   origin_constant: 常数
+  origin_assumption: 作者的假设
   figure: 数字的出处
   premise: 前提
   warns: 相反的警告

@@ -334,3 +334,12 @@ async def test_an_earlier_result_is_not_told_as_the_readers_figure(checked_answe
     text = "The copies take 210 TB [= 35 * 6] {6 copies}. Two sites take 420 TB [= 210 * 2]."
     _, second = details(await checked_answer(text, OUR_CLUSTER, STORAGE))
     assert [operand.origin for operand in second.working[0].operands] == ["report", "constant"]
+
+
+async def test_a_figure_that_the_writer_assumes_can_be_calculated_with(checked_answer, rule, world):
+    rule({"I assume": backed(kind="judgement"), "TB": backed(kind="calculation")})
+    text = "I assume 17 TB [= assumed 17] of growth. That needs 102 TB [= 17 * 6] more {6 copies}."
+    assumed, used = details(await checked_answer(text, OUR_CLUSTER, STORAGE))
+    assert (assumed.verdict, used.verdict, steps(world)) == ("supported", "supported", ["judge"])
+    assert [operand.origin for operand in assumed.working[0].operands] == ["assumption"]
+    assert used.working[0].operands[0].origin == "report"

@@ -46,7 +46,7 @@ _AMOUNT = re.compile(
     rf"(?P<minus>(?<![^ (:])[-−]|零下|\bminus )?"
     rf"(?:(?P<currency>{CURRENCY}) ?|(?P<share>[百千万]分之))?"
     rf"(?P<number>{NUMBER})(?(currency)(?P<letter> ?[mb]\b)?)(?P<ordinal>(?:st|nd|rd|th)\b)?"
-    rf"(?P<more>[多余+])?(?:[- ]?(?P<unit>{UNIT}))?",
+    rf"(?P<more>[多余+])?(?:[- ]?(?!× ?\d)(?P<unit>{UNIT}))?",
     re.I,
 )
 _FRACTION = re.compile(

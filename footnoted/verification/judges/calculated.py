@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from footnoted.models.evidence import Document, Passage, Source
-from footnoted.models.verification import Judgement, Working
+from footnoted.models.verification import Judgement, Operand, Working
 from footnoted.text.outline import passage_of
 from footnoted.verification.judges.arithmetic.calculation import (
     Recomputed,
     recompute,
     shown_working,
 )
-from footnoted.verification.judges.arithmetic.origins import CONVERSIONS
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.quote_check import unheld_figures
 from footnoted.verification.reasons import reason
+
+_ASSUMED = re.compile(r"\s*assumed\s+(\S+)\s*$", re.I)
+_USUAL_FACTORS = ("12", "100", "360", "365", "366")
 
 
 def calculate(
@@ -30,15 +32,17 @@ def calculate(
     Arithmetic that the sentence spells out must be right either way. `others` are the rest of the
     report's passages, in which a figure is sought last.
     """
-
+    assumed = [_assumption(case, found[1]) for text in written if (found := _ASSUMED.match(text))]
+    written = [text for text in written if not _ASSUMED.match(text)]
+    own = [working for one in assumed for working in one]
+    earlier = [*own, *earlier]
     results = {one.result for one in earlier}
     question = "\n".join(line for line in case.given.splitlines() if line not in results)
 
     def attempt(expressions: Sequence[str]) -> Recomputed:
         found = recompute(case.claim, expressions, case.passages, question, earlier)
         if found.problem and others:
-            wider = recompute(case.claim, expressions, [*case.passages, *others], question, earlier)
-            return found if wider.problem else wider
+            return recompute(case.claim, expressions, [*case.passages, *others], question, earlier)
         return found
 
     spelt = shown_working(case.claim)
@@ -46,7 +50,15 @@ def calculate(
     if written and offered and all(found.problem for found in attempts):
         attempts.append(attempt([*spelt, *offered, *written]))
     attempts = attempts or [attempt(spelt)]
-    return next((found for found in attempts if not found.problem), attempts[0])
+    best = next((found for found in attempts if not found.problem), attempts[0])
+    return Recomputed([*own, *best.working], best.problem)
+
+
+def _assumption(case: Case, number: str) -> list[Working]:
+    """Return the working of a figure that the writer has chosen, if the sentence gives it."""
+    found = recompute(case.claim, [number], [], number).working
+    own = [Operand(written=number, origin="assumption")]
+    return [one.model_copy(update={"operands": own}) for one in found if one.result]
 
 
 def repeated(case: Case, earlier: Sequence[Working]) -> list[Working]:
@@ -66,7 +78,7 @@ def as_calculation(case: Case, ruled: Judgement, calculated: Recomputed) -> Judg
     used = [operand.written for one in calculated.working for operand in one.operands]
     known = "\n".join([case.given, *used, *(one.result for one in calculated.working)])
     # Code has found these already. A table's heading may give them a scale that they lack here.
-    numbers = {*_numbers(known), *(f"{n:g}" for n in CONVERSIONS)}
+    numbers = {*_numbers(known), *_USUAL_FACTORS}
     wrong = [f for f in unheld(replace(case, given=known)) if not numbers.issuperset(_numbers(f))]
     if problem := calculated.problem or (
         wrong and reason("model.unheld", case.claim, figures=", ".join(wrong))
@@ -76,7 +88,8 @@ def as_calculation(case: Case, ruled: Judgement, calculated: Recomputed) -> Judg
         return ruled.model_copy(update=changes | failed | {"supporting": [], "doubted": doubted})
     passed = {"verdict": "supported", "confidence": 0.9}
     quotes = {"supporting": list(dict.fromkeys([*ruled.supporting, *operands]))}
-    said = {"reason": reason("model.calculation", case.claim)}
+    is_assumed = any(o.origin == "assumption" for one in calculated.working for o in one.operands)
+    said = {"reason": reason("model.assumed" if is_assumed else "model.calculation", case.claim)}
     return ruled.model_copy(update=changes | passed | quotes | said)
 
 

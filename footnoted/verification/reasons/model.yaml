@@ -25,6 +25,9 @@ rewritten:
 calculation:
   en: Code recomputed it from figures that are quoted or that you gave.
   zh: 程序已用原文或你给出的数字重新算过。
+assumed:
+  en: It has a figure that the writer assumes, and says so.
+  zh: 其中有作者自己假设的数字，句中已说明。
 absence:
   en: A search of everything fetched found no answer.
   zh: 已检索全部获取到的资料，没有找到答案。
