@@ -121,7 +121,7 @@ async def test_a_run_is_one_trace_and_replays_without_tracing(workers, cli, tmp_
     assert {span.name for span in spans} >= {
         "StartWorkflow:ResearchWorkflow",
         "RunWorkflow:InvestigateWorkflow",
-        "RunActivity:observe",
+        "RunActivity:read",
         "RunActivity:archive",
     }
     attributes = [attribute for batch in batches for attribute in batch.resource.attributes]

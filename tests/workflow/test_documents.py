@@ -1,5 +1,7 @@
 """Whole runs over files whose meaning lies in their structure."""
 
+import re
+
 import pytest
 
 from footnoted.render.html import fragment
@@ -121,11 +123,15 @@ async def test_a_model_sees_each_passages_file_section_status_and_header(worker,
     await research("Accidents at Redwick?", docs=folder_of({"north 2019.md": text}))
 
     prompt = next(r for r in world.requests if step_is("orient")(r)).prompt
-    card, passage = prompt.partition('<source id="s1"')[2].split("<passage ")[:2]
-    tag, _, shown = passage.partition(">")
+    card, _, passages = prompt.partition('<source id="s1"')[2].partition(">")
     assert all(part in card for part in ('"north 2019.md"', '"Superseded"'))
-    assert 'section="Safety"' in tag or "status: Superseded" in shown
-    assert shown.startswith("| Depot | Staff | Accidents |\n|---|---|---|\n| Site")
+    assert 'section="Safety"' in passages
+    # The row stands in an unbroken run of rows under the table's header.
+    above = passages.partition("| Redwick depot |")[0]
+    _, header, rows = above.rpartition("| Depot | Staff | Accidents |\n|---|---|---|\n")
+    sites = [int(number) for number in re.findall(r"\| Site (\d+) depot", rows)]
+    assert header
+    assert sites == list(range(150 - len(sites), 150))
 
 
 async def test_what_was_not_read_is_named_at_the_head(keyless_worker, folder_of):
