@@ -115,6 +115,6 @@ def test_the_map_of_a_run_names_every_activity_and_only_files_that_exist():
     named += re.findall(rf"`((?:{'|'.join(folders)})/[\w/.]*)`", text + page["layout"])
     activities = {fact.split()[1] for fact in facts() if fact.startswith("activity ")}
 
-    assert "workflows/legacy/write.py" in named
+    assert "workflows/stages/write.py" in named
     assert [path for path in named if not (ROOT / path).exists()] == []
     assert activities <= set(re.findall(r"`(\w+)`", text))

@@ -203,3 +203,10 @@ def test_a_rounded_share_stands_and_another_does_not(part, whole, digits):
     for figure, stands in ((share, True), (share * 1.3 + 1, False)):
         checked = recompute(f"It is {figure:.{digits}f}%.", [f"{part} / {whole}"], [], question)
         assert (checked.problem is None) == stands
+
+
+@pytest.mark.parametrize(("result", "stands"), [("1.22x", True), ("1.34x", False)])
+def test_a_term_does_not_vanish_for_want_of_its_scale(result, stands):
+    question = "Cash flow is $950 million. The plan costs 85, and the dividend $710 million."
+    found = recompute(f"Cover is {result}.", ["(950 - 85) / 710"], [], question)
+    assert (found.problem is None) is stands

@@ -84,6 +84,12 @@ class Result:
             yield from [value - 1] * bool(_CHANGE.search(self._claim))  # 增长两倍 is threefold
 
     def _with_units(self) -> Iterator[float]:
+        # In "950 - 85", both are in one scale, even if the source prints it for only one of them.
+        for part in self._node.walk():
+            terms = [one.quantity for one in part.parts if one.quantity in self._meant]
+            scales = {self._meant[one].scale for one in terms if one and one.is_bare}
+            if part.operation in ("+", "-") and len(scales) > 1:
+                return
         for values in (
             {one: meant.number for one, meant in self._meant.items()},
             {one: meant.in_base_units for one, meant in self._meant.items()},
