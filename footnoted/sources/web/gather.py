@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from footnoted.evidence.scope import too_old
 from footnoted.models.evidence import Document, Gathered, Skipped
@@ -17,6 +18,7 @@ _PAGES_PER_QUERY = 3
 # The limit on how many new pages one call to `gather` reads lies between these two numbers.
 _FEWEST_PAGES, _MOST_PAGES = 5, 8
 _LOOK_AGAIN_SECONDS = 0.2
+_MOST_VERSIONS = 2  # pages beyond that limit, which may be later versions of those that are read
 _LATE = "still loading when the other pages had been read"
 
 
@@ -71,10 +73,12 @@ class Web:
         *,
         waits_for_all: bool = False,
     ) -> Gathered:
-        """Read at most `most` new pages. `reasons` says why other addresses were left out."""
+        """Read `most` new pages, and their versions. `reasons` says why others were left out."""
         stored = await self._stored(run, list(hits))
         unread = [url for url in hits if url not in stored or stored[url].source.form == "excerpt"]
-        for url in [url for url in unread if url not in run.reads][:most]:
+        fresh = [url for url in unread if url not in run.reads]
+        versions = _namesakes(hits, fresh[most:])[:_MOST_VERSIONS] * run.job.chase_gaps
+        for url in [*fresh[:most], *versions]:
             run.reads[url] = task = asyncio.create_task(self._read(run, hits[url]))
             self._tasks.add(task)
             task.add_done_callback(self._forget)
@@ -148,3 +152,10 @@ class Web:
 
 def _has_succeeded(read: asyncio.Task[str | None]) -> bool:
     return read.done() and not (read.cancelled() or read.exception() or read.result())
+
+
+def _namesakes(hits: dict[str, Hit], left: Sequence[str]) -> list[str]:
+    """Return those of `left` that have the site and the title of a hit that is read."""
+    names = {url: (urlsplit(url).hostname, hit.title) for url, hit in hits.items() if hit.title}
+    read = {name for url, name in names.items() if url not in left}
+    return [url for url in left if names.get(url) in read]
