@@ -22,7 +22,13 @@ def evidence_ids(state: RunState) -> list[str]:
         return []
     quoted = [q.passage_id for claim in claims_in(state) for q in quotes_of(claim.judgement)]
     found = [id for finding in state.findings for id in finding.passage_ids]
-    return list(dict.fromkeys([*cited(citing_text(state)), *quoted, *found]))
+    used, job = [*cited(citing_text(state)), *quoted], state.job
+    # An editor has seen the unused notes and left them out, so their sources are only consulted.
+    is_edited = job.report_mode and job.opening_last and not state.extractive
+    if is_edited and state.cited >= job.pipeline.fewest_cited:
+        snapshots = {locate(id)[0] for id in used}
+        found = [id for id in found if locate(id)[0] in snapshots]
+    return list(dict.fromkeys([*used, *found]))
 
 
 def assemble(
