@@ -18,6 +18,7 @@ class SectionBrief(Model):
     heading: str
     point: str = ""  # what the section is to establish
     notes: list[str] = []  # their ids
+    spare: list[str] = []  # those of them that the lead did not ask for
     words: int
 
 

@@ -78,16 +78,18 @@ def completed(outline: ReportOutline, notes: Sequence[Finding], job: Job) -> Rep
     added = _placed(_unplaced(outline, notes), body, notes)
     total = job.words - sum(section.words for section in outline.sections if section.id in ENDS)
     weights = {s.id: s.words if all(s.words for s in body) else 1 for s in body}
+    least = MIN_SECTION_WORDS // (2 if outline.thesis else 1)
 
     def whole(section: SectionBrief) -> SectionBrief:
         if section.id in ENDS:
             everything = [note.id for note in notes]
             return _with(section, words=_filled(section.words, everything, notes, job))
         ids = [*section.notes, *added.get(section.id, [])]
-        share = max(total * weights[section.id] // sum(weights.values()), MIN_SECTION_WORDS)
+        share = max(total * weights[section.id] // sum(weights.values()), least)
         # An outline that a model has thought through needs room to reason from few passages.
         words = _filled(share, ids, notes, job, 2 if outline.thesis else 1)
-        return _with(section, notes=ids, words=words)
+        spare = added.get(section.id, []) if outline.thesis else []
+        return _with(section, notes=ids, spare=spare, words=words)
 
     return outline.model_copy(update={"sections": list(map(whole, outline.sections))})
 

@@ -13,7 +13,7 @@ from footnoted.reasoning.chat.notes import NoteLabels, plain, weightiest
 from footnoted.reasoning.outlining import end_words
 from footnoted.reasoning.planning import MAX_NAME, MAX_SENTENCE, clip
 
-WORDS_PER_SECTION = 280  # The body may have one section for each so many words.
+WORDS_PER_SECTION = 160  # The body may have one section for each so many words.
 _MAX_SOURCES = 30
 
 
@@ -69,7 +69,7 @@ async def outline(
     notes, labels = standing_notes(notebooks), NoteLabels()
     opening_words, closing_words = end_words(step.job)
     words = step.job.words - opening_words - closing_words
-    most = max(2, min(words // WORDS_PER_SECTION + 1, step.job.max_subtasks + 2))
+    most = max(2, min(words // WORDS_PER_SECTION + 1, step.job.max_subtasks + 1))
 
     def prompt(room: int) -> str:
         nonlocal labels
@@ -97,7 +97,9 @@ async def outline(
         )
 
     body = [brief(f"s{n}", s, max(s.words, 0)) for n, s in enumerate(reply.sections[: 2 * most], 1)]
-    if not (body := [section for section in body if section.heading and section.notes]):
+    # A section with no notes may still say what was not found, or work with another's figures.
+    body = [section for section in body if section.heading and (section.notes or section.point)]
+    if not any(section.notes for section in body):
         return None
     title = clip(plain(reply.title), MAX_SENTENCE) or step.plan.title
     opening = SectionBrief(id=OPENING, heading=title, words=opening_words)

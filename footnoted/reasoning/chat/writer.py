@@ -44,6 +44,7 @@ class Writer:
         """Write sections from their notes. Any that is written already gets a continuation."""
         labels, first = PassageLabels(self.passages, self.turn.moderation), sections[0]
         wanted = {id for section in sections for id in section.notes}
+        spare = {id for section in sections for id in section.spare}
         own = [note for note in self.notes if note.id in wanted or first.id in ENDS]
         others = [note for note in self.notes if note.id not in wanted and first.id not in ENDS]
         so_far = "\n\n".join(s.text for s in self.written if s.id in {b.id for b in sections})
@@ -63,14 +64,17 @@ class Writer:
             passages = labels.show(best, for_passages)
             shown = {passage.id for passage in labels.shown}
             listed = [n for n in own if not (hurried and shown.issuperset(n.passage_ids))]
+            ordered = listed if size <= room else weightiest(listed)
+            ordered = sorted(ordered, key=lambda note: note.id in spare)
+            lines = citing(ordered, labels, room - left + 1)
+            chosen = sum(n.id not in spare and bool(labels.find(n.passage_ids)) for n in ordered)
             return render(
                 "write",
                 self.step,
                 brief=self.turn.is_small or hurried,
                 passages=passages,
-                notes=citing(
-                    listed if size <= room else weightiest(listed), labels, room - left + 1
-                ),
+                notes=lines[:chosen],
+                spare=lines[chosen:],
                 elsewhere=citing(weightiest(others), labels, aside),
                 thesis=start_of(self.outline.thesis, left // 6),
                 outline=[s for s in self.outline.sections if s.id != OPENING],
