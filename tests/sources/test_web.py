@@ -399,3 +399,15 @@ async def test_syndicated_copies_are_one_work(site, gatherer_with, job_with, sto
     await gatherer.gather(job, ["tides"])
     (work,) = group_works(store.evidence.sources(job.key), date(2026, 1, 1))
     assert (len(work.snapshots), work.source.sketch) == (2, "")
+
+
+async def test_a_lower_hit_with_the_title_of_one_that_is_read_is_read_too(
+    site, gatherer_with, job_with
+):
+    hits = [
+        {"url": site.page(f"/p/{n}", TEXT), "title": "Mooring Act" if n in (0, 7) else f"Note {n}"}
+        for n in range(9)
+    ]
+    site.routes["/search"] = lambda _: web.json_response({"results": hits})
+    got = await gatherer_with().gather(job_with(), ["mooring"])
+    assert [url[-1] for url in urls(got)] == list("012347")

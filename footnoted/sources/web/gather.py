@@ -1,6 +1,7 @@
 """Search the web and read the best hits. A run's child workflows share each search and page."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -158,4 +159,6 @@ def _namesakes(hits: dict[str, Hit], left: Sequence[str]) -> list[str]:
     """Return those of `left` that have the site and the title of a hit that is read."""
     names = {url: (urlsplit(url).hostname, hit.title) for url, hit in hits.items() if hit.title}
     read = {name for url, name in names.items() if url not in left}
-    return [url for url in left if names.get(url) in read]
+    # A title that many hits share is the site's own name.
+    rare = {name for name, count in Counter(names.values()).items() if count <= _MOST_VERSIONS + 1}
+    return [url for url in left if names.get(url) in read & rare]
