@@ -135,6 +135,18 @@ async def test_rules_stand_in_for_a_local_model_that_does_not_load(tmp_path):
     assert (judged.supported, judged.judgement.judge) == (True, "rules")
 
 
+@pytest.mark.parametrize(
+    ("subject", "verdict"), [("seals", "unconfirmed"), ("whales", "supported")]
+)
+async def test_without_a_model_an_absence_falls_to_a_sentence_that_has_its_words(subject, verdict):
+    verifier = Verifier([PAGE], Settings(judge="rules"))
+    claims = await verifier.prepare(find_claims(f"I did not find that {subject} live nearby."))
+    [claim] = await verifier.look_again(None, claims, sources=1)
+    assert (claim.judgement.kind, claim.judgement.verdict) == ("absence", verdict)
+    answers = [quote.text for quote in claim.judgement.conflicting]
+    assert answers == ["Seals live nearby."] * (subject == "seals")
+
+
 async def test_a_retracted_paper_backs_nothing():
     judgement = await judgement_on(page(SAID, "a", retracted=True))
     assert judgement.verdict == "unconfirmed"
