@@ -137,7 +137,7 @@ def refit_nli(judge: NliJudge, rows: list[Record]) -> None:
     print("Fitted on everything:", *(f"{weight:.2f}" for weight in weights), f"bias {bias:.2f}")
 
 
-def plant(judge: Judge, title: str, pairs: Sequence[Pair], rng: random.Random) -> None:
+def with_errors(pairs: Sequence[Pair], rng: random.Random) -> dict[str, list[Pair]]:
     pages = [evidence for _, evidence in pairs]
     changed: dict[str, list[Pair]] = defaultdict(list)
     for claim, evidence in pairs:
@@ -146,8 +146,12 @@ def plant(judge: Judge, title: str, pairs: Sequence[Pair], rng: random.Random) -
         changes["name from the same page"] = ERRORS["name"](claim, rng, [evidence])
         for kind, wrong in changes.items():
             changed[kind] += [(wrong, evidence)] if wrong else []
+    return changed
+
+
+def plant(judge: Judge, title: str, pairs: Sequence[Pair], rng: random.Random) -> None:
     print(f"{title}, not supported:")
-    for kind, own in changed.items():
+    for kind, own in with_errors(pairs, rng).items():
         found = verdicts(judge, own)
         caught = rate([verdict != "supported" for verdict in found])
         print(f"  {kind}: {caught} ({found.count('contradicted')} contradicted)")
