@@ -219,3 +219,13 @@ def test_what_only_the_card_states_opens_the_report(research, question, answer):
     pages = {"Harbour handbook": "Boats moor at the north pier.", "港口手册": "船只停靠在北码头。"}
     card = {"authors": ["Ines Kallberg"], "published": "2021-03-04", "status": "Draft"}
     assert answer in research(question, pages, **card).text.partition("\n")[0]
+
+
+def test_the_openings_label_is_not_repeated_in_each_section(research):
+    page = (
+        "## Night ferries\n\nNight ferries cross after dark. Night ferries carry no cars. "
+        "The night ferries are 40% full on average. The main risk for night ferries is fog."
+    )
+    report = research("How are the night ferries doing?", {"Timetable": page}, "standard")
+    assert sum(map(bool, report.sections.values())) > 1
+    assert report.text.count("**Timetable") == 1

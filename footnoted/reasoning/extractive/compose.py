@@ -53,6 +53,7 @@ def compose(step: WriteStep, passages: Sequence[Passage]) -> str:
     most = _FACT_WORDS - spent if angles[0].fact else step.job.words
     if step.section.id != OPENING:
         mine = [point for point in rest if _home(point, step) == step.section.id]
+        writer.opening = [point.quote for point in lead]
         writer.add(_in_page_order(_within(mine, min(step.words, most))), step.section.heading)
     else:
         writer.add(lead)
@@ -140,6 +141,7 @@ class _Writer:
 
     def __init__(self, points: list[_Point], question: str) -> None:
         self.paragraphs: list[str] = []
+        self.opening: list[QuotableSentence] = []  # what the reader has read before this section
         self._points = points
         self._question = question
         self._asked_about = set(tokens(" ".join(capitalised(question))))
@@ -200,7 +202,8 @@ class _Writer:
         # A draft or a replaced rule must not be read as what holds today.
         status = "" if same_source or quote.passage.is_card else quote.passage.source.status
         known = f"{under} {self._question}" if quote.terms & set(tokens(quote.subject)) else under
-        clear = _states_subject(quote, known) or quote.terms & self._asked_about
+        goes_on = not last and self.opening and all(_same_part(one, quote) for one in self.opening)
+        clear = goes_on or _states_subject(quote, known) or quote.terms & self._asked_about
         if clear and quote.whole and not (quote.leans_back or is_asked or status):
             return ""
         parts = [] if same_source else [self._file_name(quote), quote.subject]
