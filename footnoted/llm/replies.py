@@ -12,11 +12,14 @@ from pydantic import BaseModel, ConfigDict
 _TAG = "(?:think|thinking|thought|reasoning)"
 _OPENING = re.compile(rf"\s*<{_TAG}>", re.IGNORECASE)
 _TAG_OR_CODE = re.compile(
-    rf"(?P<fence>^ *```)|`[^`\n]+`|(?P<opening><{_TAG}>)|(?P<closing></{_TAG}>)", re.I | re.M
+    rf"(?P<fence>^ *(?:```|~~~))|`[^`\n]+`|(?P<opening><{_TAG}>)|(?P<closing></{_TAG}>)",
+    re.I | re.M,
 )
 # A tag that ends reasoning follows a whole sentence or line. One that is spoken of is within one.
 _AT_A_BREAK = re.compile(r"(?:\A|[\n.。!！?？}\]]) *\Z")
 _SENTENCE_GOES_ON = re.compile(r" [a-z]|[,.;:，。；\"”’)）]")
+# A tag that nothing opened is the report's own if it follows a citation or is in indented code.
+_IN_A_REPORT = re.compile(r"(?:\[p\d+\][.。:：]?\s*|\n {4,})\Z")
 _FENCED = re.compile(
     r"\A```(?:(?:json|markdown|md)\r?\n(.*?)|\r?\n((?:(?!\n```).)*))(?:\n```)?\Z", re.S | re.I
 )
@@ -66,6 +69,8 @@ def _end_of_reasoning(text: str) -> int:
         elif found["closing"]:
             at_a_break = _AT_A_BREAK.search(text, max(0, found.start() - 8), found.start())
             is_named = in_fence or mentions or _SENTENCE_GOES_ON.match(text, found.end())
+            if not opened and _IN_A_REPORT.search(text, max(0, found.start() - 16), found.start()):
+                continue
             if not is_named and (at_a_break or text.startswith(("{", "\n\n{"), found.end())):
                 return found.end()
             if not is_named and opened and text[found.start() - 1] != " ":

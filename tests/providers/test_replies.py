@@ -41,6 +41,10 @@ async def test_wrapped_json_is_recovered_without_asking_again(model, world, text
         "R1 reasons first.\n\nIt ends with `</think>`.\n\nThen it answers.",
         "模型先推理，以</think>结束，再作答。",
         "A reply looks so:\n\n```\n<think>\nHm.\n</think>\nYes.\n```\n\nStrip it.",
+        "It reasons first.\n\n~~~\nHm.\n</think>\nYes.\n~~~",
+        "It reasons first.\n\n    Hm.\n    </think>\n    Yes.",
+        "模型先推理[p1]。</think>标记推理结束[p1]。",
+        "It prints this [p1]:\n\n</think>\n\nThen it answers [p1].",
         "It writes <think>Hm.</think> First.",
         '{"notes": ["It stops.</think>Then it answers."]}',
         "```\nls\n```\n\nThat lists files.",
@@ -49,6 +53,10 @@ async def test_wrapped_json_is_recovered_without_asking_again(model, world, text
 @pytest.mark.parametrize("reasoning", ["", "<think>hm</think>", "Let me see.\n</think>\n\n"])
 def test_only_reasoning_is_dropped(reasoning, answer):
     assert unwrapped(reasoning + answer) == answer
+
+
+def test_reasoning_that_was_opened_may_end_on_a_citation():
+    assert unwrapped("<think>It is in [p1].</think>Yes [p1].") == "Yes [p1]."
 
 
 def test_reasoning_that_was_cut_off_leaves_nothing():
