@@ -85,7 +85,28 @@ async def test_a_note_that_the_outline_forgets_still_reaches_a_writer(noted):
     noted.reply("outline", lambda p: outline(p, ["Water", "Fees"]))
     await noted.run()
 
-    assert label_of(noted.prompts("write")[0], FACTS["Power"])
+    prompt = noted.prompts("write")[0]
+    chosen, spare = prompt.split("set aside as side points")
+    assert label_of(prompt, FACTS["Power"])
+    assert f"- {FACTS['Power']}" in spare
+    assert f"- {FACTS['Fees']}" in chosen
+
+
+@pytest.mark.parametrize(("cited", "listed"), [(6, 6), (5, 7)])
+async def test_a_source_that_the_editor_left_out_is_listed_only_if_few_are_cited(
+    script, cited, listed
+):
+    piers = ["Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch"]
+    facts = {pier: f"Mooring fees at {pier} pier are {n} euros." for n, pier in enumerate(piers, 2)}
+    script.files(**{pier: f"# {pier} pier\n\n{fact}" for pier, fact in facts.items()})
+    script.turns("fees", lambda p: {"notes": [note(p, fact) for fact in facts.values()]})
+    script.reply("outline", {"sections": [{"heading": "Fees", "notes": ["n1"]}]})
+    script.reply("write", lambda p: " ".join(cite(p, facts[pier]) for pier in piers[:cited]))
+    script.reply("write", "It is cheap.")
+    metadata = (await script.run()).metadata
+
+    assert len(metadata.citations) == listed
+    assert len(metadata.consulted) == len(piers) - listed
 
 
 async def test_an_edit_reaches_the_report_with_the_citation_of_what_it_rewords(noted):
