@@ -2,9 +2,7 @@ import pytest
 
 from footnoted.text.sentences import sentences
 from tests.support.research import TIDAL, angle, plan_of, research, step_is
-from tests.verification.scripting import claims_asked, passages_shown, with_labels
-
-DETAILS = {"working", "premises", "search", "supersedes", "problem", "blanks", "restated"}
+from tests.verification.scripting import claims_asked, judges_reply, passages_shown, with_labels
 
 
 @pytest.fixture
@@ -38,12 +36,11 @@ def rule(world):
 
     def script(rulings, *, again=False, times=None):
         def reply(request):
-            verdicts, details = [], []
+            given = {}
             for id, claim in claims_asked(request).items():
                 if ruling := next((r for words, r in rulings.items() if words in claim), None):
-                    verdicts.append({"id": id} | {k: ruling[k] for k in ruling.keys() - DETAILS})
-                    details.append({"id": id} | {k: ruling[k] for k in ruling.keys() & DETAILS})
-            return {"verdicts": verdicts, "details": details}
+                    given[id] = ruling
+            return judges_reply(given)
 
         world.reply(reply, when=step_is("judge", '<claim id="c1" kind=' * again), times=times)
 

@@ -3,6 +3,8 @@
 import html
 import re
 
+DETAILS = {"working", "premises", "search", "supersedes", "problem", "blanks", "restated"}
+
 
 def passages_shown(request):
     found = re.findall(r'<passage id="(\w+)"[^>]*>([^<]*)<', request.prompt)
@@ -22,6 +24,15 @@ def with_labels(text, request):
         lambda words: next(f"[{id}]" for id, passage in passages if words[1] in passage),
         text,
     )
+
+
+def judges_reply(rulings):
+    """Divide each claim's ruling, given by the claim's id, into its verdict and its details."""
+    given = rulings.items()
+    return {
+        "verdicts": [{"id": id} | {k: r[k] for k in r.keys() - DETAILS} for id, r in given],
+        "details": [{"id": id} | {k: r[k] for k in r.keys() & DETAILS} for id, r in given],
+    }
 
 
 def backed(*quotes, **fields):
