@@ -105,8 +105,10 @@ def context_if_truncated(request: ChatRequest, reply: Completion, traits: Traits
     text, counted = request.system + request.prompt, reply.counted.prompt_tokens
     if not counted:
         return None
-    # When a prompt is a little too long, its count is exactly the size of the context.
-    full = next((size for size in _USUAL_CONTEXTS if abs(counted - size) <= 4), None)
+    # When a prompt is a little too long, its count is exactly the size of the context. Such a count
+    # is chance if the model has read a longer prompt.
+    traits.longest_prompt = most = max(traits.longest_prompt, counted)
+    full = next((size for size in _USUAL_CONTEXTS if size - 4 <= counted <= most <= size + 4), None)
     if full and (reply.fingerprint == "fp_ollama" or estimate_tokens(text) > counted * 1.5):
         return full
     if traits.miscounts or counted >= fewest_tokens(text):

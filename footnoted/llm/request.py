@@ -93,6 +93,7 @@ class Traits:
     dialect: Dialect = Dialect()
     # This is set once the model reports too few `prompt_tokens` for a prompt that surely fitted.
     miscounts: bool = False
+    longest_prompt: int = 0  # in tokens, by the model's own count
     # For each of the latest calls, `reasoning` holds the tokens spent on reasoning, and `densities`
     # holds the billed input tokens divided by the estimate.
     reasoning: deque[int] = field(default_factory=lambda: deque(maxlen=8))

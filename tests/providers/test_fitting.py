@@ -70,6 +70,15 @@ async def test_what_ollama_drops_in_silence_is_taken_as_overflow(model, world, c
     assert Usage.of(model.calls).total_tokens == world.stats()["tokens"].total()
 
 
+async def test_a_count_that_is_a_round_number_by_chance_shrinks_nothing(model, world):
+    read = await model.read(pages(30))
+    usage = {"prompt_tokens": 2047, "completion_tokens": 1}
+    world.reply(body={"choices": [{"message": {"content": "A."}}], "usage": usage})
+    await model.read(pages(8, "Sales were 21,194 and 4,009, or 1.47 times. ", 16))
+    assert await model.read(pages(30)) == read
+    assert len(model.calls) == 3
+
+
 async def test_a_count_that_is_always_far_too_low_ends_in_a_warning(model, world):
     usage = {"prompt_tokens": 10, "completion_tokens": 1}
     world.reply(body={"choices": [{"message": {"content": "A."}}], "usage": usage}, times=None)
