@@ -30,7 +30,7 @@ class Numbering:
 
     def apply(self, text: str) -> str:
         def numbered(cluster: re.Match[str]) -> str:
-            numbers = dict.fromkeys(map(self.of, MARKER.findall(cluster[0])))
+            numbers = sorted(set(map(self.of, MARKER.findall(cluster[0]))))
             return "".join(f"[{number}]" for number in numbers)
 
         return _CLUSTER.sub(numbered, text)

@@ -1,7 +1,7 @@
 """Leaving out the citations that would only repeat the next one, in a text that has been checked.
 
 A writer cites a passage for every sentence and cell, and each keeps its own quote in the result.
-A reader needs a source's number once for a run of sentences, a row or a column.
+A reader needs a source's number once for a sentence, a run of sentences, a row or a column.
 """
 
 import re
@@ -24,7 +24,7 @@ _Change = tuple[int, int, str]  # a span of the text, and what takes its place
 def thinned(section: Section, works: Sequence[Work]) -> Section:
     if not section.claims:
         return section
-    changes = sorted(_Thinning(section, works).changes())
+    changes = sorted(set(_Thinning(section, works).changes()))
     ends = [end for _, end, _ in changes]
     shifts = [0, *accumulate(len(new) - (end - start) for start, end, new in changes)]
     kept = zip([0, *ends], [*changes, (len(section.text), 0, "")], strict=True)
@@ -60,6 +60,10 @@ class _Thinning:
             is_a_run = one.start in by_start and not self._text[one.end : other.start].strip(" ")
             if is_a_run and self._repeats(one, other):
                 yield from self._removals(one)
+        for claim in filter(_is_plain, self._claims):
+            for found, later in pairwise(_MARKERS.finditer(self._text, claim.start, claim.end)):
+                if self._sources(found[0]) == self._sources(later[0]):
+                    yield from self._removal(found)
 
     def _into_header(self, table: int, at: int, cells: list[Claim]) -> Iterator[_Change]:
         if len(cells) >= _FEWEST_IN_COLUMN and all(self._repeats(*two) for two in pairwise(cells)):
@@ -74,24 +78,27 @@ class _Thinning:
 
     def _repeats(self, one: Claim, other: Claim) -> bool:
         """Whether both stand on the same sources, and neither needs the reader's attention."""
-        ours, theirs = (
-            {self._works[locate(id)[0]] for id in cited(self._markdown(claim))}
-            for claim in (one, other)
-        )
-        return ours == theirs and all(
-            found.verdict == "supported" and found.kind not in COMMENTARY and not found.conflicting
-            for found in (one.judgement, other.judgement)
-        )
+        ours, theirs = (self._sources(self._markdown(claim)) for claim in (one, other))
+        return ours == theirs and _is_plain(one) and _is_plain(other)
+
+    def _sources(self, markdown: str) -> set[int]:
+        return {self._works[locate(id)[0]] for id in cited(markdown)}
 
     def _removals(self, claim: Claim) -> Iterator[_Change]:
         for found in _MARKERS.finditer(self._text, claim.start, claim.end):
-            start, end = found.span()
-            yield start, end, ""
-            # Chinese has no space between sentences, but a writer may put one after a citation.
-            if self._text.endswith(("。", "；", "！"), 0, start) and self._text.startswith(
-                " ", end
-            ):
-                yield end, end + 1, ""
+            yield from self._removal(found)
+
+    def _removal(self, markers: re.Match[str]) -> Iterator[_Change]:
+        start, end = markers.span()
+        yield start, end, ""
+        # Chinese has no space between sentences, but a writer may put one after a citation.
+        if self._text.endswith(("。", "；", "！"), 0, start) and self._text.startswith(" ", end):
+            yield end, end + 1, ""
 
     def _markdown(self, claim: Claim) -> str:
         return self._text[claim.start : claim.end]
+
+
+def _is_plain(claim: Claim) -> bool:
+    found = claim.judgement
+    return found.verdict == "supported" and found.kind not in COMMENTARY and not found.conflicting

@@ -37,6 +37,12 @@ def test_a_run_of_sentences_from_one_source_is_cited_at_its_end():
     assert thin(text) == text.replace("old [a]", "old")
 
 
+def test_a_sentence_cites_one_source_once():
+    text = "The quay is old [a], the fee is low [a] and the tide is high [b]."
+    assert thin(text) == text.replace("old [a]", "old")
+    assert thin(text, failed="fee") == text
+
+
 def test_a_run_ends_at_a_doubtful_sentence_a_view_or_an_item():
     text = "The quay is old [a]. The fee is low [a]. The tide is high [a]."
     assert thin(text, failed="fee") == thin(text, view="fee") == text
