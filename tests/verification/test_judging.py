@@ -57,9 +57,16 @@ async def test_a_few_words_become_the_whole_sentence(judge, world, claim):
     ids=["invented quote", "stray quote", "no quote", "left out", "waved away", "wrong figure"],
 )
 async def test_the_models_word_is_not_enough(judge, world, claim, reply):
-    world.reply(reply)
+    world.reply(reply, times=None)
     [judgement] = await judge([Case(claim, [PAGE])])
     assert judgement.verdict != "supported"
+
+
+async def test_a_stray_quote_is_asked_about_again(judge, world):
+    world.reply(supported("Seals live nearby"))
+    world.reply(supported("cost 178 million"))
+    [judgement] = await judge([Case(CLAIM, [PAGE])])
+    assert (judgement.verdict, [q.text for q in judgement.supporting]) == ("supported", [SAID])
 
 
 async def test_a_claim_that_is_left_out_is_asked_again(judge, world):
