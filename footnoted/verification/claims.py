@@ -18,6 +18,7 @@ _STATING_WORDS = 6
 _CITATION = re.compile(r"\[@([\w?-]+)\]")
 _SILENT_CELL = re.compile(r"[-–—?？/\s]*|n/?a", re.IGNORECASE)
 _NUMBERING = re.compile(r"^\W?(?:\d{1,2}|[一二三四五六七八九十])(?:[.)）、:：] ?(?!\d)| )")
+_ROW_NUMBER = re.compile(r"(\d{1,2})(?:[.)）、] ?(?!\d)|(?=\** *(?:\||$)))")
 
 
 def find_claims(text: str) -> list[CandidateClaim]:
@@ -26,7 +27,8 @@ def find_claims(text: str) -> list[CandidateClaim]:
     for _, group in groupby(statements(text), lambda statement: statement.block):
         first, *_ = block = list(group)
         if first.header:
-            found += (claim for row in block for claim in _cells(text, row))
+            numbered = _is_numbered(text, block)
+            found += (claim for row in block for claim in _cells(text, row, numbered))
         elif first.is_heading:
             found += heading_claims(text[first.start : first.end], first.start)
         else:
@@ -49,14 +51,26 @@ def _ids(markdown: str) -> list[str]:
     return [id for id in dict.fromkeys(found) if id != "?"]
 
 
-def _cells(text: str, row: Statement) -> Iterator[CandidateClaim]:
-    """Make a claim of each cell. It is named by its row and column, since alone it says little."""
+def _is_numbered(text: str, rows: Sequence[Statement]) -> bool:
+    """Whether the rows count from 1, as a plan's steps do."""
+    numbers = [_ROW_NUMBER.match(text[row.start : row.end].lstrip("|* ")) for row in rows]
+    return len(rows) > 1 and all(one and int(one[1]) == n for n, one in enumerate(numbers, 1))
+
+
+def _cells(text: str, row: Statement, numbered: bool) -> Iterator[CandidateClaim]:
+    """Make a claim of each cell. It is named by its row and column, since alone it says little.
+
+    The number of a `numbered` row is the writer's own, so it goes in the context.
+    """
     markdown = text[row.start : row.end]
     spans = cell_spans(markdown)[: len(row.header)]
     said = [plain(markdown[start:end]) for start, end in spans]
     filled = [at for at, words in enumerate(said) if not _SILENT_CELL.fullmatch(words)]
     # The first cell labels its row, unless it is all that the row has.
     is_alone = filled == [0] and (len(said) == 1 or _ids(markdown))
+    context = " ".join([row.lead_in, plain(row.header[0])]).strip()
+    if numbered and not is_alone and (number := _ROW_NUMBER.match(said[0])):
+        said[0], context = said[0][number.end() :], f"{context} {number[1]}".strip()
     for at in filled if is_alone else [at for at in filled if at]:
         start, end = spans[at]
         cell, column = markdown[start:end], row.header[at]
@@ -66,7 +80,7 @@ def _cells(text: str, row: Statement) -> Iterator[CandidateClaim]:
             start=row.start + start,
             end=row.start + end,
             text=f"{name}: {said[at]}" if name else said[at],
-            context=" ".join([row.lead_in, plain(row.header[0])]).strip()[-CONTEXT_CHARACTERS:],
+            context=context[-CONTEXT_CHARACTERS:],
             cited=list(dict.fromkeys(cited)),
             nearby=[id for id in _ids(markdown) if id not in cited],
             expressions=WORKING.findall(cell),

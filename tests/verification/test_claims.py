@@ -56,6 +56,23 @@ def test_a_claim_is_plain_text_and_knows_its_paragraphs_citations():
     assert (third.cited, third.nearby, third.context) == (["b"], ["a"], "")
 
 
+@pytest.mark.parametrize(
+    ("labels", "text", "context"),
+    [
+        (["1. Ask", "2. File"], "File — When: May", "Step 2"),
+        (["1、协商", "**2、起诉**"], "起诉 — When: May", "Step 2"),
+        (["1", "2"], "When: May", "Step 2"),
+        (["1 node", "2 nodes"], "2 nodes — When: May", "Step"),
+        (["1.5", "2.5"], "2.5 — When: May", "Step"),
+        (["1", "4"], "4 — When: May", "Step"),
+    ],
+)
+def test_a_rows_own_number_is_no_figure_of_its_cells(labels, text, context):
+    rows = "".join(f"| {label} | May [@a] |\n" for label in labels)
+    last = find_claims(f"| Step | When |\n|---|---|\n{rows}")[-1]
+    assert (last.text, last.context) == (text, context)
+
+
 def test_list_items_have_their_lead_in_and_cells_their_row_and_column():
     text = (
         "### Costs\n\n"

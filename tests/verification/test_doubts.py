@@ -72,6 +72,8 @@ def is_settled(written, *blanks):
         ("$6.1B", "$6,087 million", True),
         ("1,816", "$1,816m", True),
         ("2025年5月15日", "2025-05-15", True),
+        ("四", "四人", True),
+        ("四", "十四人", False),
         ("$2.02 million", "$2.02 billion", False),
         ("36.6%", "37.2%", False),
     ],

@@ -46,6 +46,8 @@ def _is_same(written: str, given: str) -> bool:
     digits = [_DIGITS.findall(text.replace(",", "")) for text in (written, given)]
     if digits[0] and digits[0] == digits[1] and not _differ_in_unit(written, given):
         return True
+    if any(normalised(given)[slice(*figure.span)] == written for figure in figures(given)):
+        return True  # A Chinese numeral is a figure only with the measure word that follows it.
     return any(holds(theirs, ours) for ours in figures(written)[:1] for theirs in figures(given))
 
 

@@ -76,9 +76,8 @@ def origin_of(operand: Quantity, givens: Sequence[Given]) -> Given | None:
             return given
     if constant:
         return constant
-    return next(
-        (given for test in (_is_factor, _rounds) for given in givens if test(operand, given)), None
-    )
+    tests = (_is_factor, _rounds, _is_its_year)
+    return next((given for test in tests for given in givens if test(operand, given)), None)
 
 
 def is_constant(operand: Quantity) -> bool:
@@ -124,6 +123,11 @@ def _is_factor(operand: Quantity, given: Given) -> bool:
         and (operand.is_bare or operand.is_share)
         and math.isclose(abs(operand.number - 1), rate.number)
     )
+
+
+def _is_its_year(operand: Quantity, given: Given) -> bool:
+    day = given.quantity.day
+    return bool(day and operand.is_bare and day.year == operand.face)
 
 
 def _rounds(operand: Quantity, given: Given) -> bool:
