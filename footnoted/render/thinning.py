@@ -61,9 +61,9 @@ class _Thinning:
             if is_a_run and self._repeats(one, other):
                 yield from self._removals(one)
         for claim in filter(_is_plain, self._claims):
-            for found, later in pairwise(_MARKERS.finditer(self._text, claim.start, claim.end)):
-                if self._sources(found[0]) == self._sources(later[0]):
-                    yield from self._removal(found)
+            for first, later in pairwise(_MARKERS.finditer(self._text, claim.start, claim.end)):
+                if self._sources(first[0]) == self._sources(later[0]):
+                    yield from self._removal(first)
 
     def _into_header(self, table: int, at: int, cells: list[Claim]) -> Iterator[_Change]:
         if len(cells) >= _FEWEST_IN_COLUMN and all(self._repeats(*two) for two in pairwise(cells)):

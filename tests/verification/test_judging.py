@@ -14,7 +14,8 @@ from footnoted.text.markdown import mark
 from footnoted.verification.check import claims_in, finished
 from footnoted.verification.claims import find_claims
 from footnoted.verification.judges.base import Case
-from footnoted.verification.judges.llm import LlmJudge
+from footnoted.verification.judges.llm import LlmJudge, RulingReader
+from footnoted.verification.judges.llm_prompt import Detail, Question, Ruling, Setting
 from footnoted.verification.verifier import Verifier
 from tests.support.research import passage_of
 from tests.verification.scripting import claims_asked
@@ -60,6 +61,16 @@ async def test_the_models_word_is_not_enough(judge, world, claim, reply):
     world.reply(reply, times=None)
     [judgement] = await judge([Case(claim, [PAGE])])
     assert judgement.verdict != "supported"
+
+
+def test_a_row_is_not_quoted_from_another_document_that_has_its_digits():
+    cited = passage_of("No term debt falls due before May 2025.", "https://ours.example")
+    ours = cited.model_copy(update={"id": f"{cited.snapshot}-50-62", "text": "| 2024 | $3 |"})
+    theirs = passage_of("Term debt notes are due in August 2024 (3).", "https://theirs.example")
+    question = Question("No term debt is due in 2024.", [cited], found=[theirs, ours])
+    ruling = Ruling(id="c1", quotes=["| 2024 | $3 |"], verdict="supported")
+    ruled = RulingReader([cited, theirs, ours], Setting()).ruled(question, ruling, Detail(id="c1"))
+    assert [quote.passage_id for quote in ruled.supporting] == [ours.id]
 
 
 async def test_a_stray_quote_is_asked_about_again(judge, world):

@@ -150,8 +150,11 @@ class RulingReader:
         return "\n".join([question.given, self._setting.request, *results]).strip()
 
     def _quotes(self, copied: Iterable[str], question: Question) -> list[Quote]:
+        # A few words or a row may also stand in a document that a search found by chance.
+        own, cited = [*question.passages, *question.found], {p.snapshot for p in question.passages}
         found = (
-            pointed_at(words, question.claim, [*question.passages, *question.found])
+            pointed_at(words, question.claim, [p for p in own if p.snapshot in cited])
+            or pointed_at(words, question.claim, question.found)
             or pointed_at(words, question.claim, self._shown)
             or pointed_at(words, question.claim, self._cards(question))
             or _under_heading(words, question.passages)

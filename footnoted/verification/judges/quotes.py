@@ -39,6 +39,7 @@ def nearest(claim: str, passages: Iterable[Passage]) -> list[PassageSentence]:
 def pointed_at(words: str, claim: str, passages: Iterable[Passage]) -> list[Quote]:
     """Return the whole sentences that a model copied `words` from, if there are any."""
     candidates = [sentence.quote for sentence in nearest(claim, passages)]
+    candidates.sort(key=lambda quote: words not in quote.text)
     pieces = (piece for part in re.split(r"…|\.\.\.", words) for piece in sentences(part))
     telling = (_letters(p) for p in pieces if count_words(p) >= 2 or re.search(r"\d", p))
     # The model was shown no link's target, and may have skipped the words that are struck out.

@@ -13,7 +13,7 @@ from footnoted.verification.judges.sentences import parse_text, sentences_of
 
 _POWERS = (1e3, 1e4, 1e6, 1e8, 1e9, 1e12)
 CONVERSIONS = frozenset(
-    {7, 8, 12, 24, 30, 52, 60, 90, 100, 168, 180, 360, 365, 365.25, 366, 720, 730, 1440, 3600}
+    {7, 8, 12, 24, 30, 31, 52, 60, 90, 100, 168, 180, 360, 365, 365.25, 366, 720, 730, 1440, 3600}
     | {8760, 86400, 1024, 1024**2, 1024**3, 1024**4, *_POWERS}
 )
 _DECLARED = {
