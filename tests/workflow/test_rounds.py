@@ -48,6 +48,17 @@ async def test_a_first_draft_that_reaches_the_threshold_stands(surveys):
     assert HARBOUR not in report.metadata.queries
 
 
+async def test_an_accepted_draft_gets_its_reviews_changes_but_no_research(surveys):
+    surveys.review(90, gap(HARBOUR), changes=[PLAINER])
+    surveys.edit({"Last winter the Wildlife": "In the cold season the Wildlife"})
+    report = await surveys.run()
+
+    assert second_round(surveys) == ["edit", "ends", "judge"]
+    assert (len(overall(report)), report.metadata.stop_reason) == (1, "quality_threshold")
+    checked = report.metadata.verification.claim_details
+    assert any("In the cold season" in claim.claim for claim in checked)
+
+
 async def test_small_gains_end_the_run(surveys):
     reviews(surveys, [60, 68, 71, 73, 74, 99])
     report = await surveys.run(**UNCHECKED, max_iterations=12)

@@ -157,6 +157,9 @@ class Pipeline:
         state.retracted = list(dict.fromkeys([*state.retracted, *result.retracted]))
 
     async def _check_and_review(self, written: Written, earlier: list[str]) -> None:
+        await self._review(await self._checked(written, earlier), written.outline.outline)
+
+    async def _checked(self, written: Written, earlier: list[str]) -> list[str]:
         context, is_down = self._context, written.stop_reason == "model_down"
         self._state.plan = with_outline(self._plan, written.outline)
         checked = await check(context, written.drafts, earlier, without_model=is_down)
@@ -164,7 +167,16 @@ class Pipeline:
             async with context.stage("write"):
                 written = await write_ends(context, replace(written, drafts=checked.drafts))
             checked = await check(context, written.drafts, checked.drafts)
-        await self._review(checked.drafts, written.outline.outline)
+        return checked.drafts
+
+    async def _polish(self, revision: Revision) -> None:
+        """Make the changes that the review of an accepted draft asks for. No review follows."""
+        context = self._context
+        written = await revise(context, self._plan, revision)
+        if written and not await is_same_text(context, written.drafts, revision.drafts):
+            drafts = await self._checked(written, revision.drafts)
+            if BUDGET_SPENT not in self._state.caveats:
+                self._state.drafts = drafts
 
     async def _review(self, drafts: list[str], outline: str | None) -> None:
         """Score the text, keep the best so far, and set either `stop_reason` or `revision`."""
@@ -184,11 +196,15 @@ class Pipeline:
         await context.announce(event(EventType.PROGRESS, message, iteration=iteration.model_dump()))
         is_spent = BUDGET_SPENT in state.caveats
         state.stop_reason = state.stop_reason or stop_reason(scores, context.job, is_spent=is_spent)
-        if not state.stop_reason and not affords_a_round(
-            context.budget.left, state.calls, len(scores), context.job
-        ):
+        affords = affords_a_round(context.budget.left, state.calls, len(scores), context.job)
+        if not (state.stop_reason or affords):
             state.stop_reason = "budget"
             context.caveats.add(BUDGET_SPENT)
         if outline and not state.stop_reason:
             asked = found.model_dump(include={"gaps", "changes"})
             state.revision = Revision(outline=outline, drafts=drafts, **asked)
+        is_accepted = state.stop_reason == "quality_threshold" and state.drafts == drafts
+        if outline and is_accepted and found.changes and affords:
+            await self._polish(
+                Revision(outline=outline, drafts=drafts, gaps=[], changes=found.changes)
+            )
