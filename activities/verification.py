@@ -183,4 +183,6 @@ def _no_verdicts(asking: Asking) -> Unusable:
 
 
 def _ids(batch: Check) -> list[str]:
-    return [*(id for claim in batch.claims for id in evidence_for(claim)), *batch.evidence]
+    operands = (o.quote.passage_id for one in batch.working for o in one.operands if o.quote)
+    own = (id for claim in batch.claims for id in evidence_for(claim))
+    return [*own, *batch.evidence, *operands]

@@ -336,6 +336,15 @@ async def test_an_earlier_result_is_not_told_as_the_readers_figure(checked_answe
     assert [operand.origin for operand in second.working[0].operands] == ["report", "constant"]
 
 
+async def test_an_operand_may_come_from_a_noted_passage_that_nothing_cites(checked_answer, rule):
+    files = {"sites": "# Cluster storage\n\nEach cluster needs storage at 21 sites."}
+    rule({"735": backed(kind="calculation")})
+    text = "That makes 735 TB [= 35 * 21]. Budget for 735 TB today."
+    report = await checked_answer(text, OUR_CLUSTER, files)
+    assert verdicts(report) == [("calculation", "supported")] * 2
+    assert not report.metadata.warnings
+
+
 async def test_a_figure_that_the_writer_assumes_can_be_calculated_with(checked_answer, rule, world):
     rule({"I assume": backed(kind="judgement"), "TB": backed(kind="calculation")})
     text = "I assume 17 TB [= assumed 17] of growth. That needs 102 TB [= 17 * 6] more {6 copies}."
