@@ -184,5 +184,5 @@ def _no_verdicts(asking: Asking) -> Unusable:
 
 def _ids(batch: Check) -> list[str]:
     operands = (o.quote.passage_id for one in batch.working for o in one.operands if o.quote)
-    own = (id for claim in batch.claims for id in evidence_for(claim))
+    own = (id for claim in batch.claims for id in (*evidence_for(claim), *claim.backing))
     return [*own, *batch.evidence, *operands]
