@@ -39,7 +39,7 @@ class Capacity:
 
 def end_words(job: Job) -> tuple[int, int]:
     """Return the lengths of the opening and of the closing section."""
-    return min(max(job.words // 8, 80), 320), min(max(job.words // 7, 100), 550)
+    return min(max(job.words // 10, 80), 320), min(max(job.words // 7, 100), 550)
 
 
 def one_answer(plan: Plan, notes: Sequence[Finding], job: Job) -> ReportOutline:
