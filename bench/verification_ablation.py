@@ -33,7 +33,6 @@ PARTS: dict[str, tuple[Any, ...]] = {
     "  for another thing or period": (FigureAlignment, "_misplaced"),
     "  given by a card or a heading": (FigureAlignment, "_is_in_the_setting"),
     "  derived from others": (FigureAlignment, "_is_derived"),
-    "  given as a word": (FigureAlignment, "_is_a_word"),
     "  another count of the noun": (FigureAlignment, "_counting"),
     "missing names": (Comparison, "missing_name"),
     "  identifiers": (Comparison, "_missing_identifier"),
@@ -45,7 +44,6 @@ PARTS: dict[str, tuple[Any, ...]] = {
     "near copies": (Comparison, "is_copy"),
     "exact copies": (rules, "copied_from"),
     "conflicts: series of dates": (rules, "_is_a_series"),
-    "conflicts: a page's own subject": (rules, "_has_own_subject"),
 }
 
 

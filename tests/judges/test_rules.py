@@ -12,6 +12,7 @@ PAGE = (
     "NMC cells store 250 Wh/kg, while LFP cells store 160 Wh/kg. "
     "Revenue rose from $40 million to $50 million. Visitors may tour the grounds in summer."
 )
+AFTER_THE_MERGER = "in Europe by 5% in 2019, after the merger of the two companies."
 CHINESE = "港珠澳大桥于2018年10月24日正式通车。大桥全长55公里，总投资1269亿元。"
 TABLE = """| Model | Range | Price |
 |---|---|---|
@@ -75,6 +76,7 @@ def test_verdicts_come_with_exact_quotes(claim, evidence, verdict):
         ("Revenue grew by 35%.", PAGE),
         ("The plant was opened in 2021 by Jane Doe.", "John Doe opened the plant in 2021."),
         ("Acme acquired Bolt in 2019.", "Bolt acquired Acme in 2019."),
+        (f"Sales fell {AFTER_THE_MERGER}", f"Sales rose {AFTER_THE_MERGER}"),
         ("Sales were 5% in 2020.", "In 2020, 5 people bought it. Sales were flat."),
         ("LFP stores 250 Wh/kg and NMC 160 Wh/kg.", PAGE),
         ("Revenue fell to $50 million.", PAGE),

@@ -38,11 +38,6 @@ _MAX_HOLDERS = 12
 _PLACE_SHARE, _PREMISE_SHARE = 0.65, 0.75
 _READERS_OWN = re.compile(r"\b(?:your?|our|we)\b|[你您]|我们|本案", re.I)
 _TOTAL = re.compile("total|consolidated|worldwide|[合总]计", re.I)
-_WORDS_FOR: dict[float, re.Pattern[str]] = {
-    0: re.compile(r"\b(?:zero|no|none|nil)\b|[零无]|: [-–—](?:;|$)", re.I),
-    1: re.compile(r"\b(?:one|first|single|an? (?:year|month|week|day|hour))\b|[一首]", re.I),
-    2: re.compile(r"\b(?:second|both|pair|couple|doubled?)\b", re.I),
-}
 
 
 @dataclass(frozen=True)
@@ -98,11 +93,7 @@ class FigureAlignment:
         known = [*self._setting, *(f for e in self._near for f in e.said.figures)]
         texts = (self._case.given, *(passage.text for passage in self._case.passages))
         digits = re.compile(rf"(?<![\d.]){re.escape(self._claim.text[slice(*figure.span)])}(?!\d)")
-        return (
-            any(holds(source, figure) for source in known)
-            or any(map(digits.search, texts))
-            or self._is_a_word(figure)
-        )
+        return any(holds(source, figure) for source in known) or any(map(digits.search, texts))
 
     @cached_property
     def _rivals(self) -> Rivals:
@@ -125,7 +116,7 @@ class FigureAlignment:
         return min(readings, key=len, default=[])
 
     def _missing(self, claimed: Mention, figure: Figure) -> WrongFigure | None:
-        if self._is_in_the_setting(figure) or self._is_derived(figure) or self._is_a_word(figure):
+        if self._is_in_the_setting(figure) or self._is_derived(figure):
             return None
         if any(_is_given(premise, figure) for premise in parse_text(self._case.given).quantities):
             is_own = _READERS_OWN.search(claimed.wording)
@@ -205,11 +196,6 @@ class FigureAlignment:
             bases = islice((p for p in self._places if _is_a_base(cell, p)), MAX_COVER)
             choices += [[_bare(cell), _bare(base)] for base in bases]
         return any(follows(figure, self._claim.text, premises) for premises in choices)
-
-    def _is_a_word(self, figure: Figure) -> bool:
-        """Whether the source gives a small number as a word, such as "first" or "both"."""
-        spelled = isinstance(figure, Amount) and _WORDS_FOR.get(figure.value / figure.size)
-        return bool(spelled and any(spelled.search(e.said.text) for e in self._quoted[:1]))
 
     def _unused(self, claimed: Mention) -> Iterator[Place]:
         """Yield the places of figures that the claim lacks, and that could replace this one."""

@@ -10,7 +10,6 @@ from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison, Difference
 from footnoted.verification.judges.quotes import copied_from
 from footnoted.verification.judges.sentences import (
-    ParsedText,
     PassageSentence,
     parse_text,
     ranked,
@@ -159,7 +158,6 @@ def dissent(other: Comparison, backer: Comparison) -> list[Quote]:
         and (dated[0] or not dated[1])
         and not (dated[0] and _is_a_series(other))
         and not leans_back(claim.text)
-        and not _has_own_subject(claim, rival, backer.closest)
     )
     return contradiction(other, difference) if same_occasion else []
 
@@ -174,21 +172,6 @@ def _is_a_series(comparison: Comparison) -> bool:
     return any(isinstance(f, Date) for f in rivals) and not all(
         isinstance(f, Date) for f in figures
     )
-
-
-def _has_own_subject(claim: ParsedText, rival: PassageSentence, backing: PassageSentence) -> bool:
-    """Whether the rival's page is named after something that the backing passage never names.
-
-    The page's name does not matter if the rival sentence names the claim's subject itself.
-    """
-    if any(name[1:] or not claim.text.startswith(name[0]) for name in claim.names):
-        return not claim.named <= rival.said.terms | parse_text(rival.passage.source.title).terms
-    theirs = frozenset().union(*(e.terms for e in sentences_of([backing.passage])))
-    title = parse_text(rival.passage.source.title.split("(")[0])
-    prose = frozenset().union(
-        *(e.said.terms for e in sentences_of([rival.passage]) if not e.said.text.startswith("#"))
-    )
-    return title.terms <= prose and not title.terms <= theirs
 
 
 def _across_languages(comparison: Comparison) -> Judgement:
