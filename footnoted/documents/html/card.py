@@ -1,5 +1,6 @@
 """What a page declares about itself: its title, authors, date and place of publication."""
 
+import logging
 from copy import copy
 
 from lxml.html import Element, HtmlElement
@@ -14,6 +15,9 @@ from footnoted.evidence.identity import find_doi
 _DOI_FIELDS = ("citation_doi", "prism.doi", "bepress_citation_doi", "dc.identifier", "doi")
 _AUTHOR_FIELDS = ("author", "dc.creator", "dcterms.creator")
 _MAX_ELEMENTS = 12_000
+
+# It would log the empty date format that is given below as an error, for every page.
+logging.getLogger("htmldate.validators").setLevel(logging.CRITICAL)
 
 
 def read_card(page: HtmlElement) -> Content:
