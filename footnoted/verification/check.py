@@ -237,8 +237,8 @@ def _citing(markdown: str, claim: CandidateClaim) -> str:
         return markdown
     clusters = list(_CITATIONS.finditer(markdown))
     if not clusters:
-        # The citation goes before a full stop, unless that is Chinese or is in bold.
-        words = markdown.removesuffix(".")
+        # The citation goes before the closing punctuation, unless that is Chinese or is in bold.
+        words = re.sub(r"[.;:]$", "", markdown)
         space = "" if markdown.rstrip("*").endswith(("。", "！", "；")) else " "
         return f"{words}{space}{missing}{markdown[len(words) :]}"
     last = clusters[-1]
