@@ -39,8 +39,10 @@ def check_quotes(case: Case, judgement: Judgement) -> Judgement:
     """
     if judgement.verdict == "unconfirmed":
         return _amended(judgement, [], [])
-    supporting = _confirmed(judgement.supporting, case)
-    conflicting = _confirmed(judgement.conflicting, case)
+    # An NLI model has scored these very sentences, so they need not have the claim's words.
+    confirmed = _runs if judgement.judge == "nli" else _confirmed
+    supporting = confirmed(judgement.supporting, case)
+    conflicting = confirmed(judgement.conflicting, case)
     if judgement.verdict == "contradicted" and conflicting:
         return _amended(judgement, [], [quote_of(run) for run in conflicting])
     if judgement.verdict == "contradicted" or not supporting:
@@ -91,14 +93,18 @@ def _aligned(case: Case, quoted: _Run) -> FigureAlignment:
     return FigureAlignment(case, [*quoted, *rest], len(quoted))
 
 
-def _confirmed(quotes: Sequence[Quote], case: Case) -> list[_Run]:
-    """Return the sentences of each quote that the passages have, if they bear on the claim."""
+def _runs(quotes: Sequence[Quote], case: Case) -> list[_Run]:
+    """Return the sentences of each quote that the passages have."""
     found = (run for quote in quotes for run in _found(quote, case))
-    runs = list({quote_of(run): run for run in found}.values())
+    return list({quote_of(run): run for run in found}.values())
+
+
+def _confirmed(quotes: Sequence[Quote], case: Case) -> list[_Run]:
+    """Return the quotes' sentences, if their words show that they bear on the claim."""
     claim = parse_text(case.claim)
     wording = words_in(" ; ".join(claim.between))
     kept, shared, nearby, is_enough = [], frozenset[str](), frozenset[str](), False
-    for run in runs:
+    for run in _runs(quotes, case):
         passage, text = run[0].passage, " ".join(sentence.said.text for sentence in run)
         ours = wording & words_in(text)
         # Words can't show whether a quote in another language, or in code, bears on the claim.
