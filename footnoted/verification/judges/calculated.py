@@ -17,6 +17,7 @@ from footnoted.verification.judges.quote_check import unheld_figures
 from footnoted.verification.reasons import reason
 
 _ASSUMED = re.compile(r"\s*assumed\s+(\S+)\s*$", re.I)
+_TO_ONE = re.compile(r"(?<=\d):1(?![.,]?\d)")  # The 1 of "7.8:1" needs no source.
 _USUAL_FACTORS = ("12", "100", "360", "365", "366")
 
 
@@ -102,4 +103,4 @@ def unheld(case: Case) -> list[str]:
     """Return the claim's figures that neither its passages nor its premises hold or imply."""
     premises = Document(source=Source(url=""), text=f"{case.given}\n\n{case.context}".strip())
     given = [passage_of(premises, 0, len(premises.text))] if premises.text else []
-    return unheld_figures(case.claim, [*case.passages, *given])
+    return unheld_figures(_TO_ONE.sub("", case.claim), [*case.passages, *given])
