@@ -9,9 +9,12 @@ from tests.support.research import angle, body_of, plan_of, research, step_is
 
 
 async def test_a_report_has_sections_and_at_least_six_cited_sources(worker, world):
-    # The first to search reads the fewest pages. One query could leave only five sources.
-    tidal = angle("Tidal cost", "Tidal cost", "tidal turbines")
-    angles = [tidal, angle("Offshore wind cost"), angle("Solar cost")]
+    # Researchers race for pages, so each needs queries enough to find sources in any order.
+    angles = [
+        angle("Tidal cost", "Tidal cost", "tidal turbines"),
+        angle("Offshore wind cost", "Offshore wind cost", "wind farm turbines"),
+        angle("Solar cost", "Solar cost", "solar panels"),
+    ]
     world.reply(plan_of(*angles, closing="Side by side"), when=step_is("plan"))
     report = await research(report_mode=True)
 
