@@ -18,7 +18,6 @@ from contextlib import aclosing, suppress
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy.exc import SQLAlchemyError
 from temporalio.worker import FixedSizeSlotSupplier, Worker, WorkerTuner
 
 from activities.archive import Archive
@@ -34,7 +33,7 @@ from activities.search import Searching
 from activities.verification import Checking
 from activities.writing import Writing
 from footnoted import __version__
-from footnoted.errors import FootnotedError
+from footnoted.errors import FootnotedError, StoreFault
 from footnoted.llm.client import ChatClient
 from footnoted.settings import Settings
 from footnoted.sources.gather import Gatherer
@@ -109,7 +108,7 @@ def stop_on_signal() -> asyncio.Event:
 def flush_counts(store: Store) -> None:
     try:
         store.counters.flush()
-    except SQLAlchemyError as error:
+    except StoreFault as error:
         log.warning("The metrics were not stored: %s", error)
 
 

@@ -6,6 +6,7 @@ FootnotedError
 ├── Conflict      the run is in no state for that action
 ├── TooMany       the owner has as many unfinished runs as are allowed
 ├── Unavailable   Temporal or a worker is not there to do it now
+│   └── StoreFault    the store is away, full or damaged
 ├── RunFailed     the run failed, was cancelled or timed out
 └── RunPaused     the run waits until a person corrects a setting
 """
@@ -32,6 +33,10 @@ class TooMany(FootnotedError):
 
 
 class Unavailable(FootnotedError):
+    pass
+
+
+class StoreFault(Unavailable):
     pass
 
 

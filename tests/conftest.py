@@ -33,6 +33,9 @@ SERVICES = [
     "BOCHA",
     "TAVILY",
     "BRAVE",
+    "SERPER",
+    "EXA",
+    "EUROPEPMC",
     "ARXIV",
     "OPENALEX",
     "CROSSREF",
@@ -64,6 +67,7 @@ def isolate(tmp_path_factory, dead_url):
             **{f"FOOTNOTED_{service}_URL": dead_url for service in SERVICES},
             # Workers are shared, so one test's hits would hide the next test's faults.
             "FOOTNOTED_CACHE_SECONDS": "0",
+            "FOOTNOTED_FAULT_PATIENCE": "2",
             # The same results whether or not the `models` extra is installed.
             "FOOTNOTED_NLI_MODEL": "off",
             "FOOTNOTED_RERANKER": "off",

@@ -66,8 +66,8 @@ class ResearchClient:
         Submissions with the same `idempotency_key` return the same run, for as long as it is kept.
         """
         from footnoted.jobs.presets import resolve
+        from footnoted.jobs.services import with_services
         from footnoted.llm.choice import check_job
-        from footnoted.sources import choose
 
         if id and idempotency_key:
             raise UsageError("Give an id or an idempotency key, not both.")
@@ -84,8 +84,7 @@ class ResearchClient:
         )
         await asyncio.to_thread(check_job, job, self.backend.settings)
         if self.backend.brings_worker:
-            # This raises an error if the worker could not search what the job asks for.
-            choose(job.scope, self.backend.settings)
+            job = with_services(job, self.backend.settings)
         return await self.launch(job, once=bool(idempotency_key))
 
     async def fork(

@@ -212,6 +212,9 @@ class Gathered(Model):
     documents: list[Document] = []  # best first, by the back ends' fused order
     skipped: list[Skipped] = []
     answered: bool = True
+    problem: str = ""  # why no back end answered, and what to do about it
+    needs_person: bool = False  # Waiting can't help any back end, as with a wrong key.
+    retry_after: float | None = None  # the seconds that the first back end to return asked for
     warnings: list[str] = []
     caveats: list[Caveat] = []  # the unread files that the report names at its head
     files: FileCounts | None = None  # None when the run has no folders

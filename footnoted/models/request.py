@@ -11,6 +11,7 @@ Strategy = Literal["quick", "standard", "deep", "academic"]
 Style = Literal["academic", "analytical", "brief"]
 SearchType = Literal["auto", "web", "news", "academic"]
 Complexity = Literal["simple", "medium", "complex"]
+OnFault = Literal["pause", "finish"]
 ModelTier = Literal["small", "medium", "large"]
 
 LOCAL_OWNER = "local"
@@ -60,6 +61,7 @@ class ResearchRequest(Model):
     max_cost: float | None = Field(None, gt=0, allow_inf_nan=False)  # USD
     max_tokens: int | None = Field(None, gt=0)
     use_cache: bool | None = None
+    on_fault: Annotated[OnFault | None, BeforeValidator(_folded)] = None
     warnings: list[str] = []  # These concern the request itself, and the result repeats them.
     context: dict[str, Any] = {}  # the caller's own notes, echoed in the result
 
@@ -175,6 +177,10 @@ class Job(Model):
     max_cost: float | None = None
     max_tokens: int | None = None
     use_cache: bool = True
+    # What a lasting fault does. With None it pauses the run, unless it is a model that is down.
+    on_fault: OnFault | None = None
+    # The run began with these settings, and must not go on without them. Only names are kept.
+    needs: list[str] = []
     fork: Fork | None = None
     audit: Audited | None = None  # If this is set, the run is an AuditWorkflow.
     warnings: list[str] = []

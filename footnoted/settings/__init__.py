@@ -41,6 +41,9 @@ class Settings(
     home: Path = Field(default_factory=lambda: user_data_path("footnoted"))
     database_url: SecretStr | None = None
     task_queue: str = "footnoted"
+    payload_codec: str | None = None  # "module:name" of a codec for what Temporal stores
+    # A fault that may pass is waited out for this many seconds.
+    fault_patience: float = Field(600, ge=0, le=1200)
 
     def __init__(self, **values: Any) -> None:
         if values.get("_env_file", ENV_FILE) is not None:

@@ -54,9 +54,10 @@ class ModelSettings(BaseModel):
     llm_rpm: int | None = Field(None, ge=1)  # requests a minute, for all workers together
     # One worker's limiter never allows more calls at once than this.
     llm_concurrency: int = Field(64, ge=1)
-    llm_timeout: float = Field(120, gt=0)  # seconds without any data from the provider
+    llm_timeout: float = Field(600, gt=0)  # seconds without any data from the provider
     llm_temperature: float = Field(0.3, ge=0, le=2)
     llm_extra_body: dict[str, Any] = {}  # a null value removes that field from the request
+    llm_extra_headers: SecretStr | None = None  # a JSON object, which may hold a key
     llm_prices: dict[str, PriceSetting] = {}  # by model
 
     @field_validator("llm_base_url")
@@ -92,6 +93,11 @@ class SourceSettings(BaseModel):
     tavily_api_key: SecretStr | None = None
     brave_url: str = "https://api.search.brave.com"
     brave_api_key: SecretStr | None = None
+    serper_url: str = "https://google.serper.dev"
+    serper_api_key: SecretStr | None = None
+    exa_url: str = "https://api.exa.ai"
+    exa_api_key: SecretStr | None = None
+    europepmc_url: str = "https://www.ebi.ac.uk/europepmc/webservices/rest"
     arxiv_url: str = "https://export.arxiv.org"
     openalex_url: str = "https://api.openalex.org"
     openalex_api_key: SecretStr | None = None
@@ -102,6 +108,7 @@ class SourceSettings(BaseModel):
     search_timeout: float = Field(10, gt=0)  # seconds for one request, in all
 
     allow_private_urls: bool = False
+    allowed_private_hosts: Names = []  # names and networks that are read though they are private
     page_timeout: float = Field(15, gt=0)  # seconds for one download, redirects included
     # Once half of a search's pages are in, the other downloads get this many more seconds.
     page_patience: float = Field(3, gt=0)

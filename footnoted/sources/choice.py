@@ -29,6 +29,9 @@ _BUILT_IN = {
     "bocha": Entry("footnoted.sources.backends.bocha:Bocha", needs="bocha_api_key"),
     "tavily": Entry("footnoted.sources.backends.tavily:Tavily", needs="tavily_api_key"),
     "brave": Entry("footnoted.sources.backends.brave:Brave", needs="brave_api_key"),
+    "serper": Entry("footnoted.sources.backends.serper:Serper", needs="serper_api_key"),
+    "exa": Entry("footnoted.sources.backends.exa:Exa", needs="exa_api_key"),
+    "europepmc": Entry("footnoted.sources.backends.europepmc:EuropePmc"),
     "arxiv": Entry("footnoted.sources.backends.arxiv:Arxiv"),
     "openalex": Entry("footnoted.sources.backends.openalex:OpenAlex"),
 }

@@ -1,19 +1,10 @@
 """What the search back ends and the page downloader share about HTTP."""
 
-import ssl
-from functools import cache
-
 import httpx
 
 from footnoted.documents.content import Unreadable
 
 USER_AGENT = "Mozilla/5.0 (compatible; footnoted/0.1; research assistant that cites its sources)"
-
-
-@cache
-def tls_context() -> ssl.SSLContext:
-    """Return a shared TLS context, since loading certificates is most of a new client's cost."""
-    return httpx.create_ssl_context()
 
 
 async def read_body(response: httpx.Response, limit: int) -> bytes:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, inspect, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from footnoted.errors import UsageError
+from footnoted.errors import StoreFault, UsageError
 from footnoted.settings import Settings, needs_cluster
 from footnoted.store.schema import REVISION
 
@@ -41,10 +42,10 @@ class Database:
             if not settings.database_url:
                 settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             database._migrate()
-        except (DBAPIError, OSError) as error:
+        except (StoreFault, OSError) as error:
             database.close()
             setting = "FOOTNOTED_DATABASE_URL" if settings.database_url else "FOOTNOTED_HOME"
-            cause = error.orig if isinstance(error, DBAPIError) else error
+            cause = getattr(error.__context__, "orig", error)
             said = str(cause).partition("\n")[0].rstrip(".")
             raise UsageError(f"Can't open {database}: {said}. Check {setting}.") from None
         except UsageError:
@@ -59,8 +60,10 @@ class Database:
     def close(self) -> None:
         self.engine.dispose()
 
-    def read(self) -> Connection:
-        return self.engine.connect()
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self.explaining_faults(), self.engine.connect() as connection:
+            yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -68,12 +71,30 @@ class Database:
 
         On PostgreSQL the caller must lock the rows that it reads and then changes.
         """
-        with self._write_lock, self.engine.begin() as connection:
+        with self.explaining_faults(), self._write_lock, self.engine.begin() as connection:
             if self._sqlite:
                 # Take the write lock now. A transaction that reads first and writes later fails at
                 # once if another process has written.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+
+    @contextmanager
+    def explaining_faults(self) -> Iterator[None]:
+        """Raise `StoreFault` if the database fails. A wrong value is a bug, and is not caught."""
+        try:
+            yield
+        except (IntegrityError, DataError):
+            raise
+        except (DBAPIError, PoolTimeout) as error:
+            said = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+            raise StoreFault(f"Can't use {self}: {said}. {self._remedy(said)}") from None
+
+    def _remedy(self, said: str) -> str:
+        if "malformed" in said or "not a database" in said:
+            return "Restore it from a backup, or move it away to begin a new one."
+        if self._sqlite or "space left" in said:
+            return "Check that its disk has free space, and can be written."
+        return "Check that the database is running, and FOOTNOTED_DATABASE_URL."
 
     def insert(self, table: Table) -> Any:
         return insert(self.engine, table)

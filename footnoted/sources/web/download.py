@@ -15,8 +15,9 @@ import httpx
 from protego import Protego
 
 from footnoted.documents.content import Unreadable
+from footnoted.network import http_client
 from footnoted.settings import Settings
-from footnoted.sources.http import USER_AGENT, read_body, tls_context
+from footnoted.sources.http import USER_AGENT, read_body
 from footnoted.sources.web.rate_limit import RateLimit
 
 Address = IPv4Address | IPv6Address
@@ -89,7 +90,7 @@ class Downloader:
         # Each page gets its own client, so that cookies last through the page's redirects but never
         # reach another run.
         waits = httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS)
-        client = httpx.AsyncClient(headers=_HEADERS, verify=tls_context(), timeout=waits)
+        client = http_client(headers=_HEADERS, timeout=waits)
         try:
             async with self._slots, client, asyncio.timeout(seconds) as deadline:
                 slot = partial(self._host_slot, client, deadline)

@@ -12,14 +12,13 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-import httpx
-
 from footnoted.documents.content import Unreadable
+from footnoted.network import http_client
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import Busy, SearchFailed, Service, Throttled, Unavailable
 from footnoted.sources.backends.crossref import Crossref
 from footnoted.sources.choice import web_backends
-from footnoted.sources.http import USER_AGENT, tls_context
+from footnoted.sources.http import USER_AGENT
 from footnoted.sources.web.rate_limit import RateLimit
 
 T = TypeVar("T")
@@ -72,9 +71,8 @@ class RetryingCaller:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         contact = f" mailto:{quote(settings.contact_email, '@+')}" if settings.contact_email else ""
-        self._http = httpx.AsyncClient(
+        self._http = http_client(
             headers={"User-Agent": USER_AGENT + contact, "Accept-Encoding": "gzip"},
-            verify=tls_context(),
             timeout=None,
         )
         self._made: dict[str, tuple[Service, RateLimit]] = {}

@@ -1,0 +1,42 @@
+"""The back ends and settings that a run began with, and must keep until it ends."""
+
+from footnoted.models.request import Job
+from footnoted.settings import Settings
+from footnoted.sources.choice import DOCS, choose
+
+
+def with_services(job: Job, settings: Settings) -> Job:
+    """Record what these settings choose for the job. Raises `UsageError` if that can't work."""
+    names = ["llm_model", "llm_base_url"] if settings.llm_model else []
+    scope = job.scope
+    if not (job.fork or job.audit):
+        choice = choose(scope, settings)
+        names += [f"{name}_{part}" for name in choice.web for part in ("url", "api_key")]
+        names += ["allow_private_urls", "allowed_private_hosts"] if choice.web else []
+        search = scope.search or [*choice.web, *[DOCS] * bool(choice.docs)]
+        scope = scope.model_copy(update={"search": search, "docs": choice.docs})
+    needs = [name for name in names if _is_set(name, settings)]
+    return job.model_copy(update={"scope": scope, "needs": job.needs or needs})
+
+
+def what_is_lacking(job: Job, settings: Settings, *, for_model: bool) -> str | None:
+    """Say which of the run's settings are gone, among those of the model or those of searching."""
+    wanted = [name for name in job.needs if name.startswith("llm_") == for_model]
+    # With a key and a model, a person has moved the run to the default provider on purpose.
+    if settings.llm_api_key and "llm_base_url" in wanted:
+        wanted.remove("llm_base_url")
+    gone = [name for name in wanted if not _is_set(name, settings)]
+    return lacking(gone) if gone else None
+
+
+def lacking(names: list[str]) -> str:
+    variables = " and ".join(f"FOOTNOTED_{name.upper()}" for name in names)
+    return (
+        f"The run began with {variables}, which its worker now lacks. Set that again, or resume "
+        "from the folder whose .env file has it."
+    )
+
+
+def _is_set(name: str, settings: Settings) -> bool:
+    field = Settings.model_fields.get(name)
+    return field is not None and bool(getattr(settings, name) != field.default)
