@@ -5,6 +5,7 @@ other light modules. It imports the rest inside its commands, so that `--help` a
 progress appear at once.
 """
 
+import os
 import sys
 from typing import Annotated
 
@@ -49,10 +50,23 @@ def _root(
     terminal.prepare()
 
 
+def _explained(error: OSError) -> str:
+    cause = (error.strerror or str(error)).rstrip(".")
+    if isinstance(error.filename, str | bytes | os.PathLike):
+        return f"Can't use {os.fsdecode(error.filename)}: {cause}."
+    return f"{cause}."
+
+
 def main() -> None:
     collect_less_often()
     try:
-        app(prog_name="footnoted")
+        try:
+            app(prog_name="footnoted")
+        finally:
+            terminal.flush()
+    except OSError as error:
+        terminal.say(f"Error: {_explained(error)}")
+        sys.exit(terminal.FAILED)
     except FootnotedError as error:
         terminal.say(f"Error: {error}")
         mistaken = isinstance(error, UsageError | NotFound | Conflict)

@@ -1,6 +1,7 @@
 """What `list` and `show` print: a table of runs, one run's state, and its usage."""
 
 import json
+import shlex
 import sys
 from datetime import datetime
 from typing import Any
@@ -26,8 +27,10 @@ async def print_runs(
     rows, seen = [], set()
     for record, state in zip(records, states, strict=True):
         job = record.job
-        # A run is listed under its key if a newer run has taken its id.
-        name = job.key if job.id in seen else job.id
+        # A run is listed under its key if a newer run has taken its id, or if the id can't be
+        # typed as it is shown.
+        typable = one_line(job.id) == job.id and not job.id.startswith("-")
+        name = job.id if typable and job.id not in seen else job.key
         seen.add(job.id)
         started = _local(record.created_at)
         rows.append((one_line(name), state, started, job.research_strategy, one_line(job.query)))
@@ -54,7 +57,7 @@ def print_state(report: Report) -> None:
         "Used": counted(report.usage.total_tokens, "token"),
     }
     if report.status is Status.PAUSED:
-        facts["Go on with"] = f"footnoted resume {report.task_id}"
+        facts["Go on with"] = f"footnoted resume {shlex.quote(report.task_id)}"
     for name, value in [*facts.items(), *(("Warning", w) for w in report.metadata.warnings)]:
         if value:
             print(f"{name:<11}{one_line(value)}")

@@ -126,7 +126,7 @@ def history(
             raise UsageError("--delete-runs deletes reports for good. Confirm it with --yes.")
         typer.confirm("Delete every ended run and its report for good?", abort=True, err=True)
     if clear:
-        with_client(lambda client: _clear(client, delete_runs))
+        _clear(delete_runs)
         return
     asked = with_client(lambda client: client.profile.history(limit))
     if as_json:
@@ -140,18 +140,29 @@ def history(
         terminal.say("The history is empty.")
 
 
-async def _clear(client: "ResearchClient", delete_runs: bool) -> None:
-    terminal.say(f"Cleared {terminal.counted(await client.profile.clear_history(), 'question')}.")
+def _clear(delete_runs: bool) -> None:
+    cleared = with_client(lambda client: client.profile.clear_history())
+    terminal.say(f"Cleared {terminal.counted(cleared, 'question')}.")
     if delete_runs:
-        ended = [run for run in await client.list(limit=await client.count()) if run.status.ended]
-        for run in ended:
-            await client.delete(run.job.key)
-        terminal.say(f"Deleted {terminal.counted(len(ended), 'run')}.")
-    if kept := await client.count():
+        _delete_ended_runs()
+    if kept := with_client(lambda client: client.count()):
         how = (
             "only ended runs are deleted" if delete_runs else "add --delete-runs to delete them too"
         )
         terminal.say(f"`footnoted list` still has {terminal.counted(kept, 'run')}: {how}.")
+
+
+def _delete_ended_runs() -> None:
+    from footnoted.cli.removal import print_what_is_left, remove
+    from footnoted.client import removal
+
+    async def delete(client: "ResearchClient") -> removal.Removal:
+        ended = [run for run in await client.list(limit=None) if run.status.ended]
+        return await removal.delete(client.backend, ended)
+
+    done = remove(delete)
+    terminal.say(f"Deleted {terminal.counted(len(done.deleted), 'run')}.")
+    print_what_is_left(done, "The next `footnoted prune` finishes it.")
 
 
 def _print(preferences: "Profile", as_json: bool) -> None:

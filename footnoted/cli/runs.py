@@ -1,5 +1,6 @@
 """`list`, `show`, `cancel`, `delete` and `export`."""
 
+import shlex
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,6 +22,11 @@ commands = typer.Typer()
 
 # `show` waits this long for Temporal, and then relies on the store alone.
 SERVICE_SECONDS = 5
+
+WithDependents = Annotated[
+    bool,
+    Option("--with-dependents", help="Delete the follow-ups, forks and cache hits too."),
+]
 
 
 def with_client(work: Callable[["ResearchClient"], Awaitable[T]]) -> T:
@@ -100,14 +106,41 @@ def cancel(id: RunId) -> None:
 
 
 @commands.command()
-def delete(id: RunId) -> None:
-    """Remove a run, and the stored pages that only it used.
+def delete(id: RunId, with_dependents: WithDependents = False) -> None:
+    """Remove a run from the store, the cache and Temporal.
 
-    A run that has not ended is cancelled first. Temporal keeps the workflow's history until its
-    own retention period is over.
+    A run that has not ended is cancelled first. Stored pages and a folder's index go too, unless
+    another run uses them.
     """
-    number = with_client(lambda client: client.delete(id))
-    terminal.say(f"Deleted {id}" if number == 1 else f"Deleted the {number} runs named {id}")
+    from footnoted.cli.removal import print_what_is_left, remove
+    from footnoted.client.removal import delete_named
+
+    done = remove(lambda client: delete_named(client.backend, client.owner, id, with_dependents))
+    named = sum(id in (run.job.id, run.job.key) for run in done.deleted)
+    what = f"the {named} runs named {id}" if named > 1 else id
+    if others := [run.job.id for run in done.deleted[named:]]:
+        what += f", and with it {', '.join(others)}"
+    if done.deleted or not done.faults:
+        terminal.say(f"Deleted {terminal.one_line(what)}{' from the store' * bool(done.faults)}")
+    print_what_is_left(done, f"To finish it: footnoted delete {shlex.quote(id)}")
+
+
+@commands.command("delete-index")
+def delete_index(
+    folders: Annotated[list[Path] | None, typer.Argument(metavar="FOLDER...")] = None,
+    everything: Annotated[bool, Option("--all", help="Delete the index of every folder.")] = False,
+) -> None:
+    """Delete each index that holds the text of a file in these folders.
+
+    The files are not touched, and the next run that searches them indexes them again.
+    """
+    if everything == bool(folders):
+        raise UsageError("Name a folder, or else give --all.")
+    from footnoted.settings import Settings
+    from footnoted.sources.folders.index_files import delete_indexes
+
+    number = delete_indexes(Settings.load().home, folders)
+    terminal.say(f"Deleted {number} {'index' if number == 1 else 'indexes'}.")
 
 
 async def _look_up(client: "ResearchClient", id: str) -> "Report":

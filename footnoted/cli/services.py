@@ -4,6 +4,8 @@ import json
 import os
 import shlex
 import shutil
+import signal
+import subprocess
 import sys
 from contextlib import suppress
 from importlib.util import find_spec
@@ -12,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from footnoted.cli import terminal
+from footnoted.cli.runs import WithDependents
 from footnoted.errors import FootnotedError, UsageError
 
 if TYPE_CHECKING:
@@ -57,25 +60,39 @@ def worker(
     """Run one worker. On Ctrl-C or SIGTERM it finishes the steps that it has begun."""
     from footnoted.paths import APP
 
-    # The worker replaces this process, so that a supervisor's signals reach the worker.
     given = {"task-queue": task_queue, "alive-file": alive_file}
     chosen = [f"--{name}={value}" for name, value in given.items() if value]
-    os.execv(sys.executable, [sys.executable, str(APP / "worker.py"), *chosen])
+    command = [sys.executable, str(APP / "worker.py"), *chosen]
+    if sys.platform == "win32":
+        # There `execv` returns to the shell at once. Ctrl-C reaches the worker through the console
+        # that they share, so this process only waits.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        raise typer.Exit(subprocess.call(command))
+    # The worker replaces this process, so that a supervisor's signals reach the worker.
+    os.execv(sys.executable, command)
 
 
 @commands.command()
 def prune(
     older_than: Annotated[int, typer.Option(min=0, max=36_500, metavar="DAYS")],
+    with_dependents: WithDependents = False,
 ) -> None:
-    """Delete every owner's runs that ended more than DAYS ago, with their evidence."""
+    """Delete every owner's runs that ended more than DAYS ago, and give the disk space back.
+
+    Each is removed as by `delete`. Any deletion that was left unfinished is finished too.
+    """
     from datetime import timedelta
 
-    from footnoted.settings import Settings
-    from footnoted.store import Store
+    from footnoted.cli.removal import print_what_is_left, remove
+    from footnoted.client import removal
 
-    with Store.open(Settings.load()) as store:
-        number = store.runs.prune(timedelta(days=older_than))
-    terminal.say(f"Deleted {terminal.counted(number, 'run')}.")
+    age = timedelta(days=older_than)
+    done = remove(
+        lambda client: removal.prune(client.backend, age, with_dependents=with_dependents),
+        thorough=True,
+    )
+    terminal.say(f"Deleted {terminal.counted(len(done.deleted), 'run')}.")
+    print_what_is_left(done, "The next `footnoted prune` finishes it.")
 
 
 async def _gateway(host: str, port: int) -> None:

@@ -1,6 +1,7 @@
 """The terminal: exit statuses, interrupts, and making untrusted text safe to print."""
 
 import io
+import os
 import re
 import signal
 import sys
@@ -39,6 +40,18 @@ def one_line(text: str, limit: int | None = None) -> str:
 def say(message: str) -> None:
     """Print a message to stderr. Only results go to stdout."""
     print(inert(message), file=sys.stderr, flush=True)
+
+
+def flush() -> None:
+    """Write the rest of the output now, so that a full disk raises an error that can be told."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        # Python would try again as it exits, and print the exception.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise OSError(error.errno, error.strerror, "the output") from None
 
 
 def counted(number: int, noun: str) -> str:

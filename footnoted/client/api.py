@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, closing
 from typing import Any, Self
 
-from footnoted.client.backend import CLOSING_SECONDS, ClientBackend
+from footnoted.client import removal
+from footnoted.client.backend import CLOSING_SECONDS, ClientBackend, log
 from footnoted.client.owner import OwnerProfile, OwnerSessions
 from footnoted.client.run import Run
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
-from footnoted.jobs.options import check_name, is_identifier, request_from, run_id, run_key
+from footnoted.jobs.dependents import dependents
+from footnoted.jobs.options import check_name, request_from, run_id, run_key
 from footnoted.models.report import Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job, ResearchRequest
 from footnoted.settings import Settings
@@ -125,7 +127,7 @@ class ResearchClient:
         except Unreachable as error:
             raise Unreachable(f"{error}\nTry again with: footnoted resume {job.id}") from error
         except FootnotedError:
-            await asyncio.to_thread(self._runs.delete, job.key)
+            await asyncio.to_thread(self._runs.delete, job.key, started=False)
             raise
         self.backend.wait_for_on_close(record)
         return Run(self.backend, record)
@@ -142,14 +144,21 @@ class ResearchClient:
     async def cancel(self, id: str, reason: str = "Cancelled.") -> None:
         await (await self.get(id)).cancel(reason)
 
-    async def delete(self, id: str) -> int:
-        """Remove the runs with this id, cancelling any that has not ended. Return their number."""
-        records = await self._named(id)
-        for record in records:
-            with suppress(Conflict):
-                await Run(self.backend, record).cancel("Deleted.")
-            await asyncio.to_thread(self._runs.delete, record.job.key)
-        return len(records)
+    async def delete(self, id: str, *, with_dependents: bool = False) -> int:
+        """Remove the runs with this id from the store, the cache and Temporal. Return their number.
+
+        One that has not ended is cancelled. Their `dependents` are removed and counted only if
+        asked. After `Unavailable`, call this again to finish the work.
+        """
+        done = await removal.delete_named(self.backend, self.owner, id, with_dependents)
+        if done.dependents:
+            log.warning("Parts of %s remain in: %s", id, ", ".join(done.dependents))
+        done.check("Delete the run again to finish.")
+        return len(done.deleted)
+
+    async def dependents(self, id: str) -> Sequence[RunRecord]:
+        """Return the follow-ups, forks and cache hits that hold parts of the runs with this id."""
+        return await asyncio.to_thread(dependents, self.backend.store, await self._named(id))
 
     async def list(
         self,
@@ -181,9 +190,7 @@ class ResearchClient:
         )
 
     async def _named(self, id: str) -> Sequence[RunRecord]:
-        if is_identifier(id) and (
-            runs := await asyncio.to_thread(self._runs.named, id, self.owner)
-        ):
+        if runs := await asyncio.to_thread(self._runs.named, id, self.owner):
             return runs
         raise NotFound(f"There is no run {id}.")
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from footnoted.store.schema import digest
 
@@ -40,7 +40,7 @@ def is_served(home: Path, queue: str) -> bool:
         try:
             with FileLock(path, blocking=False):
                 pass
-        except Timeout:
+        except OSError:  # the lock is held, or is another user's and may be
             return True
         _remove(path)  # the lock is free, so its holder was killed
     return False

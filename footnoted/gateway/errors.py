@@ -6,12 +6,19 @@ from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError, WebSocketRequestValidationError
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
-from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 
-from footnoted.errors import Conflict, FootnotedError, NotFound, TooMany, Unavailable, UsageError
+from footnoted.errors import (
+    Conflict,
+    FootnotedError,
+    NotFound,
+    StoreFault,
+    TooMany,
+    Unavailable,
+    UsageError,
+)
 
 log = logging.getLogger("footnoted.gateway")
 
@@ -30,7 +37,7 @@ def install(app: FastAPI) -> None:
     async def answer(request: HTTPConnection, error: Exception) -> JSONResponse:
         return response_to(error)
 
-    for kind in (HttpError, FootnotedError, OperationalError, *_INVALID, Exception):
+    for kind in (HttpError, FootnotedError, OSError, *_INVALID, Exception):
         app.add_exception_handler(kind, answer)
 
 
@@ -42,11 +49,20 @@ def response_to(error: Exception) -> JSONResponse:
     if isinstance(error, FootnotedError):
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 502)
         retry = {"Retry-After": "10"} if status in (429, 503) else None
-        return JSONResponse({"error": str(error)}, status, retry)
-    if isinstance(error, OperationalError):
-        log.error("The store failed: %s", error.orig)
-        return JSONResponse({"error": "The store does not answer."}, 503, {"Retry-After": "10"})
+        return JSONResponse({"error": public_message(error)}, status, retry)
+    if isinstance(error, OSError):
+        log.error("The system refused: %s", error)
+        cause = f"The gateway's system refused: {error.strerror or 'its log has the cause'}."
+        return JSONResponse({"error": cause}, 503, {"Retry-After": "10"})
     return JSONResponse({"error": "The gateway failed. Its log has the cause."}, 500)
+
+
+def public_message(error: Exception) -> str:
+    """Return what a caller may be told. Where the store is goes only to the log."""
+    if isinstance(error, StoreFault):
+        log.error("%s", error)
+        return "The store does not answer."
+    return str(error)
 
 
 def _worded(fault: ErrorDetails) -> str:

@@ -6,7 +6,6 @@ import socket
 from typing import Any
 
 import uvicorn
-from sqlalchemy.exc import OperationalError
 from sse_starlette.sse import AppStatus
 
 from footnoted.client import Run
@@ -93,5 +92,5 @@ async def sweep(backend: ClientBackend, seconds: float = SWEEP_SECONDS) -> None:
             quiet = await asyncio.to_thread(backend.store.runs.quiet, seconds)
             for record in quiet:
                 await Run(backend, record).reconcile()
-        except (FootnotedError, OperationalError) as error:
+        except (FootnotedError, OSError) as error:
             log.warning("Unfinished runs were not checked: %s", error)

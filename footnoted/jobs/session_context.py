@@ -33,6 +33,11 @@ def load_session_context(store: Store, job: Job) -> SessionContext:
     )
 
 
+def remembers(state: RunState, earlier: RunState) -> bool:
+    """Tell whether a follow-up was given the earlier run's question."""
+    return _exchange(earlier).question in (each.question for each in state.memory.earlier)
+
+
 def _may_reuse(old: Job, new: Job) -> bool:
     """Tell whether two runs have the same search scope, so that evidence may be reused.
 

@@ -46,6 +46,10 @@ class Cache(ABC):
         pass
 
     @abstractmethod
+    def clear(self, owner: str) -> None:
+        """Delete all of the owner's entries, or raise `Unavailable`."""
+
+    @abstractmethod
     def _get(self, owner: str, kind: str, name: str) -> bytes | None: ...
 
     @abstractmethod
@@ -57,6 +61,10 @@ class Cache(ABC):
 class StoredCache(Cache):
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    def clear(self, owner: str) -> None:
+        owned = cache.delete().where(cache.c.owner == owner)
+        self._database.free(lambda connection: connection.execute(owned))
 
     def _get(self, owner: str, kind: str, name: str) -> bytes | None:
         entry = (cache.c.owner == owner, cache.c.kind == kind, cache.c.name_digest == name)

@@ -2,18 +2,20 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import ValidationError
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from footnoted.errors import StoreFault, UsageError
 from footnoted.settings import Settings, needs_cluster
+from footnoted.store import space
 from footnoted.store.schema import REVISION
 
 FILE_NAME = "store.db"
@@ -22,6 +24,8 @@ _MIGRATION_LOCK = 0x666F6F74  # PostgreSQL's advisory locks are named by a numbe
 # One process opens at most this many connections. By default, PostgreSQL accepts 100 in all.
 _CONNECTIONS = 10
 _CONNECT_SECONDS = 10
+_CAUSE_CHARACTERS = 300
+_RESTORE = "Restore it from a backup, or move it away to begin a new one."
 
 
 class Database:
@@ -33,6 +37,8 @@ class Database:
         self._write_lock: AbstractContextManager[object] = (
             threading.Lock() if self._sqlite else nullcontext()
         )
+        self._file = Path(engine.url.database or "")
+        self._reserve = space.Reserve(self._file) if self._sqlite else None
         event.listen(engine, "connect", _configure_sqlite if self._sqlite else _configure_postgres)
 
     @classmethod
@@ -41,13 +47,14 @@ class Database:
         try:
             if not settings.database_url:
                 settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            database._migrate()
+            database._prepare()
         except (StoreFault, OSError) as error:
             database.close()
             setting = "FOOTNOTED_DATABASE_URL" if settings.database_url else "FOOTNOTED_HOME"
             cause = getattr(error.__context__, "orig", error)
             said = str(cause).partition("\n")[0].rstrip(".")
-            raise UsageError(f"Can't open {database}: {said}. Check {setting}.") from None
+            remedy = _remedy_for_disk(said) or f"Check {setting}."
+            raise UsageError(f"Can't open {database}: {said}. {remedy}") from None
         except UsageError:
             database.close()
             raise
@@ -77,6 +84,53 @@ class Database:
                 # once if another process has written.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+        if self._reserve:
+            self._reserve.fill()
+
+    def free(self, deletion: Callable[[Connection], object]) -> None:
+        """Delete rows in a write transaction, even if SQLite's disk is full."""
+        try:
+            with self.write() as connection:
+                deletion(connection)
+            return
+        except StoreFault:
+            if not self._reserve:
+                raise
+            self._reserve.give_up()
+        self.empty_log()
+        with self.write() as connection:
+            # Overwriting the freed pages would take as much space again. `compact` cuts them off.
+            connection.exec_driver_sql("PRAGMA secure_delete=FAST")
+            try:
+                deletion(connection)
+            finally:
+                connection.exec_driver_sql("PRAGMA secure_delete=ON")
+
+    def compact(self, *, thorough: bool = False) -> bool:
+        """Give SQLite's unused space back to the file system, and return whether all of it was.
+
+        PostgreSQL looks after its own.
+        """
+        if not self._reserve:
+            return True
+        self._reserve.give_up()
+        try:
+            with self._sqlite_alone() as db:
+                return space.compact(db, self._file, thorough=thorough)
+        finally:
+            self._reserve.fill()
+
+    def empty_log(self) -> None:
+        """Empty SQLite's write-ahead log, which keeps earlier versions of rows."""
+        if self._sqlite:
+            with self._sqlite_alone() as db:
+                space.empty_log(db)
+
+    @contextmanager
+    def _sqlite_alone(self) -> Iterator[Any]:
+        """Yield the driver's connection, outside any transaction, while no other thread writes."""
+        with self._write_lock, self.read() as connection:
+            yield connection.connection.driver_connection
 
     @contextmanager
     def explaining_faults(self) -> Iterator[None]:
@@ -85,19 +139,35 @@ class Database:
             yield
         except (IntegrityError, DataError):
             raise
-        except (DBAPIError, PoolTimeout) as error:
+        except (DBAPIError, PoolTimeout, sqlite3.DatabaseError) as error:
             said = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+            said = said[:_CAUSE_CHARACTERS]
             raise StoreFault(f"Can't use {self}: {said}. {self._remedy(said)}") from None
+        except ValidationError as error:
+            if error.errors()[0]["type"] != "json_invalid":
+                raise
+            raise StoreFault(f"Can't use {self}: a row is damaged. {_RESTORE}") from None
 
     def _remedy(self, said: str) -> str:
-        if "malformed" in said or "not a database" in said:
-            return "Restore it from a backup, or move it away to begin a new one."
+        if any(sign in said for sign in ("malformed", "not a database", "Could not decode")):
+            return _RESTORE
         if self._sqlite or "space left" in said:
-            return "Check that its disk has free space, and can be written."
+            return _remedy_for_disk(said) or "Check that it can be written."
         return "Check that the database is running, and FOOTNOTED_DATABASE_URL."
 
     def insert(self, table: Table) -> Any:
         return insert(self.engine, table)
+
+    def _prepare(self) -> None:
+        try:
+            self._migrate()
+        except StoreFault:
+            if not (self._reserve and self._reserve.give_to_open()):
+                raise
+            self.close()
+            self._migrate()
+        if self._reserve:
+            self._reserve.fill()
 
     def _migrate(self) -> None:
         with self.read() as connection:
@@ -122,6 +192,8 @@ class Database:
         # The switch to WAL can't be made in a transaction, so it needs a lock of its own.
         with FileLock(f"{self.engine.url.database}.lock"):
             with self.read() as connection:
+                # This lets a new file shrink later without needing room for a copy of itself.
+                connection.exec_driver_sql("PRAGMA auto_vacuum=INCREMENTAL")
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             with self.write() as connection:
                 yield connection
@@ -141,6 +213,13 @@ class Database:
 def insert(into: Connection | Engine, table: Table) -> Any:
     """Return an INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return import_module(f"sqlalchemy.dialects.{into.dialect.name}").insert(table)
+
+
+def _remedy_for_disk(said: str) -> str | None:
+    # SQLite reports a full disk as an I/O error, if it is the log's index that can't grow.
+    if any(sign in said for sign in ("disk is full", "space left", "disk I/O error")):
+        return "Check that its disk has free space. `footnoted prune` makes some."
+    return None
 
 
 def _engine(settings: Settings) -> Engine:

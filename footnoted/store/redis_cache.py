@@ -10,7 +10,7 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from footnoted.errors import UsageError
+from footnoted.errors import Unavailable, UsageError
 from footnoted.store.cache import Cache
 from footnoted.store.schema import digest
 
@@ -18,6 +18,7 @@ TIMEOUT_SECONDS = 1
 # After a failure Redis is left alone for this long, so that a run does not wait for a timeout on
 # each of its pages.
 REST_SECONDS = 15
+_AT_ONCE = 1000  # keys in one command
 
 log = logging.getLogger(__name__)
 
@@ -33,12 +34,23 @@ class RedisCache(Cache):
                 socket_connect_timeout=TIMEOUT_SECONDS,
                 retry=Retry(NoBackoff(), 0),
             )
-        except ValueError:
+            # This makes no connection yet, but refuses an option that the address has wrong.
+            pool = self._redis.connection_pool
+            pool.connection_class(**pool.connection_kwargs)
+        except (ValueError, TypeError, RedisError):
             raise UsageError("FOOTNOTED_REDIS_URL must be redis://HOST:PORT/NUMBER.") from None
         self._rests_until = 0.0
 
     def close(self) -> None:
         self._redis.close()
+
+    def clear(self, owner: str) -> None:
+        try:
+            names = list(self._redis.scan_iter(_uses(owner, "*"), count=_AT_ONCE))
+            for start in range(0, len(names), _AT_ONCE):
+                self._redis.delete(*names[start : start + _AT_ONCE])
+        except RedisError as error:
+            raise Unavailable(_failure(error)) from None
 
     def _get(self, owner: str, kind: str, name: str) -> bytes | None:
         uses = _uses(owner, kind)
@@ -64,11 +76,15 @@ class RedisCache(Cache):
             result = command()
         except RedisError as error:
             self._rests_until = time.monotonic() + REST_SECONDS
-            self.trouble = f"Redis failed: {str(error).rstrip('.')}. Check FOOTNOTED_REDIS_URL."
+            self.trouble = _failure(error)
             log.warning("%s", self.trouble)
             return None
         self.trouble = None
         return result
+
+
+def _failure(error: RedisError) -> str:
+    return f"Redis failed: {str(error).rstrip('.')}. Check FOOTNOTED_REDIS_URL."
 
 
 def _uses(owner: str, kind: str) -> str:

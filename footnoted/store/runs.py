@@ -1,5 +1,6 @@
 """The stored runs. Each is identified by its key, since the id that users see can be reused."""
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
@@ -11,16 +12,19 @@ from footnoted.errors import NotFound, TooMany
 from footnoted.models.base import Model
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Metadata, Outcome, Report, Status
-from footnoted.models.request import LOCAL_OWNER, Job
+from footnoted.models.request import LOCAL_OWNER, Job, SearchScope
 from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
 from footnoted.store.counters import Count, add_counts, timed
 from footnoted.store.database import Database
+from footnoted.store.deletion import delete_run
 from footnoted.store.events import add_events, calls_in, events_of, lock_run
-from footnoted.store.schema import now, runs, sessions, snapshots, sources
+from footnoted.store.schema import cache, now, runs, sessions
 
 _UNFINISHED = [status.value for status in Status if not status.ended]
 _SEARCHED_WORDS = 100
+# A run that was started from Temporal can have any id, except one that a database would refuse.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # A report's `context` shows the values that the job really used for these options.
 _EFFECTIVE = {
     "research_strategy",
@@ -141,7 +145,7 @@ class Runs:
         """Return a completed run's state: the findings and drafts behind its report."""
         with self._database.read() as connection:
             kept = connection.scalar(select(runs.c.dossier).where(runs.c.key == key))
-        return RunState.model_validate_json(kept) if kept else None
+            return RunState.model_validate_json(kept) if kept else None
 
     def end(self, key: str, status: Status, error: str | None) -> None:
         """Finish a run that has no report: one that failed, was cancelled or timed out."""
@@ -168,6 +172,8 @@ class Runs:
 
     def named(self, id: str, owner: str = LOCAL_OWNER) -> list[RunRecord]:
         """Return the owner's runs with this id, newest first. If there is none, try it as a key."""
+        if _UNSTORABLE.search(id):
+            return []
         owned = _RECORDS.where(runs.c.owner == owner).order_by(runs.c.number.desc())
         with self._database.read() as connection:
             rows = connection.execute(owned.where(runs.c.id == id)).all()
@@ -204,9 +210,7 @@ class Runs:
     def quiet(self, seconds: float) -> list[RunRecord]:
         """Return the unfinished runs, of any owner, that have not been updated for `seconds`."""
         since = now() - timedelta(seconds=seconds)
-        query = _RECORDS.where(runs.c.status.in_(_UNFINISHED), runs.c.updated_at < since)
-        with self._database.read() as connection:
-            return [_record(connection, row) for row in connection.execute(query).all()]
+        return self._records(runs.c.status.in_(_UNFINISHED), runs.c.updated_at < since)
 
     def unfinished(self) -> dict[Status, int]:
         """Count the unfinished runs of all owners, by status."""
@@ -221,35 +225,39 @@ class Runs:
         with self._database.read() as connection:
             return {key: (Status(status), seq) for key, status, seq in connection.execute(query)}
 
-    def delete(self, key: str) -> None:
-        """Remove a run, its events, and the snapshots that no other run uses."""
-        with self._database.write() as connection:
-            used = select(sources.c.snapshot).where(sources.c.run_key == key)
-            # The snapshots are locked first, so that if another run is adding one of them, the
-            # check for unused snapshots below sees that run.
-            mine = select(snapshots.c.name).where(snapshots.c.name.in_(used))
-            names = connection.scalars(mine.order_by(snapshots.c.name).with_for_update()).all()
-            connection.execute(runs.delete().where(runs.c.key == key))
-            unused = ~exists().where(sources.c.snapshot == snapshots.c.name)
-            connection.execute(snapshots.delete().where(snapshots.c.name.in_(names), unused))
+    def active_since(self, moment: datetime, owners: Collection[str]) -> list[RunRecord]:
+        """Return these owners' runs that had not ended by that moment."""
+        active = runs.c.status.in_(_UNFINISHED) | (runs.c.updated_at >= moment)
+        return self._records(runs.c.owner.in_(owners), active)
 
-    def prune(self, age: timedelta) -> int:
-        """Delete every owner's runs that ended over `age` ago, and return how many there were.
+    def ended_before(self, age: timedelta) -> list[RunRecord]:
+        """Return every owner's runs that ended over `age` ago."""
+        return self._records(runs.c.status.not_in(_UNFINISHED), runs.c.updated_at < now() - age)
 
-        Sessions that are as old and have no runs left are deleted too.
-        """
-        before = now() - age
-        old = select(runs.c.key).where(
-            runs.c.status.not_in(_UNFINISHED), runs.c.updated_at < before
-        )
+    def scopes(self) -> list[SearchScope]:
+        """Return where each run of any owner searches."""
         with self._database.read() as connection:
-            keys = connection.scalars(old).all()
-        for key in keys:  # one by one, so that no lock is held for long
-            self.delete(key)
+            jobs = connection.scalars(select(runs.c.job))
+            return [Job.model_validate_json(job).scope for job in jobs]
+
+    def delete(self, key: str, *, started: bool = True) -> None:
+        """Remove a run and all that only it used. Unless it never `started`, note a leftover."""
+        self._database.free(lambda connection: delete_run(connection, key, started=started))
+
+    def drop_unused(self, age: timedelta) -> None:
+        """Delete the cache's expired entries, and sessions of that age that have no runs."""
         used = exists().where(runs.c.owner == sessions.c.owner, runs.c.session_id == sessions.c.id)
-        with self._database.write() as connection:
-            connection.execute(sessions.delete().where(sessions.c.updated_at < before, ~used))
-        return len(keys)
+
+        def drop(connection: Connection) -> None:
+            connection.execute(sessions.delete().where(sessions.c.updated_at < now() - age, ~used))
+            connection.execute(cache.delete().where(cache.c.expires_at <= now()))
+
+        self._database.free(drop)
+
+    def _records(self, *conditions: ColumnElement[bool]) -> list[RunRecord]:
+        with self._database.read() as connection:
+            rows = connection.execute(_RECORDS.where(*conditions)).all()
+            return [_record(connection, row) for row in rows]
 
 
 def _matching(

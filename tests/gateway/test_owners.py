@@ -17,6 +17,7 @@ PUBLIC = {"GET /health", "GET /readiness"}
 NAMING = {
     "GET /tasks/{task_id}": None,
     "GET /tasks/{task_id}/events": None,
+    "GET /tasks/{task_id}/dependents": None,
     "GET /tasks/{task_id}/timeline": None,
     "GET /tasks/{task_id}/article": None,
     "GET /tasks/{task_id}/export": None,

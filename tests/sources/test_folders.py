@@ -209,10 +209,34 @@ print(progress.done, len(index.search(["tides"])))"""
     assert sorted(p.communicate()[0].strip() for p in processes) == ["0 10", "0 10", "400 10"]
 
 
-def test_a_damaged_index_says_what_to_do(index):
-    index.path.parent.mkdir(parents=True)
-    index.path.write_bytes(b"damaged " * 200)
-    with pytest.raises(FootnotedError, match="safe to delete"):
+@pytest.mark.parametrize("updated", [True, False])
+@pytest.mark.parametrize("damage", ["overwritten", "holed", "cut", "deleted"])
+def test_a_damaged_index_is_built_again(index, folder, damage, updated):
+    (folder / "tides.md").write_text("Tides rise twice a day.")
+    index.update(IndexProgress())
+    whole = index.path.read_bytes()
+    left = {"overwritten": b"x" * 999, "holed": whole[:4096].ljust(len(whole)), "cut": whole[:5000]}
+    index.path.unlink()
+    if damage in left:
+        index.path.write_bytes(left[damage])
+    if updated:
+        assert len(index.update(IndexProgress()).files) == 1
+    assert [found.text for found in index.search(["tides"])] == ["Tides rise twice a day."]
+
+
+def test_an_index_that_was_never_finished_is_not_searched_as_it_is(index, folder):
+    (folder / "tides.md").write_text("Tides rise twice a day.")
+    progress = IndexProgress()
+    progress.stop.is_set = iter([False, True]).__next__  # it takes the lock, and then stops
+    with pytest.raises(Stopped):
+        index.update(progress)
+    assert len(index.search(["tides"])) == 1
+
+
+def test_an_index_that_cannot_be_written_names_the_cause(index):
+    index.path.parent.parent.mkdir()
+    index.path.parent.write_text("a file in the folder's place")
+    with pytest.raises(FootnotedError, match=r"folder index .* File exists"):
         index.update(IndexProgress())
 
 

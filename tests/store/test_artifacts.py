@@ -1,6 +1,5 @@
 """A run's notes and drafts in the store."""
 
-from datetime import timedelta
 
 import pytest
 
@@ -32,13 +31,10 @@ def test_a_run_has_only_its_own_artifacts(store, create):
         store.artifacts.get(create("b"), name, Draft)
 
 
-@pytest.mark.parametrize(
-    "remove", [lambda runs: runs.delete("a"), lambda runs: runs.prune(timedelta(0))]
-)
-def test_artifacts_go_with_their_run_and_another_runs_copy_stays(store, create, remove):
+def test_artifacts_go_with_their_run_and_another_runs_copy_stays(store, create):
     [name] = {store.artifacts.put(create(key), draft("Dear.")) for key in "ab"}
     store.runs.end("a", Status.FAILED, "failed")
-    remove(store.runs)
+    store.runs.delete("a")
 
     assert [store.artifacts.names(key, Draft) for key in "ab"] == [[], [name]]
     with pytest.raises(NotFound):  # A step that was still running leaves nothing behind.

@@ -67,6 +67,7 @@ def test_pruning_takes_only_runs_that_ended_long_ago_and_their_sessions(store, c
             connection.execute(table.update().values(updated_at=long_ago))
     store.runs.end(create("recent", owner="ann"), Status.CANCELLED, None)
 
-    assert store.runs.prune(timedelta(days=30)) == 1
+    (old,) = store.runs.ended_before(timedelta(days=30))
+    store.runs.delete(old.job.key)
     assert [run.job.id for run in store.runs.newest("ann")] == ["recent", "stuck"]
     assert [session.id for session in store.sessions.newest("ann", 9, 0)] == ["open"]

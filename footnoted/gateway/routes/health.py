@@ -5,7 +5,6 @@ from collections.abc import Awaitable
 from datetime import UTC, datetime
 
 from fastapi import APIRouter, Request, Response
-from sqlalchemy.exc import OperationalError
 
 from footnoted import __version__
 from footnoted.client.backend import ClientBackend
@@ -45,7 +44,7 @@ async def readiness(request: Request, response: Response) -> Json:
 async def _answer(check: Awaitable[object]) -> bool | None:
     try:
         return bool(await asyncio.wait_for(check, CHECK_SECONDS))
-    except (TimeoutError, FootnotedError, OperationalError):
+    except (OSError, FootnotedError):
         return None
 
 

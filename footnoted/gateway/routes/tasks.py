@@ -1,20 +1,26 @@
 """Submit research, and read it."""
 
+import asyncio
 import uuid
 from typing import Annotated, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from pydantic import BeforeValidator
 
-from footnoted.client import Run
+from footnoted.client import Run, removal
+from footnoted.errors import NotFound
 from footnoted.gateway import frames
-from footnoted.gateway.dependencies import API, Client, Limit, Offset, Task
+from footnoted.gateway.dependencies import API, Client, Limit, Offset, PathId, Task
 from footnoted.gateway.frames import Json
 from footnoted.gateway.submission import Submission
 from footnoted.models.report import Report, Status
 from footnoted.store import RunRecord
+from footnoted.store.leftovers import Leftovers
 
 router = APIRouter(prefix="/tasks", tags=["tasks"])
+
+_NAMED_IN_HEADER = 20
 
 StatusName = Annotated[
     Literal["", "QUEUED", "RUNNING", "PAUSED", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT"],
@@ -85,14 +91,37 @@ async def list_tasks(
 @router.get("/{task_id}")
 async def get_task(run: Task, response: Response) -> Report:
     """The report. Until the task ends, `metadata.step` says what it does or waits for."""
-    response.headers["X-Workflow-ID"] = run.id
+    response.headers["X-Workflow-ID"] = _in_header(run.id)
     return await run.report()
 
 
 @router.delete("/{task_id}", status_code=204)
-async def delete_task(run: Task, client: Client) -> None:
-    """Cancel the task if it has not ended, and remove it with its events and evidence."""
-    await client.delete(run.job.key)
+async def delete_task(
+    task_id: PathId, client: Client, response: Response, with_dependents: bool = False
+) -> None:
+    """Cancel the task if it has not ended, and remove it from the store, the cache and Temporal.
+
+    `X-Dependent-Tasks` names the first 20 tasks that still hold parts of it. After a 503, send the
+    request again to finish the work.
+    """
+    backend = client.backend
+    earlier = await asyncio.to_thread(Leftovers(backend.store.database).of, client.owner)
+    unfinished = [each for each in earlier if task_id in (each.id, each.key)]
+    newest = (await asyncio.to_thread(backend.store.runs.named, task_id, client.owner))[:1]
+    if not newest and not unfinished:
+        raise NotFound("Task not found")
+    # A repeated request must not go on to an older task with the same id.
+    runs = [run for run in newest if all(run.created_at > each.created_at for each in unfinished)]
+    done = await removal.delete(backend, runs, earlier, with_dependents=with_dependents)
+    done.check("Send the request again to finish it.")
+    if named := done.dependents[:_NAMED_IN_HEADER]:
+        response.headers["X-Dependent-Tasks"] = ", ".join(map(_in_header, named))
+
+
+@router.get("/{task_id}/dependents")
+async def list_dependents(run: Task, client: Client) -> Json:
+    """The follow-ups, forks and cache hits that hold parts of the task, oldest first."""
+    return {"tasks": list(map(_listed, await client.dependents(run.job.key)))}
 
 
 @router.get("/{task_id}/events")
@@ -102,6 +131,11 @@ async def list_events(
     """Oldest first, without the pieces of text as it was written."""
     events = await run.past_events(frames.STORED, limit=limit, offset=offset)
     return {"events": list(map(frames.event_object, events)), "count": len(events)}
+
+
+def _in_header(id: str) -> str:
+    """Percent-encode an id, since one that comes from Temporal can hold any character."""
+    return quote(id, safe=":")
 
 
 def _listed(run: RunRecord) -> Json:

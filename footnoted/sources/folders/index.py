@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import sqlite3
 import threading
@@ -16,13 +17,15 @@ from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from footnoted.documents.content import Unreadable
-from footnoted.errors import FootnotedError
+from footnoted.errors import StoreFault
 from footnoted.evidence.ranking import fuse
 from footnoted.evidence.terms import index_text
 from footnoted.models.evidence import Document, PassageTerms, Skipped, Source, TermIndex
 from footnoted.sources.folders.files import File, Listing, list_files, read_file
+from footnoted.sources.folders.index_files import delete_files, delete_index, folder_of, parts_of
 from footnoted.text.tokens import tokens
 
 # Increase the version when the tables change.
@@ -35,10 +38,15 @@ _WINDOW, _OVERLAP = 400, 50
 _WINDOW_BITS = 24
 _MAX_TERMS = 200
 _COMMIT_SECONDS = 1.0
+_UNFINISHED = 1  # the file's `user_version`, until its first update has ended
+# SQLite has no error code of their own for these kinds of damage.
+_SIGNS_OF_DAMAGE = ("no such ", "file format", "vtable constructor", "Could not decode")
 
 _MAX_LOADED = 12_000_000  # characters, for all the folders that a worker searches
 _loaded: dict[tuple[str, ...], Document] = {}  # from least to most recently used
 _LOADING = threading.Lock()
+
+log = logging.getLogger(__name__)
 
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
@@ -67,18 +75,63 @@ class Stopped(Exception):
     pass
 
 
+class _Damaged(StoreFault):
+    pass
+
+
+class _Unfinished(Exception):
+    """The index has never held all the files, so a search would silently miss some."""
+
+
 class FolderIndex:
     """Each set of paths has its own index file, so a word's rarity is judged within that set."""
 
     def __init__(self, home: Path, paths: list[str]) -> None:
         self.roots = sorted({Path(path).expanduser().resolve() for path in paths})
         name = hashlib.sha256(b"\0".join(map(os.fsencode, self.roots))).hexdigest()[:16]
-        self.path = home / "indexes" / f"{name}-v{_VERSION}.sqlite"
+        self.path = folder_of(home) / f"{name}-v{_VERSION}.sqlite"
 
     def update(self, progress: IndexProgress) -> Listing:
         """Index new and changed files. Return a listing whose `files` are the searchable ones."""
-        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._only_writer(progress.stop), self._connect() as db:
+        with self._only_writer(progress.stop):
+            try:
+                return self._update(progress)
+            except _Damaged as damage:
+                return self._rebuild(damage, progress)
+
+    def search(self, queries: list[str], since: date | None = None) -> list[Document]:
+        """Return the best files for each query, leaving out files dated before `since`.
+
+        An index that has been damaged or deleted since its update is built again first.
+        """
+        with suppress(_Damaged, _Unfinished):
+            return self._search(queries, since)
+        progress = IndexProgress()
+        with self._only_writer(progress.stop):
+            try:
+                self._update(progress)  # this is quick if another search has built it meanwhile
+                return self._search(queries, since)
+            except _Damaged as damage:
+                self._rebuild(damage, progress)
+                return self._search(queries, since)
+
+    def exists(self) -> bool:
+        return bool(parts_of(self.path))
+
+    def delete(self) -> None:
+        delete_index(self.path)
+
+    def _rebuild(self, damage: _Damaged, progress: IndexProgress) -> Listing:
+        """Build the index from nothing, which is safe as it holds only what the files do."""
+        log.warning("%s It is being built again.", damage)
+        delete_files(self.path)
+        progress.done = 0
+        return self._update(progress)
+
+    def _update(self, progress: IndexProgress) -> Listing:
+        with self._connect() as db:
+            if not db.execute("SELECT 1 FROM sqlite_master").fetchall():
+                db.execute(f"PRAGMA user_version = {_UNFINISHED}")
             db.executescript(_SCHEMA)
             self._delete_older_versions()
             listing = list_files(self.roots)
@@ -98,6 +151,7 @@ class FolderIndex:
                 if time.monotonic() - committed > _COMMIT_SECONDS:
                     db.commit()
                     committed = time.monotonic()
+            db.execute("PRAGMA user_version = 0")
             db.commit()
             for url, problem in db.execute("SELECT url, problem FROM files WHERE problem NOTNULL"):
                 del listing.files[url]
@@ -106,11 +160,14 @@ class FolderIndex:
             listing.partly_read = [Source.model_validate_json(source) for (source,) in partial]
         return listing
 
-    def search(self, queries: list[str], since: date | None = None) -> list[Document]:
-        """Return the best files for each query, leaving out files dated before `since`."""
+    def _search(self, queries: list[str], since: date | None) -> list[Document]:
+        if not self.path.exists():
+            raise _Unfinished
         with self._connect() as db:
             # The transaction gives a consistent view, even if another process updates the index.
             db.execute("BEGIN")
+            if db.execute("PRAGMA user_version").fetchone()[0] == _UNFINISHED:
+                raise _Unfinished
             used = db.execute("SELECT DISTINCT language FROM files WHERE language NOTNULL")
             languages = [language for (language,) in used]
             ids = fuse(_best_files(db, query, languages, since) for query in queries)
@@ -129,21 +186,31 @@ class FolderIndex:
             with closing(sqlite3.connect(self.path, timeout=30)) as db:
                 db.execute("PRAGMA synchronous = NORMAL")
                 yield db
-        except sqlite3.DatabaseError as error:
-            raise FootnotedError(
-                f"The folder index {self.path} can't be used: {error}. "
-                "It is safe to delete, and is then built again."
-            ) from error
+        except (sqlite3.DatabaseError, json.JSONDecodeError, ValidationError) as error:
+            cause = str(error).partition("\n")[0][:200]
+            if _is_damage(error):
+                raise _Damaged(f"The folder index {self.path} is damaged: {cause}.") from error
+            raise self._fault(cause) from error
+
+    def _fault(self, cause: object) -> StoreFault:
+        return StoreFault(
+            f"The folder index {self.path} can't be used: {cause}. "
+            "Check that its disk has free space, and can be written."
+        )
 
     @contextmanager
     def _only_writer(self, stop: threading.Event) -> Iterator[None]:
         """Hold the index's write lock. A second writer waits, and then finds the work done."""
         lock = FileLock(self.path.with_suffix(".lock"))
-        while not lock.is_locked:
-            if stop.is_set():
-                raise Stopped
-            with suppress(Timeout):
-                lock.acquire(timeout=0.2)
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            while not lock.is_locked:
+                if stop.is_set():
+                    raise Stopped
+                with suppress(Timeout):
+                    lock.acquire(timeout=0.2)
+        except OSError as error:
+            raise self._fault(error.strerror) from error
         try:
             yield
         finally:
@@ -164,6 +231,15 @@ def readers_version() -> str:
     ]
     code = b"".join(p.read_bytes() for pattern in patterns for p in sorted(package.glob(pattern)))
     return hashlib.sha256(code).hexdigest()[:8] + "+ocr" * bool(find_spec("rapidocr"))
+
+
+def _is_damage(error: Exception) -> bool:
+    """Tell a file whose content is wrong or missing from one that is full, locked or forbidden."""
+    if not isinstance(error, sqlite3.DatabaseError):
+        return True
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    known = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return known or any(sign in str(error) for sign in _SIGNS_OF_DAMAGE)
 
 
 def _stamp(file: File) -> str:
