@@ -27,6 +27,7 @@ from activities.citations import Citations
 from activities.legacy import Legacy
 from activities.llm import Reasoning
 from activities.runtime.metering import Metering
+from activities.runtime.recovery import Recovery
 from activities.runtime.services import Services, members
 from activities.runtime.slots import ActivitySlots
 from activities.search import Searching
@@ -34,9 +35,7 @@ from activities.verification import Checking
 from activities.writing import Writing
 from footnoted import __version__
 from footnoted.errors import FootnotedError, StoreFault
-from footnoted.llm.client import ChatClient
 from footnoted.settings import Settings
-from footnoted.sources.gather import Gatherer
 from footnoted.store import Store
 from footnoted.telemetry import logs, tracing
 from footnoted.temporal.connection import connect
@@ -58,19 +57,16 @@ async def work(settings: Settings, store: Store, queue: str, alive_file: Path | 
     stop = stop_on_signal()
     with ThreadPoolExecutor(MAX_ACTIVITIES) as threads:
         async with (
-            aclosing(ChatClient(settings, store.limits)) as chat,
-            aclosing(Gatherer(settings, store)) as gatherer,
+            aclosing(Services(settings, store)) as services,
             connect(settings) as service,
-        ):
-            services = Services(settings, store, chat, gatherer)
-            async with Worker(
+            Worker(
                 service.client,
                 task_queue=queue,
                 workflows=WORKFLOWS,
                 workflow_runner=runner(),
                 activities=[member for group in GROUPS for member in members(group(services))],
                 activity_executor=threads,
-                interceptors=[Metering(store.counters)],
+                interceptors=[Metering(store.counters), Recovery(services)],
                 tuner=WorkerTuner.create_composite(
                     workflow_supplier=FixedSizeSlotSupplier(MAX_WORKFLOW_TASKS),
                     activity_supplier=ActivitySlots(MAX_ACTIVITIES),
@@ -82,15 +78,17 @@ async def work(settings: Settings, store: Store, queue: str, alive_file: Path | 
                 sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
                 max_heartbeat_throttle_interval=timedelta(seconds=2),
                 graceful_shutdown_timeout=DRAIN,
-            ):
-                log.info("Serving %s at %s, with %s", queue, service.address, store.database)
-                while not stop.is_set():
-                    if alive_file:
+            ),
+        ):
+            log.info("Serving %s at %s, with %s", queue, service.address, store.database)
+            while not stop.is_set():
+                if alive_file:
+                    with suppress(OSError):  # A full disk is waited out.
                         await asyncio.to_thread(alive_file.touch)
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(stop.wait(), REPORT_SECONDS)
-                    await asyncio.to_thread(flush_counts, store)
-                log.info("Finishing the steps in hand, for up to %d s", DRAIN.total_seconds())
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stop.wait(), REPORT_SECONDS)
+                await asyncio.to_thread(flush_counts, store)
+            log.info("Finishing the steps in hand, for up to %d s", DRAIN.total_seconds())
 
 
 def stop_on_signal() -> asyncio.Event:
@@ -112,11 +110,21 @@ def flush_counts(store: Store) -> None:
         log.warning("The metrics were not stored: %s", error)
 
 
-def exit_with_stdin(store: Store) -> None:
+def take_stdin() -> int:
+    """Move stdin to another descriptor.
+
+    On Windows, a library that looks at stdin as it loads, as NumPy does, would wait for our read.
+    """
+    pipe = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return pipe
+
+
+def exit_with_stdin(pipe: int, store: Store) -> None:
     """The command that started this worker holds its stdin, so the spending stops with it."""
-    # Nothing is ever written to stdin, so this read returns when it is closed. Reading from
-    # `sys.stdin` instead would hold a lock that aborts an exit.
-    os.read(0, 1)
+    # Nothing is ever written to the pipe, so this read returns when it is closed.
+    os.read(pipe, 1)
     threading.Timer(FLUSH_SECONDS, os._exit, [0]).start()
     flush_counts(store)
     tracing.flush()
@@ -134,7 +142,8 @@ def main() -> None:
         logs.set_up(settings, verbose=not options.exit_with_stdin)
         with Store.open(settings) as store:
             if options.exit_with_stdin:
-                threading.Thread(target=exit_with_stdin, args=[store], daemon=True).start()
+                watched = [take_stdin(), store]
+                threading.Thread(target=exit_with_stdin, args=watched, daemon=True).start()
             queue = options.task_queue or settings.task_queue
             asyncio.run(work(settings, store, queue, options.alive_file))
             flush_counts(store)

@@ -12,15 +12,15 @@ from activities.runtime.services import Activities
 from footnoted.errors import UsageError
 from footnoted.jobs import forks, report_cache, session_context
 from footnoted.jobs.presets import resolve
+from footnoted.jobs.services import with_services
 from footnoted.models.draft import Draft
 from footnoted.models.names import FailureType
-from footnoted.models.report import Metadata, Report
+from footnoted.models.report import Metadata, Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.models.research import Notebook
-from footnoted.models.state import Announcement, BareRequest, Ending, RunState, SessionContext
+from footnoted.models.state import Announcement, BareRequest, Ending, Opened, RunState
 from footnoted.models.writing import Inherited, TwoTexts
-from footnoted.render.result import assemble, evidence_ids
-from footnoted.sources import choose
+from footnoted.render.result import assemble, evidence_ids, with_lost_calls
 
 MAX_RESULT_BYTES = 400_000  # Temporal warns about a payload of 512 KiB, and refuses 2 MiB
 
@@ -42,19 +42,22 @@ class Archive(Activities):
         return job
 
     @activity.defn(name="open")
-    def open(self, job: Job) -> SessionContext:
+    def open(self, job: Job) -> Opened:
         """Check that this worker has the client's store and folders, and load the session.
 
         The check comes first in a run, so that it fails before anything is spent.
         """
         self._store.runs.expect(job.key)
-        for path in [] if job.fork or job.audit else choose(job.scope, self._settings).docs:
+        # A client that brings the worker has recorded the services. Otherwise it is done here.
+        chosen = job if job.needs else with_services(job, self._settings)
+        for path in [] if job.fork or job.audit else chosen.scope.docs:
             if not os.access(os.path.expanduser(path), os.R_OK):  # noqa: PTH111 (it never raises)
                 raise UsageError(
                     f"The worker can't read {path}. A folder in --docs or FOOTNOTED_DOCS must be "
                     "at the same path on every worker."
                 )
-        return session_context.load_session_context(self._store, job)
+        session = session_context.load_session_context(self._store, job)
+        return Opened(**dict(session), job=None if job.audit or chosen == job else chosen)
 
     @activity.defn(name="take_over")
     def take_over(self, job: Job) -> Inherited:
@@ -79,9 +82,10 @@ class Archive(Activities):
     @activity.defn(name="announce")
     def announce(self, news: Announcement) -> None:
         if news.status or news.step:
-            self._store.runs.update(
-                news.key, status=news.status, step=news.step, progress=news.progress
-            )
+            # The step of a paused run is its reason, which a stage's late news must not replace.
+            is_paused = not news.status and self._store.runs.get(news.key).status is Status.PAUSED
+            step = None if is_paused else news.step
+            self._store.runs.update(news.key, status=news.status, step=step, progress=news.progress)
         self._store.events.append(news.key, news.events)
 
     @activity.defn(name="archive")
@@ -109,6 +113,7 @@ class Archive(Activities):
         # Cache the report first, so that whoever sees the run end and asks again gets a hit. The
         # entry counts as a miss until the run is finished.
         report_cache.put(self._store, self._settings, state, report)
+        report = with_lost_calls(report, self._store.calls.lost(key))
         self._store.runs.finish(key, report, state)
         return within_payload(report)
 

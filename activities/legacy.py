@@ -66,8 +66,8 @@ class Legacy(Activities):
     async def observe(self, step: ObserveStep) -> Observation:
         services, job, agent_id = self._services, step.job, step.subtask.id
         async with heartbeating():
-            gathered = await gather(
-                services, job, agent_id, Lookup(queries=step.queries), step.cycle
+            gathered, _ = await gather(
+                services, step, agent_id, Lookup(queries=step.queries), step.cycle
             )
             documents = await asyncio.to_thread(with_held, self._store, step, gathered.documents)
             passages, caveats = await asyncio.to_thread(rank_and_store, services, step, documents)

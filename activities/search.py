@@ -7,8 +7,11 @@ from typing import Any
 from temporalio import activity
 
 from activities.runtime.context import EventLog, heartbeating
+from activities.runtime.model_calls import require_model
 from activities.runtime.papers import Papers, passage_ids
+from activities.runtime.searches import search_patiently
 from activities.runtime.services import Activities, Services
+from activities.runtime.waiting import Waiter
 from footnoted.evidence.local_models import Reranker, embedder_warnings
 from footnoted.evidence.ranking import MAX_PASSAGES, rank
 from footnoted.evidence.scope import admits
@@ -20,7 +23,7 @@ from footnoted.models.evidence import Document, Gathered, Passage, locate
 from footnoted.models.plan import Angle
 from footnoted.models.request import Job
 from footnoted.models.research import Lookup, Reading, ReadResult, ReadStep, standing_notes
-from footnoted.models.steps import ObserveStep
+from footnoted.models.steps import ObserveStep, Step, Wait
 from footnoted.reasoning.contents import contents_of
 from footnoted.reasoning.planning import make_subtask, new_queries
 from footnoted.reasoning.reading import choose, reading_tokens
@@ -34,6 +37,8 @@ _SECTIONS_TOLD = 8  # for each source, in the run's log
 class Searching(Activities):
     @activity.defn(name="read")
     async def read(self, step: ReadStep) -> ReadResult:
+        if not (step.finishing or step.job.on_fault == "finish"):
+            await require_model(self._services, step.job)  # It decides what is read, and how much.
         model = model_for(step.job, self._settings, writes=False)
         if not (step.subtask or model):
             return ReadResult(reading=None)  # Only a model can plan from a first search.
@@ -42,11 +47,11 @@ class Searching(Activities):
             lookup = Lookup(queries=new_queries([step.job.query], []))
             step = step.model_copy(update={"lookup": lookup})
         async with heartbeating():
-            gathered = await gather(self._services, step.job, agent_id, step.lookup, step.turn)
+            gathered, waits = await gather(self._services, step, agent_id, step.lookup, step.turn)
             context = self._services.chat.traits[model].context if model else None
             result, told = await asyncio.to_thread(self._choose, step, gathered, context)
             await tell_sources(self._services, step.job, agent_id, gathered, **told)
-        return result
+        return result.model_copy(update={"waits": waits})
 
     def _choose(
         self, step: ReadStep, gathered: Gathered, context: int | None
@@ -108,6 +113,7 @@ class Searching(Activities):
             urls=at_hand,
             retracted=retracted_among(ranked[:MAX_PASSAGES]),
             answered=gathered.answered,
+            problem=gathered.problem,
             skipped=gathered.skipped,
             files=gathered.files,
             caveats=[*caveats_of(gathered, shown), *caveats],
@@ -116,9 +122,10 @@ class Searching(Activities):
 
 
 async def gather(
-    services: Services, job: Job, agent_id: str | None, lookup: Lookup, turn: int
-) -> Gathered:
+    services: Services, step: Step, agent_id: str | None, lookup: Lookup, turn: int
+) -> tuple[Gathered, list[Wait]]:
     """Search and fetch, and tell the run's log of it."""
+    job, waiter = step.job, Waiter(services, step, "the search")
     searching = "Searching: " + "; ".join(lookup.queries)
     message = searching if lookup.queries or lookup.is_empty else f"Reading on: {lookup.why}"
     # Crashes can use up every attempt, and the same search is then run as a new activity.
@@ -132,9 +139,15 @@ async def gather(
     await once.add(
         "search", EventType.TOOL_INVOKED, message, queries=lookup.queries, why=lookup.why
     )
-    return await services.gatherer.gather(
-        job, lookup.queries, links=lookup.links, on_index=on_index
-    )
+
+    async def search() -> Gathered:
+        return await services.gatherer.gather(
+            job, lookup.queries, links=lookup.links, on_index=on_index, on_wait=waiter.tell
+        )
+
+    if not lookup.queries:  # Reading on says nothing of whether the back ends answer.
+        return await search(), waiter.waits
+    return await search_patiently(services, step, waiter, search), waiter.waits
 
 
 async def tell_sources(

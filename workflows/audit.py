@@ -6,9 +6,9 @@ from activities.archive import Archive
 from activities.audit import Auditing
 from activities.legacy import Legacy
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import PauseState
+from footnoted.models.control import PauseState, RunStatus
 from footnoted.models.event import EventType
-from footnoted.models.names import PatchName, SignalName, WorkflowName
+from footnoted.models.names import PatchName, QueryName, SignalName, WorkflowName
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job
 from footnoted.models.state import RunState
@@ -34,6 +34,7 @@ class AuditWorkflow:
     @workflow.run
     async def run(self, job: Job) -> Report:
         context = self._context
+        context.pause.take_charge(job.on_fault)
         async with context.recording_failure():
             await execute_local(Archive.open, job)
             started = event(EventType.WORKFLOW_STARTED, "Audit started")
@@ -71,6 +72,15 @@ class AuditWorkflow:
     async def resume(self) -> None:
         if self._context.pause.resume():
             await self._context.announce_resumed()
+
+    @workflow.signal(name=SignalName.FINISH)
+    async def finish(self) -> None:
+        if self._context.pause.resume(finish=True):
+            await self._context.announce_resumed()
+
+    @workflow.query(name=QueryName.STATUS)
+    def status(self) -> RunStatus:
+        return self._context.status
 
     async def _announce_fault(self, paused: PauseState) -> None:
         await self._context.announce_paused(paused.reason or "", fault=True)

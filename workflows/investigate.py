@@ -20,6 +20,7 @@ class InvestigateWorkflow:
 
     @workflow.run
     async def run(self, step: InvestigateStep) -> Investigation:
+        self._pause.take_charge(step.job.on_fault)
         if step.notebooks is None:  # The parent is a run of release 1.
             return await legacy.Researcher(step, self._pause).investigate()
         return await Researcher(step, self._pause).investigate()

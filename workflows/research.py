@@ -6,11 +6,12 @@ from typing import Any
 from temporalio import workflow
 
 from activities.archive import Archive
-from footnoted.models.control import PauseState, PlanDecision, PlanReview
+from footnoted.models.control import PauseState, PlanDecision, PlanReview, RunStatus
 from footnoted.models.event import EventType
-from footnoted.models.names import PatchName, SignalName, UpdateName, WorkflowName
+from footnoted.models.names import PatchName, QueryName, SignalName, UpdateName, WorkflowName
+from footnoted.models.plan import Plan
 from footnoted.models.report import Report, Status
-from footnoted.models.state import RunState
+from footnoted.models.state import RunState, SessionContext
 from workflows.legacy import research as legacy
 from workflows.runtime.context import RunContext
 from workflows.runtime.inputs import resolve, state_from
@@ -31,7 +32,9 @@ class ResearchWorkflow:
     @workflow.run
     async def run(self, given: Any = None, *extra: Any) -> Report:
         is_new = workflow.patched(PatchName.ANALYST)
+        self._pause.take_charge(None)
         state = state_from(given) or await resolve(given, extra, self._pause)
+        self._pause.take_charge(state.job.on_fault)
         self._context = context = self._make_context(state)
         self._reviewer = reviewer = PlanReviewer(context)
         async with context.recording_failure():
@@ -46,20 +49,37 @@ class ResearchWorkflow:
     async def pause(self, reason: str = "") -> None:
         """No further step starts until `resume`. Calls in flight finish."""
         if self._pause.state.reason is None:
-            resumes = self._pause.state.resumes
-            self._pause.state = PauseState(reason=reason or "Paused.", resumes=resumes)
+            self._pause.state = self._pause.state.model_copy(update={"reason": reason or "Paused."})
             await self._announce_if_paused(fault=False)
 
     @workflow.signal(name=SignalName.RESUME)
     async def resume(self) -> None:
-        if self._pause.resume() and self._context:
-            async with self._announcing:
-                await self._context.announce_resumed()
+        await self._resume(finish=False)
+
+    @workflow.signal(name=SignalName.FINISH)
+    async def finish(self) -> None:
+        """Go on, but start no further research, and wait out no fault of an outside service."""
+        await self._resume(finish=True)
 
     @workflow.signal(name=SignalName.FAULT)
     async def fault(self, paused: PauseState) -> None:
-        """A child's call was refused, for a reason that a person must correct."""
+        """A child has met a lasting fault."""
         await self._pause.fault(paused)
+
+    @workflow.query(name=QueryName.STATUS)
+    def status(self) -> RunStatus:
+        """The run's status, its current step, and why it is paused if it is."""
+        if self._context is None:
+            return RunStatus(status=Status.QUEUED, step="starting")
+        return self._context.status
+
+    @workflow.query(name=QueryName.PLAN)
+    def plan(self) -> Plan | None:
+        """The plan so far, or the one that waits for approval."""
+        if self._context is None:
+            return None
+        state = self._context.state
+        return state.plan or (state.plan_review.plan if state.plan_review else None)
 
     @workflow.update(name=UpdateName.REVIEW_PLAN)
     async def review_plan(self, decision: PlanDecision) -> PlanReview:
@@ -73,17 +93,27 @@ class ResearchWorkflow:
         # A signal may have arrived before this. It is then newer than the pause in the input.
         signalled = self._pause.state
         reason = state.hold.reason if signalled == PauseState() else signalled.reason
-        resumes = state.hold.resumes + signalled.resumes
-        self._pause.state = PauseState(reason=reason, resumes=resumes)
+        resumes, finish = (
+            state.hold.resumes + signalled.resumes,
+            state.hold.finish or signalled.finish,
+        )
+        self._pause.state = PauseState(reason=reason, resumes=resumes, finish=finish)
         return RunContext(state, self._pause)
 
     async def _open(self, context: RunContext) -> None:
         """Mark the run as started, and load what its session knows."""
         async with self._announcing:
-            context.state.memory = await execute_local(Archive.open, context.job)
+            opened = await execute_local(Archive.open, context.job)
+            context.state.memory = SessionContext(**opened.model_dump(exclude={"job"}))
+            context.job = context.state.job = opened.job or context.job
             started = event(EventType.WORKFLOW_STARTED, "Research started")
             await context.announce(started, status=Status.RUNNING)
         await self._announce_if_paused(fault=False)
+
+    async def _resume(self, *, finish: bool) -> None:
+        if self._pause.resume(finish=finish) and self._context:
+            async with self._announcing:
+                await self._context.announce_resumed()
 
     def _require_reviewer(self) -> PlanReviewer:
         if self._reviewer is None:
@@ -94,6 +124,8 @@ class ResearchWorkflow:
         await self._announce_if_paused(fault=True)
 
     async def _announce_if_paused(self, *, fault: bool) -> None:
+        if self._context:
+            self._context.show_status()  # The store may be away, and an announcement waiting for it.
         async with self._announcing:
             reason = self._pause.state.reason
             if self._context and reason is not None:

@@ -21,14 +21,16 @@ def identity() -> str:
 
 
 @asynccontextmanager
-async def heartbeating() -> AsyncIterator[None]:
+async def heartbeating(*details: str) -> AsyncIterator[None]:
     """Send heartbeats, which show that the worker is alive and let a cancellation reach it."""
 
     async def beat() -> None:
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
-            activity.heartbeat()
+            activity.heartbeat(*details)
 
+    if details:
+        activity.heartbeat(*details)
     beating = asyncio.create_task(beat())
     try:
         yield

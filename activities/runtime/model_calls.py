@@ -8,12 +8,13 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from activities.runtime.context import EventLog, heartbeating, identity
+from activities.runtime.paid_steps import PaidStep
 from activities.runtime.services import Services
 from footnoted.errors import UsageError
+from footnoted.jobs.services import lacking, what_is_lacking
 from footnoted.llm.choice import check_models, model_for
 from footnoted.llm.faults import ModelFault, OverBudget, SettingsFault, Unusable
 from footnoted.llm.turn import Turn
-from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.names import FailureType
 from footnoted.models.request import Job
@@ -22,11 +23,6 @@ from footnoted.store import Store
 from footnoted.store.transcripts import Transcript
 
 T = TypeVar("T")
-
-_MODEL_GONE = (
-    "The run began with a model, but FOOTNOTED_LLM_MODEL was not set when it went on, "
-    "so the rest was done by extraction."
-)
 
 
 async def run_with_model(
@@ -46,12 +42,12 @@ async def run_with_model(
     async with heartbeating():
         if step.without_model:
             return StepResult(value=await work(None))
+        await require_model(services, job)
         if not (model := model_for(job, services.settings, writes=writes)):
-            gone = await asyncio.to_thread(store.transcripts.exist, job.key)
-            caveat = Caveat(text=_MODEL_GONE, kind="degraded" if writes else "other")
-            return StepResult(value=await work(None), caveats=[caveat] if gone else [])
+            return StepResult(value=await work(None))
         if job.model or job.max_cost:
             await asyncio.to_thread(_check, services, job)
+        paid = PaidStep(services, step, model)
         turn = Turn(
             services.chat,
             step=name or activity.info().activity_type,
@@ -59,12 +55,28 @@ async def run_with_model(
             request_id=identity(),
             asking=step.asking,
             allowance=step.allowance,
+            attendant=paid,
         )
-        try:
-            result = await _outcome(work(turn))
-        finally:
-            await _record(store, job.key, turn)
-        return result.model_copy(update={"call": turn.call, "caveats": turn.caveats})
+
+        async def take_turn() -> StepResult[T]:
+            try:
+                result = await _outcome(work(turn))
+            finally:
+                await _record(store, job.key, turn)
+            return result.model_copy(update={"call": turn.call, "caveats": turn.caveats})
+
+        return await paid.run(take_turn)
+
+
+async def require_model(services: Services, job: Job) -> None:
+    """Pause a run that began with a model, if this worker has none."""
+    problem = what_is_lacking(job, services.settings, for_model=True)
+    # A job of release 1 does not say what it needs, but its prompts are in the store.
+    may_have_asked = not (problem or services.settings.llm_model)
+    if may_have_asked and await asyncio.to_thread(services.store.transcripts.exist, job.key):
+        problem = lacking(["llm_model"])
+    if problem:
+        raise ApplicationError(problem, type=FailureType.SETTINGS_FAULT, non_retryable=True)
 
 
 def _check(services: Services, job: Job) -> None:
@@ -91,7 +103,7 @@ async def _outcome(work: Awaitable[T]) -> StepResult[T]:
     except ModelFault as fault:
         in_settings = isinstance(fault, SettingsFault)
         type = FailureType.SETTINGS_FAULT if in_settings else FailureType.MODEL_FAULT
-        raise ApplicationError(str(fault), type=type, non_retryable=not fault.transient) from None
+        raise ApplicationError(str(fault), type=type, non_retryable=True) from None
 
 
 async def _record(store: Store, key: str, turn: Turn) -> None:

@@ -13,7 +13,8 @@ def with_services(job: Job, settings: Settings) -> Job:
         choice = choose(scope, settings)
         names += [f"{name}_{part}" for name in choice.web for part in ("url", "api_key")]
         names += ["allow_private_urls", "allowed_private_hosts"] if choice.web else []
-        search = scope.search or [*choice.web, *[DOCS] * bool(choice.docs)]
+        # Folders with no back end named keep a run off the web already.
+        search = scope.search or (choice.web and [*choice.web, *[DOCS] * bool(choice.docs)])
         scope = scope.model_copy(update={"search": search, "docs": choice.docs})
     needs = [name for name in names if _is_set(name, settings)]
     return job.model_copy(update={"scope": scope, "needs": job.needs or needs})

@@ -6,9 +6,17 @@ from footnoted.models.steps import Asking
 class ModelFault(Exception):
     """The provider failed or refused. `transient` tells whether trying again can help."""
 
-    def __init__(self, message: str, *, transient: bool = False) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        transient: bool = False,
+        seconds: float | None = None,
+        may_be_billed: bool = False,
+    ) -> None:
         super().__init__(message)
-        self.transient = transient
+        self.transient, self.may_be_billed = transient, may_be_billed
+        self.seconds = seconds  # how long the provider asks us to wait, if it says
 
 
 class SettingsFault(ModelFault):
@@ -17,8 +25,11 @@ class SettingsFault(ModelFault):
 
 class RateLimited(ModelFault):
     def __init__(self, message: str, seconds: float | None) -> None:
-        super().__init__(message, transient=True)
-        self.seconds = seconds  # how long the provider asks us to wait, if it says
+        super().__init__(message, seconds=seconds)
+
+
+class Unexplained(ModelFault):
+    """The provider refused the call, for a reason that we don't know."""
 
 
 class FieldRefused(ModelFault):

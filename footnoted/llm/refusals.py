@@ -15,6 +15,7 @@ from footnoted.llm.faults import (
     Overflow,
     RateLimited,
     SettingsFault,
+    Unexplained,
 )
 
 _OVERFLOW = (
@@ -66,7 +67,7 @@ class Refusal:
         if status in (200, 500) and self._says(_OVERFLOW):
             return self._overflow(said)
         if status >= 500 or status in (408, 409):
-            return ModelFault(said, transient=True)
+            return ModelFault(said, transient=True, seconds=self._delay())
         if advice := self._advice(model, setting):
             return SettingsFault(f"{advice} {said}")
         if status == 413 or self._says("request too large" if status == 429 else _OVERFLOW):
@@ -79,7 +80,7 @@ class Refusal:
             return ModelFault(f"{said} Check FOOTNOTED_LLM_BASE_URL.", transient=True)
         if field := self._named(fields):
             return FieldRefused(said, field, too_large=bool(self._says(_TOO_LARGE)))
-        return ModelFault(said)
+        return Unexplained(said)
 
     @property
     def is_moderation(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from footnoted.llm.attendant import Attendant
 from footnoted.llm.client import ChatClient, OnText
 from footnoted.llm.completion import Completion
 from footnoted.llm.faults import Moderated, Overflow, Unusable
@@ -52,7 +53,9 @@ class Turn:
         request_id: str,
         asking: Asking,
         allowance: Allowance | None = None,
+        attendant: Attendant | None = None,
     ) -> None:
+        self._attendant = attendant
         self._client, self._step, self._model = client, step, model
         self._request_id, self._asking = request_id, asking
         self._allowance, self._traits = allowance or Allowance(), client.traits[model]
@@ -145,8 +148,9 @@ class Turn:
             self.sent = ChatRequest(
                 self._step, self._model, system, packed.prompt, packed.cap, self._request_id, schema
             )
+            estimate = self._call(packed.size, 0, None)
             try:
-                reply = await self._client.complete(self.sent, on_text)
+                reply = await self._client.complete(self.sent, on_text, self._attendant, estimate)
             except Overflow as overflow:
                 self._shrink(packed, overflow.context)
             except Moderated as moderated:
@@ -179,17 +183,21 @@ class Turn:
     def _record(self, packed: Packed, reply: Completion) -> None:
         read, written = reply.counted.prompt_tokens or packed.size, reply.output_tokens
         self.received = reply.text
-        self.call = Call(
+        cost = self._price(read, written, reply.counted.cached or 0) if self._price else None
+        self.call = self._call(read, written, cost, round(reply.seconds, 3))
+        self._traits.densities.append(read / packed.size)
+        self._traits.reasoning.append(reply.reasoning_tokens)
+
+    def _call(self, read: int, written: int, cost: float | None, seconds: float = 0) -> Call:
+        return Call(
             step=self._step,
             model=self._model,
             provider=self._client.endpoint.host,
             input_tokens=read,
             output_tokens=written,
-            cost=self._price(read, written, reply.counted.cached or 0) if self._price else None,
-            seconds=round(reply.seconds, 3),
+            cost=cost,
+            seconds=seconds,
         )
-        self._traits.densities.append(read / packed.size)
-        self._traits.reasoning.append(reply.reasoning_tokens)
 
     def _shrink(self, packed: Packed, stated: int | None) -> None:
         """Lower the context size. Later calls keep a size that the provider states, not a guess."""

@@ -8,6 +8,7 @@ from footnoted.models.base import Model
 Kind = Literal[
     "degraded",
     "budget",
+    "finished_early",
     "unanswered",
     "not_found",
     "search_failed",
@@ -28,3 +29,4 @@ class Caveat(Model):
 
 
 WEAKER_CHECK = Caveat(text="Some claims were checked by a weaker judge.", kind="weaker_check")
+FINISHED_EARLY = Caveat(text="The run was told to finish with what it had.", kind="finished_early")

@@ -5,6 +5,7 @@ from typing import Literal
 
 from footnoted.models.base import Model
 from footnoted.models.plan import Plan
+from footnoted.models.report import Status
 
 
 class PauseState(Model):
@@ -15,6 +16,17 @@ class PauseState(Model):
 
     reason: str | None = None  # None while the run may work
     resumes: int = 0
+    finish: bool = False  # The run was told to end with what it has.
+
+
+class RunStatus(Model):
+    """The answer to the workflow's `status` query."""
+
+    status: Status
+    step: str
+    progress: float = 0  # from 0 to 1
+    round: int = 1
+    pause_reason: str | None = None
 
 
 class PlanReviewTurn(Model):

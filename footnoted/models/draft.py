@@ -20,6 +20,7 @@ StopReason = Literal[
     "max_iterations",
     "budget",
     "model_down",
+    "finished_early",
 ]
 
 

@@ -22,8 +22,14 @@ class PatchName(StrEnum):
 class SignalName(StrEnum):
     PAUSE = "pause"
     RESUME = "resume"
+    FINISH = "finish"  # The run goes on, and ends with what it has.
     FAULT = "fault"  # A child asks its parent to pause the run.
     PAUSE_STATE = "hold"  # A parent tells its child that the run was paused or resumed.
+
+
+class QueryName(StrEnum):
+    STATUS = "status"
+    PLAN = "plan"
 
 
 class UpdateName(StrEnum):
@@ -36,6 +42,7 @@ class FailureType(StrEnum):
     INVALID_INPUT = "InvalidInput"
     SETTINGS_FAULT = "NeedsMending"  # The run pauses until a person corrects a setting.
     MODEL_FAULT = "ModelFault"
+    SEARCH_FAULT = "SearchFault"  # No back end answers, and waiting has not helped.
     UNUSABLE_REPLY = "Unusable"
     OVER_BUDGET = "OverBudget"
     WAITED_TOO_LONG = "WaitedTooLong"  # Nobody reviewed the plan, or resumed the run, in time.
@@ -45,3 +52,4 @@ class FailureType(StrEnum):
     USAGE_ERROR = "UsageError"
     NOT_FOUND = "NotFound"
     CONFLICT = "Conflict"
+    STORE_FAULT = "StoreFault"

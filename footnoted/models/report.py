@@ -95,6 +95,8 @@ class Metadata(Model):
     skipped: list[Skipped] = []
     files: FileCounts | None = None  # counts of the files in the folders that were searched
     calls: list[Call] = []
+    # These were cut off or made twice, so the provider may bill them. `usage` leaves them out.
+    lost_calls: list[Call] = []
     agent_count: int = 0
 
     @computed_field  # type: ignore[prop-decorator]

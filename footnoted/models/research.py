@@ -6,7 +6,7 @@ from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
 from footnoted.models.evidence import FileCounts, Finding, Skipped
 from footnoted.models.plan import Plan, SubTask
-from footnoted.models.steps import Step
+from footnoted.models.steps import Step, Wait
 
 
 class Find(Model):
@@ -73,6 +73,8 @@ class ReadResult(Model):
     urls: list[str] = []
     retracted: list[str] = []  # passages that were left out because their paper is retracted
     answered: bool = True  # False when every back end failed
+    problem: str = ""  # why they failed
+    waits: list[Wait] = []
     skipped: list[Skipped] = []
     files: FileCounts | None = None
     caveats: list[Caveat] = []

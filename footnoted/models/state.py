@@ -25,6 +25,12 @@ class SessionContext(Model):
     urls: list[str] = []
 
 
+class Opened(SessionContext):
+    """`job` has the back ends and settings that the worker chose, if the client left that to it."""
+
+    job: Job | None = None
+
+
 class Revision(Model):
     """What a review asks of the next round."""
 

@@ -35,6 +35,13 @@ class Exchange(Model):
     answer: str
 
 
+class Wait(Model):
+    """The time that a step spent waiting out one fault or rate limit."""
+
+    cause: str
+    seconds: float
+
+
 class Step(Model):
     job: Job
     today: date  # the day the run started, by workflow time
@@ -43,6 +50,9 @@ class Step(Model):
     asking: Asking = Asking()
     allowance: Allowance = Allowance()
     without_model: bool = False  # This is set when the model is down or the budget is spent.
+    step_id: str | None = None  # Every activity that tries this step has the same one.
+    resumes: int = 0  # how often the run has been resumed
+    finishing: bool = False  # The run was told to finish, so no fault is waited out.
 
 
 class StepResult(Model, Generic[T]):
@@ -54,6 +64,7 @@ class StepResult(Model, Generic[T]):
     problem: str | None = None  # why there is no value
     over_budget: bool = False  # The call did not fit the allowance, and was not made.
     call: Call | None = None  # None when no model was used
+    waits: list[Wait] = []
     caveats: list[Caveat] = []
 
 
@@ -85,6 +96,7 @@ class Investigation(Model):
     findings: list[Finding] = []  # Release 1 has its notes here.
     queries: list[str] = []
     failure: str | None = None
+    search_problem: str | None = None  # why some of its searches got no answer at all
     reading: str | None = None  # what was found, but that the failure left unread
     unread: list[str] = []  # the same in release 1, as passages
     retracted: list[str] = []

@@ -12,6 +12,7 @@ from footnoted.errors import UsageError
 from footnoted.settings import Settings, needs_cluster
 from footnoted.store.artifacts import Artifacts
 from footnoted.store.cache import Cache, StoredCache
+from footnoted.store.calls import Calls
 from footnoted.store.counters import Counters
 from footnoted.store.database import Database
 from footnoted.store.events import Events
@@ -33,6 +34,7 @@ class Store:
         self.evidence = Evidence(database)
         self.artifacts = Artifacts(database)
         self.transcripts = Transcripts(database)
+        self.calls = Calls(database)
         self.sessions = Sessions(database)
         self.profiles = Profiles(database)
         self.limits = Limits(database)

@@ -10,11 +10,13 @@ from footnoted.errors import NotFound
 from footnoted.models.base import Model
 from footnoted.store.database import Database
 from footnoted.store.events import lock_run
+from footnoted.store.holding import obeys_holds
 from footnoted.store.schema import artifacts, digest
 
 M = TypeVar("M", bound=Model)
 
 
+@obeys_holds
 class Artifacts:
     """An artifact is named by its content, so no retry can change one that a history names."""
 

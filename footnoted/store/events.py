@@ -11,11 +11,13 @@ from footnoted.models.report import Status
 from footnoted.models.usage import Call
 from footnoted.store.counters import add_counts, spent_on
 from footnoted.store.database import Database
+from footnoted.store.holding import obeys_holds
 from footnoted.store.schema import digest, events, now, runs
 
 PAGE = 500
 
 
+@obeys_holds
 class Events:
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -10,10 +10,12 @@ from footnoted.errors import NotFound
 from footnoted.models.evidence import Document, Passage, Source, locate
 from footnoted.store.database import Database
 from footnoted.store.events import lock_run
+from footnoted.store.holding import obeys_holds
 from footnoted.store.schema import digest, snapshots, sources
 from footnoted.text.outline import passage_of
 
 
+@obeys_holds
 class Evidence:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -52,7 +54,7 @@ class Evidence:
                 connection.execute(sources.insert(), fresh)
         return [_source(row).url for row in rows]
 
-    def documents(self, key: str, urls: Iterable[str]) -> dict[str, Document]:
+    def documents(self, key: str, urls: Collection[str]) -> dict[str, Document]:
         """Return the current documents that the run holds for these URLs."""
         query = (
             select(sources, snapshots.c.text)

@@ -25,7 +25,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0003"  # the newest migration
+REVISION = "0004"  # the newest migration
 
 
 class Moment(TypeDecorator[datetime]):
@@ -130,6 +130,17 @@ artifacts = Table(
     Column("name", Text, primary_key=True),
     Column("kind", Text, nullable=False),
     Column("body", LargeBinary, nullable=False),
+)
+
+# There is one row for each request to a model that may have been paid for.
+calls = Table(
+    "calls",
+    metadata,
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("step_digest", Text, nullable=False),
+    Column("call", Text, nullable=False),
+    Column("result", LargeBinary),  # It is empty until the step has made use of the reply.
 )
 
 cache = Table(

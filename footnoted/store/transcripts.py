@@ -7,6 +7,7 @@ from sqlalchemy import select
 from footnoted.models.base import Model
 from footnoted.store.database import Database
 from footnoted.store.events import lock_run
+from footnoted.store.holding import obeys_holds
 from footnoted.store.schema import digest, transcripts
 
 
@@ -16,6 +17,7 @@ class Transcript(Model):
     reply: str | None = None  # the raw reply, before any repair; None if the call failed
 
 
+@obeys_holds
 class Transcripts:
     """`call` identifies the activity that asked, and `attempt` is Temporal's attempt number."""
 

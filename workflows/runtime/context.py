@@ -9,6 +9,8 @@ from temporalio import workflow
 from temporalio.exceptions import FailureError, is_cancelled_exception
 
 from activities.archive import Archive
+from footnoted.models.caveat import FINISHED_EARLY
+from footnoted.models.control import RunStatus
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
 from footnoted.models.report import Status
@@ -18,6 +20,7 @@ from workflows.runtime.budget import Budget
 from workflows.runtime.caveats import CaveatList
 from workflows.runtime.model_calls import ModelCaller
 from workflows.runtime.pause import PauseControl
+from workflows.runtime.status import details
 from workflows.runtime.steps import announce, event, execute_local, failure_message, failure_type
 
 # For each stage, what users are told, and how far a round has come when the stage begins.
@@ -44,6 +47,7 @@ class RunContext:
         self.model = ModelCaller(pause, self.budget, self.caveats)
         self.current_stage = "starting"
         self._reached = 0.0
+        self._ending: Status | None = None
 
     @property
     def step_fields(self) -> dict[str, Any]:
@@ -60,7 +64,28 @@ class RunContext:
         if language:
             self.job = self.state.job = self.job.model_copy(update={"language": language})
 
+    @property
+    def status(self) -> RunStatus:
+        reason = None if self._ending else self.pause.state.reason
+        return RunStatus(
+            status=self._ending or (Status.PAUSED if reason else Status.RUNNING),
+            step="ended" if self._ending else self.current_stage,
+            progress=1 if self._ending is Status.COMPLETED else self._reached,
+            round=max(self.round - bool(self.state.stop_reason), 1),
+            pause_reason=reason,
+        )
+
+    def show_status(self) -> None:
+        workflow.set_current_details(details(self.status, self.state.plan))
+
+    def was_told_to_finish(self) -> bool:
+        """Ask this before work that is then left out, since the report will say so."""
+        if self.pause.state.finish:
+            self.caveats.add(FINISHED_EARLY)
+        return self.pause.state.finish
+
     async def announce(self, *events: NewEvent, **changes: Any) -> None:
+        self.show_status()
         await announce(self.job.key, *events, **changes)
 
     async def announce_resumed(self) -> None:
@@ -98,8 +123,14 @@ class RunContext:
                 text = workflow.cancellation_reason() or "The run was cancelled."
             elif failure_type(error) == FailureType.WAITED_TOO_LONG:
                 status = Status.TIMEOUT
+            self._end(status)
             await execute_local(Archive.end, Ending(key=self.job.key, status=status, error=text))
             raise
+        self._end(Status.COMPLETED)
+
+    def _end(self, status: Status) -> None:
+        self._ending = status
+        self.show_status()
 
     def _progress(self, part: float) -> float:
         """The number of rounds is not known in advance, so each takes 70% of what is left."""

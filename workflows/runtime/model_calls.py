@@ -4,17 +4,16 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
-from temporalio.exceptions import ActivityError, ApplicationError, FailureError
+from temporalio.exceptions import ApplicationError, FailureError
 
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import PauseState
 from footnoted.models.names import FailureType
 from footnoted.models.steps import Step, StepResult
 from workflows.runtime import policies
 from workflows.runtime.budget import BUDGET_SPENT, Budget
 from workflows.runtime.caveats import CaveatList
 from workflows.runtime.pause import PauseControl
-from workflows.runtime.steps import execute, failure_message, failure_type, message_or_raise
+from workflows.runtime.steps import execute, message_or_raise
 
 S = TypeVar("S", bound=Step)
 T = TypeVar("T")
@@ -43,19 +42,13 @@ class ModelCaller:
     async def ask(self, activity: "ModelActivity[S, T]", step: S, summary: str) -> T:
         """Run the step until it gives a value.
 
-        Asking again, after a bad reply or a pause, is a new activity. That puts each paid call in
+        Asking again, after a bad reply, is a new activity. That puts each paid call in
         the history, where it is counted exactly once.
         """
         while True:
-            resumes = await self.pause.wait_until_running()
+            await self.pause.wait_until_running()
             step = step.model_copy(update={"allowance": self.budget.left})
-            try:
-                result = await execute(activity, step, policies.LLM, summary)
-            except ActivityError as error:
-                if failure_type(error) != FailureType.SETTINGS_FAULT:
-                    raise
-                await self.pause.fault(PauseState(reason=failure_message(error), resumes=resumes))
-                continue
+            result = await execute(activity, step, policies.LLM, summary)
             if result.call:
                 self.budget.charge(result.call)
             self.caveats.add(*result.caveats)

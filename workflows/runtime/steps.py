@@ -10,23 +10,28 @@ from temporalio import workflow
 from temporalio.exceptions import (
     ActivityError,
     ApplicationError,
+    FailureError,
     TimeoutError,
     is_cancelled_exception,
 )
 
 from activities.archive import Archive
+from footnoted.models.control import PauseState
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
 from footnoted.models.state import Announcement
+from footnoted.models.steps import Step
 from workflows.runtime import policies
+from workflows.runtime.pause import PauseControl
 
 T = TypeVar("T")
 
 # Crashes of workers can use up an activity's attempts, though the step did nothing wrong. After a
 # timeout, the activity is therefore started anew up to this many times. Histories depend on it.
 RESTARTS_AFTER_TIMEOUT = 5
-# How many events of each type each running workflow has made.
-_EVENTS_MADE: WeakKeyDictionary[object, Counter[EventType]] = WeakKeyDictionary()
+_LONGEST_STORE_WAIT = 120  # seconds
+# How many steps, and events of each type, each running workflow has made.
+_NAMES_MADE: WeakKeyDictionary[object, Counter[str]] = WeakKeyDictionary()
 
 
 async def execute(
@@ -35,7 +40,52 @@ async def execute(
     policy: workflow.ActivityConfig,
     summary: str,
 ) -> T:
+    """Run a step. If it meets a lasting fault, the run pauses, and the step is then tried again."""
     config: workflow.ActivityConfig = {**policy, "summary": summary_line(summary)}
+    pause, step_id = PauseControl.current(), _next_name("step")
+    tries = 0
+    while True:
+        state = pause.state
+        if isinstance(argument, Step):
+            news = {"step_id": step_id, "resumes": state.resumes, "finishing": state.finish}
+            argument = argument.model_copy(update=news)
+        try:
+            return await _restarting(activity, argument, config)
+        except ActivityError as error:
+            if pause.pauses_for(failure_type(error)):
+                await pause.fault(PauseState(reason=failure_message(error), resumes=state.resumes))
+            elif failure_type(error) == FailureType.STORE_FAULT:
+                await _wait_for_store(tries := tries + 1)  # No run can finish without it.
+            else:
+                raise
+        await pause.wait_until_running()
+
+
+async def execute_local(activity: Callable[[Any, Any], T], argument: object) -> T:
+    """Run a short read or write of the store as a local activity.
+
+    It costs nothing, so it keeps trying while the run is paused. That is how the pause itself gets
+    into the store, once the store is back.
+    """
+    pause = PauseControl.current()
+    tries = 0
+    while True:
+        resumes = pause.state.resumes
+        try:
+            return await workflow.execute_local_activity_method(
+                activity, argument, **policies.BOOKKEEPING
+            )
+        except FailureError as error:
+            if failure_type(error) != FailureType.STORE_FAULT:
+                raise
+            if pause.pauses_for(FailureType.STORE_FAULT):
+                pause.fault_meanwhile(PauseState(reason=failure_message(error), resumes=resumes))
+        await _wait_for_store(tries := tries + 1)
+
+
+async def _restarting(
+    activity: Callable[[Any, Any], Awaitable[T]], argument: object, config: workflow.ActivityConfig
+) -> T:
     for _ in range(RESTARTS_AFTER_TIMEOUT):
         try:
             return await workflow.execute_activity_method(activity, argument, **config)
@@ -45,9 +95,8 @@ async def execute(
     return await workflow.execute_activity_method(activity, argument, **config)
 
 
-async def execute_local(activity: Callable[[Any, Any], T], argument: object) -> T:
-    """Run a short read or write of the store as a local activity."""
-    return await workflow.execute_local_activity_method(activity, argument, **policies.BOOKKEEPING)
+async def _wait_for_store(tries: int) -> None:
+    await workflow.sleep(min(2**tries, _LONGEST_STORE_WAIT), summary="Waiting for the store")
 
 
 async def announce(key: str, *events: NewEvent, **changes: Any) -> None:
@@ -61,10 +110,14 @@ def event(type: EventType, message: str, agent_id: str | None = None, **payload:
     Events are counted by type. With one count for all types, a signal that arrived before the
     retry would shift the keys, and events would be logged twice.
     """
-    made = _EVENTS_MADE.setdefault(workflow.instance(), Counter())
-    made[type] += 1
-    key = f"{workflow.info().run_id}/{type}/{made[type]}"
+    key = _next_name(type)
     return NewEvent(key=key, type=type, message=message, agent_id=agent_id, payload=payload)
+
+
+def _next_name(kind: str) -> str:
+    made = _NAMES_MADE.setdefault(workflow.instance(), Counter())
+    made[kind] += 1
+    return f"{workflow.info().run_id}/{kind}/{made[kind]}"
 
 
 def summary_line(summary: str) -> str:

@@ -73,7 +73,8 @@ class Pipeline:
         first = planned.first_search
         noted = await self._investigate(plan.subtasks, research_share(context.job), first.urls)
         self._add_first_search(first)
-        if noted and context.job.chase_gaps and BUDGET_SPENT not in state.caveats:
+        goes_deeper = noted and context.job.chase_gaps and BUDGET_SPENT not in state.caveats
+        if goes_deeper and not context.was_told_to_finish():
             await self._follow_up(await take_stock(context, plan))
         if noted:
             state.works = await group_into_works(context)
@@ -139,7 +140,7 @@ class Pipeline:
         return sum(result.noted for result in results)
 
     async def _follow_up(self, subtasks: list[SubTask]) -> int:
-        if not subtasks:
+        if not subtasks or self._context.was_told_to_finish():
             return 0
         plan = self._plan
         self._state.plan = plan.model_copy(update={"subtasks": [*plan.subtasks, *subtasks]})
@@ -200,6 +201,8 @@ class Pipeline:
         if not (state.stop_reason or affords):
             state.stop_reason = "budget"
             context.caveats.add(BUDGET_SPENT)
+        if not state.stop_reason and context.was_told_to_finish():
+            state.stop_reason = "finished_early"
         if outline and not state.stop_reason:
             asked = found.model_dump(include={"gaps", "changes"})
             state.revision = Revision(outline=outline, drafts=drafts, **asked)

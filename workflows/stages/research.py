@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import Sequence
 
-from temporalio.exceptions import ChildWorkflowError
+from temporalio.exceptions import ApplicationError, ChildWorkflowError
 
 from activities.citations import Citations
 from activities.llm import Reasoning
 from footnoted.models.caveat import Caveat
+from footnoted.models.control import PauseState
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Work
+from footnoted.models.names import FailureType
 from footnoted.models.plan import Plan, SubTask
 from footnoted.models.research import NotesStep, StockStep
 from footnoted.models.steps import DedupStep, InvestigateStep, Investigation
@@ -55,6 +57,11 @@ async def investigate(
         if not context.state.notebooks and not any(result.noted for result in results):
             contexts = [context] * len(results)
             results = await asyncio.gather(*map(_read_without_model, contexts, subtasks, results))
+        while failed := _failed_to_search(context, results):
+            await _pause_or_fail(context, next(iter(failed.values())))
+            again = await asyncio.gather(*(child(subtasks[n], models[n]) for n in failed))
+            for n, result in zip(failed, again, strict=True):
+                results[n] = await _read_without_model(context, subtasks[n], result)
     _report_failures(context, subtasks, results)
     return results
 
@@ -101,6 +108,23 @@ async def _read_without_model(
     return result.model_copy(update=found)
 
 
+def _failed_to_search(context: RunContext, results: Sequence[Investigation]) -> dict[int, str]:
+    """If the run has no notes at all, return why each sub-task that could not search failed."""
+    if context.state.notebooks or any(result.noted for result in results):
+        return {}
+    causes = (r.search_problem or (None if r.reading else r.failure) for r in results)
+    return {n: cause for n, cause in enumerate(causes) if cause}
+
+
+async def _pause_or_fail(context: RunContext, cause: str) -> None:
+    """A run that could not search must not end as one that found no evidence."""
+    pause = context.pause
+    if not pause.pauses_for(FailureType.SEARCH_FAULT):
+        message = f"Nothing was gathered, so there is no report. {cause}"
+        raise ApplicationError(message, type=FailureType.SEARCH_FAULT, non_retryable=True)
+    await pause.fault(PauseState(reason=cause, resumes=pause.state.resumes))
+
+
 def _report_failures(
     context: RunContext, subtasks: Sequence[SubTask], results: Sequence[Investigation]
 ) -> None:
@@ -109,6 +133,9 @@ def _report_failures(
         if result.failure:
             text = f'Research failed for "{subtask.name}": {result.failure}'
             context.caveats.add(Caveat(text=text, kind="unanswered", subject=subtask.name))
+        elif result.search_problem:
+            text = f'Searches failed for "{subtask.name}": {result.search_problem}'
+            context.caveats.add(Caveat(text=text, kind="search_failed"))
         elif found and not result.noted and subtask.round == 1 and not subtask.optional:
             text = f'No evidence was found for "{subtask.name}".'
             context.caveats.add(Caveat(text=text, kind="not_found", subject=subtask.name))

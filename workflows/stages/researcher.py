@@ -6,7 +6,7 @@ from temporalio.exceptions import FailureError
 
 from activities.llm import Reasoning
 from activities.search import Searching
-from footnoted.models.caveat import Caveat
+from footnoted.models.caveat import FINISHED_EARLY
 from footnoted.models.event import EventType
 from footnoted.models.names import FailureType
 from footnoted.models.research import Lookup, NotesResult, NotesStep, ReadResult, ReadStep
@@ -48,6 +48,9 @@ class Researcher:
                     break
                 if lookup.is_empty or self._has_enough():
                     break
+                if self._pause.state.finish and turn < turns(self._subtask, self._job):
+                    self._model.caveats.add(FINISHED_EARLY)
+                    break
         except FailureError as error:
             failure = message_or_raise(error)
         noted = sum(notes.noted for notes in self._notes)
@@ -57,6 +60,7 @@ class Researcher:
             noted=noted,
             queries=self._tried,
             failure=failure,
+            search_problem=next((read.problem for read in self._reads if not read.answered), None),
             reading=unread,
             retracted=[id for read in self._reads for id in read.retracted],
             skipped=[skipped for read in self._reads for skipped in read.skipped],
@@ -89,9 +93,6 @@ class Researcher:
         )
         self._reads.append(read := await execute(Searching.read, step, policies.SEARCH, summary))
         self._model.caveats.add(*read.caveats)
-        if not read.answered:
-            text = f'Every search failed for "{self._subtask.name}".'
-            self._model.caveats.add(Caveat(text=text, kind="search_failed"))
         return read
 
     async def _take_notes(self, reading: str, turn: int) -> NotesResult:
