@@ -72,6 +72,8 @@ class Results:
 class SearchFailed(Exception):
     """This query got no answer. The message is for the user, so it holds no address or key."""
 
+    needs_person: ClassVar[bool] = False  # true if waiting can't help
+
 
 class Busy(SearchFailed):
     """The fault is temporary, so the same query is worth another try."""
@@ -87,6 +89,12 @@ class Throttled(SearchFailed):
 
 class Unavailable(SearchFailed):
     """The service can't be reached or won't serve us, so other queries would fare no better."""
+
+
+class NeedsPerson(Unavailable):
+    """Waiting can't help, as with a refused key. The message names the setting to change."""
+
+    needs_person = True
 
 
 class Service:
