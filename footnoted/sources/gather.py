@@ -14,7 +14,9 @@ from footnoted.settings import Settings
 from footnoted.sources.choice import choose
 from footnoted.sources.folders.gather import Folders, OnIndex
 from footnoted.sources.folders.index import FolderIndex
+from footnoted.sources.web.failures import soonest
 from footnoted.sources.web.gather import Web
+from footnoted.sources.web.retries import OnWait
 from footnoted.sources.web.run import WebRun
 from footnoted.store import Store
 
@@ -52,9 +54,11 @@ class Gatherer:
         *,
         links: Sequence[str] = (),
         on_index: OnIndex | None = None,
+        on_wait: OnWait | None = None,
     ) -> Gathered:
         """Search and read, and read `links` too if the run may use the web.
 
+        If no back end answers, the result says why. `on_wait` is told when one is backed off.
         Raises `UsageError` if a chosen back end lacks its setting.
         """
         run = self._run(job)
@@ -64,7 +68,7 @@ class Gatherer:
             work.append(run.folders.gather(job.query, texts, job.scope.since, on_index))
         if run.web.choice.web and (texts or links):
             self._web = self._web or Web(self._settings)
-            work += [self._web.gather(run.web, texts)] if texts else []
+            work += [self._web.gather(run.web, texts, on_wait)] if texts else []
         searches = len(work)
         if self._web and run.web.choice.web and links:
             work.append(self._web.read(run.web, links))
@@ -77,14 +81,33 @@ class Gatherer:
             warnings.append(
                 f"Sources with no date were kept, and may be older than {job.scope.since}."
             )
-        return Gathered(
+        gathered = Gathered(
             documents=documents,
             skipped=[skipped for part in parts for skipped in part.skipped],
-            answered=not searches or any(part.answered for part in parts[:searches]),
             warnings=list(dict.fromkeys(warnings)),
             caveats=parts[0].caveats,
             files=parts[0].files,
         )
+        if searches and not any(part.answered for part in parts[:searches]):
+            return _unanswered(gathered, parts[:searches])
+        return gathered
+
+    def try_again(self, job: Job) -> None:
+        """End the rest of the run's back ends, except for any wait that one of them asked for.
+
+        A failed update of a folder's index is never remembered, so it is tried again in any case.
+        """
+        if run := self._runs.get(job.key):
+            for health in run.web.health.values():
+                health.end_rest()
+
+    async def is_up(self, job: Job) -> bool:
+        """Put one uncached query to the run's web back ends, and say whether any answers."""
+        run = self._run(job)
+        if not run.web.choice.web:
+            return False
+        self._web = self._web or Web(self._settings)
+        return await self._web.is_up(run.web)
 
     def _run(self, job: Job) -> _Run:
         run = self._runs.pop(job.key, None)
@@ -97,6 +120,18 @@ class Gatherer:
         if len(self._runs) > _RUNS_REMEMBERED:
             del self._runs[next(iter(self._runs))]
         return run
+
+
+def _unanswered(gathered: Gathered, searches: Sequence[Gathered]) -> Gathered:
+    passing = [search for search in searches if not search.needs_person]
+    return gathered.model_copy(
+        update={
+            "answered": False,
+            "problem": " ".join(search.problem for search in searches),
+            "needs_person": not passing,
+            "retry_after": soonest([search.retry_after for search in passing]),
+        }
+    )
 
 
 def _with_ratings(documents: list[Document], local_rating: float) -> list[Document]:

@@ -150,7 +150,8 @@ async def test_another_package_adds_a_back_end(
     got = await gatherer_with().gather(job_with(search=["library", "broken"]), ["tides", "bug"])
     assert [document.text for document in got.documents] == ["Tides are regular."]
     assert got.warnings == [
-        "Searching with broken failed: loading it raised an unexpected AttributeError.",
+        "Searching with broken failed: loading it raised an unexpected AttributeError "
+        "(install its package again, or take it out of FOOTNOTED_SEARCH).",
         "Searching with library failed: an unexpected KeyError.",
     ]
     assert "en-secret" not in caplog.text

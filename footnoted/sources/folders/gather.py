@@ -1,17 +1,27 @@
 """Search a run's folders. Their index is updated once, for all the run's child workflows."""
 
 import asyncio
+import errno
+import logging
+import sqlite3
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import date
 
+from footnoted.documents.content import one_line
+from footnoted.errors import NotFound, StoreFault
 from footnoted.models.evidence import Gathered
 from footnoted.sources.folders.coverage import coverage
-from footnoted.sources.folders.index import FolderIndex, IndexProgress
+from footnoted.sources.folders.index import FolderIndex, IndexProgress, Stopped
 
 OnIndex = Callable[[int, int], Awaitable[None]]
 
 _REPORT_SECONDS = 0.5
+_FULL = {errno.ENOSPC, errno.EDQUOT}
+_PASSING = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_IOERR", "SQLITE_NOMEM")
+_UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -36,17 +46,47 @@ class Folders:
     async def gather(
         self, question: str, queries: list[str], since: date | None, on_index: OnIndex | None
     ) -> Gathered:
+        """Search the folders. A fault of theirs or of their index gives `answered=False`."""
+        if not self._index.path.exists():
+            self._forget_update()  # The index was deleted during the run, so it is built again.
         state = await self._updated(question, on_index)
-        documents = await asyncio.to_thread(self._index.search, queries, since)
-        return state.model_copy(update={"documents": documents})
+
+        def search() -> Gathered:
+            return state.model_copy(update={"documents": self._index.search(queries, since)})
+
+        found = await asyncio.to_thread(self._guarded, search) if state.answered else state
+        if not found.answered:
+            self._forget_update()
+        return found
+
+    def _forget_update(self) -> None:
+        if self._update and self._update.task.done():
+            self._update = None
+
+    def _guarded(self, work: Callable[[], Gathered]) -> Gathered:
+        try:
+            return work()
+        except (Stopped, StoreFault, NotFound):
+            raise
+        except Exception as error:  # Damaged rows can raise an error of any type.
+            log.debug("The folder index failed", exc_info=True)
+            problem, needs_person = _fault(self._index, error.__cause__ or error)
+            return Gathered(
+                answered=False, problem=problem, needs_person=needs_person, warnings=[problem]
+            )
+
+    def _state(self, question: str, progress: IndexProgress) -> Gathered:
+        state = coverage(self._index.update(progress), self._index.roots, question)
+        if state.answered:
+            return state
+        roots = one_line(", ".join(map(str, self._index.roots)))
+        problem = f"There is nothing at {roots}, so put the documents back there."
+        return state.model_copy(update={"problem": problem, "needs_person": True})
 
     async def _updated(self, question: str, on_index: OnIndex | None) -> Gathered:
         if self._update is None:
             progress = IndexProgress()
-            index = self._index
-            work = asyncio.to_thread(
-                lambda: coverage(index.update(progress), index.roots, question)
-            )
+            work = asyncio.to_thread(self._guarded, lambda: self._state(question, progress))
             self._update = _Update(progress, asyncio.create_task(work))
         else:
             on_index = None  # only the caller that started the update reports its progress
@@ -66,3 +106,18 @@ class Folders:
             update.waiting -= 1
             if not succeeded and not update.waiting and self._update is update:
                 self.stop()
+
+
+def _fault(index: FolderIndex, error: BaseException) -> tuple[str, bool]:
+    """Return the cause with its remedy, and whether a person must mend it."""
+    subject = f"The folder index {one_line(str(index.path))}"
+    code = getattr(error, "sqlite_errorname", "")
+    if code == "SQLITE_FULL" or (isinstance(error, OSError) and error.errno in _FULL):
+        return f"{subject} can't be written because the disk is full, so free some space.", False
+    if code.startswith(_PASSING):
+        return f"{subject} can't be used now ({error}), so check its disk if this lasts.", False
+    if code.startswith(_UNWRITABLE) or isinstance(error, OSError):
+        remedy = "make its folder writable, or set FOOTNOTED_HOME to one that is"
+        return f"{subject} can't be written, so {remedy}.", True
+    cause = error if isinstance(error, sqlite3.Error) else type(error).__name__
+    return f"{subject} is damaged ({cause}), so delete that file, which is then built again.", True

@@ -10,8 +10,9 @@ from footnoted.evidence.scope import too_old
 from footnoted.models.evidence import Document, Gathered, Skipped
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import Hit
+from footnoted.sources.web.failures import unanswered
 from footnoted.sources.web.hits import HitReader
-from footnoted.sources.web.retries import RetryingCaller
+from footnoted.sources.web.retries import OnWait, RetryingCaller
 from footnoted.sources.web.run import WebRun
 from footnoted.sources.web.search import Searcher, work_of
 
@@ -38,8 +39,14 @@ class Web:
         await self._caller.aclose()
         self._reader.close()
 
-    async def gather(self, run: WebRun, texts: list[str]) -> Gathered:
-        found = await self._searcher.search(run, texts)
+    async def is_up(self, run: WebRun) -> bool:
+        return await self._searcher.is_up(run)
+
+    async def gather(self, run: WebRun, texts: list[str], on_wait: OnWait | None) -> Gathered:
+        found = await self._searcher.search(run, texts, on_wait)
+        if not found.answered:
+            failed = unanswered(found.failures, run.health)
+            return failed.model_copy(update={"warnings": [*found.warnings, *run.warnings]})
         most = max(_FEWEST_PAGES, min(_MOST_PAGES, _PAGES_PER_QUERY * len(texts)))
         hits: dict[str, Hit] = {}
         reasons: dict[str, str | None] = {}
@@ -51,7 +58,7 @@ class Web:
                 reasons[hit.url] = old
         gathered = await self._collect(run, hits, most, reasons)
         warnings = [*found.warnings, *gathered.warnings]
-        return gathered.model_copy(update={"answered": found.answered, "warnings": warnings})
+        return gathered.model_copy(update={"warnings": warnings})
 
     async def read(self, run: WebRun, urls: Sequence[str]) -> Gathered:
         """Read the given addresses, such as the links of a page, under the same rules as hits."""

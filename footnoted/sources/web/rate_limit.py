@@ -11,12 +11,12 @@ class RateLimit:
         self.interval = interval
         self._slots = asyncio.Semaphore(at_once)
         self._queue = asyncio.Lock()
-        self._next = self._back_off_until = 0.0
+        self._next = self.back_off_until = 0.0
         self._waiting = 0
 
     @property
     def is_backing_off(self) -> bool:
-        return self._back_off_until > time.monotonic()
+        return self.back_off_until > time.monotonic()
 
     @property
     def backlog(self) -> float:
@@ -24,8 +24,8 @@ class RateLimit:
         return max(0, self._next - time.monotonic()) + self._waiting * self.interval
 
     def back_off(self, seconds: float) -> None:
-        self._back_off_until = time.monotonic() + seconds
-        self._next = max(self._next, self._back_off_until)
+        self.back_off_until = max(self.back_off_until, time.monotonic() + seconds)
+        self._next = max(self._next, self.back_off_until)
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 import pkgutil
 import re
 import time
@@ -12,22 +11,34 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+import httpx
+
 from footnoted.documents.content import Unreadable
+from footnoted.errors import NotFound, StoreFault, UsageError
 from footnoted.network import http_client
 from footnoted.settings import Settings
-from footnoted.sources.backends.base import Busy, SearchFailed, Service, Throttled, Unavailable
+from footnoted.sources.backends.base import (
+    Busy,
+    NeedsPerson,
+    SearchFailed,
+    Service,
+    Throttled,
+    Unavailable,
+)
 from footnoted.sources.backends.crossref import Crossref
 from footnoted.sources.choice import web_backends
 from footnoted.sources.http import USER_AGENT
 from footnoted.sources.web.rate_limit import RateLimit
 
 T = TypeVar("T")
+OnWait = Callable[[str, float], Awaitable[None]]  # takes the cause and the seconds
 
 _RETRY_SECONDS = 1.0
 # A service that has already answered in this run is marked down after this many failures in a row.
 _MAX_FAILURES = 3
-# A service that keeps throttling requests is left alone for at least this long.
-_REST_SECONDS = 30
+# A service that is marked down is left alone for a rest. The rest doubles each time, so that one
+# that is blocked for good costs a long run only a few timeouts.
+_REST_SECONDS, _LONGEST_REST = 30, 240
 _LONGEST_WAIT = 60
 _SECRET = re.compile(r"(?<=api_key=)[^&\s]+|(?<=//)[^/@\s]+(?=@)")
 
@@ -49,8 +60,11 @@ class Health:
 
     answered: bool = False
     failures: int = 0
-    reason: str = ""
+    error: SearchFailed = field(default_factory=SearchFailed)  # why it was last marked down
     down_until: float = 0
+    rests: int = 0  # how often it has been marked down since it last answered
+    asked_until: float = 0  # the end of the wait that the service itself last asked for
+    reported_until: float = 0  # the end of the last back-off that the run was told of
     # These are the timeouts of the service's unfinished requests.
     deadlines: set[asyncio.Timeout] = field(default_factory=set)
 
@@ -58,45 +72,64 @@ class Health:
     def is_down(self) -> bool:
         return self.down_until > time.monotonic()
 
-    def mark_down(self, reason: str, seconds: float = math.inf) -> None:
+    @property
+    def retry_after(self) -> float | None:
+        """The seconds that are left of a wait that the service asked for."""
+        return max(0, self.asked_until - time.monotonic()) or None
+
+    def mark_down(self, error: SearchFailed) -> None:
         if not self.is_down:
-            self.reason, self.down_until, self.failures = reason, time.monotonic() + seconds, 0
+            rest = min(_REST_SECONDS * 2**self.rests, _LONGEST_REST)
+            self.down_until = max(time.monotonic() + rest, self.asked_until)
+            self.error, self.failures, self.rests = error, 0, self.rests + 1
             # End the unfinished requests at once, or each would wait for its own timeout.
             for deadline in self.deadlines:
                 if not deadline.expired():
                     deadline.reschedule(0)
 
+    def end_rest(self) -> None:
+        """Let the service be asked again, as soon as any wait that it asked for is over."""
+        self.down_until, self.failures = min(self.down_until, self.asked_until), 0
+
 
 class RetryingCaller:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        contact = f" mailto:{quote(settings.contact_email, '@+')}" if settings.contact_email else ""
-        self._http = http_client(
-            headers={"User-Agent": USER_AGENT + contact, "Accept-Encoding": "gzip"},
-            timeout=None,
-        )
+        self._http: httpx.AsyncClient | None = None
         self._made: dict[str, tuple[Service, RateLimit]] = {}
         self._backoff = min(_RETRY_SECONDS, settings.search_timeout / 10)
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        if self._http:
+            await self._http.aclose()
 
     async def call(
-        self, name: str, health: Health, work: Callable[[Any], Awaitable[T]], patient: bool = True
+        self,
+        name: str,
+        health: Health,
+        work: Callable[[Any], Awaitable[T]],
+        patient: bool = True,
+        on_wait: OnWait | None = None,
     ) -> T:
         """Call `work` with the named service, retrying if the service is busy or throttling.
 
-        Raises `SearchFailed`, or any `Unreadable` that `work` raises. Pass `patient=False` when
-        other back ends can answer: the call then fails instead of waiting in a long queue.
+        Raises `SearchFailed`, or any `Unreadable`, `StoreFault` or `NotFound` that `work` raises.
+        Pass `patient=False` when other back ends can answer: the call then fails instead of waiting
+        in a long queue.
         """
         retries = {Busy: 1, Throttled: _MAX_FAILURES}
         while not health.is_down:
             try:
-                result = await self._once(name, health, work, patient)
+                _, rate_limit = self._service(name)
+                if not patient and rate_limit.backlog > self._settings.search_timeout:
+                    raise SearchFailed("its rate limit left no room for some queries")
+                if on_wait:
+                    await _report_back_off(name, rate_limit, health, on_wait)
+                result = await self._once(name, health, work)
             except (Busy, Throttled) as error:
                 kind = Busy if isinstance(error, Busy) else Throttled
                 if isinstance(error, Throttled):
-                    self._slow_down(self._made[name][1], health, error)
+                    self._slow_down(rate_limit, health, error)
                 if not retries[kind]:
                     raise
                 retries[kind] -= 1
@@ -105,40 +138,42 @@ class RetryingCaller:
                 health.failures += not health.is_down
                 if health.answered and health.failures < _MAX_FAILURES and not health.is_down:
                     raise
-                health.mark_down(str(error))
+                health.mark_down(error)
             else:
-                health.answered, health.failures = True, 0
+                health.answered, health.failures, health.rests = True, 0, 0
                 return result
-        raise Unavailable(health.reason)
+        raise (NeedsPerson if health.error.needs_person else Unavailable)(str(health.error))
 
     def _slow_down(self, rate_limit: RateLimit, health: Health, error: Throttled) -> None:
-        if rate_limit.is_backing_off:
-            return  # a request that was in flight with this one has already caused a back-off
-        seconds = error.seconds or self._backoff * 2**health.failures
-        health.failures += 1
-        if seconds > _LONGEST_WAIT or health.failures > _MAX_FAILURES:
-            health.mark_down(str(error), max(seconds, _REST_SECONDS))
+        if error.seconds:
+            health.asked_until = max(health.asked_until, time.monotonic() + error.seconds)
+        if (error.seconds or 0) > _LONGEST_WAIT:
+            health.mark_down(error)
+        elif rate_limit.is_backing_off:
+            # A request that was in flight with this one has already been counted as a failure.
+            rate_limit.back_off(error.seconds or 0)
         else:
-            rate_limit.back_off(seconds)
+            seconds = error.seconds or self._backoff * 2**health.failures
+            health.failures += 1
+            if health.failures > _MAX_FAILURES:
+                health.mark_down(error)
+            else:
+                rate_limit.back_off(seconds)
 
-    async def _once(
-        self, name: str, health: Health, work: Callable[[Any], Awaitable[T]], patient: bool
-    ) -> T:
+    async def _once(self, name: str, health: Health, work: Callable[[Any], Awaitable[T]]) -> T:
         seconds = self._settings.search_timeout
         service, rate_limit = self._service(name)
-        if not patient and rate_limit.backlog > seconds:
-            raise SearchFailed("its rate limit left no room for some queries")
         try:
             async with asyncio.timeout(None) as deadline:
                 health.deadlines.add(deadline)
                 async with rate_limit.slot():
                     if health.is_down:
-                        raise Unavailable(health.reason)
+                        raise Unavailable(str(health.error))
                     deadline.reschedule(asyncio.get_running_loop().time() + seconds)
                     return await work(service)
         except TimeoutError:
             raise Unavailable(f"no answer within {seconds:g} s") from None
-        except (SearchFailed, Unreadable):
+        except (SearchFailed, Unreadable, StoreFault, NotFound):
             raise
         except Exception as error:  # a bug in one back end must not lose the others' results
             raise SearchFailed(_unexpected(name, error)) from None
@@ -147,15 +182,38 @@ class RetryingCaller:
 
     def _service(self, name: str) -> tuple[Service, RateLimit]:
         if name not in self._made:
-            entry = web_backends().get(name)
+            entry, http = web_backends().get(name), self._client()
             try:
                 kind = pkgutil.resolve_name(entry.target) if entry else {"crossref": Crossref}[name]
-                service = kind(self._settings, self._http)
+                service = kind(self._settings, http)
                 rate = self._settings.search_rates.get(name, service.rate)
             except Exception as error:  # the back end may be another package's code
-                raise Unavailable(f"loading it raised {_unexpected(name, error)}") from None
+                remedy = "install its package again, or take it out of FOOTNOTED_SEARCH"
+                cause = _unexpected(name, error)
+                raise NeedsPerson(f"loading it raised {cause} ({remedy})") from None
             self._made[name] = service, RateLimit(service.concurrency, 1 / rate if rate else 0)
         return self._made[name]
+
+    def _client(self) -> httpx.AsyncClient:
+        if self._http is None:
+            email = self._settings.contact_email
+            contact = f" mailto:{quote(email, '@+')}" if email else ""
+            headers = {"User-Agent": USER_AGENT + contact, "Accept-Encoding": "gzip"}
+            try:
+                self._http = http_client(headers=headers, timeout=None)
+            except UsageError as error:  # a proxy variable can't be used
+                raise NeedsPerson(str(error).rstrip(".")) from None
+        return self._http
+
+
+async def _report_back_off(
+    name: str, rate_limit: RateLimit, health: Health, on_wait: OnWait
+) -> None:
+    """Tell the run of a back-off once, however many of its queries wait for it."""
+    seconds = round(rate_limit.back_off_until - time.monotonic(), 1)
+    if seconds >= 1 and rate_limit.back_off_until > health.reported_until:
+        health.reported_until = rate_limit.back_off_until
+        await on_wait(f"The search back end {name} is limiting requests.", seconds)
 
 
 def _unexpected(name: str, error: Exception) -> str:

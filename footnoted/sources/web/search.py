@@ -11,9 +11,11 @@ from footnoted.evidence.scope import is_excluded, is_preferred
 from footnoted.models.evidence import Source
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed
-from footnoted.sources.web.retries import Health, RetryingCaller
+from footnoted.sources.web.retries import Health, OnWait, RetryingCaller
 from footnoted.sources.web.run import WebRun
 from footnoted.text.language import detect
+
+_HARMLESS = Query("solar energy", "en")
 
 
 @dataclass(frozen=True)
@@ -21,16 +23,20 @@ class Found:
     hits: dict[str, Hit]  # keyed by work, with the best hit first
     answered: bool
     warnings: list[str]
+    failures: dict[str, SearchFailed]  # for each back end that failed, its gravest error
 
 
 async def probe(name: str, settings: Settings) -> int:
     """Put one query to a back end, and count its hits. Raises `SearchFailed`."""
-    caller, query = RetryingCaller(settings), Query("solar energy", "en")
+    caller = RetryingCaller(settings)
     try:
-        results: Results = await caller.call(name, Health(), lambda backend: backend.search(query))
-        return len(results.hits)
+        return len((await caller.call(name, Health(), _harmless_search)).hits)
     finally:
         await caller.aclose()
+
+
+async def _harmless_search(backend: Backend) -> Results:
+    return await backend.search(_HARMLESS)
 
 
 class Searcher:
@@ -38,17 +44,33 @@ class Searcher:
         self._settings = settings
         self._caller = caller
 
-    async def search(self, run: WebRun, texts: list[str]) -> Found:
+    async def is_up(self, run: WebRun) -> bool:
+        async def answers(name: str) -> bool:
+            run.health[name].end_rest()
+            try:
+                await self._caller.call(name, run.health[name], _harmless_search)
+            except SearchFailed:
+                return False
+            return True
+
+        return any(await asyncio.gather(*map(answers, run.choice.web)))
+
+    async def search(self, run: WebRun, texts: list[str], on_wait: OnWait | None) -> Found:
         # Search in the question's language. `job.language` is the report's, and may differ.
         language = detect(run.job.query)
         scope = run.job.scope
         asked = [(name, Query(text, language, scope)) for text in texts for name in run.choice.web]
-        replies = await asyncio.gather(*(self._ask(run, name, query) for name, query in asked))
+        replies = await asyncio.gather(
+            *(self._ask(run, name, query, on_wait) for name, query in asked)
+        )
         hits: dict[str, Hit] = {}
+        failures: dict[str, SearchFailed] = {}
         rankings, warnings = [], []
         for (name, _), reply in zip(asked, replies, strict=True):
             if isinstance(reply, SearchFailed):
                 warnings.append(f"Searching with {name} failed: {reply}.")
+                if name not in failures or reply.needs_person:
+                    failures[name] = reply
                 continue
             works = [
                 (w, h) for h in reply.hits if (w := work_of(h)) and not is_excluded(h.url, scope)
@@ -64,27 +86,31 @@ class Searcher:
             return is_preferred(hit.url, scope), academic and bool(hit.paper or doi_of(hit.url))
 
         order = sorted(fuse(rankings), key=priority, reverse=True)
-        return Found({work: hits[work] for work in order}, bool(rankings), warnings)
+        return Found({work: hits[work] for work in order}, bool(rankings), warnings, failures)
 
-    async def _ask(self, run: WebRun, name: str, query: Query) -> Results | SearchFailed:
+    async def _ask(
+        self, run: WebRun, name: str, query: Query, on_wait: OnWait | None
+    ) -> Results | SearchFailed:
         address = getattr(self._settings, f"{name}_url", None)
         scope = query.scope.model_dump_json(include={"search_type", "since", "excluded_domains"})
         key = json.dumps([name, address, query.text, query.language, scope])
+
+        async def fetch() -> Results:
+            # The reply is held before it is cached, so a fault of the store does not lose it.
+            run.searches[key] = await self._fresh(run, name, query, on_wait)
+            return run.searches[key]
+
         async with run.searching[key]:
             try:
                 if key not in run.searches:
                     run.searches[key] = await run.cached(
-                        "search",
-                        key,
-                        Results,
-                        lambda: self._fresh(run, name, query),
-                        worth_keeping=lambda results: results.hits,
+                        "search", key, Results, fetch, worth_keeping=lambda results: results.hits
                     )
             except SearchFailed as error:
                 return error
         return run.searches[key]
 
-    async def _fresh(self, run: WebRun, name: str, query: Query) -> Results:
+    async def _fresh(self, run: WebRun, name: str, query: Query, on_wait: OnWait | None) -> Results:
         async def search(backend: Backend) -> Results:
             text = _shortened(query.text, backend)
             results = await backend.search(replace(query, text=text))
@@ -94,7 +120,7 @@ class Searcher:
             )
 
         alone = all(run.health[other].is_down for other in run.choice.web if other != name)
-        return await self._caller.call(name, run.health[name], search, patient=alone)
+        return await self._caller.call(name, run.health[name], search, alone, on_wait)
 
 
 def _shortened(text: str, backend: Backend) -> str:

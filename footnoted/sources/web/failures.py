@@ -1,0 +1,35 @@
+"""Say why no web back end answered, and whether waiting can help."""
+
+from collections.abc import Mapping
+
+from footnoted.models.evidence import Gathered
+from footnoted.settings import Settings
+from footnoted.sources.backends.base import SearchFailed
+from footnoted.sources.web.retries import Health
+
+
+def unanswered(failures: Mapping[str, SearchFailed], health: Mapping[str, Health]) -> Gathered:
+    causes = "; ".join(f"{name}: {error}" for name, error in failures.items())
+    passing = [name for name, error in failures.items() if not error.needs_person]
+    suspects = ["the network", "any proxy in HTTPS_PROXY"] if passing else []
+    suspects += [
+        f"FOOTNOTED_{name.upper()}_URL"
+        for name, error in failures.items()
+        if f"{name}_url" in Settings.model_fields and "FOOTNOTED_" not in str(error)
+    ]
+    remedy = f", so check {_listed(suspects)}" if suspects else ""
+    return Gathered(
+        answered=False,
+        problem=f"No search back end answered ({causes}){remedy}.",
+        needs_person=not passing,
+        retry_after=soonest([health[name].retry_after for name in passing]),
+    )
+
+
+def soonest(waits: list[float | None]) -> float | None:
+    """Return the shortest wait, or None if any back end may be asked at once."""
+    return min((wait or 0 for wait in waits), default=0) or None
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
