@@ -19,6 +19,7 @@ from footnoted.models.steps import Audit, Fetched
 from footnoted.models.verification import CandidateClaim
 from footnoted.models.writing import Check, CheckProgress
 from footnoted.render.audit import assemble, quoted_ids
+from footnoted.render.result import with_lost_calls
 from footnoted.sources.web.reader import Reader
 from footnoted.verification.audit.job import claims_and_passages, read_linked_file
 from footnoted.verification.audit.links import LinkedText
@@ -74,6 +75,7 @@ class Auditing(Activities):
         quoted = evidence.passages(key, quoted_ids(audit))
         linked = _linked(runs.get(key).job)  # Only the stored job has the report's text.
         report = assemble(runs.report(key), audit, evidence.sources(key), quoted, linked)
+        report = with_lost_calls(report, self._store.calls.lost(key))
         runs.finish(key, report)
         # The store has the passages. The history gets only the quotes.
         bare = [cited.model_copy(update={"passages": []}) for cited in report.metadata.citations]

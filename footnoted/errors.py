@@ -8,7 +8,7 @@ FootnotedError
 ├── Unavailable   Temporal or a worker is not there to do it now
 │   └── StoreFault    the store is away, full or damaged
 ├── RunFailed     the run failed, was cancelled or timed out
-└── RunPaused     the run waits until a person corrects a setting
+└── RunPaused     the run waits for a person, because of a fault that has lasted
 """
 
 

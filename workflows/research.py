@@ -125,7 +125,7 @@ class ResearchWorkflow:
 
     async def _announce_if_paused(self, *, fault: bool) -> None:
         if self._context:
-            self._context.show_status()  # The store may be away, and an announcement waiting for it.
+            self._context.show_status()  # This does not wait for the store, which may be away.
         async with self._announcing:
             reason = self._pause.state.reason
             if self._context and reason is not None:

@@ -93,6 +93,10 @@ def ask(
     max_tokens: Annotated[
         int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
     ] = None,
+    on_fault: Annotated[
+        str | None,
+        Option(metavar="WHAT", help="If a fault lasts: pause, or finish with what the run has."),
+    ] = None,
     no_cache: Annotated[
         bool, Option("--no-cache", help="Use no cached answer, search or page.")
     ] = False,
@@ -128,6 +132,7 @@ def ask(
         "review_plan": review_plan,
         "max_cost": max_cost,
         "max_tokens": max_tokens,
+        "on_fault": on_fault,
         "use_cache": not no_cache,
     }
     request, name = request_from(question, options), run_id(id)
@@ -143,6 +148,9 @@ def ask(
 @commands.command()
 def resume(
     id: RunId,
+    finish: Annotated[
+        bool, Option("--finish", help="Research no further, and write from what the run has.")
+    ] = False,
     as_json: AsJson = False,
     output: OutputFile = None,
     quiet: Quiet = False,
@@ -160,4 +168,4 @@ def resume(
 
     from footnoted.cli.follow import follow
 
-    follow(lambda client: client.resume(id), destination, quiet=quiet, worker=worker)
+    follow(lambda client: client.resume(id, finish=finish), destination, quiet=quiet, worker=worker)

@@ -1,9 +1,10 @@
 """One run: follow it, read it, steer it or stop it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from footnoted.client import queues
 from footnoted.client.backend import ClientBackend, Head, log
@@ -13,6 +14,7 @@ from footnoted.errors import (
     NotFound,
     RunFailed,
     RunPaused,
+    StoreFault,
     Unavailable,
     UsageError,
 )
@@ -21,10 +23,13 @@ from footnoted.models.event import Event, EventType, NewEvent
 from footnoted.models.evidence import Passage
 from footnoted.models.names import SignalName
 from footnoted.models.report import Report, Status
+from footnoted.outages import Outage
 from footnoted.store import RunRecord
 
 if TYPE_CHECKING:
     from footnoted.temporal.replay.timeline import Span
+
+T = TypeVar("T")
 
 # A run with no new events is looked up in Temporal, at intervals that double from the first of
 # these values up to the last.
@@ -66,9 +71,8 @@ class Run:
         """Yield every event numbered above `after`, as it happens, until the run ends or pauses."""
         async for status, last in self._heads():
             while after < last:
-                page = await asyncio.to_thread(
-                    self._backend.store.events.after, self.job.key, after
-                )
+                read = partial(self._backend.store.events.after, self.job.key, after)
+                page = await self._patiently(partial(asyncio.to_thread, read))
                 if not page:
                     raise self._deleted()
                 for event in page:
@@ -93,7 +97,7 @@ class Run:
         async for status, _ in self._heads():
             if status is Status.PAUSED:
                 break
-        report = await asyncio.to_thread(self._runs.report, self.job.key)
+        report = await self._patiently(partial(asyncio.to_thread, self._runs.report, self.job.key))
         if report.status is Status.COMPLETED:
             return report
         if report.status is Status.CANCELLED:
@@ -102,7 +106,8 @@ class Run:
             raise RunFailed(f"The run {self.id} failed: {report.error}")
         raise RunPaused(
             f"The run is paused: {report.metadata.step}\n"
-            f"Fix that, then go on with: footnoted resume {self.id}"
+            f"Fix that, then go on with: footnoted resume {self.id}\n"
+            f"Or end it with what it has: footnoted resume {self.id} --finish"
         )
 
     async def report(self) -> Report:
@@ -185,8 +190,10 @@ class Run:
                         if event.type is EventType.WORKFLOW_PAUSED:
                             break
 
-    async def resume(self) -> None:
+    async def resume(self, *, finish: bool = False) -> None:
         """Go on with an interrupted or paused run. One that has ended is left as it is.
+
+        With `finish`, it starts no further research, and no outside fault holds it up again.
 
         The worker serves the run's whole queue, so any other interrupted runs of the client that
         submitted this run go on too.
@@ -208,7 +215,8 @@ class Run:
             await asyncio.to_thread(
                 self._runs.update, self.job.key, status=Status.RUNNING, step="resuming"
             )
-        await (await self._backend.temporal()).signal(self._record, SignalName.RESUME)
+        signal = SignalName.FINISH if finish else SignalName.RESUME
+        await (await self._backend.temporal()).signal(self._record, signal)
 
     async def cancel(self, reason: str = "Cancelled.") -> None:
         """Stop the run for good, whether or not a worker is alive."""
@@ -264,11 +272,24 @@ class Run:
 
     async def _heads(self) -> AsyncIterator[Head]:
         """Yield the run's head now, and then each time that it changes, until the run has ended."""
-        head = await self._head()
+        head = await self._patiently(self._head)
         yield head
         while not head[0].ended:
-            head = await self._next(head)
+            head = await self._patiently(partial(self._next, head))
             yield head
+
+    async def _patiently(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Wait out a fault of the store, as the run's worker does."""
+        outage = Outage()
+        while True:
+            try:
+                return await work()
+            except StoreFault as fault:
+                if outage.since is None:
+                    log.warning("Waiting for the store. %s", fault)
+                if (wait := outage.next_wait(self._backend.settings.fault_patience)) is None:
+                    raise StoreFault(f"{fault}\n{self._how_to_go_on}") from None
+                await asyncio.sleep(wait)
 
     async def _next(self, head: Head) -> Head:
         change = self._backend.changes.after(self.job.key, head)
@@ -293,6 +314,9 @@ class Run:
         """Find out why the run is quiet, so that nobody waits without being told."""
         from footnoted.temporal.executions import Unreachable
 
+        if status is Status.RUNNING:
+            # A store on a full disk can still be read, so only a write shows the fault.
+            await asyncio.to_thread(self._runs.update, self.job.key)
         try:
             if not await self.reconcile():
                 raise await self._lost()

@@ -15,7 +15,7 @@ from footnoted import __version__
 from footnoted.client import ResearchClient
 from footnoted.errors import Conflict, FootnotedError
 from footnoted.models.event import Event, EventType
-from footnoted.models.request import Strategy, Style
+from footnoted.models.request import OnFault, Strategy, Style
 from footnoted.render.reading import in_brief, reading, why
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.choice import MAX_CLAIM, as_record, chosen_judge
@@ -50,6 +50,7 @@ class Tools:
         style: Style | None = None,
         since: date | None = None,
         max_cost: Annotated[float | None, Field(description="In US dollars.")] = None,
+        on_fault: Annotated[OnFault | None, Field(description="If a fault lasts.")] = None,
     ) -> Record:
         """Start researching a question, and return the run's id at once.
 
@@ -64,6 +65,7 @@ class Tools:
             style=style,
             since=since,
             max_cost=max_cost,
+            on_fault=on_fault,
         )
         return {"id": run.id}
 
@@ -113,9 +115,12 @@ class Tools:
             ]
         }
 
-    async def resume_research(self, id: str) -> Record:
-        """Go on with a run that was interrupted or paused. No finished call is paid for again."""
-        return {"id": (await self._client.resume(id)).id}
+    async def resume_research(self, id: str, finish: bool = False) -> Record:
+        """Go on with a run that was interrupted or paused. No finished call is paid for again.
+
+        With `finish`, it researches no further, and writes from what it has.
+        """
+        return {"id": (await self._client.resume(id, finish=finish)).id}
 
     async def cancel_research(self, id: str) -> Record:
         """Stop a run for good."""

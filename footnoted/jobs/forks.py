@@ -13,7 +13,7 @@ from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
 
 _OF_THE_TEXT = ("style", "language", "report_mode", "enable_verification")
-_OF_THE_SPENDING = ("model", "model_tier", "max_cost", "max_tokens")
+_OF_THE_SPENDING = ("model", "model_tier", "max_cost", "max_tokens", "on_fault")
 _VERIFYING = ("enable_verification", True)
 
 

@@ -10,6 +10,7 @@ from footnoted.models.caveat import Kind
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import LOW_CREDIBILITY, Passage
 from footnoted.models.report import Citation
+from footnoted.models.request import Job
 from footnoted.models.state import RunState
 from footnoted.models.verification import COMMENTARY, Claim, Judgement, Quote, SentenceKind
 from footnoted.render.numbering import Numbering
@@ -163,11 +164,19 @@ def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
         if subjects and kind != "other":
             joined = phrase("separator", language).join(subjects)
             said.append(phrase(kind, language, subjects=joined))
+        if subjects and kind == "degraded":
+            said[-1] += " " + phrase("write_later", language, command=_fork_command(state.job))
     if state.job.enable_verification and not state.is_checked:
         said.append(phrase("unchecked", language))
     if _rests_on_low_rated(state, passages):
         said.append(phrase("low_rated", language))
     return [f"> {notice}" for notice in said]
+
+
+def _fork_command(job: Job) -> str:
+    # An id that was given in Temporal can be any text, but such a run's key is plain.
+    name = job.id if re.fullmatch(r"\w[\w:./-]*", job.id) else job.key
+    return f"`footnoted fork {name} --from write`"
 
 
 def disagreements(state: RunState) -> list[str]:

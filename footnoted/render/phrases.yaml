@@ -14,6 +14,8 @@ en:
   cut: "The text was cut off in: {subjects}."
   excerpts: "Only an excerpt or abstract could be read for {subjects}."
   degraded: "The language model stayed unavailable, so these are points taken from the evidence, not a written report."
+  write_later: "To have it written later from the same evidence, run: {command}"
+  finished_early: "The research was ended early, on request, so this report may be incomplete."
   budget: "The budget ran out, so this report is incomplete."
   unwritten: "The model could not write these parts, which are given as points from the evidence: {subjects}."
   weaker_check: "Some claims were checked by a simpler judge than the model, which misses more errors."
@@ -48,6 +50,8 @@ zh:
   cut: 以下部分的文字被截断：{subjects}。
   excerpts: 来源 {subjects} 仅读到摘要或片段。
   degraded: "语言模型持续不可用，以下仅为摘自证据的要点，并非完整报告。"
+  write_later: "如需稍后根据同一批证据撰写报告，请运行：{command}"
+  finished_early: "调研已按要求提前结束，本报告可能不完整。"
   budget: "预算已用尽，本报告不完整。"
   unwritten: "模型未能写出以下部分，改以证据要点列出：{subjects}。"
   weaker_check: "部分论断未经大模型核查，改用了更简单的方法，更易漏判。"
@@ -82,6 +86,8 @@ ja:
   cut: 次の箇所で文章が途切れています：{subjects}。
   excerpts: 出典 {subjects} は抜粋または要旨しか読めませんでした。
   degraded: "言語モデルを利用できなかったため、レポートではなく根拠から抜き出した要点を示します。"
+  write_later: "同じ根拠から後でレポートを作成するには、次を実行してください：{command}"
+  finished_early: "指示により調査を途中で終了したため、このレポートは不完全な可能性があります。"
   budget: "予算を使い切ったため、このレポートは不完全です。"
   unwritten: "次の部分はモデルが執筆できず、根拠の要点を示しています：{subjects}。"
   weaker_check: "一部の記述はモデルより簡易な方法で検証しており、誤りを見逃しやすくなります。"
@@ -116,6 +122,8 @@ ko:
   cut: "글이 중간에 끊긴 부분: {subjects}."
   excerpts: 출처 {subjects}은(는) 발췌문이나 초록만 읽을 수 있었습니다.
   degraded: "언어 모델을 계속 사용할 수 없어, 보고서 대신 근거에서 뽑은 요점을 제시합니다."
+  write_later: "나중에 같은 근거로 보고서를 작성하려면 다음을 실행하세요: {command}"
+  finished_early: "요청에 따라 조사를 일찍 마쳤으므로 이 보고서는 불완전할 수 있습니다."
   budget: "예산이 소진되어 이 보고서는 불완전합니다."
   unwritten: "모델이 작성하지 못해 근거의 요점으로 대신한 부분: {subjects}."
   weaker_check: "일부 주장은 모델보다 단순한 방법으로 검증되어 오류를 놓치기 쉽습니다."
@@ -150,6 +158,8 @@ es:
   cut: "El texto quedó cortado en: {subjects}."
   excerpts: De {subjects} solo se pudo leer un extracto o resumen.
   degraded: "El modelo de lenguaje no estuvo disponible: estos son puntos extraídos de las pruebas, no un informe redactado."
+  write_later: "Para redactarlo más tarde con las mismas pruebas, ejecute: {command}"
+  finished_early: "La investigación se terminó antes de tiempo a petición del usuario, así que este informe puede estar incompleto."
   budget: "Se agotó el presupuesto, por lo que este informe está incompleto."
   unwritten: "El modelo no pudo redactar estas partes, que se dan como puntos de las pruebas: {subjects}."
   weaker_check: "Algunas afirmaciones se comprobaron con un método más simple que el modelo, que detecta menos errores."
@@ -184,6 +194,8 @@ fr:
   cut: "Le texte a été tronqué dans : {subjects}."
   excerpts: Pour {subjects}, seul un extrait ou un résumé a pu être lu.
   degraded: "Le modèle de langage est resté indisponible : voici des points tirés des sources, et non un rapport rédigé."
+  write_later: "Pour le faire rédiger plus tard à partir des mêmes sources, lancez : {command}"
+  finished_early: "La recherche a été écourtée sur demande ; ce rapport peut donc être incomplet."
   budget: "Le budget est épuisé ; ce rapport est donc incomplet."
   unwritten: "Le modèle n’a pas pu rédiger ces parties, données sous forme de points tirés des sources : {subjects}."
   weaker_check: "Certaines affirmations ont été vérifiées par une méthode plus simple que le modèle, qui laisse passer plus d’erreurs."
@@ -218,6 +230,8 @@ de:
   cut: "Der Text wurde abgeschnitten in: {subjects}."
   excerpts: Von {subjects} war nur ein Auszug oder Abstract lesbar.
   degraded: "Das Sprachmodell blieb unerreichbar. Dies sind Punkte aus den Belegen, kein ausformulierter Bericht."
+  write_later: "Um ihn später aus denselben Belegen schreiben zu lassen: {command}"
+  finished_early: "Die Recherche wurde auf Wunsch vorzeitig beendet, daher kann dieser Bericht unvollständig sein."
   budget: "Das Budget ist aufgebraucht, daher ist dieser Bericht unvollständig."
   unwritten: "Diese Teile konnte das Modell nicht schreiben; sie stehen als Punkte aus den Belegen: {subjects}."
   weaker_check: "Einige Aussagen wurden mit einem einfacheren Verfahren als dem Modell geprüft, das mehr Fehler übersieht."
@@ -252,6 +266,8 @@ pt:
   cut: "O texto foi cortado em: {subjects}."
   excerpts: De {subjects} só foi possível ler um trecho ou resumo.
   degraded: "O modelo de linguagem ficou indisponível: estes são pontos tirados das evidências, não um relatório redigido."
+  write_later: "Para redigi-lo mais tarde com as mesmas evidências, execute: {command}"
+  finished_early: "A pesquisa foi encerrada mais cedo, a pedido, por isso este relatório pode estar incompleto."
   budget: "O orçamento acabou, por isso este relatório está incompleto."
   unwritten: "O modelo não conseguiu redigir estas partes, dadas como pontos das evidências: {subjects}."
   weaker_check: "Algumas afirmações foram verificadas por um método mais simples que o modelo, que detecta menos erros."
@@ -286,6 +302,8 @@ ru:
   cut: "Текст оборван в разделах: {subjects}."
   excerpts: Для {subjects} удалось прочитать только фрагмент или аннотацию.
   degraded: "Языковая модель оставалась недоступной, поэтому ниже даны тезисы из источников, а не отчёт."
+  write_later: "Чтобы позже составить отчёт по тем же источникам, выполните: {command}"
+  finished_early: "Исследование завершено досрочно по запросу, поэтому отчёт может быть неполным."
   budget: "Бюджет исчерпан, поэтому отчёт неполон."
   unwritten: "Модель не смогла написать эти части, они даны тезисами из источников: {subjects}."
   weaker_check: "Часть утверждений проверена не моделью, а более простым способом, который пропускает больше ошибок."
@@ -320,6 +338,8 @@ ar:
   cut: "انقطع النص في: {subjects}."
   excerpts: لم يمكن قراءة سوى مقتطف أو ملخص من {subjects}.
   degraded: "ظلّ النموذج اللغوي غير متاح، لذا فهذه نقاط مأخوذة من الأدلة وليست تقريرًا مكتوبًا."
+  write_later: "لكتابته لاحقًا من الأدلة نفسها، شغّل: {command}"
+  finished_early: "أُنهي البحث مبكرًا بناءً على الطلب، لذا قد يكون هذا التقرير غير مكتمل."
   budget: "نفدت الميزانية، لذلك هذا التقرير غير مكتمل."
   unwritten: "تعذّر على النموذج كتابة هذه الأجزاء، فوردت نقاطًا من الأدلة: {subjects}."
   weaker_check: "فُحصت بعض العبارات بطريقة أبسط من النموذج، وهي تُغفل أخطاء أكثر."

@@ -19,6 +19,10 @@ class Reason(BaseModel):
     reason: str | None = Field(None, max_length=1000)
 
 
+class Resumption(BaseModel):
+    finish: bool = False
+
+
 class Decision(BaseModel):
     action: Literal["approve", "feedback"]
     message: str | None = None
@@ -45,10 +49,11 @@ async def pause(run: Task, reason: Why) -> Json:
 
 
 @router.post("/resume", status_code=202)
-async def resume(run: Task) -> Json:
+async def resume(run: Task, body: Resumption | None = None) -> Json:
+    """With `finish`, the run starts no further research, and ends with what it has."""
     if (await run.report()).status is not Status.PAUSED:
         raise Conflict(f"The run {run.id} is not paused.")
-    await run.resume()
+    await run.resume(finish=bool(body and body.finish))
     return {"success": True, "message": "Task resumed", "task_id": run.id}
 
 

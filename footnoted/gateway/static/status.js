@@ -9,11 +9,15 @@ import { dollars, duration, t } from "./words.js";
 export function status(now, refresh) {
   const id = now.report.task_id;
   const { problem, act } = actions();
-  const steer = (how) => send("POST", `/tasks/${id}/${how}`).then(refresh);
+  const steer = (how, body) => send("POST", `/tasks/${id}/${how}`, body).then(refresh);
   const paused = () => stateOf(now.report) === "paused";
   const hold = button(
     "",
     act(() => steer(paused() ? "resume" : "pause")),
+  );
+  const finish = button(
+    t("finish"),
+    act(() => steer("resume", { finish: true })),
   );
   const cancel = button(
     t("cancel"),
@@ -39,6 +43,7 @@ export function status(now, refresh) {
     );
     say(hold, t(paused() ? "resume" : "pause"));
     hold.hidden = ended || !(now.planned || paused());
+    finish.hidden = !paused();
     cancel.hidden = ended;
     meter.value = report.result ? 1 : now.progress;
     const elapsed =
@@ -59,7 +64,7 @@ export function status(now, refresh) {
     if (news.textContent !== (latest?.textContent ?? "")) fill(news, latest);
   }
 
-  const line = h("div.status", h("div", step, totals), h("div.buttons", hold, cancel));
+  const line = h("div.status", h("div", step, totals), h("div.buttons", hold, finish, cancel));
   return {
     draw,
     node: h("header", h("h1.asked", { dir: "auto" }, now.report.query), meter, line, problem, news),

@@ -12,8 +12,10 @@ export function waterfall(links) {
   function line(span, depth) {
     const [start, end] = [Date.parse(span.start), Math.min(ending(span), begin + whole)];
     const tokens = span.input_tokens + span.output_tokens;
+    const waited = span.waits.reduce((sum, wait) => sum + wait.seconds * 1000, 0);
     const remarks = [
       span.attempts > 1 && t("attempts", { n: span.attempts }),
+      span.waits.length > 0 && t("waited", { time: duration(waited) }),
       span.kind !== "timer" && !WELL.includes(span.status) && t(`span.${span.status}`),
     ].filter(Boolean);
     const node = row(
@@ -21,6 +23,7 @@ export function waterfall(links) {
         h("span", { title: span.summary }, label(span)),
         remarks.map((remark) => h("b", remark)),
         span.error && h("small", span.error),
+        span.waits.map((wait) => h("small", wait.cause)),
       ],
       [[bar((start - begin) / whole, (end - begin) / whole)]],
       duration(end - start),
@@ -28,7 +31,7 @@ export function waterfall(links) {
       tokens ? (span.cost == null ? "?" : dollars(span.cost)) : "",
     );
     node.classList.add(span.kind, `depth-${Math.min(depth, 2)}`);
-    node.classList.toggle("troubled", span.attempts > 1 || Boolean(span.error));
+    node.classList.toggle("troubled", span.attempts > 1 || Boolean(span.error) || waited > 0);
     return node;
   }
 

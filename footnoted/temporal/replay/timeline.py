@@ -11,6 +11,7 @@ from temporalio.api.common.v1 import Payload
 from temporalio.api.history.v1 import HistoryEvent
 from temporalio.client import WorkflowHistory
 
+from footnoted.models.steps import Wait
 from footnoted.models.usage import Call, Usage
 from footnoted.temporal.replay.histories import start_of
 
@@ -46,6 +47,7 @@ class Span(BaseModel):
     attempts: int = 1  # known once the step has ended
     # This says why the step failed, or if it was retried, why the attempt before the last did.
     error: str | None = None
+    waits: list[Wait] = []  # the faults and rate limits that the step waited out
     model: str | None = None
     input_tokens: int = 0
     output_tokens: int = 0
@@ -189,6 +191,7 @@ def _end(span: Span, event: HistoryEvent, state: State, attributes: Any) -> None
     span.input_tokens, span.output_tokens = usage.input_tokens, usage.output_tokens
     span.cost = usage.estimated_cost
     span.error = result.get("problem") or span.error
+    span.waits = [Wait.model_validate(wait) for wait in result.get("waits", [])]
 
 
 def _cause(failure: Any) -> str | None:

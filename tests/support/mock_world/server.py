@@ -41,6 +41,8 @@ class Faults:
     retry_after: float = 1
     rpm: int = 0  # cap per kind of call over a sliding minute
     rate_500: float = 0
+    down: str = ""  # the kinds of call that all get a 503
+    failing_query: str = ""  # a search that matches this pattern gets a 500
     unauthorized: bool = False  # 401
     kinds: str = "chat embeddings"  # whom the errors above hit; also: search, page
     after: int = 0  # ... once this many calls of that kind have been accepted
@@ -112,6 +114,9 @@ class World:
 
     def refusal(self, kind: str, now: float) -> web.Response | None:
         f, roll, wait = self.faults, self.rng.random(), self.faults.retry_after
+        if kind in f.down and len(self.accepted[kind]) >= f.after:
+            self.counts["errors"]["503"] += 1
+            return web.json_response({"error": {"message": "overloaded"}}, status=503)
         if kind not in f.kinds or len(self.accepted[kind]) < f.after:
             return None
         if f.unauthorized:
@@ -248,6 +253,8 @@ class World:
 
     async def search(self, request: web.Request) -> web.Response:
         query = str(request.query.get("q") or (await request.post()).get("q", ""))
+        if self.faults.failing_query and re.search(self.faults.failing_query, query):
+            raise web.HTTPInternalServerError
         results = [
             {"url": self.url(d["id"]), "title": d["title"], "content": d["text"][:300], "score": s}
             for d, s in self.index.search(query, 0 if self.faults.empty_search else 10)
