@@ -136,9 +136,9 @@ class ResearchClient:
         """Return the newest run with this id. To get an earlier one, pass its key."""
         return Run(self.backend, (await self._named(id))[0])
 
-    async def resume(self, id: str) -> Run:
+    async def resume(self, id: str, *, finish: bool = False) -> Run:
         run = await self.get(id)
-        await run.resume()
+        await run.resume(finish=finish)
         return run
 
     async def cancel(self, id: str, reason: str = "Cancelled.") -> None:

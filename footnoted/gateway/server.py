@@ -4,14 +4,17 @@ import asyncio
 import ipaddress
 import socket
 from typing import Any
+from urllib.parse import quote, unquote
 
 import uvicorn
 from sse_starlette.sse import AppStatus
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from footnoted.client import Run
 from footnoted.client.backend import ClientBackend
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.gateway.app import create_app
+from footnoted.gateway.dependencies import API
 from footnoted.gateway.errors import log
 from footnoted.gateway.keys import Keys
 from footnoted.settings import Settings
@@ -34,7 +37,7 @@ class Gateway:
     async def serve(self, backend: ClientBackend) -> None:
         """Serve requests until SIGINT or SIGTERM."""
         config = uvicorn.Config(
-            create_app(backend, self._keys),
+            _keeping_ids_whole(create_app(backend, self._keys)),
             # Below this level uvicorn logs each request's URL, and a stream's URL may hold a key.
             log_level="warning",
             access_log=False,
@@ -48,6 +51,18 @@ class Gateway:
             await _Server(config).serve([self._listener])
         finally:
             sweeping.cancel()
+
+
+def _keeping_ids_whole(app: ASGIApp) -> ASGIApp:
+    """Route by the path's encoded parts, so that a `%2F` in an id doesn't split it."""
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"].startswith(f"{API}/"):
+            parts = scope["raw_path"].decode("ascii").split("/")
+            scope["path"] = "/".join(quote(unquote(part), safe=":") for part in parts)
+        await app(scope, receive, send)
+
+    return route
 
 
 class _Server(uvicorn.Server):
