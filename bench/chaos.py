@@ -1,7 +1,8 @@
-"""Runs against a failing world, while the worker and the Temporal server are killed at random.
+"""Runs against a failing world, through outages and kills of the worker and the Temporal server.
 
-    python bench/chaos.py [--runs 100] [--kills 50] [--seed 1]
+    python bench/chaos.py [--runs 100] [--kills 20] [--outages 2] [--postgres] [--seed 1]
 
+Every run has `--on-fault pause`, is resumed whenever it pauses, and must end `complete`.
 It prints its figures as JSON, and exits with 1 if a promise was broken. The seed fixes the
 questions, the faults and the planned moments; the timing of processes is not reproducible.
 """
@@ -11,39 +12,45 @@ import asyncio
 import json
 import random
 import sys
+import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
-from chaos_checks import Witnessed, finished_calls, violations
-from harness import ROOT, Record, World, family, installation, measured, mock_world, records
+from chaos_checks import Witnessed, finished_calls, paid_again, violations
+from harness import ROOT, Record, family, installation, measured, mock_world, records
+from outages import KINDS, Outages
 
 from footnoted import ResearchClient
-from footnoted.errors import FootnotedError
-from footnoted.models.event import Event
+from footnoted.errors import FootnotedError, StoreFault
+from footnoted.models.event import Event, EventType
 from footnoted.temporal.connection import worker_process
 from footnoted.temporal.embedded.server import Server
 from footnoted.temporal.executions import Unreachable
 from footnoted.temporal.replay.divergence import replay
 from footnoted.temporal.replay.histories import fetch, save
 from footnoted.temporal.replay.timeline import timeline
+from tests.support.services import running_postgres
 
 LAST_KILL = 0.9  # of all the work, so that the last one still has runs to hit
+RESUME_SECONDS = 3
 
 
 @dataclass
 class Follower:
     """Submits one question and reads its events, coming back whenever the server is away."""
 
-    id: str
+    name: str
     question: str
     strategy: str
+    id: str = ""  # empty until the run has been submitted
     events: list[Event] = field(default_factory=list)
     progress: float = 0
+    pauses: int = 0
 
     async def follow(self, client: ResearchClient, slots: asyncio.Semaphore) -> None:
         async with slots:
@@ -51,22 +58,32 @@ class Follower:
                 try:
                     await self._go_on(client)
                 except FootnotedError as error:
-                    if not isinstance(error.__cause__ or error, Unreachable):
+                    if not isinstance(error.__cause__ or error, Unreachable | StoreFault):
                         raise
                     await asyncio.sleep(1)
 
     async def _go_on(self, client: ResearchClient) -> None:
-        if not client.backend.store.runs.named(self.id):
-            await client.submit(self.question, id=self.id, strategy=self.strategy)
-        async for event in (await client.get(self.id)).events(len(self.events)):
+        run = await client.submit(
+            self.question, idempotency_key=self.name, strategy=self.strategy, on_fault="pause"
+        )
+        self.id = run.id
+        async for event in run.events(len(self.events)):
             self.events.append(event)
             self.progress = max(self.progress, event.payload.get("progress", 0))
-        self.progress = 1
+        if self.events and self.events[-1].type is EventType.STREAM_END:
+            self.progress = 1
+        else:
+            self.pauses += 1
+            await asyncio.sleep(RESUME_SECONDS)
+            await run.resume()
 
 
 class Chaos:
-    def __init__(self, options: argparse.Namespace, world: World, client: ResearchClient) -> None:
-        self._options, self._world, self._client = options, world, client
+    def __init__(
+        self, options: argparse.Namespace, outages: Outages, client: ResearchClient
+    ) -> None:
+        self._options, self._outages, self._client = options, outages, client
+        self._world = outages.world
         self._rng = random.Random(options.seed)
         titles = [document["title"] for document in records(options.corpus)]
         self.followers = [
@@ -77,27 +94,48 @@ class Chaos:
             )
             for n in range(options.runs)
         ]
-        self.kills = Counter[str]()
+        self.blows = Counter[str]()
+        self.killed_at: list[datetime] = []
 
-    async def work_and_kill(self) -> None:
-        """Each kill comes at a random point of the progress, once work has gone on again."""
+    async def work_and_break(self) -> None:
+        """Each kill or outage comes at a random point of the progress, once work has gone on."""
         settings, rng = self._client.backend.settings, self._rng
         server = Server(settings.home.resolve() / "temporal")
-        moments = sorted(rng.uniform(0, LAST_KILL) for _ in range(self._options.kills))
-        both = ["worker and server"]
-        victims = both if self._options.victims == "both" else [*both, "worker", "server"]
+        plan = self._plan()
         while True:
             async with worker_process(settings, settings.task_queue, show_log=True) as worker:
-                victim = ""
-                while "worker" not in victim:
+                blow, process = "", psutil.Process(worker.pid)
+                while "worker" not in blow:
                     await asyncio.to_thread(self._set_faults, rng.random() < 0.5)
-                    await self._until(moments.pop(0) if moments else 2)
+                    moment, blow = plan.pop(0) if plan else (2, "")
+                    await self._until(moment)
                     await asyncio.sleep(rng.random())
-                    victim = rng.choice(victims)
-                    doomed = server.processes() if "server" in victim else []
-                    _kill(doomed + ([psutil.Process(worker.pid)] if "worker" in victim else []))
-                    self.kills[victim] += any(each.progress < 1 for each in self.followers)
-                    print(f"Kill {self.kills.total()}: {self._done():.0%} done", file=sys.stderr)
+                    print(f"{self._done():.0%} done. Now: {blow}", file=sys.stderr)
+                    self.blows[blow] += any(each.progress < 1 for each in self.followers)
+                    if blow in KINDS:
+                        await self._outage(blow, process)
+                    else:
+                        _kill(server.processes() * ("server" in blow))
+                        _kill([process] * ("worker" in blow))
+                self.killed_at.append(datetime.now(UTC))
+
+    def _plan(self) -> list[tuple[float, str]]:
+        options, rng = self._options, self._rng
+        both = ["worker and server"]
+        victims = both if options.victims == "both" else [*both, "worker", "server"]
+        absent = "disk" if options.postgres else "postgres"
+        kinds = [kind for kind in options.kinds if kind != absent]
+        blows = [*rng.choices(victims, k=options.kills), *kinds * options.outages]
+        return sorted((rng.uniform(0, LAST_KILL), blow) for blow in blows)
+
+    async def _outage(self, kind: str, worker: psutil.Process) -> None:
+        shortest, longest = self._options.outage_seconds
+        is_fixed = kind == "sleep"
+        seconds = (shortest + longest) / 2 if is_fixed else self._rng.uniform(shortest, longest)
+        with ExitStack() as outage:
+            await asyncio.to_thread(outage.enter_context, self._outages.of(kind, worker))
+            await asyncio.sleep(seconds)
+            await asyncio.to_thread(outage.close)
 
     def _set_faults(self, drip: bool) -> None:
         self._world.faults(
@@ -140,26 +178,27 @@ async def witnessed(client: ResearchClient, follower: Follower) -> Witnessed:
     )
 
 
-async def survive(options: argparse.Namespace, world: World) -> Record:
-    began = datetime.now(UTC)
+async def survive(options: argparse.Namespace, outages: Outages) -> Record:
+    began, world = datetime.now(UTC), outages.world
     world.reset()  # its log counts seconds from here
     async with ResearchClient.connect(worker=False) as client:
         await client.backend.temporal()
-        chaos, slots = Chaos(options, world, client), asyncio.Semaphore(options.at_once)
-        killing = asyncio.create_task(chaos.work_and_kill())
+        chaos, slots = Chaos(options, outages, client), asyncio.Semaphore(options.at_once)
+        killing = asyncio.create_task(chaos.work_and_break())
         following = asyncio.gather(*(each.follow(client, slots) for each in chaos.followers))
         try:
             with suppress(TimeoutError):  # the checks then name the runs that are stuck
                 await asyncio.wait_for(following, options.timeout)
-            started = [f for f in chaos.followers if client.backend.store.runs.named(f.id)]
+            started = [f for f in chaos.followers if f.id]
             runs = [await _patiently(client, follower) for follower in started]
         finally:
             killing.cancel()
             with suppress(asyncio.CancelledError):
                 await killing
     stats = world.stats()
-    broken = [text for run in runs for text in violations(run, stats["log"], began)]
-    broken += [f"{each.id} never started" for each in chaos.followers if each not in started]
+    kills = [(moment - began).total_seconds() for moment in chaos.killed_at]
+    broken = [text for run in runs for text in violations(run, stats["log"], began, kills)]
+    broken += [f"{each.name} never started" for each in chaos.followers if each not in started]
     histories = [history for run in runs for history in run.histories]
     broken += map(str, await asyncio.to_thread(replay, histories))
     if options.keep:
@@ -167,8 +206,11 @@ async def survive(options: argparse.Namespace, world: World) -> Record:
     outcomes = Counter(run.report.metadata.outcome or "none" for run in runs)
     return {
         "runs": len(runs),
-        "kills": chaos.kills,
+        "kills_and_outages": chaos.blows,
         "outcomes": outcomes,
+        "pauses": sum(each.pauses for each in chaos.followers),
+        "calls_reported_lost": sum(len(run.report.metadata.lost_calls) for run in runs),
+        "replies_ended_at_a_kill": sum(len(paid_again(run, stats["log"])) for run in runs),
         "calls": stats["calls"],
         "refusals": stats["errors"],
         "finished_model_calls": sum(len(finished_calls(run, stats["log"])) for run in runs),
@@ -208,7 +250,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--runs", type=int, default=100)
-    add("--kills", type=int, default=50)
+    add("--kills", type=int, default=20)
+    add("--outages", type=int, default=2, help="of each kind")
+    add("--kinds", nargs="+", choices=KINDS, default=KINDS)
+    add("--outage-seconds", type=float, nargs=2, default=[30, 90], help="a sleep lasts the mean")
+    add("--postgres", action="store_true", help="keep the store there, and stop it, not the disk")
+    add("--disk", type=_absolute, help="a small file system for the home, which is filled up")
     add("--victims", choices=["both", "any"], default="both", help="any: also one of the two alone")
     add("--at-once", type=int, default=20)
     add("--retry-after", type=float, default=1, help="seconds that a 429 asks for")
@@ -221,14 +268,20 @@ def main() -> None:
     )
     add("--keep", type=_absolute, help="a folder for the histories, events, reports and calls")
     options = parser.parse_args()
-    # A cache would hide a call that is made again.
-    uncached = {f"FOOTNOTED_{kind}CACHE_SECONDS": "0" for kind in ("", "SEARCH_", "PAGE_")}
-    with (
-        mock_world(options.corpus, ttft=0.5, rate=400, page_latency=0.05) as world,
-        installation(**world.env, **uncached),
-        measured(lambda: family(without=world.pid)) as cost,
-    ):
-        figures = asyncio.run(survive(options, world))
+    with ExitStack() as stack:
+        variables = {"FOOTNOTED_CACHE_SECONDS": "0"}  # A cache would hide a repeated call.
+        postgres = stack.enter_context(running_postgres()) if options.postgres else None
+        if postgres:
+            variables["FOOTNOTED_DATABASE_URL"] = postgres.url
+        if options.disk:
+            home = tempfile.TemporaryDirectory(dir=options.disk, ignore_cleanup_errors=True)
+            variables["FOOTNOTED_HOME"] = stack.enter_context(home)
+        world = stack.enter_context(
+            mock_world(options.corpus, ttft=0.5, rate=400, page_latency=0.05)
+        )
+        stack.enter_context(installation(**world.env, **variables))
+        cost = stack.enter_context(measured(lambda: family(without=world.pid)))
+        figures = asyncio.run(survive(options, Outages(world, postgres, options.disk)))
     print(json.dumps(figures | {"seconds": round(cost.seconds), "cpu": round(cost.cpu)}, indent=2))
     sys.exit(bool(figures["violations"]))
 

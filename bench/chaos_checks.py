@@ -13,6 +13,9 @@ from footnoted.models.event import Event, EventType
 from footnoted.models.report import Report, Status
 from footnoted.temporal.replay.timeline import Span
 
+# The mock can't tell whether a worker that was killed this soon after a reply had read it.
+KILL_SECONDS = 3
+
 
 @dataclass(frozen=True)
 class Witnessed:
@@ -24,12 +27,25 @@ class Witnessed:
     spans: list[Span]
 
 
-def violations(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str]:
+def violations(
+    run: Witnessed, log: list[Record], began: datetime, kills: list[float]
+) -> Iterator[str]:
+    """`kills` are the moments at which the worker was killed, in seconds after `began`."""
     name = run.report.task_id
     if run.report.status is not Status.COMPLETED or not run.closed:
         cause = run.report.error or run.report.metadata.step
         yield f"{name} is lost or stuck: {run.report.status}, {cause}"
         return
+    if run.report.metadata.outcome != "complete":
+        yield f"{name} is {run.report.metadata.outcome}: {run.report.metadata.warnings}"
+    for call in paid_again(run, log):
+        end = call["start"] + call["seconds"]
+        if not any(call["start"] - 1 < moment < end + KILL_SECONDS for moment in kills):
+            yield f"{name} paid again for the reply to {call['caller']}"
+    sent = sum(map(len, _calls_by_step(run, log).values()))
+    lost, reported = sent - len(finished_calls(run, log)), len(run.report.metadata.lost_calls)
+    if reported < lost:
+        yield f"{name} lost {lost} calls, but reports {reported}"
     paid = sum(call["tokens"] for call in finished_calls(run, log))
     if run.report.usage.total_tokens != paid:
         yield f"{name} reports {run.report.usage.total_tokens} tokens, but finished {paid}"
@@ -38,10 +54,32 @@ def violations(run: Witnessed, log: list[Record], began: datetime) -> Iterator[s
 
 
 def finished_calls(run: Witnessed, log: list[Record]) -> list[Record]:
-    """A call is finished once its result is in the history: the last of a completed activity."""
-    done = {span.identity for span in run.spans if span.status == "completed"}
-    answered = (call for call in log if call["kind"] == "chat" and call["answered"])
-    return list({call["caller"]: call for call in answered if call["caller"] in done}.values())
+    """A call is finished once its result is in the history: the last reply of a completed step."""
+    done = {_step_id(span) for span in run.spans if span.status == "completed"}
+    replies = (_answered(calls) for step, calls in _calls_by_step(run, log).items() if step in done)
+    return [calls[-1] for calls in replies if calls]
+
+
+def paid_again(run: Witnessed, log: list[Record]) -> list[Record]:
+    """Return the calls that the model answered in full, and whose step then asked again."""
+    return [call for calls in _calls_by_step(run, log).values() for call in _answered(calls[:-1])]
+
+
+def _calls_by_step(run: Witnessed, log: list[Record]) -> dict[str, list[Record]]:
+    steps = {span.identity: step for span in run.spans if (step := _step_id(span))}
+    calls: dict[str, list[Record]] = {}
+    for call in log:
+        if call["kind"] == "chat" and call["caller"] in steps:
+            calls.setdefault(steps[call["caller"]], []).append(call)
+    return calls
+
+
+def _step_id(span: Span) -> str | None:
+    return span.input.get("step_id") if span.kind == "activity" else None
+
+
+def _answered(calls: list[Record]) -> list[Record]:
+    return [call for call in calls if call["answered"]]
 
 
 def _repeats(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str]:
@@ -63,7 +101,9 @@ def _repeats(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str
             [query] = parse_qs(urlsplit(call["path"]).query)["q"]
             if call["start"] > searched.get(query, float("inf")):
                 yield f"the finished search {query!r} was made again"
-    asked = Counter((s.workflow_id, s.name, repr(s.input)) for s in steps if s.model)
+    asked = Counter(
+        (s.workflow_id, s.name, repr(s.input | {"step_id": None})) for s in steps if s.model
+    )
     yield from (f"{name} was paid for twice" for (_, name, _), n in asked.items() if n > 1)
 
 
@@ -82,7 +122,8 @@ def _flaws_in_the_events(run: Witnessed, log: list[Record]) -> Iterator[str]:
     if not len(finished_calls(run, log)) <= counted <= len(answered):
         yield f"{counted} events of usage for {len(answered)} steps that the model answered"
     # A notice of a wait can rightly come again, and two calls or searches can come out alike.
-    may_recur = (EventType.WARNING, EventType.TOOL_OBSERVATION, EventType.AGENT_THINKING, usage)
+    may_recur = [EventType.WARNING, EventType.TOOL_OBSERVATION, EventType.AGENT_THINKING, usage]
+    may_recur += [EventType.WORKFLOW_PAUSED, EventType.WORKFLOW_RESUMED]
     said = Counter(
         (event.type, event.agent_id, event.message, repr(event.payload))
         for event in run.stored

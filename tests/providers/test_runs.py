@@ -95,7 +95,13 @@ async def test_a_model_that_stays_down_leaves_cited_points(priced, world):
     report = await research()
     assert report.metadata.outcome == "degraded"
     assert 3 <= len(re.findall(r"^- .*\[\d+\]", body_of(report), re.MULTILINE)) <= 5
-    assert sum(not request.schema for request in world.requests) == 3
+    assert f"`footnoted fork {report.task_id} --from write`" in report.result
+
+    world.reset()
+    async with ResearchClient.connect() as client:
+        written = await (await client.fork(report.task_id)).result()
+    assert (written.metadata.outcome, written.model_used) == ("complete", "mock")
+    assert not world.stats()["calls"]["search"]
 
 
 async def test_a_text_that_is_cut_twice_is_never_labelled_complete(priced, world):
@@ -142,7 +148,7 @@ async def test_long_chinese_pages_at_a_context_of_4096(priced, world, tmp_path, 
 
 
 def test_a_key_that_the_provider_echoes_is_kept_nowhere(world, cli, embedded_home):
-    """The run is also resumed twice: with the key mended, and then with no model."""
+    """The run is also resumed with the key mended, and then finished with no model."""
     env, echo = world.env | {"FOOTNOTED_LLM_API_KEY": KEY}, f"Incorrect API key: {KEY}"
     escaped = json.dumps({"error": {"message": echo}}).replace("/", "\\/")
     world.reply(status=401, body=escaped, when=step_is("plan"))
@@ -154,11 +160,13 @@ def test_a_key_that_the_provider_echoes_is_kept_nowhere(world, cli, embedded_hom
     assert (refused.returncode, "FOOTNOTED_LLM_API_KEY" in refused.stderr) == (1, True)
     unpaid = cli("resume", "echo", env=env)
     assert (unpaid.returncode, "no credit" in unpaid.stderr) == (1, True)
-    done = cli("resume", "echo", "--json", env=world.search_env)
+    lacking = cli("resume", "echo", env=world.search_env)
+    assert (lacking.returncode, "began with FOOTNOTED_LLM_MODEL" in lacking.stderr) == (1, True)
+    done = cli("resume", "echo", "--finish", "--json", env=world.search_env)
     assert done.returncode == 0, done.stderr
     metadata = json.loads(done.stdout)["metadata"]
     assert metadata["outcome"] == "degraded"
-    assert any("began with a model" in text for text in metadata["warnings"])
+    assert any("began with FOOTNOTED_LLM_MODEL" in text for text in metadata["warnings"])
 
     replayed = cli("replay", "echo", "--prompts")
     assert "Tidal cost ***" in replayed.stdout  # transcripts are compressed in the store

@@ -7,8 +7,9 @@ import signal
 import socket
 import subprocess
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
@@ -25,6 +26,7 @@ USER_ENVIRONMENT = dict(os.environ)
 class Service:
     url: str
     process: subprocess.Popen
+    stopped: Callable | None = None  # The server is stopped for as long as this `with` block lasts.
 
 
 @contextmanager
@@ -53,9 +55,22 @@ def running_postgres():
         assert made.returncode == 0, made.stderr.decode()
         serve = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"]
         ready = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", port, "-U", "footnoted"]
-        with serving(serve, signal.SIGQUIT, folder, **user) as process:
+
+        def start():
+            process = running.enter_context(serving(serve, signal.SIGQUIT, folder, **user))
             _wait_for(process, folder, lambda: subprocess.call(ready) == 0)
-            yield Service(f"postgresql://footnoted@127.0.0.1:{port}/postgres", process)
+            return process
+
+        @contextmanager
+        def stopped():
+            running.close()
+            try:
+                yield
+            finally:
+                start()
+
+        with ExitStack() as running:
+            yield Service(f"postgresql://footnoted@127.0.0.1:{port}/postgres", start(), stopped)
 
 
 @contextmanager
