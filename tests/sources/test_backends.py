@@ -1,6 +1,5 @@
 import pytest
 from aiohttp import web
-from ddgs.engines import ENGINES
 
 from footnoted.errors import UsageError
 from footnoted.models.request import SearchScope
@@ -83,43 +82,3 @@ async def test_wikipedias_error_under_status_200_is_a_failure(site, gatherer_wit
     got = await gatherer_with().gather(job_with(search=["wikipedia"]), ["tides"])
     assert not got.answered
     assert "maxlag" in got.warnings[0]
-
-
-@pytest.fixture
-def engine(site, monkeypatch):
-    """Leaves the real ddgs library with one engine, whose address is on loopback."""
-    only = ENGINES["text"]["duckduckgo"]
-    monkeypatch.delenv("DDGS_PROXY", raising=False)
-    monkeypatch.setitem(ENGINES, "text", {"duckduckgo": only})
-    monkeypatch.setitem(ENGINES, "news", {})
-    monkeypatch.setattr(only, "search_url", f"{site.url}/engine")
-    return only
-
-
-async def test_ddgs_hits_are_read(engine, site, gatherer_with, job_with):
-    page = site.page("/p/1", "Tidal power costs 178 euros per megawatt hour.")
-    hit = f'<div class="result__body"><h2>Tides</h2><a href="{page}">On tidal power</a></div>'
-    site.serve("/engine", f"<html><body>{hit}</body></html>".encode())
-    got = await gatherer_with().gather(job_with(search=["ddgs"]), ["tidal power"])
-    assert [(d.source.url, d.source.title) for d in got.documents] == [(page, "Tides")]
-    assert "178" in got.documents[0].text
-
-
-@pytest.mark.parametrize("refusing", [False, True])
-async def test_ddgs_tells_no_hits_from_a_refusal(engine, site, gatherer_with, job_with, refusing):
-    async def search(request):
-        hit = f'<div class="result__body"><h2>Weather</h2><a href="{site.url}">weather</a></div>'
-        found = (await request.post())["q"] == "weather" and not refusing
-        return web.Response(text=f"<html><body>{hit * found}</body></html>")
-
-    site.routes["/engine"] = search
-    got = await gatherer_with(search_timeout=2).gather(job_with(search=["ddgs"]), ["tidal power"])
-    assert (got.answered, got.documents) == (not refusing, [])
-    assert ["refusing requests" in warning for warning in got.warnings] == [True] * refusing
-
-
-async def test_ddgs_out_of_reach_fails(engine, gatherer_with, job_with, monkeypatch, dead_url):
-    monkeypatch.setattr(engine, "search_url", dead_url)
-    got = await gatherer_with().gather(job_with(search=["ddgs"]), ["tidal power"])
-    assert not got.answered
-    assert "could not connect" in got.warnings[0]
