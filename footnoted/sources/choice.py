@@ -36,7 +36,7 @@ _BUILT_IN = {
     "openalex": Entry("footnoted.sources.backends.openalex:OpenAlex"),
 }
 _KEYLESS = ["ddgs", "wikipedia"]
-SCHOLARLY = ["openalex", "arxiv"]
+SCHOLARLY = ["openalex", "arxiv", "europepmc"]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from datetime import date
 
 import pytest
+from aiohttp import web
 
 TEXT = "Tidal power costs 178 euros per megawatt hour at the northern array."
 DOI = "10.1234/tide"
@@ -84,6 +85,19 @@ async def test_arxiv_keeps_failed_apart_from_empty(site, gather, body, answered)
     assert (got.answered, got.documents, bool(got.warnings)) == (answered, [], not answered)
 
 
+async def test_arxivs_406_is_waited_out(site, gather):
+    replies = iter([web.Response(status=406), web.Response(body=feed(entry(site), 1))])
+    site.routes["/arxiv/api/query"] = lambda _: next(replies)
+    got = await gather("arxiv")
+    assert ([d.text for d in got.documents], got.warnings) == (["We measure tides."], [])
+
+
+async def test_a_broken_entry_costs_arxiv_no_other(site, gather):
+    broken = "<entry><title>No address</title><summary>Be\x08ll</summary></entry>"
+    site.serve("/arxiv/api/query", feed(broken + entry(site), 2))
+    assert [d.text for d in (await gather("arxiv")).documents] == ["We measure tides."]
+
+
 async def test_a_closed_paper_gives_its_abstract(site, gather):
     site.answer("/openalex/works", {"results": [work(site)]})
     got = await gather("openalex", query="tides NOT waves?", since="2020-01-02")
@@ -123,7 +137,7 @@ async def test_papers_come_first_and_once(site, gather, pdf):
 async def test_a_pages_doi_is_checked(site, gather, store, update, in_openalex, retracted):
     site.finds([site.page("/paper", TEXT, f'<meta name="citation_doi" content="{DOI}">')])
     site.answer(f"/crossref/works/{DOI}", {"message": {"updated-by": [{"type": update}]}})
-    site.answer(f"/openalex/works/https://doi.org/{DOI}", work(site, is_retracted=in_openalex))
+    site.answer(f"/openalex/works/doi:{DOI}", work(site, is_retracted=in_openalex))
     got = await gather("searxng")
     assert (got.documents[0].source.retracted, got.warnings) == (retracted, [])
     assert store.evidence.sources("run")[0][0].retracted == retracted

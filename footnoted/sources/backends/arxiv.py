@@ -1,6 +1,7 @@
 """arXiv's preprints, through its Atom API."""
 
 import re
+from contextlib import suppress
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from footnoted.documents.content import one_line, read_date
@@ -15,12 +16,12 @@ from footnoted.sources.backends.base import (
     Results,
     SearchFailed,
     endpoint,
+    hits_from,
     today,
 )
-from footnoted.text.tokens import tokens
 
-# Only Latin letters and digits are kept: arXiv indexes English, and reads punctuation as syntax.
-_WORD = re.compile(r"[A-Za-zÀ-ž\d]+")
+# XML forbids these characters, so one of them in an abstract would cost the whole feed.
+_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _WITHDRAWN = re.compile(r"^withdrawn|\b(?:has been|is|was) withdrawn", re.IGNORECASE)
 # A query of up to this many words must match them all. A longer query may match any of its words,
 # since few abstracts would hold every one.
@@ -30,32 +31,32 @@ _ALL_REQUIRED = 3
 class Arxiv(Backend):
     concurrency = 1
     rate = 1 / 3
+    throttling = (406, 429)
 
     async def search(self, query: Query) -> Results:
-        words = [f"all:{word}" for word in _WORD.findall(query.text.lower()) if tokens(word)]
-        if not re.search("[a-z]{2}", query.text.lower()) or not words:
+        if not (words := [f"all:{word}" for word in query.english_words]):
             return Results([], "arXiv was not asked the queries that have no English words.")
         asked = (" AND " if len(words) <= _ALL_REQUIRED else " OR ").join(words)
         if since := query.scope.since:
             asked = f"({asked}) AND submittedDate:[{since:%Y%m%d}0000 TO {today():%Y%m%d}2359]"
         params = {"search_query": asked, "max_results": HITS, "sortBy": "relevance"}
         body = await self.send("GET", endpoint(self.settings.arxiv_url, "/api/query"), params)
-        return Results(_hits(body))
+        return Results(_hits(self._feed(body)))
+
+    def _feed(self, body: bytes) -> Element:
+        with suppress(ParseError):
+            if (feed := fromstring(_CONTROL.sub(b" ", body))).tag.endswith("}feed"):
+                return feed
+        raise self.unexpected(body, "feed")
 
 
-def _hits(body: bytes) -> list[Hit]:
-    try:
-        feed = fromstring(body)
-    except ParseError:
-        feed = None
-    if feed is None or not feed.tag.endswith("}feed"):
-        raise SearchFailed("its reply was not the feed that was expected")
+def _hits(feed: Element) -> list[Hit]:
     entries = feed.findall("{*}entry")
     if any("/api/errors" in _text(entry, "id") for entry in entries):
         raise SearchFailed("it did not accept the query")
     if not entries and _text(feed, "totalResults") not in ("", "0"):
         raise Busy("it sent an empty page of results")
-    return [_hit(entry) for entry in entries]
+    return hits_from(entries, _hit)
 
 
 def _hit(entry: Element) -> Hit:

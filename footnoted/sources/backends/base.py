@@ -1,23 +1,36 @@
 """The base classes of search back ends, and the types of their queries, results and failures."""
 
+import json
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from email.utils import parsedate_to_datetime
 from typing import Any, ClassVar, TypeVar
 
 import httpx
-from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic import BaseModel, SecretStr
 
 from footnoted.documents.content import Content, Unreadable
+from footnoted.evidence.scope import bare_domain
 from footnoted.models.request import SearchScope
+from footnoted.network import connection_advice
 from footnoted.settings import Settings
 from footnoted.sources.http import read_body
+from footnoted.text.tokens import tokens
 
 Reply = TypeVar("Reply", bound=BaseModel)
+Entry = TypeVar("Entry")
 
 HITS = 10
+# A hit with this `handle` is read from the service only if its page can't be fetched.
+COPY = "copy"
 _MAX_REPLY_BYTES = 20_000_000
+_MAX_ERROR_BYTES = 100_000
+_LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž\d]+")
+_WEB_PAGE = re.compile(rb"\s*<(?:!doctype html|html)", re.IGNORECASE)
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 
 
@@ -36,6 +49,17 @@ class Query:
         """The shortest of day, week, month and year that reaches back to `scope.since`."""
         age = (today() - (self.scope.since or date.min)).days
         return next((name for name, days in _DAYS.items() if age < days), None)
+
+    @property
+    def excluded_domains(self) -> list[str]:
+        return list(filter(None, map(bare_domain, self.scope.excluded_domains)))
+
+    @property
+    def english_words(self) -> list[str]:
+        """The keywords for an index that holds only English, and reads punctuation as syntax."""
+        text = self.text.lower()
+        words = _LATIN_WORD.findall(text) if re.search("[a-z]{2}", text) else []
+        return [word for word in words if tokens(word)]
 
 
 @dataclass(frozen=True)
@@ -103,7 +127,10 @@ class Service:
     concurrency: ClassVar[int] = 8  # requests in flight
     rate: ClassVar[float | None] = None  # requests a second
     advice: ClassVar[Mapping[int, str]] = {}  # what to do about an HTTP status
-    fatal: ClassVar[tuple[int, ...]] = (401, 402, 403, 404)
+    fatal: ClassVar[tuple[int, ...]] = (401, 402, 403, 404, 405, 407, 410)
+    throttling: ClassVar[tuple[int, ...]] = (429,)
+    # Where a status has several meanings, words in the error's body decide the fault and advice.
+    signs: ClassVar[Mapping[str, tuple[type[SearchFailed], str]]] = {}
 
     def __init__(self, settings: Settings, http: httpx.AsyncClient) -> None:
         self.settings = settings
@@ -134,35 +161,71 @@ class Service:
                 if or_404 and response.status_code == 404:
                     return b""
                 if not response.is_success:
-                    raise self._refusal(response)
+                    raise await self._failure(response)
                 return await read_body(response, _MAX_REPLY_BYTES)
         except Unreadable as error:
             raise SearchFailed(f"its reply was {error}") from None
         except (httpx.InvalidURL, httpx.UnsupportedProtocol):
-            raise Unavailable("its address is not a valid http:// or https:// URL") from None
+            problem = "its address is not a valid http:// or https:// URL"
+            raise NeedsPerson(_advised(problem, self._check("url"))) from None
         except (httpx.LocalProtocolError, UnicodeEncodeError):
-            raise Unavailable("its key holds a character that no key can have") from None
-        except (httpx.ConnectError, httpx.ProxyError):
-            raise Unavailable("could not connect") from None
+            problem = "its key holds a character that no key can have"
+            raise NeedsPerson(_advised(problem, self._check("api_key"))) from None
         except httpx.HTTPError as error:
-            raise Busy(f"the connection broke ({type(error).__name__})") from None
+            raise _connection_fault(error) from None
 
     def parsed(self, body: bytes, shape: type[Reply]) -> Reply:
         try:
-            return shape.model_validate_json(body)
-        except ValidationError:
-            raise SearchFailed("its reply was not the JSON that was expected") from None
+            # A snippet that was cut inside a character must not cost the whole reply.
+            value = json.loads(body.decode("utf-8-sig", "replace"))
+            clean = json.dumps(value, ensure_ascii=False).encode(errors="ignore")
+            return shape.model_validate_json(clean)
+        except (ValueError, RecursionError):
+            raise self.unexpected(body, "JSON") from None
 
-    def _refusal(self, response: httpx.Response) -> SearchFailed:
-        """Describe an HTTP error without the reply's body, in which some services echo the key."""
-        status = response.status_code
-        message = f"HTTP {status}" + (f" ({self.advice[status]})" if status in self.advice else "")
-        if status in self.fatal:
-            return Unavailable(message)
-        if status == 429:
-            wait = response.headers.get("Retry-After", "")
-            return Throttled(message, float(wait) if wait.isdecimal() else None)
+    def unexpected(self, body: bytes, wanted: str) -> SearchFailed:
+        """Describe a reply of the wrong format. A web page means that the address is no API's."""
+        problem = f"its reply was not the {wanted} that was expected"
+        if _WEB_PAGE.match(body):
+            return NeedsPerson(_advised(f"{problem}, but a web page", self._check("url")))
+        return SearchFailed(problem)
+
+    def refusal(self, status: int, wait: float | None = None) -> SearchFailed:
+        """Describe an HTTP error. `wait` is the number of seconds that its Retry-After asks for."""
+        advice = self.advice.get(status) or self._usual_advice(status)
+        message = _advised(f"HTTP {status}", advice)
+        if status in self.throttling or (status == 503 and wait):
+            return Throttled(message, wait)
+        if status == 403 and not advice:
+            return Unavailable(message)  # with no key to refuse, this is a block that may be lifted
+        if status in self.fatal or 300 <= status < 400:
+            return NeedsPerson(message)
         return Busy(message) if status == 408 or status >= 500 else SearchFailed(message)
+
+    async def _failure(self, response: httpx.Response) -> SearchFailed:
+        """Describe an error without quoting its body, in which some services echo the key."""
+        body = b""
+        if self.signs and response.is_client_error:
+            with suppress(Unreadable, httpx.HTTPError):
+                body = await read_body(response, _MAX_ERROR_BYTES)
+        for words, (fault, advice) in self.signs.items():
+            if words.encode() in body:
+                return fault(_advised(f"HTTP {response.status_code}", advice))
+        return self.refusal(response.status_code, _seconds(response.headers.get("Retry-After", "")))
+
+    def _usual_advice(self, status: int) -> str | None:
+        if status in (401, 403) and (key := self._check("api_key")):
+            return key
+        if status == 402:
+            return "; ".join(filter(None, ["the account has no credit", self._check("api_key")]))
+        if status == 407:
+            return "the proxy wants a password; check HTTP_PROXY"
+        return self._check("url") if status in (401, 404, 405, 410) or status < 400 else None
+
+    def _check(self, kind: str) -> str | None:
+        """Point to the service's setting of this kind. A built-in's are named after its class."""
+        name = f"{type(self).__name__}_{kind}"
+        return f"check FOOTNOTED_{name.upper()}" if name.lower() in Settings.model_fields else None
 
 
 class Backend(Service, ABC):
@@ -183,6 +246,21 @@ class Backend(Service, ABC):
         raise NotImplementedError
 
 
+def hits_from(entries: Sequence[Entry], read: Callable[[Entry], Hit]) -> list[Hit]:
+    """Read each entry of a reply, and leave out those for which `read` raises `ValueError`.
+
+    Raises `SearchFailed` if none can be read, since that is not the same as finding nothing.
+    """
+    hits = []
+    for entry in entries:
+        with suppress(ValueError):
+            if (hit := read(entry)).url:
+                hits.append(hit)
+    if entries and not hits:
+        raise SearchFailed("none of its hits had the form that was expected")
+    return hits
+
+
 def endpoint(address: str | None, path: str) -> str:
     """Join a configured address to `path`. The address may already hold some or all of the path."""
     base = (address or "").rstrip("/")
@@ -199,6 +277,28 @@ def revealed(key: SecretStr | None) -> str:
 
 def today() -> date:
     return datetime.now(UTC).date()
+
+
+def _advised(problem: str, advice: str | None) -> str:
+    return f"{problem} ({advice})" if advice else problem
+
+
+def _connection_fault(error: httpx.HTTPError) -> SearchFailed:
+    if advice := connection_advice(error):
+        return NeedsPerson(f"could not connect. {advice.rstrip('.')}")
+    if isinstance(error, httpx.ConnectError | httpx.ProxyError):
+        return Unavailable("could not connect")
+    return Busy(f"the connection broke ({type(error).__name__})")
+
+
+def _seconds(retry_after: str) -> float | None:
+    """Read a Retry-After header, which holds either a number of seconds or a date."""
+    if re.fullmatch(r"\d{1,9}(?:\.\d+)?", retry_after):
+        return float(retry_after)
+    with suppress(ValueError, OverflowError):
+        wait = parsedate_to_datetime(retry_after).timestamp() - datetime.now(UTC).timestamp()
+        return wait if wait > 0 else None
+    return None
 
 
 def _given(fields: Mapping[str, Any]) -> dict[str, Any]:

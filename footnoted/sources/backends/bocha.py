@@ -9,8 +9,8 @@ from footnoted.sources.backends.base import (
     Hit,
     Query,
     Results,
-    SearchFailed,
     endpoint,
+    hits_from,
     revealed,
     today,
 )
@@ -19,7 +19,7 @@ _MAX_DOMAINS = 20
 
 
 class _Page(BaseModel):
-    url: str | None = None
+    url: str
     name: str | None = None
     snippet: str | None = None
     summary: str | None = None
@@ -28,7 +28,7 @@ class _Page(BaseModel):
 
 
 class _Pages(BaseModel):
-    value: list[_Page] | None = None
+    value: list[object] | None = None
 
 
 class _Data(BaseModel):
@@ -43,7 +43,7 @@ class _Reply(BaseModel):
 class Bocha(Backend):
     concurrency = 4
     rate = 5  # an account's real limit depends on how much it has paid
-    advice = {401: "check FOOTNOTED_BOCHA_API_KEY", 403: "the account has no balance"}
+    advice = {403: "the account of FOOTNOTED_BOCHA_API_KEY has no balance"}
 
     async def search(self, query: Query) -> Results:
         since = query.scope.since
@@ -52,22 +52,17 @@ class Bocha(Backend):
             "count": HITS,
             "summary": True,
             "freshness": f"{since}..{max(since, today())}" if since else "noLimit",
-            "exclude": ",".join(query.scope.excluded_domains[:_MAX_DOMAINS]),
+            "exclude": ",".join(query.excluded_domains[:_MAX_DOMAINS]),
         }
         url = endpoint(self.settings.bocha_url, "/v1/web-search")
         reply = await self.post(url, body, _Reply, revealed(self.settings.bocha_api_key))
         if reply.code != 200:
-            raise SearchFailed(f"it answered with the code {reply.code}")
+            raise self.refusal(reply.code)  # its codes are HTTP's
         pages = reply.data.webPages.value if reply.data and reply.data.webPages else None
-        return Results(
-            [
-                Hit(
-                    page.url,
-                    page.name or "",
-                    page.summary or page.snippet or "",
-                    read_date(page.datePublished or page.dateLastCrawled),
-                )
-                for page in pages or []
-                if page.url
-            ]
-        )
+        return Results(hits_from(pages or [], _hit))
+
+
+def _hit(entry: object) -> Hit:
+    page = _Page.model_validate(entry)
+    published = read_date(page.datePublished or page.dateLastCrawled)
+    return Hit(page.url, page.name or "", page.summary or page.snippet or "", published)

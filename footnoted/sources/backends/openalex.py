@@ -11,10 +11,12 @@ from footnoted.sources.backends.base import (
     HITS,
     Backend,
     Hit,
+    NeedsPerson,
     Paper,
     Query,
     Results,
     endpoint,
+    hits_from,
     revealed,
 )
 
@@ -48,14 +50,17 @@ class _Work(BaseModel):
 
 
 class _Reply(BaseModel):
-    results: list[_Work]
+    results: list[object]
 
 
 class OpenAlex(Backend):
     rate = 10
-    advice = {
-        401: "check FOOTNOTED_OPENALEX_API_KEY",
-        429: "the day's budget may be spent; FOOTNOTED_OPENALEX_API_KEY raises it",
+    advice = {429: "the day's budget may be spent; FOOTNOTED_OPENALEX_API_KEY raises it"}
+    signs = {
+        "Insufficient budget": (
+            NeedsPerson,
+            "the day's budget is spent; FOOTNOTED_OPENALEX_API_KEY raises it",
+        )
     }
 
     async def search(self, query: Query) -> Results:
@@ -67,10 +72,11 @@ class OpenAlex(Backend):
             "filter": query.scope.since and f"from_publication_date:{query.scope.since}",
         }
         reply = await self.get(self._works, params | self._identity, _Reply)
-        return Results([_hit(work) for work in reply.results])
+        return Results(hits_from(reply.results, _hit))
 
     async def is_retracted(self, doi: str) -> bool:
-        url = f"{self._works}/https://doi.org/{quote(doi)}"
+        # This form of the lookup is free, whereas one by the DOI's address spends a credit.
+        url = f"{self._works}/doi:{quote(doi)}"
         body = await self.send("GET", url, self._identity, or_404=True)
         return bool(body and self.parsed(body, _Work).is_retracted)
 
@@ -84,7 +90,8 @@ class OpenAlex(Backend):
         return {"api_key": key, "mailto": self.settings.contact_email}
 
 
-def _hit(work: _Work) -> Hit:
+def _hit(entry: object) -> Hit:
+    work = _Work.model_validate(entry)
     home, free = work.primary_location or _Location(), work.best_oa_location or _Location()
     paper = Paper(
         doi=find_doi(work.doi or ""),

@@ -1,13 +1,22 @@
 """A SearXNG instance, through its JSON format."""
 
 import re
-from itertools import islice
 
 from pydantic import BaseModel
 
 from footnoted.documents.content import read_date
 from footnoted.evidence.scope import is_excluded
-from footnoted.sources.backends.base import HITS, Backend, Busy, Hit, Query, Results, endpoint
+from footnoted.sources.backends.base import (
+    HITS,
+    Backend,
+    Busy,
+    Hit,
+    NeedsPerson,
+    Query,
+    Results,
+    endpoint,
+    hits_from,
+)
 
 # At the start of a word, these characters choose an engine, a language, a timeout or a redirect.
 _OPERATORS = re.compile(r"(?<!\S)[!:<]+")
@@ -15,22 +24,21 @@ _CATEGORIES = {"news": "news", "academic": "science,general"}
 
 
 class _Result(BaseModel):
-    url: str | None = None
+    url: str
     title: str | None = None
     content: str | None = None
     publishedDate: str | None = None
 
 
-class _Reply(BaseModel):
-    results: list[_Result] = []
+class _Reply(BaseModel, extra="allow"):
+    results: list[object] = []
     unresponsive_engines: list[object] = []
 
 
 class Searxng(Backend):
     concurrency = 16
     advice = {
-        403: "add json to search.formats in the instance's settings.yml",
-        404: "check FOOTNOTED_SEARXNG_URL",
+        403: "add json to search.formats in the settings.yml of FOOTNOTED_SEARXNG_URL's instance",
         429: "the instance's limiter is refusing requests",
     }
 
@@ -42,20 +50,16 @@ class Searxng(Backend):
             "time_range": query.span,
         }
         reply = await self.get(endpoint(self.settings.searxng_url, "/search"), params, _Reply)
+        if reply.model_extra and "results" not in reply.model_fields_set:
+            raise NeedsPerson("its reply was not a list of results (check FOOTNOTED_SEARXNG_URL)")
         if not reply.results and reply.unresponsive_engines:
             raise Busy(f"{len(reply.unresponsive_engines)} of its engines did not respond")
         # SearXNG cannot exclude a domain. Excluded hits are dropped before the list is cut to
         # length, so that other hits take their places.
-        kept = (r for r in reply.results if not is_excluded(r.url or "", query.scope))
-        return Results(
-            [
-                Hit(
-                    found.url,
-                    found.title or "",
-                    found.content or "",
-                    read_date(found.publishedDate),
-                )
-                for found in islice(kept, HITS)
-                if found.url
-            ]
-        )
+        hits = hits_from(reply.results, _hit)
+        return Results([hit for hit in hits if not is_excluded(hit.url, query.scope)][:HITS])
+
+
+def _hit(entry: object) -> Hit:
+    found = _Result.model_validate(entry)
+    return Hit(found.url, found.title or "", found.content or "", read_date(found.publishedDate))

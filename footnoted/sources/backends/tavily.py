@@ -1,13 +1,28 @@
 """Tavily. Its `content` is stitched from fragments, so it serves only as an excerpt."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 from email.utils import parsedate_to_datetime
 
 from pydantic import BaseModel
 
-from footnoted.documents.content import read_date
-from footnoted.sources.backends.base import HITS, Backend, Hit, Query, Results, endpoint, revealed
+from footnoted.documents.content import Content, read_date
+from footnoted.sources.backends.base import (
+    COPY,
+    HITS,
+    Backend,
+    Hit,
+    Query,
+    Reply,
+    Results,
+    endpoint,
+    hits_from,
+    revealed,
+)
+from footnoted.sources.backends.copies import read_copy
+
+_MAX_DOMAINS = 150
 
 
 class _Result(BaseModel):
@@ -18,16 +33,24 @@ class _Result(BaseModel):
 
 
 class _Reply(BaseModel):
-    results: list[_Result]
+    results: list[object]
+
+
+class _Extract(BaseModel):
+    url: str
+    raw_content: str | None = None
+
+
+class _Extracts(BaseModel):
+    results: list[_Extract]
 
 
 class Tavily(Backend):
     rate = 100 / 60  # the limit for a development key
     fatal = (*Backend.fatal, 432, 433)
     advice = {
-        401: "check FOOTNOTED_TAVILY_API_KEY",
-        432: "the plan's limit is reached",
-        433: "the spending limit is reached",
+        432: "the plan of FOOTNOTED_TAVILY_API_KEY has reached its limit",
+        433: "FOOTNOTED_TAVILY_API_KEY has reached its spending limit",
     }
 
     async def search(self, query: Query) -> Results:
@@ -36,19 +59,29 @@ class Tavily(Backend):
             "max_results": HITS,
             "topic": "news" if query.is_news else "general",
             "start_date": query.scope.since and str(query.scope.since),
-            "exclude_domains": query.scope.excluded_domains,
+            "exclude_domains": query.excluded_domains[:_MAX_DOMAINS],
         }
-        url = endpoint(self.settings.tavily_url, "/search")
-        reply = await self.post(url, body, _Reply, revealed(self.settings.tavily_api_key))
-        return Results(
-            [
-                Hit(found.url, found.title or "", found.content or "", _day(found.published_date))
-                for found in reply.results
-            ]
-        )
+        return Results(hits_from((await self._ask("/search", body, _Reply)).results, _hit))
+
+    async def read(self, hit: Hit) -> Content:
+        # A page costs a fifth of a credit. Asking for raw content with each search would be free,
+        # but would slow every search and fill the cache with pages that are never read.
+        body = {"urls": [hit.url], "extract_depth": "basic", "format": "markdown"}
+        reply = await self._ask("/extract", body, _Extracts)
+        return await read_copy(hit, {page.url: page.raw_content for page in reply.results})
+
+    async def _ask(self, path: str, body: Mapping[str, object], shape: type[Reply]) -> Reply:
+        url = endpoint(self.settings.tavily_url, "/search").removesuffix("/search") + path
+        return await self.post(url, body, shape, revealed(self.settings.tavily_api_key))
+
+
+def _hit(entry: object) -> Hit:
+    found = _Result.model_validate(entry)
+    published = _day(found.published_date)
+    return Hit(found.url, found.title or "", found.content or "", published, handle=COPY)
 
 
 def _day(text: str | None) -> date | None:
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         return parsedate_to_datetime(text or "").date()  # news uses the date format of email
     return read_date(text)

@@ -1,7 +1,8 @@
-"""Turn a search hit into a document: its page in full, or else its excerpt."""
+"""Turn a search hit into a document: its page, the search service's copy, or else its excerpt."""
 
 import asyncio
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -14,7 +15,7 @@ from footnoted.evidence.scope import is_excluded, too_old
 from footnoted.evidence.works import sketch
 from footnoted.models.evidence import Document, Unread
 from footnoted.settings import Settings
-from footnoted.sources.backends.base import Hit, Paper, SearchFailed
+from footnoted.sources.backends.base import COPY, Hit, Paper, SearchFailed
 from footnoted.sources.web.download import Excluded
 from footnoted.sources.web.reader import Page, Reader
 from footnoted.sources.web.retries import RetryingCaller
@@ -30,6 +31,12 @@ _LANDING_CHARACTERS = 10_000
 _OF_THE_BODY = ("text", "page_starts", "unread", "ocr_pages", "anchors")
 # Increase this when pages are read differently, so that the cache does not serve the old reading.
 _READING = 2
+# A service's copy is used only for these reasons. No other is let through, so that a copy never
+# stands in for a page that robots.txt or a guard forbids, or that its site has taken down.
+_NOT_FETCHED = re.compile(
+    r"HTTP (?!404|410|451)\d+$|not loaded within|silent for|could not connect"
+    r"|the download broke off|.*\b(?:challenge|JavaScript)\b"
+)
 
 
 class HitReader:
@@ -78,6 +85,40 @@ class HitReader:
         return document, f"{reason}; {stand_in} stands in"
 
     async def _best_page(self, run: WebRun, hit: Hit) -> Page:
+        if hit.handle and hit.handle != COPY:
+            try:
+                return await self._supplied(run, hit, hit.backend)
+            except (Unreadable, SearchFailed):
+                if not (hit.paper and hit.paper.full_text):
+                    raise
+        try:
+            return await self._downloaded(run, hit)
+        except Unreadable as error:
+            if hit.handle == COPY and _NOT_FETCHED.match(str(error)):
+                with suppress(Unreadable, SearchFailed):
+                    return await self._copy(run, hit)
+            raise
+
+    async def _copy(self, run: WebRun, hit: Hit) -> Page:
+        # Copies have a health of their own, so that their failures do not stop the searches.
+        page = await self._supplied(run, hit, f"{hit.backend} copies")
+        properties = {"Read from": f"{hit.backend}'s copy of the page"} | page.content.properties
+        return replace(page, content=replace(page.content, properties=properties))
+
+    async def _supplied(self, run: WebRun, hit: Hit, health: str) -> Page:
+        """Return the text that the hit's back end supplies. `health` is a key of `run.health`."""
+
+        async def fetch() -> Page:
+            with _downloading(run, hit):
+                content = await self._caller.call(
+                    hit.backend, run.health[health], lambda own: own.read(hit)
+                )
+            return Page(content, [hit.url])
+
+        name = json.dumps([hit.url, hit.backend, hit.handle, _READING])
+        return await run.cached("page", name, Page, fetch)
+
+    async def _downloaded(self, run: WebRun, hit: Hit) -> Page:
         *first, last = (hit.paper and hit.paper.full_text[:2]) or [hit.url]
         if hit.paper and hit.excerpt and not hit.paper.full_text:
             raise Unreadable("no open full text")
@@ -98,18 +139,13 @@ class HitReader:
     async def _page(self, run: WebRun, hit: Hit, url: str) -> Page:
         # The cache key includes `allow_private_urls`, so that a private page is not served from the
         # cache after that setting is turned off.
-        name = json.dumps([url, hit.handle, self._settings.allow_private_urls, _READING])
+        name = json.dumps([url, self._settings.allow_private_urls, _READING])
         page = await run.cached("page", name, Page, lambda: self._fetch(run, hit, url))
         if any(is_excluded(address, run.job.scope) for address in page.route):
             raise Excluded
         return page
 
     async def _fetch(self, run: WebRun, hit: Hit, url: str) -> Page:
-        if hit.handle:
-            with _downloading(run, hit):
-                health = run.health[hit.backend]
-                content = await self._caller.call(hit.backend, health, lambda own: own.read(hit))
-            return Page(content, [url])
         with _downloading(run, hit):
             excluded = partial(is_excluded, scope=run.job.scope)
             download = await self._reader.downloader.get(url, excluded)
