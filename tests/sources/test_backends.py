@@ -20,7 +20,12 @@ ADDRESS = "http://127.0.0.1"  # never asked
         ({"docs": ["/b"], "search": ["ddgs"]}, {}, ["ddgs"], ["/b"]),
         ({"search": ["docs"]}, {"docs": ["/a"]}, [], ["/a"]),
         ({}, {"tavily_api_key": "k", "brave_api_key": "k"}, ["tavily", "brave"], []),
-        ({"search_type": "academic"}, {}, ["openalex", "arxiv", "ddgs", "wikipedia"], []),
+        (
+            {"search_type": "academic"},
+            {},
+            ["openalex", "arxiv", "europepmc", "ddgs", "wikipedia"],
+            [],
+        ),
         ({"search_type": "academic"}, {"search": ["ddgs"]}, ["ddgs"], []),
         ({"search_type": "academic"}, {"docs": ["/a"]}, [], ["/a"]),
     ],

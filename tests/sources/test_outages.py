@@ -139,34 +139,15 @@ async def test_a_reply_outlasts_a_fault_of_the_cache(site, gatherer_with, job_wi
     assert site.count("/search") == 1
 
 
-def overwrite(path):
-    path.write_bytes(b"damaged " * 200)
-
-
-def spoil_a_row(path):
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE files SET source = 'not JSON'")
-
-
-@pytest.mark.parametrize("damage", [overwrite, spoil_a_row])
-@pytest.mark.parametrize("key", ["run", "next"])
-async def test_a_damaged_index_is_named_and_built_again(
-    folder, gatherer_with, job_with, damage, key
-):
+async def test_damage_that_the_index_cannot_mend_is_named(folder, gatherer_with, job_with):
     gatherer, job = gatherer_with(), job_with(docs=[folder])
     await gatherer.gather(job, ["tides"])
-    damage(index_of(folder))
-    job = job if key == job.key else job_with(docs=[folder], key=key)
+    with closing(sqlite3.connect(index_of(folder))) as db, db:
+        db.execute("UPDATE files SET stamp = 'unseen'")
+        db.execute("UPDATE texts SET passages = '[7]'")
     got = await gatherer.gather(job, ["moon"])
     assert (got.answered, got.needs_person) == (False, True)
     assert f"{index_of(folder)} is damaged" in got.problem
-    index_of(folder).unlink()
-    assert len((await gatherer.gather(job, ["moon"])).documents) == 1
-
-
-async def test_an_index_that_is_deleted_during_a_run_is_no_fault(folder, gatherer_with, job_with):
-    gatherer, job = gatherer_with(), job_with(docs=[folder])
-    await gatherer.gather(job, ["tides"])
     index_of(folder).unlink()
     assert len((await gatherer.gather(job, ["moon"])).documents) == 1
 

@@ -1,6 +1,5 @@
 """A run's notes and drafts in the store."""
 
-
 import pytest
 
 from footnoted.errors import NotFound

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from footnoted.documents.content import one_line
-from footnoted.errors import NotFound, StoreFault
 from footnoted.models.evidence import Gathered
 from footnoted.sources.folders.coverage import coverage
 from footnoted.sources.folders.index import FolderIndex, IndexProgress, Stopped
@@ -47,26 +46,21 @@ class Folders:
         self, question: str, queries: list[str], since: date | None, on_index: OnIndex | None
     ) -> Gathered:
         """Search the folders. A fault of theirs or of their index gives `answered=False`."""
-        if not self._index.path.exists():
-            self._forget_update()  # The index was deleted during the run, so it is built again.
         state = await self._updated(question, on_index)
 
         def search() -> Gathered:
             return state.model_copy(update={"documents": self._index.search(queries, since)})
 
         found = await asyncio.to_thread(self._guarded, search) if state.answered else state
-        if not found.answered:
-            self._forget_update()
+        if not found.answered and self._update and self._update.task.done():
+            self._update = None  # so that the next search looks at the folders again
         return found
 
-    def _forget_update(self) -> None:
-        if self._update and self._update.task.done():
-            self._update = None
-
     def _guarded(self, work: Callable[[], Gathered]) -> Gathered:
+        """Do work that uses only the index, so that any `StoreFault` is the index's own."""
         try:
             return work()
-        except (Stopped, StoreFault, NotFound):
+        except Stopped:
             raise
         except Exception as error:  # Damaged rows can raise an error of any type.
             log.debug("The folder index failed", exc_info=True)

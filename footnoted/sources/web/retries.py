@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-import httpx
-
+from footnoted import __version__
 from footnoted.documents.content import Unreadable
-from footnoted.errors import NotFound, StoreFault, UsageError
+from footnoted.errors import NotFound, StoreFault
 from footnoted.network import http_client
 from footnoted.settings import Settings
+from footnoted.sources.backends.allowance import NoRoom
 from footnoted.sources.backends.base import (
     Busy,
     NeedsPerson,
@@ -27,7 +27,6 @@ from footnoted.sources.backends.base import (
 )
 from footnoted.sources.backends.crossref import Crossref
 from footnoted.sources.choice import web_backends
-from footnoted.sources.http import USER_AGENT
 from footnoted.sources.web.rate_limit import RateLimit
 
 T = TypeVar("T")
@@ -64,7 +63,7 @@ class Health:
     down_until: float = 0
     rests: int = 0  # how often it has been marked down since it last answered
     asked_until: float = 0  # the end of the wait that the service itself last asked for
-    reported_until: float = 0  # the end of the last back-off that the run was told of
+    reported_until: float = 0  # the end of the last wait that the run was told of
     # These are the timeouts of the service's unfinished requests.
     deadlines: set[asyncio.Timeout] = field(default_factory=set)
 
@@ -95,13 +94,13 @@ class Health:
 class RetryingCaller:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._http: httpx.AsyncClient | None = None
+        headers = {"User-Agent": _user_agent(settings.contact_email), "Accept-Encoding": "gzip"}
+        self._http = http_client(headers=headers, timeout=None)
         self._made: dict[str, tuple[Service, RateLimit]] = {}
         self._backoff = min(_RETRY_SECONDS, settings.search_timeout / 10)
 
     async def aclose(self) -> None:
-        if self._http:
-            await self._http.aclose()
+        await self._http.aclose()
 
     async def call(
         self,
@@ -117,15 +116,20 @@ class RetryingCaller:
         Pass `patient=False` when other back ends can answer: the call then fails instead of waiting
         in a long queue.
         """
-        retries = {Busy: 1, Throttled: _MAX_FAILURES}
+        retries = {Busy: 1, Throttled: _MAX_FAILURES, NoRoom: _MAX_FAILURES * patient}
         while not health.is_down:
             try:
                 _, rate_limit = self._service(name)
                 if not patient and rate_limit.backlog > self._settings.search_timeout:
                     raise SearchFailed("its rate limit left no room for some queries")
-                if on_wait:
-                    await _report_back_off(name, rate_limit, health, on_wait)
+                await _report_wait(name, rate_limit.back_off_until, health, on_wait)
                 result = await self._once(name, health, work)
+            except NoRoom as error:
+                if not retries[NoRoom]:
+                    raise
+                retries[NoRoom] -= 1
+                await _report_wait(name, time.monotonic() + error.seconds, health, on_wait)
+                await asyncio.sleep(error.seconds)
             except (Busy, Throttled) as error:
                 kind = Busy if isinstance(error, Busy) else Throttled
                 if isinstance(error, Throttled):
@@ -182,10 +186,10 @@ class RetryingCaller:
 
     def _service(self, name: str) -> tuple[Service, RateLimit]:
         if name not in self._made:
-            entry, http = web_backends().get(name), self._client()
+            entry = web_backends().get(name)
             try:
                 kind = pkgutil.resolve_name(entry.target) if entry else {"crossref": Crossref}[name]
-                service = kind(self._settings, http)
+                service = kind(self._settings, self._http)
                 rate = self._settings.search_rates.get(name, service.rate)
             except Exception as error:  # the back end may be another package's code
                 remedy = "install its package again, or take it out of FOOTNOTED_SEARCH"
@@ -194,25 +198,18 @@ class RetryingCaller:
             self._made[name] = service, RateLimit(service.concurrency, 1 / rate if rate else 0)
         return self._made[name]
 
-    def _client(self) -> httpx.AsyncClient:
-        if self._http is None:
-            email = self._settings.contact_email
-            contact = f" mailto:{quote(email, '@+')}" if email else ""
-            headers = {"User-Agent": USER_AGENT + contact, "Accept-Encoding": "gzip"}
-            try:
-                self._http = http_client(headers=headers, timeout=None)
-            except UsageError as error:  # a proxy variable can't be used
-                raise NeedsPerson(str(error).rstrip(".")) from None
-        return self._http
+
+def _user_agent(email: str | None) -> str:
+    """Follow Wikimedia's policy: name the program and any contact, and imitate no browser."""
+    contact = f"; mailto:{quote(email, '@+')}" if email else ""
+    return f"footnoted/{__version__} (research assistant that cites its sources{contact})"
 
 
-async def _report_back_off(
-    name: str, rate_limit: RateLimit, health: Health, on_wait: OnWait
-) -> None:
-    """Tell the run of a back-off once, however many of its queries wait for it."""
-    seconds = round(rate_limit.back_off_until - time.monotonic(), 1)
-    if seconds >= 1 and rate_limit.back_off_until > health.reported_until:
-        health.reported_until = rate_limit.back_off_until
+async def _report_wait(name: str, until: float, health: Health, on_wait: OnWait | None) -> None:
+    """Tell the run of a wait once, however many of its queries share it."""
+    seconds = round(until - time.monotonic(), 1)
+    if on_wait and seconds >= 1 and until > health.reported_until + 0.5:
+        health.reported_until = until
         await on_wait(f"The search back end {name} is limiting requests.", seconds)
 
 

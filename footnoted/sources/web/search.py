@@ -48,7 +48,7 @@ class Searcher:
         async def answers(name: str) -> bool:
             run.health[name].end_rest()
             try:
-                await self._caller.call(name, run.health[name], _harmless_search)
+                await self._caller.call(name, run.health[name], _harmless_search, patient=False)
             except SearchFailed:
                 return False
             return True
