@@ -73,6 +73,7 @@ async def test_throttling_names_the_missing_contact(site, gatherer_with, job_wit
     got = await gatherer_with(contact_email=email).gather(job_with(search=["wikipedia"]), ["a"])
     assert "HTTP 429" in got.problem
     assert ("FOOTNOTED_CONTACT_EMAIL" in got.problem) == (email is None)
+    assert ("check the network" in got.problem) == (email is not None)
 
 
 async def test_a_malformed_hit_costs_only_itself(site, gatherer_with, job_with):

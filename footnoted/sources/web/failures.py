@@ -11,12 +11,11 @@ from footnoted.sources.web.retries import Health
 def unanswered(failures: Mapping[str, SearchFailed], health: Mapping[str, Health]) -> Gathered:
     causes = "; ".join(f"{name}: {error}" for name, error in failures.items())
     passing = [name for name, error in failures.items() if not error.needs_person]
-    suspects = ["the network", "any proxy in HTTPS_PROXY"] if passing else []
-    suspects += [
-        f"FOOTNOTED_{name.upper()}_URL"
-        for name, error in failures.items()
-        if f"{name}_url" in Settings.model_fields and "FOOTNOTED_" not in str(error)
-    ]
+    # A cause that names a setting has its own remedy.
+    unadvised = [name for name in passing if "FOOTNOTED_" not in str(failures[name])]
+    suspects = ["the network", "any proxy in HTTPS_PROXY"] if unadvised else []
+    urls = [f"{name}_url" for name in unadvised]
+    suspects += [f"FOOTNOTED_{url.upper()}" for url in urls if url in Settings.model_fields]
     remedy = f", so check {_listed(suspects)}" if suspects else ""
     return Gathered(
         answered=False,
