@@ -66,3 +66,17 @@ class HostPattern:
             return fnmatchcase(name, self.hosts) or fnmatchcase(name, f"*.{self.hosts}")
         address = address_of(host)
         return address is not None and address in self.hosts
+
+
+def host_patterns(entries: list[str]) -> list[HostPattern]:
+    """Raises `ValueError`, which names the entry that is wrong."""
+    patterns = []
+    for entry in entries:
+        try:
+            patterns.append(HostPattern.parse(entry))
+        except ValueError:
+            shown = entry.rpartition("@")[2]  # without any password
+            raise ValueError(
+                f"{shown!r} is not a host name, an address or a range such as 10.0.0.0/8"
+            ) from None
+    return patterns

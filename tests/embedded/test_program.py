@@ -8,9 +8,12 @@ import shutil
 import tarfile
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.temporal.embedded.program import find_program
+from tests.support.proxies import own_certificate, running_proxy
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in program is a shell script")
 PROGRAM = b"#!/bin/sh\n"
@@ -88,3 +91,30 @@ async def test_the_setting_beats_path_which_beats_the_cache(tmp_path, monkeypatc
     chosen.unlink()
     with pytest.raises(UsageError, match=r"FOOTNOTED_TEMPORAL_BINARY.*temporal-1\.7"):
         await find_program()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "host"),
+    [
+        ("socks5://", "https://channel.test"),
+        ("socks://", "http://channel.test"),
+        ("", "https://channel.test"),
+        ("socks5h://", "http://127.0.0.1"),
+        ("http://", "http://127.0.0.1"),
+    ],
+)
+async def test_the_download_follows_the_proxy_rules(channel, tmp_path, monkeypatch, scheme, host):
+    context, certificate = own_certificate(tmp_path, "channel.test")
+    app = web.Application()
+    app.router.add_static("/c", channel)
+    async with TestServer(app) as plain, running_proxy("ann:p@ss") as proxy:
+        await (secure := web.TCPSite(plain.runner, "127.0.0.1", 0, ssl_context=context)).start()
+        port = plain.runner.addresses[-1][1] if host.startswith("https") else plain.port
+        monkeypatch.setenv("FOOTNOTED_CONDA_CHANNEL", f"{host}:{port}/c")
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        monkeypatch.setenv("all_proxy", f"{scheme}ann:p%40ss@{proxy.address}")
+        before = dict(os.environ)
+        assert (await find_program()).read_bytes() == PROGRAM
+        await secure.stop()
+    assert {name for _, name in proxy.asked} == ({"channel.test"} if "test" in host else set())
+    assert dict(os.environ) == before

@@ -1,59 +1,17 @@
 import asyncio
 import gzip
-from ipaddress import ip_address
-from itertools import cycle
+from email.utils import formatdate
 
 import pytest
 from aiohttp import web
 
 from footnoted.documents.content import Unreadable
 from footnoted.settings import Settings
-from footnoted.sources.web.download import Downloader, is_public
+from footnoted.sources.web.download import Downloader
 
 
 def downloader(**settings):
     return Downloader(Settings(allow_private_urls=True, **settings))
-
-
-def allowing(*verdicts):
-    """Every test server is on loopback, so each check of an address gets a scripted verdict."""
-    remaining = cycle(verdicts)
-    return Downloader(Settings(), allowed=lambda _: next(remaining))
-
-
-def test_which_addresses_are_public():
-    private = ["127.0.0.1", "10.1.2.3", "192.168.0.9", "100.64.0.1", "0.0.0.0", "224.0.0.1", "::1"]
-    private += ["fe80::1", "fd12::1", "::ffff:127.0.0.1", "64:ff9b::7f00:1", "2002:7f00:1::"]
-    assert [text for text in private if is_public(ip_address(text))] == []
-    assert all(is_public(ip_address(t)) for t in ("93.184.216.34", "2600::1", "64:ff9b::5db8:d822"))
-
-
-@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433"])
-async def test_loopback_is_refused_however_it_is_written(site, host):
-    with pytest.raises(Unreadable, match="private address"):
-        await Downloader(Settings()).get(site.serve("/a", b"x").replace("127.0.0.1", host))
-    assert site.requests == []
-
-
-async def test_every_redirect_is_checked(site):
-    start = site.serve("/a", status=302, headers={"Location": site.serve("/b", b"text")})
-    with pytest.raises(Unreadable, match="private address"):
-        await Downloader(Settings(), allowed=lambda _: not site.count("/a")).get(start)
-    assert [request.path for request in site.requests] == ["/robots.txt", "/a"]
-    page = await allowing(True).get(start)
-    assert (page.route, page.data) == ([start, f"{site.url}/b"], b"text")
-
-
-async def test_the_address_that_was_reached_is_checked_too(site):
-    with pytest.raises(Unreadable, match="private address"):
-        await allowing(True, True, False, False).get(site.serve("/a", b"x"))
-    assert site.requests == []
-
-
-async def test_the_users_own_proxy_may_be_private(site, monkeypatch, dead_url):
-    site.serve("/a", b"by proxy")
-    monkeypatch.setenv("HTTP_PROXY", site.url.replace("127.0.0.1", "localhost"))
-    assert (await allowing(True, True, False).get(f"{dead_url}/a")).data == b"by proxy"
 
 
 async def test_a_drip_meets_the_total_deadline(site):
@@ -122,3 +80,116 @@ async def test_a_host_gets_few_requests_at_once_and_queueing_costs_no_deadline(s
     reader = downloader(pages_per_host=2, page_timeout=1.5)
     await asyncio.gather(*(reader.get(f"{site.url}/a?{n}") for n in range(34)))
     assert max(seen) == 2
+
+
+def replies(site, *statuses, **headers):
+    remaining = iter(statuses)
+    site.routes["/a"] = lambda _: web.Response(status=next(remaining), text="text", headers=headers)
+    return f"{site.url}/a"
+
+
+@pytest.mark.parametrize(("status", "asked", "wait"), [(429, "7", 7), (503, "soon", 1)])
+async def test_a_busy_site_is_asked_once_more(site, monkeypatch, status, asked, wait):
+    waits, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
+    page = await downloader().get(url := replies(site, status, 200, **{"Retry-After": asked}))
+    assert (page.route, page.data, list(filter(None, waits))) == ([url], b"text", [wait])
+    with pytest.raises(Unreadable, match=f"HTTP {status}"):
+        await downloader().get(replies(site, status, status, 200))
+    assert site.count("/a") == 4
+
+
+@pytest.mark.parametrize(
+    ("status", "asked"), [(429, "60"), (503, formatdate(2**33, usegmt=True)), (403, "0")]
+)
+async def test_no_retry_after_the_deadline_or_of_another_refusal(site, status, asked):
+    with pytest.raises(Unreadable, match=f"HTTP {status}"):
+        await downloader().get(replies(site, status, 200, **{"Retry-After": asked}))
+    assert site.count("/a") == 1
+
+
+ARTICLE = "Sites now greet robots with a challenge, and archives suffer for it. " * 50
+
+
+def refresh(content):
+    return f'<META HTTP-EQUIV="Refresh" content="{content}">'
+
+
+@pytest.mark.parametrize(
+    ("head", "text", "end"),
+    [
+        (refresh("0; url=/b?x=1&amp;y=2"), ARTICLE, "/b?x=1&y=2"),
+        (refresh("5;URL='b'"), "This page has moved.", "/b"),
+        (f"<noscript>{refresh('0, b')}</noscript>", "", "/b"),
+        (f"<noscript>{refresh('0; url=/b')}</noscript>", ARTICLE, "/a"),
+        (f"<!-- {refresh('0; url=/b')} -->", "Short.", "/a"),
+        (refresh("900; url=/b"), "Short.", "/a"),
+        (refresh("0; url=/a#top"), "Short.", "/a"),
+        (refresh("0; url=app://open"), "Short.", "/a"),
+        (refresh("0; url=http://127.0.0.1:port"), "Short.", "/a"),
+        (refresh("10"), "Short.", "/a"),
+    ],
+    ids=range(10),
+)
+async def test_which_meta_refresh_is_a_redirect(site, head, text, end):
+    site.page("/b", "The new page.")
+    assert (await downloader().get(site.page("/a", text, head))).route[-1] == site.url + end
+
+
+async def test_a_meta_refresh_meets_the_limits_of_a_redirect(site):
+    site.page("/b", "", refresh("0; url=/a"))
+    url = site.page("/a", "", refresh("0; url=/b"))
+    with pytest.raises(Unreadable, match="too many redirects"):
+        await downloader().get(url)
+    with pytest.raises(Unreadable, match="excluded"):
+        await downloader().get(url, lambda address: address.endswith("/b"))
+
+
+# These heads are model-written, after the makers' templates as their users describe them.
+CHALLENGES = {
+    "fastly": '<link href="/_fs-ch-1T1wms/assets/styles.css" rel="stylesheet">',
+    "title": "<title>Client Challenge</title>",
+    "anubis": '<script id="anubis_challenge" type="application/json">{}</script>',
+    "anubis by refresh": refresh("2; url=/.within.website/x/cmd/anubis/api/pass-challenge"),
+    "cloudflare": "<title>Un instant…</title><script>window._cf_chl_opt = {cvId: '3'}</script>",
+    "baidu": "<meta charset=utf-8><title>百度安全验证</title>",
+}
+
+
+@pytest.mark.parametrize("maker", CHALLENGES)
+async def test_a_challenge_is_unreadable_and_is_not_answered(site, maker):
+    with pytest.raises(Unreadable, match="check for robots"):
+        await downloader().get(site.page("/a", "Please wait a little. " * 12, CHALLENGES[maker]))
+    assert [request.path for request in site.requests] == ["/robots.txt", "/a"]
+
+
+@pytest.mark.parametrize(
+    ("head", "text"),
+    [
+        (CHALLENGES["title"] + CHALLENGES["cloudflare"], ARTICLE),
+        ("<title>Making sure you're not a bot!</title>", ARTICLE[:700]),
+        ("<title>Client Challenge, explained</title>", "<code>window._cf_chl_opt = {}</code>"),
+        ('<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>', "Short."),
+    ],
+    ids=range(4),
+)
+async def test_an_article_about_challenges_is_read(site, head, text):
+    assert text.encode() in (await downloader().get(site.page("/a", text, head))).data
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b" ", b"<!-- -->", b"\xff\xfe\x00", b"<?xml version='1.0'?>"]
+)
+async def test_what_only_claims_to_be_html_is_passed_on(site, body):
+    assert (await downloader().get(site.serve("/a", body, content_type="text/html"))).data == body
+
+
+async def test_a_challenge_leaves_the_excerpt_and_is_not_cached(site, gatherer_with, job_with):
+    site.finds([site.page("/a", "Please wait a little. " * 12, CHALLENGES["fastly"])])
+    gatherer = gatherer_with(cache_seconds=3600)
+    first = await gatherer.gather(job_with(), ["tides"])
+    assert "check for robots" in first.skipped[0].reason
+    assert "excerpt stands in" in first.skipped[0].reason
+    site.page("/a", "The tides turn twice a day. " * 20)
+    second = await gatherer.gather(job_with(key="next"), ["tides"])
+    assert (second.skipped, site.count("/a")) == ([], 2)

@@ -14,8 +14,8 @@ async def test_a_page_is_shown_as_json_only_if_its_address_is_allowed(cli, site)
     )
     refused = await asyncio.to_thread(cli, "read", url)
     assert (refused.returncode, refused.stdout, site.requests) == (1, "", [])
-    assert "FOOTNOTED_ALLOW_PRIVATE_URLS" in refused.stderr
-    allowed = {"FOOTNOTED_ALLOW_PRIVATE_URLS": "1"}
+    assert "FOOTNOTED_ALLOWED_PRIVATE_HOSTS" in refused.stderr
+    allowed = {"FOOTNOTED_ALLOWED_PRIVATE_HOSTS": site.url}
     page = json.loads((await asyncio.to_thread(cli, "read", url, "--json", env=allowed)).stdout)
     fields = [page[name] for name in ("title", "text", "doi", "published")]
     assert fields == ["Tides", "潮汐很规律。", "10.1234/a", None]

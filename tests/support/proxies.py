@@ -25,7 +25,7 @@ class Proxy:
         self.asked = []  # each protocol and host
 
     async def handle(self, reader, writer):
-        with suppress(OSError, asyncio.IncompleteReadError):
+        with suppress(OSError, asyncio.IncompleteReadError, asyncio.CancelledError):
             first = await reader.readexactly(1)
             greet = self._socks if first == b"\x05" else self._http
             if target := await greet(first, reader, writer):

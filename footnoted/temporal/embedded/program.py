@@ -1,8 +1,11 @@
 """Find the `temporal` program, or fetch it once for all of a user's homes."""
 
 import logging
+import os
 import shutil
 import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 from filelock import AsyncFileLock
@@ -72,28 +75,67 @@ def _installed(prefix: Path) -> Path | None:
 async def _install(channel: str, root: Path, prefix: Path) -> None:
     import rattler  # slow to import, and needed once
 
+    from footnoted.network import describe_network
+
     scratch = root / "download"
     # A download that was killed may have left these folders behind.
     for leftover in (prefix, scratch):
         shutil.rmtree(leftover, ignore_errors=True)
     try:
-        records = await rattler.solve(
-            [_channel(channel)],
-            [PACKAGE],
-            gateway=rattler.Gateway(cache_dir=scratch / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(
-            records, target_prefix=prefix, cache_dir=scratch / "packages", show_progress=False
-        )
+        source = rattler.Channel(_channel(channel))
+        async with _http_proxy_for(source.base_url) as proxy:
+            with _only_proxy(proxy):
+                client = rattler.Client.default_client()
+            records = await rattler.solve(
+                [source],
+                [PACKAGE],
+                gateway=rattler.Gateway(cache_dir=scratch / "index", client=client),
+                virtual_packages=rattler.VirtualPackage.detect(),
+            )
+            packages = scratch / "packages"
+            await rattler.install(
+                records, prefix, cache_dir=packages, client=client, show_progress=False
+            )
+    except UsageError:
+        raise
     except Exception as error:  # rattler's errors have no base class of their own
         raise FootnotedError(
             f"The Temporal server could not be downloaded: {error}\n"
+            f"It was tried with {describe_network()}. "
             "Set FOOTNOTED_CONDA_CHANNEL to a mirror of conda-forge or a local channel, "
             "or install Temporal's CLI and put `temporal` on PATH."
         ) from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+@asynccontextmanager
+async def _http_proxy_for(url: str) -> AsyncIterator[str | None]:
+    """Give the proxy for a channel in a form that rattler can use, which SOCKS is not."""
+    from footnoted.network import proxy_for
+    from footnoted.temporal.embedded.socks_bridge import socks_bridge
+
+    proxy = None if url.startswith("file:") else proxy_for(url)
+    if proxy and proxy.startswith("socks"):
+        async with socks_bridge(proxy) as bridge:
+            yield bridge
+    else:
+        yield proxy
+
+
+@contextmanager
+def _only_proxy(proxy: str | None) -> Iterator[None]:
+    """Replace the proxy variables for a moment. rattler obeys them over any proxy it is given."""
+    ours = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), proxy) if proxy else {"NO_PROXY": "*"}
+    names = [name for name in os.environ if name.upper().endswith("_PROXY")]
+    users = {name: os.environ.pop(name) for name in names}
+    os.environ.update(ours)
+    try:
+        yield
+    finally:
+        for name in ours:
+            del os.environ[name]
+        os.environ.update(users)
 
 
 def _channel(name: str) -> str:
