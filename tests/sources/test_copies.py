@@ -49,6 +49,10 @@ async def test_a_page_that_cannot_be_fetched_is_read_from_the_copy(site, gather,
     assert (await site.requests[-1].json())["urls"] == [url]
 
 
+async def test_a_site_that_cannot_be_reached_is_read_from_the_copy(gather, dead_url):
+    assert (await gather(f"{dead_url}/a")).documents[0].text == TEXT
+
+
 async def test_no_credit_is_spent_on_a_page_that_loads(site, gather, name):
     got = await gather(site.page("/a", "The site's own words. " + EXCERPT))
     assert (got.documents[0].text[:20], site.count(COPIES[name])) == ("The site's own words", 0)

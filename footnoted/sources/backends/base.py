@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any, ClassVar, TypeVar
 
 import httpx
@@ -18,7 +17,7 @@ from footnoted.evidence.scope import bare_domain
 from footnoted.models.request import SearchScope
 from footnoted.network import connection_advice
 from footnoted.settings import Settings
-from footnoted.sources.http import read_body
+from footnoted.sources.http import read_body, retry_after
 from footnoted.text.tokens import tokens
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -211,7 +210,7 @@ class Service:
         for words, (fault, advice) in self.signs.items():
             if words.encode() in body:
                 return fault(_advised(f"HTTP {response.status_code}", advice))
-        return self.refusal(response.status_code, _seconds(response.headers.get("Retry-After", "")))
+        return self.refusal(response.status_code, retry_after(response.headers))
 
     def _usual_advice(self, status: int) -> str | None:
         if status in (401, 403) and (key := self._check("api_key")):
@@ -289,16 +288,6 @@ def _connection_fault(error: httpx.HTTPError) -> SearchFailed:
     if isinstance(error, httpx.ConnectError | httpx.ProxyError):
         return Unavailable("could not connect")
     return Busy(f"the connection broke ({type(error).__name__})")
-
-
-def _seconds(retry_after: str) -> float | None:
-    """Read a Retry-After header, which holds either a number of seconds or a date."""
-    if re.fullmatch(r"\d{1,9}(?:\.\d+)?", retry_after):
-        return float(retry_after)
-    with suppress(ValueError, OverflowError):
-        wait = parsedate_to_datetime(retry_after).timestamp() - datetime.now(UTC).timestamp()
-        return wait if wait > 0 else None
-    return None
 
 
 def _given(fields: Mapping[str, Any]) -> dict[str, Any]:

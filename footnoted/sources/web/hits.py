@@ -17,6 +17,7 @@ from footnoted.models.evidence import Document, Unread
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import COPY, Hit, Paper, SearchFailed
 from footnoted.sources.web.download import Excluded
+from footnoted.sources.web.interstitial import Challenge
 from footnoted.sources.web.reader import Page, Reader
 from footnoted.sources.web.retries import RetryingCaller
 from footnoted.sources.web.run import WebRun
@@ -31,11 +32,12 @@ _LANDING_CHARACTERS = 10_000
 _OF_THE_BODY = ("text", "page_starts", "unread", "ocr_pages", "anchors")
 # Increase this when pages are read differently, so that the cache does not serve the old reading.
 _READING = 2
-# A service's copy is used only for these reasons. No other is let through, so that a copy never
-# stands in for a page that robots.txt or a guard forbids, or that its site has taken down.
+# A service's copy is used only for a challenge page and for these reasons. No other is let through,
+# so that a copy never stands in for a page that robots.txt, a guard or the user's proxy forbids, or
+# that its site has taken down.
 _NOT_FETCHED = re.compile(
-    r"HTTP (?!404|410|451)\d+$|not loaded within|silent for|could not connect"
-    r"|the download broke off|.*\b(?:challenge|JavaScript)\b"
+    r"HTTP (?!404|410|451)\d+$|not loaded within|silent for|(?:the proxy )?could not connect"
+    r"|the download broke off|.* \(the page may need JavaScript"
 )
 
 
@@ -94,7 +96,8 @@ class HitReader:
         try:
             return await self._downloaded(run, hit)
         except Unreadable as error:
-            if hit.handle == COPY and _NOT_FETCHED.match(str(error)):
+            not_fetched = isinstance(error, Challenge) or _NOT_FETCHED.match(str(error))
+            if hit.handle == COPY and not_fetched:
                 with suppress(Unreadable, SearchFailed):
                     return await self._copy(run, hit)
             raise
