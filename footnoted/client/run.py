@@ -1,6 +1,7 @@
 """One run: follow it, read it, steer it or stop it."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import suppress
 from functools import partial
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from footnoted.temporal.replay.timeline import Span
 
 T = TypeVar("T")
+# Commands silence the client's log, as its news is in the events too. This news can't be.
+_store_log = logging.getLogger("footnoted.store")
 
 # A run with no new events is looked up in Temporal, at intervals that double from the first of
 # these values up to the last.
@@ -286,7 +289,7 @@ class Run:
                 return await work()
             except StoreFault as fault:
                 if outage.since is None:
-                    log.warning("Waiting for the store. %s", fault)
+                    _store_log.warning("Waiting for the store. %s", fault)
                 if (wait := outage.next_wait(self._backend.settings.fault_patience)) is None:
                     raise StoreFault(f"{fault}\n{self._how_to_go_on}") from None
                 await asyncio.sleep(wait)

@@ -128,3 +128,14 @@ def test_a_paper_cannot_include_a_local_file(tmp_path):
 def test_xml_with_no_body_is_unreadable(data):
     with pytest.raises(Unreadable):
         read_jats(data)
+
+
+async def test_a_paper_that_openalex_found_first_is_read_in_full(site, gatherer_with, job_with):
+    work = {"id": f"{site.url}/work", "doi": "https://doi.org/10.1234/kelp"}
+    work["primary_location"] = {"landing_page_url": f"{site.url}/paper"}
+    site.answer("/openalex/works", {"results": [work]})
+    site.answer("/rest/search", {"hitCount": 1, "resultList": {"result": [RECORD]}})
+    site.serve("/rest/PMC9/fullTextXML", PAPER)
+    job = job_with(search=["openalex", "europepmc"])
+    got = await gatherer_with(europepmc_url=f"{site.url}/rest").gather(job, ["kelp"])
+    assert [document.text[:11] for document in got.documents] == ["Kelp grows."]

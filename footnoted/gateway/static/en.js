@@ -81,6 +81,9 @@ export default {
   "source.bocha": "Bocha",
   "source.openalex": "OpenAlex",
   "source.arxiv": "arXiv",
+  "source.serper": "Serper",
+  "source.exa": "Exa",
+  "source.europepmc": "Europe PMC",
 
   "past.title": "Past runs",
   "past.search": "Search questions",

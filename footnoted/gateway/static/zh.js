@@ -81,6 +81,9 @@ export default {
   "source.bocha": "博查",
   "source.openalex": "OpenAlex",
   "source.arxiv": "arXiv",
+  "source.serper": "Serper",
+  "source.exa": "Exa",
+  "source.europepmc": "Europe PMC",
 
   "past.title": "以往的调研",
   "past.search": "搜索问题",

@@ -31,7 +31,7 @@ _STUB_CHARACTERS = 300
 _LANDING_CHARACTERS = 10_000
 _OF_THE_BODY = ("text", "page_starts", "unread", "ocr_pages", "anchors")
 # Increase this when pages are read differently, so that the cache does not serve the old reading.
-_READING = 2
+_READING = 3
 # A service's copy is used only for a challenge page and for these reasons. No other is let through,
 # so that a copy never stands in for a page that robots.txt, a guard or the user's proxy forbids, or
 # that its site has taken down.
@@ -140,9 +140,10 @@ class HitReader:
         return page
 
     async def _page(self, run: WebRun, hit: Hit, url: str) -> Page:
-        # The cache key includes `allow_private_urls`, so that a private page is not served from the
-        # cache after that setting is turned off.
-        name = json.dumps([url, self._settings.allow_private_urls, _READING])
+        # The cache key includes the guard's settings, so that a private page is not served from the
+        # cache once it is no longer allowed.
+        guard = [self._settings.allow_private_urls, self._settings.allowed_private_hosts]
+        name = json.dumps([url, guard, _READING])
         page = await run.cached("page", name, Page, lambda: self._fetch(run, hit, url))
         if any(is_excluded(address, run.job.scope) for address in page.route):
             raise Excluded

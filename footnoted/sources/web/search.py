@@ -10,7 +10,7 @@ from footnoted.evidence.ranking import fuse
 from footnoted.evidence.scope import is_excluded, is_preferred
 from footnoted.models.evidence import Source
 from footnoted.settings import Settings
-from footnoted.sources.backends.base import Backend, Hit, Query, Results, SearchFailed
+from footnoted.sources.backends.base import COPY, Backend, Hit, Query, Results, SearchFailed
 from footnoted.sources.web.retries import Health, OnWait, RetryingCaller
 from footnoted.sources.web.run import WebRun
 from footnoted.text.language import detect
@@ -139,8 +139,14 @@ def _combined(first: Hit, second: Hit) -> Hit:
             retracted=first.paper.retracted or second.paper.retracted,
             full_text=list(dict.fromkeys(first.paper.full_text + second.paper.full_text)),
         )
-        return replace(first, excerpt=first.excerpt or second.excerpt, paper=paper)
-    return max(first, second, key=lambda hit: bool(hit.paper or hit.handle))
+        merged = replace(first, excerpt=first.excerpt or second.excerpt, paper=paper)
+        supplier = first if first.handle or not second.handle else second
+        return replace(merged, handle=supplier.handle, backend=supplier.backend)
+    return max(first, second, key=_has_text)
+
+
+def _has_text(hit: Hit) -> tuple[bool, bool]:
+    return bool(hit.paper or hit.handle not in (None, COPY)), hit.handle == COPY
 
 
 def work_of(hit: Hit) -> str | None:
