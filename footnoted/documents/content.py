@@ -27,6 +27,10 @@ class Unreadable(Exception):
     """A source cannot be read. The message is the reason that the user sees beside the source."""
 
 
+class NotServed(Unreadable):
+    """The site failed to give us the page, though nothing forbids reading it and it is not gone."""
+
+
 @dataclass(frozen=True)
 class Content:
     """What every reader returns: Markdown in the forms of `markup`, and the card's fields."""

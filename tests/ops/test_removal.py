@@ -66,7 +66,9 @@ def places():
     with Store.open(settings) as store, store.database.read() as connection:
         (tables := MetaData()).reflect(connection)
         for name, table in tables.tables.items():
-            if any(has_sentinel(cell) for row in connection.execute(table.select()) for cell in row):
+            if any(
+                has_sentinel(cell) for row in connection.execute(table.select()) for cell in row
+            ):
                 found.add(name)
     if settings.redis_url:
         from redis import Redis

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lxml.html import HtmlElement
 
-from footnoted.documents.content import Content, Unreadable
+from footnoted.documents.content import Content, NotServed, Unreadable
 from footnoted.documents.html.card import read_card
 from footnoted.documents.html.convert import Converter
 from footnoted.documents.html.selection import keep_main_content
@@ -29,7 +29,7 @@ def read_html(markup: str, url: str = "") -> Content:
     converter = Converter(page, url)
     keep_main_content(page)
     if not (text := converter.markdown()):
-        raise Unreadable("no readable text (the page may need JavaScript)")
+        raise NotServed("no readable text (the page may need JavaScript)")
     if pictures and len(text) < _CAPTION_CHARACTERS:
         part = f"{pictures} picture{'s' * (pictures > 1)}"
         unread.append(Unread(part=part, reason="text and figures in pictures are not read"))

@@ -11,7 +11,7 @@ from functools import lru_cache
 import httpx
 from protego import Protego
 
-from footnoted.documents.content import Unreadable
+from footnoted.documents.content import NotServed, Unreadable
 from footnoted.errors import UsageError
 from footnoted.hosts import Address
 from footnoted.network import connection_advice, http_client
@@ -29,6 +29,7 @@ _HEADERS = {
 # These two timeouts apply in addition to the deadline for the whole download.
 _CONNECT_SECONDS, _SILENCE_SECONDS = 5, 10
 _MAX_REDIRECTS = 8
+_GONE = (404, 410, 451)
 _ROBOT = "footnoted"
 _ROBOTS_BYTES = 512_000  # RFC 9309 asks a reader to parse at least this much
 _ROBOTS_SECONDS = 3600
@@ -100,9 +101,13 @@ class Downloader:
             async with self._slots, client, asyncio.timeout(seconds) as deadline:
                 return await self._follow(_Visit(client, deadline), url, excluded, is_page=True)
         except TimeoutError:
-            raise Unreadable(f"not loaded within {seconds:g} s") from None
+            raise NotServed(f"not loaded within {seconds:g} s") from None
         except (httpx.HTTPError, ssl.SSLError, UsageError) as error:
-            raise Unreadable(_reason(error)) from None
+            raise _unreadable(error) from None
+        except _Refused as refused:
+            if refused.status in _GONE:
+                raise
+            raise NotServed(str(refused)) from None
         except (httpx.InvalidURL, ValueError):
             raise Unreadable("not a valid address") from None
 
@@ -209,9 +214,13 @@ async def _refreshed(
     return client.build_request("GET", url)
 
 
-def _reason(error: Exception) -> str:
+def _unreadable(error: Exception) -> Unreadable:
     if advice := str(error) if isinstance(error, UsageError) else connection_advice(error):
-        return advice[0].lower() + advice[1:].removesuffix(".")
+        return Unreadable(advice[0].lower() + advice[1:].removesuffix("."))
+    return NotServed(_reason(error))
+
+
+def _reason(error: Exception) -> str:
     if isinstance(error, httpx.ReadTimeout):
         return f"silent for {_SILENCE_SECONDS} s"
     if isinstance(error, httpx.ProxyError):

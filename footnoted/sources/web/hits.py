@@ -2,14 +2,13 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
 
-from footnoted.documents.content import Content, Unreadable, one_line
+from footnoted.documents.content import Content, NotServed, Unreadable, one_line
 from footnoted.evidence.identity import ARXIV_DOI
 from footnoted.evidence.scope import is_excluded, too_old
 from footnoted.evidence.works import sketch
@@ -17,7 +16,6 @@ from footnoted.models.evidence import Document, Unread
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import COPY, Hit, Paper, SearchFailed
 from footnoted.sources.web.download import Excluded
-from footnoted.sources.web.interstitial import Challenge
 from footnoted.sources.web.reader import Page, Reader
 from footnoted.sources.web.retries import RetryingCaller
 from footnoted.sources.web.run import WebRun
@@ -32,13 +30,6 @@ _LANDING_CHARACTERS = 10_000
 _OF_THE_BODY = ("text", "page_starts", "unread", "ocr_pages", "anchors")
 # Increase this when pages are read differently, so that the cache does not serve the old reading.
 _READING = 3
-# A service's copy is used only for a challenge page and for these reasons. No other is let through,
-# so that a copy never stands in for a page that robots.txt, a guard or the user's proxy forbids, or
-# that its site has taken down.
-_NOT_FETCHED = re.compile(
-    r"HTTP (?!404|410|451)\d+$|not loaded within|silent for|(?:the proxy )?could not connect"
-    r"|the download broke off|.* \(the page may need JavaScript"
-)
 
 
 class HitReader:
@@ -95,9 +86,9 @@ class HitReader:
                     raise
         try:
             return await self._downloaded(run, hit)
-        except Unreadable as error:
-            not_fetched = isinstance(error, Challenge) or _NOT_FETCHED.match(str(error))
-            if hit.handle == COPY and not_fetched:
+        except NotServed:
+            # A copy never stands in for a page that robots.txt, the guard or a proxy forbids.
+            if hit.handle == COPY:
                 with suppress(Unreadable, SearchFailed):
                     return await self._copy(run, hit)
             raise
@@ -155,7 +146,7 @@ class HitReader:
             download = await self._reader.downloader.get(url, excluded)
         page = await self._reader.parsed(download)
         if len(page.content.text) < min(_STUB_CHARACTERS, len(hit.excerpt) // 2):
-            raise Unreadable("almost no text (the page may need JavaScript or a login)")
+            raise NotServed("almost no text (the page may need JavaScript or a login)")
         return page
 
     async def _with_retraction(self, run: WebRun, hit: Hit, document: Document) -> Document:

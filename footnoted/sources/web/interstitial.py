@@ -5,7 +5,7 @@ import re
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from footnoted.documents.content import Unreadable
+from footnoted.documents.content import NotServed
 
 _LARGEST_BYTES = 1_000_000  # a larger page is neither, and is not parsed twice
 # A page with more visible characters than this has something of its own to say.
@@ -42,7 +42,7 @@ _REFRESH = re.compile(r"\s*(\d{1,9})[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?(.+)", re.I
 _LONGEST_REFRESH = 30  # seconds; a slower one reloads a page or ends a login
 
 
-class Challenge(Unreadable):
+class Challenge(NotServed):
     def __init__(self) -> None:
         super().__init__("the site answered with a check for robots, not with the page")
 
