@@ -16,6 +16,8 @@ x-footnoted: &footnoted
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   env_file: [{ path: .env, required: false }]
+  # On Linux, this name for the host is not there by itself. A model or a proxy may run on the host.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   environment:
     FOOTNOTED_API_KEYS: ${FOOTNOTED_API_KEYS:?set it in .env, as NAME:KEY}
     FOOTNOTED_DATABASE_URL: postgresql://footnoted@postgres/footnoted

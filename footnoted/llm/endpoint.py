@@ -1,27 +1,29 @@
-"""One HTTP exchange with the provider. The API key is removed from whatever comes back."""
+"""One HTTP exchange with the provider. Keys are removed from whatever comes back."""
 
 import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import httpx
 from pydantic import ValidationError
 
+from footnoted.errors import UsageError
 from footnoted.llm.completion import Chunk, Completion
 from footnoted.llm.faults import ModelFault, SettingsFault
 from footnoted.llm.refusals import Refusal, error_in
 from footnoted.llm.request import ChatRequest
+from footnoted.llm.stream import DONE, payloads
+from footnoted.network import connection_advice, http_client
 from footnoted.settings import Settings
 
 _TOGETHER = 2  # seconds within which requests may reach a server in any order
 OnText = Callable[[str], Awaitable[None]]
 TELL_EVERY = 0.4  # seconds
 MAX_REPLY_CHARACTERS = 2_000_000
-# A shorter key is a stand-in such as "ollama", and may well be a word of the reply.
-_REAL_KEY_LENGTH = 7
+_CLOSING_SECONDS = 1
 
 
 class IdleTimeout:
@@ -32,17 +34,18 @@ class IdleTimeout:
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        # This maps each call that has heard nothing yet to the time at which it was sent.
+        # This maps each call that has had no text yet to the time at which it was sent.
         self._queued: dict[asyncio.Timeout, float] = {}
 
     @asynccontextmanager
-    async def watch(self) -> AsyncIterator[Callable[[], None]]:
+    async def watch(self, reply: Completion) -> AsyncIterator[Callable[[], None]]:
         """Yield a function to call at each sign of life. Too long a silence raises TimeoutError."""
         clock = asyncio.get_running_loop().time
         sent = clock()
 
         def heard() -> None:
-            self._queued.pop(own, None)
+            if reply.pieces:
+                self._queued.pop(own, None)
             behind = (other for other, at in self._queued.items() if at > sent - _TOGETHER)
             for timeout in (own, *behind):
                 if not timeout.expired():
@@ -67,7 +70,8 @@ class Endpoint:
         path = base.path.rstrip("/").removesuffix("/chat/completions")
         self._url = base.copy_with(path=f"{path}/chat/completions")
         self.host, self.name = base.host, base.netloc.decode()
-        self._key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else ""
+        self._headers = {"content-type": "application/json", **settings.llm_headers()}
+        self._secrets = settings.llm_secrets()
         self._idle_timeout = IdleTimeout(settings.llm_timeout)
         self._http: httpx.AsyncClient | None = None
 
@@ -97,23 +101,22 @@ class Endpoint:
     async def _read(
         self, request: ChatRequest, body: dict[str, Any], reply: Completion, on_text: OnText | None
     ) -> None:
-        headers = {"X-Client-Request-Id": request.request_id, "Content-Type": "application/json"}
-        if self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
+        headers = {"x-client-request-id": request.request_id, **self._headers}
         content, told = json.dumps(body), time.monotonic()
         async with (
-            self._idle_timeout.watch() as heard,
+            self._idle_timeout.watch(reply) as heard,
             self._client().stream("POST", self._url, content=content, headers=headers) as response,
         ):
-            async for data in _payloads(response):
-                if data == "[DONE]":
+            heard()
+            async for data in (rest := payloads(response, heard)):
+                if data == DONE:
                     reply.ended = True
-                    continue
+                    await _drain(rest)
+                    break
                 reply.add(self._chunk(response, data))
-                if reply.pieces:
-                    heard()
                 # A server that ignores the cap would spend past any budget.
-                if reply.pieces > request.max_tokens or len(reply.text) > MAX_REPLY_CHARACTERS:
+                written = len(reply.text) + len(reply.thoughts)
+                if reply.pieces > request.max_tokens or written > MAX_REPLY_CHARACTERS:
                     reply.finish = "length"
                     return
                 if on_text and time.monotonic() - told > TELL_EVERY:
@@ -137,19 +140,15 @@ class Endpoint:
         raise Refused(Refusal(status, self._hidden(given), response.headers, self.host))
 
     def _client(self) -> httpx.AsyncClient:
-        """Make the HTTP client, which follows HTTPS_PROXY and NO_PROXY, when it is first needed.
-
-        A run with no model therefore never makes one.
-        """
+        """Make the HTTP client when it is first needed, so that a run with no model makes none."""
         if not self._http:
             try:
-                self._http = httpx.AsyncClient(
+                self._http = http_client(
                     timeout=httpx.Timeout(None, connect=10),
                     limits=httpx.Limits(max_connections=None),
                 )
-            except (ImportError, ValueError, httpx.InvalidURL):
-                advice = "The proxy can't be used. Give HTTPS_PROXY and ALL_PROXY as http://HOST."
-                raise SettingsFault(advice) from None
+            except UsageError as error:
+                raise SettingsFault(str(error)) from None
         return self._http
 
     def _explained(self, error: Exception) -> Exception:
@@ -157,6 +156,8 @@ class Endpoint:
 
         The error's own message may quote the request or the reply.
         """
+        if isinstance(error, httpx.HTTPError) and (advice := connection_advice(error)):
+            return SettingsFault(f"The model at {self.name} can't be reached. {advice}")
         if isinstance(error, httpx.HTTPError | ValidationError):
             problem = f"No chat completion came from {self.name} ({type(error).__name__})."
             return ModelFault(f"{problem} Check FOOTNOTED_LLM_BASE_URL.", transient=True)
@@ -170,21 +171,14 @@ class Endpoint:
         return self._keyless(body) if isinstance(body, str) else body
 
     def _keyless(self, text: str) -> str:
-        return text.replace(self._key, "***") if len(self._key) >= _REAL_KEY_LENGTH else text
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return text
 
 
-async def _payloads(response: httpx.Response) -> AsyncIterator[str]:
-    """Yield a stream's data lines, or the whole body if the server ignored `stream`."""
-    whole, size, streams = [], 0, False
-    async for line in response.aiter_lines():
-        if line.startswith("data:"):
-            streams = True
-            if data := line.removeprefix("data:").strip():
-                yield data
-        elif not (streams or line.startswith(":")):
-            whole.append(line)
-            if (size := size + len(line)) > MAX_REPLY_CHARACTERS:
-                break
-    if not streams:
-        yield "\n".join(whole)
-        yield "[DONE]"
+async def _drain(rest: AsyncIterator[str]) -> None:
+    """Read to the end, so that the connection can be used again, unless it is held open."""
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(_CLOSING_SECONDS):
+            async for _ in rest:
+                pass

@@ -1,13 +1,20 @@
 """What a model's tokens cost, from the operator's settings or else the genai-prices list."""
 
+import socket
 from collections.abc import Callable
 from functools import cache
+from ipaddress import ip_address, ip_network
+from urllib.parse import urlsplit
 
 from footnoted.settings import Settings
 
 # A `Price` returns USD, given the counts of input tokens, output tokens, and input tokens that came
 # from the provider's cache.
 Price = Callable[[int, int, int], float]
+
+_LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+# Proxy tools such as Clash resolve every name into this range, so it says nothing about a host.
+_FAKE_ADDRESSES = ip_network("198.18.0.0/15")
 
 
 def price_of(model: str, settings: Settings) -> Price | None:
@@ -26,8 +33,10 @@ def _listed(model: str, url: str) -> Price | None:
     try:
         seller = prices.find_provider(None, None, url)
     except LookupError:
-        # A gateway is taken to charge the maker's price. A name with a tag is a local model.
-        if ":" in model:
+        # A public gateway is taken to charge the maker's price. A name with a tag is a local model.
+        # A private server may be free, or a gateway to a paid model under any name. Its price is
+        # unknown rather than zero, so that a cost limit is refused and never silently passed.
+        if ":" in model or _is_private(urlsplit(url).hostname or ""):
             return None
         seller = None
     try:
@@ -40,3 +49,16 @@ def _listed(model: str, url: str) -> Price | None:
         return float(listed.calc_price(used, seller).total_price)
 
     return price
+
+
+def _is_private(host: str) -> bool:
+    """Whether the host is this machine or on a private network."""
+    name = host.rstrip(".")
+    if name.endswith(_LOCAL_ENDINGS) or not {".", ":"} & set(name):
+        return True
+    try:
+        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return False  # a proxy may still resolve it
+    addresses = (ip_address(entry[4][0]) for entry in found)
+    return all(not address.is_global and address not in _FAKE_ADDRESSES for address in addresses)

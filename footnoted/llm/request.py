@@ -9,6 +9,7 @@ from footnoted.settings import Settings
 
 SMALLEST_CAP = 256
 _CAP_FIELDS = ("max_tokens", "max_completion_tokens")
+_BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Dialect:
     formats: tuple[str, ...] = ("json_schema", "json_object")
     dropped: frozenset[str] = frozenset()
     largest_cap: int | None = None
+    # Anthropic takes a schema, but none that bounds a number. The reply is still checked for that.
+    takes_bounds: bool = True
 
     def body(self, request: ChatRequest, settings: Settings) -> dict[str, Any]:
         messages = [("system", request.system), ("user", request.prompt)]
@@ -63,6 +66,9 @@ class Dialect:
 
     def without(self, refused: FieldRefused, request: ChatRequest) -> "Dialect":
         if refused.field == "response_format" and self._format(request):
+            plainer = replace(self, takes_bounds=False)
+            if plainer._format(request) != self._format(request):
+                return plainer
             return replace(self, formats=self.formats[1:])
         if refused.field not in _CAP_FIELDS:
             return replace(self, dropped=self.dropped | {refused.field})
@@ -80,8 +86,18 @@ class Dialect:
             return None
         if self.formats[0] == "json_object":
             return {"type": "json_object"}
-        described = {"name": request.step, "schema": request.schema, "strict": True}
+        schema = request.schema if self.takes_bounds else _unbounded(request.schema)
+        described = {"name": request.step, "schema": schema, "strict": True}
         return {"type": "json_schema", "json_schema": described}
+
+
+def _unbounded(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_unbounded(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    left_out = _BOUNDS if schema.get("type") in ("integer", "number") else ()
+    return {name: _unbounded(part) for name, part in schema.items() if name not in left_out}
 
 
 @dataclass

@@ -8,6 +8,7 @@ from pydantic import (
     AliasChoices,
     BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     HttpUrl,
     PositiveFloat,
@@ -17,9 +18,14 @@ from pydantic import (
 from pydantic_settings import NoDecode
 from typing_extensions import TypedDict  # pydantic refuses typing.TypedDict before Python 3.12
 
+from footnoted.settings.headers import fits_a_header, parse_headers
+
 PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]  # USD for a million tokens
 DEFAULT_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 _YEAR = 365 * 24 * 3600
+# A shorter key is a stand-in such as "ollama", and may well be a word of a reply.
+_REAL_KEY_LENGTH = 7
+_SCHEME = re.compile(r"^(bearer|basic|token|api-key) +", re.IGNORECASE)
 
 
 def _split(value: object) -> object:
@@ -37,6 +43,8 @@ class PriceSetting(TypedDict):
 
 
 class ModelSettings(BaseModel):
+    model_config = ConfigDict(hide_input_in_errors=True)  # a refused value may be a key
+
     llm_model: str | None = None
     llm_small_model: str | None = None
     llm_allowed_models: Names = []  # other models that a request may name
@@ -72,11 +80,31 @@ class ModelSettings(BaseModel):
     @field_validator("llm_api_key")
     @classmethod
     def _fit_for_a_header(cls, key: SecretStr | None) -> SecretStr | None:
-        """Require printable ASCII. An HTTP library would refuse another key, and quote it."""
         text = key.get_secret_value().strip() if key else ""
-        if not re.fullmatch(r"[ -~]*", text):
+        if not fits_a_header(text):
             raise ValueError("it holds a line break or a character that is not ASCII")
         return SecretStr(text) if text else None
+
+    @field_validator("llm_extra_headers")
+    @classmethod
+    def _valid_headers(cls, headers: SecretStr | None) -> SecretStr | None:
+        if headers:
+            parse_headers(headers.get_secret_value())
+        return headers
+
+    def llm_headers(self) -> dict[str, str]:
+        """Return the key's header and the extra ones. An extra one may replace or remove it."""
+        key, extra = self.llm_api_key, self.llm_extra_headers
+        headers: dict[str, str | None] = {
+            "authorization": f"Bearer {key.get_secret_value()}" if key else None,
+            **(parse_headers(extra.get_secret_value()) if extra else {}),
+        }
+        return {name: value for name, value in headers.items() if value is not None}
+
+    def llm_secrets(self) -> list[str]:
+        """Return what to hide in replies. The longest is first, as it may hold another."""
+        values = {_SCHEME.sub("", value) for value in self.llm_headers().values()}
+        return sorted((v for v in values if len(v) >= _REAL_KEY_LENGTH), key=len, reverse=True)
 
 
 class SourceSettings(BaseModel):

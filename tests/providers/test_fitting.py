@@ -136,16 +136,19 @@ async def test_a_cut_reply_is_kept_when_another_is_not_affordable(model, world):
     assert len(model.calls) == 1
 
 
+OPENAI = "https://api.openai.com/v1"  # never called: it only chooses the price list
+
+
 def test_prices_come_from_the_list_or_the_setting():
-    settings = Settings(llm_prices={"mine": {"input": 1, "output": 4}})
+    settings = Settings(llm_base_url=OPENAI, llm_prices={"mine": {"input": 1, "output": 4}})
     assert price_of("mine", settings)(1000, 500, 0) == pytest.approx(0.003)
-    listed = price_of("gpt-4o", settings)
+    listed = price_of("gpt-6-luna", settings)
     assert 0 < listed(1000, 500, 1000) < listed(1000, 500, 0) < 0.1
     assert price_of("mock", settings) is price_of("deepseek-r1:8b", settings) is None
 
 
 def test_a_cost_limit_needs_every_price_that_the_run_will_pay():
-    settings = Settings(llm_model="gpt-4o", llm_small_model="mock")
+    settings = Settings(llm_base_url=OPENAI, llm_model="gpt-6-luna", llm_small_model="mock")
     check_job(job_for(max_tokens=1000), settings)
     check_job(job_for(max_cost=1, model_tier="large"), settings)
     with pytest.raises(UsageError, match=r'"mock" is unknown.*FOOTNOTED_LLM_PRICES'):
