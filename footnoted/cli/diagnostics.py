@@ -1,32 +1,27 @@
 """The checks of `doctor`, which try each configured service as a run would use it."""
 
 import asyncio
-import tempfile
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Iterator
-from contextlib import aclosing, closing
-from pathlib import Path
+from contextlib import aclosing
 from typing import Literal
 
 from pydantic import SecretStr
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.service import RPCError
 
+from footnoted.cli.checks import CheckWarning, storage, web
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.jobs import presets
 from footnoted.llm.client import ChatClient
-from footnoted.llm.faults import ModelFault
+from footnoted.llm.faults import ModelFault, SettingsFault
 from footnoted.llm.prices import price_of
+from footnoted.llm.replies import Reply
 from footnoted.llm.request import ChatRequest
 from footnoted.models.base import Model
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
 from footnoted.sources import choose
-from footnoted.sources.backends.base import SearchFailed
-from footnoted.sources.folders.files import list_files
-from footnoted.sources.web.search import probe as probe_search
-from footnoted.store import Store, open_redis_cache
-from footnoted.store.database import Database
 from footnoted.temporal.connection import connect
 from footnoted.temporal.executions import Executions
 
@@ -41,8 +36,8 @@ class Check(Model):
     text: str
 
 
-class CheckWarning(Exception):
-    """The service works, but perhaps not as the user expects."""
+class _Answer(Reply):
+    ok: bool
 
 
 async def examine(settings: Settings) -> AsyncIterator[Check]:
@@ -50,32 +45,38 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
     tasks = [asyncio.create_task(_run_check(*check, settings)) for check in _checks(settings)]
     try:
         for task in tasks:
-            yield await task
+            if check := await task:
+                yield check
     finally:
         for task in tasks:
             task.cancel()
 
 
-def _checks(settings: Settings) -> Iterator[tuple[str, Awaitable[str]]]:
-    yield "Home", asyncio.to_thread(_home, settings.home)
+def _checks(settings: Settings) -> Iterator[tuple[str, Awaitable[str | None]]]:
+    yield "Home", asyncio.to_thread(storage.home, settings.home)
     yield "Presets", asyncio.to_thread(lambda: ", ".join(presets.load().strategies))
-    yield "Store", asyncio.to_thread(_store, settings)
+    yield "Store", asyncio.to_thread(storage.store, settings)
     if settings.redis_url:
-        yield "Redis", asyncio.to_thread(_redis, settings.redis_url)
+        yield "Redis", asyncio.to_thread(storage.redis, settings.redis_url)
     yield "Temporal", _temporal(settings)
+    yield "Network", web.network()
     yield "Model", _model(settings)
     # Each back end gets its own check, so that one that lacks its key does not hide the others.
     try:
         names = [name.lower() for name in settings.search] or choose(SearchScope(), settings).web
-    except UsageError:
-        names = [""]
+    except (UsageError, OSError):
+        names = [""]  # the check of this name meets the same fault, and reports it
     for name in dict.fromkeys(names):
-        yield f"Search {name}".strip(), _search(name, settings)
+        backend = web.BackendChecks(name, settings)
+        yield f"Search {name}".strip(), backend.search()
+        yield f"Pages {name}", backend.pages()
     for folder in settings.docs:
-        yield "Folder", asyncio.to_thread(_folder, Path(folder).expanduser().absolute())
+        yield "Folder", asyncio.to_thread(storage.folder, folder)
+    yield "Indexes", asyncio.to_thread(storage.indexes, settings.home)
 
 
-async def _run_check(name: str, check: Awaitable[str], settings: Settings) -> Check:
+async def _run_check(name: str, check: Awaitable[str | None], settings: Settings) -> Check | None:
+    """Return the check's result, or None if it found nothing to try."""
     state: Literal["ok", "warning", "failed"]
     try:
         state, text = "ok", await asyncio.wait_for(check, PATIENCE_SECONDS)
@@ -87,35 +88,15 @@ async def _run_check(name: str, check: Awaitable[str], settings: Settings) -> Ch
         state, text = "failed", f"No answer in {PATIENCE_SECONDS} s."
     except Exception as error:  # whatever goes wrong here, the other checks are still reported
         state, text = "failed", f"{type(error).__name__}: {error}"
-    for _, value in settings:
-        # A secret of fewer than 8 characters is taken to be a placeholder, and is not masked.
-        if isinstance(value, SecretStr) and len(value) >= 8:
-            text = text.replace(value.get_secret_value(), "***")
-    return Check(name=name, state=state, text=text)
+    return Check(name=name, state=state, text=_keyless(text, settings)) if text else None
 
 
-def _home(home: Path) -> str:
-    try:
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=home).close()
-    except OSError as error:
-        raise UsageError(f"Can't write {home}: {error.strerror}. Set FOOTNOTED_HOME.") from None
-    return str(home)
-
-
-def _store(settings: Settings) -> str:
-    with Store(Database.open(settings)) as store:
-        # This update matches no run, but it fails without permission to write.
-        store.runs.update("", step="")
-        return f"{store.database}, with {store.runs.count():,} of your runs"
-
-
-def _redis(url: SecretStr) -> str:
-    with closing(open_redis_cache(url)) as cache:
-        cache.put("doctor", "tried", "yes", 1)
-        if cache.trouble:
-            raise FootnotedError(f"{cache.trouble} Runs work meanwhile, with no cache.")
-    return "It takes entries."
+def _keyless(text: str, settings: Settings) -> str:
+    keys = (v.get_secret_value().strip() for _, v in settings if isinstance(v, SecretStr))
+    # A secret of fewer than 8 characters is taken to be a placeholder, and is not masked.
+    for secret in (*(key for key in keys if len(key) >= 8), *settings.llm_secrets()):
+        text = text.replace(secret, "***")
+    return text
 
 
 async def _temporal(settings: Settings) -> str:
@@ -145,37 +126,6 @@ async def _model(settings: Settings) -> str:
     return await probe_model(settings)
 
 
-async def _search(name: str, settings: Settings) -> str:
-    if not choose(SearchScope(search=[name] if name else []), settings).web:
-        return "It searches the folders below."
-    try:
-        hits = await probe_search(name, settings)
-    except SearchFailed as failure:
-        address = f"FOOTNOTED_{name.upper()}_URL, " * hasattr(settings, f"{name}_url")
-        advice = (
-            "" if "FOOTNOTED_" in str(failure) else f" Check {address}the network or the proxy."
-        )
-        raise FootnotedError(f"A test query failed: {str(failure).rstrip('.')}.{advice}") from None
-    if not hits:
-        raise CheckWarning("It answered a test query, but with no result.")
-    return f"A test query gave {hits} results."
-
-
-def _folder(folder: Path) -> str:
-    if not folder.exists():
-        raise UsageError(f"{folder} does not exist. Check FOOTNOTED_DOCS.")
-    listing = list_files([folder])
-    text = f"{folder} has {len(listing.files):,} documents."
-    if listing.skipped:
-        first = listing.skipped[0]
-        raise CheckWarning(
-            f"{text} Left out: {len(listing.skipped):,}, as {first.url} ({first.reason})."
-        )
-    if not listing.files:
-        raise CheckWarning(f"{folder} has no document of a kind that can be read.")
-    return text
-
-
 async def probe_model(settings: Settings) -> str:
     """Make a tiny call to each configured model, and return a line that says what answered.
 
@@ -184,11 +134,28 @@ async def probe_model(settings: Settings) -> str:
     lines = []
     async with aclosing(ChatClient(settings, patience=0)) as client:
         for model in dict.fromkeys(filter(None, (settings.llm_model, settings.llm_small_model))):
-            request = ChatRequest("probe", model, "Be brief.", "Say OK.", 16, uuid.uuid4().hex)
             try:
-                reply = await client.complete(request)
+                reply = await client.complete(_probe(model, settings))
             except ModelFault as fault:
-                raise FootnotedError(str(fault)) from None
-            price = "" if price_of(model, settings) else ", price unknown"
+                raise FootnotedError(_with_remedy(fault, model, settings)) from None
+            priced = await asyncio.to_thread(price_of, model, settings)
+            price = "" if priced else ", price unknown"
             lines.append(f"{model} at {client.endpoint.name} ({reply.seconds:.1f} s{price})")
     return "; ".join(lines) or "none is set (FOOTNOTED_LLM_MODEL), so reports are extractive"
+
+
+def _probe(model: str, settings: Settings) -> ChatRequest:
+    """Ask as a run does: for JSON, and with a cap that leaves a reasoning model room to think."""
+    cap = min(settings.llm_max_output_tokens, settings.llm_context_tokens // 4)
+    prompt, schema = 'Reply with this JSON only: {"ok": true}', _Answer.model_json_schema()
+    return ChatRequest("probe", model, "Be brief.", prompt, cap, uuid.uuid4().hex, schema)
+
+
+def _with_remedy(fault: ModelFault, model: str, settings: Settings) -> str:
+    if isinstance(fault, SettingsFault) or "FOOTNOTED_" in str(fault):
+        return str(fault)
+    said = f"{str(fault).rstrip('.')}."
+    if fault.transient:
+        return f"{said} This may pass, so try again later."
+    setting = "FOOTNOTED_LLM_MODEL" if model == settings.llm_model else "FOOTNOTED_LLM_SMALL_MODEL"
+    return f'{said} If "{model}" is retired, or not offered to this account, change {setting}.'

@@ -12,10 +12,10 @@ commands = typer.Typer()
 
 @commands.command()
 def doctor(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
-    """Try Temporal, the store, the model and each search back end, and say what to fix.
+    """Try the disk, the store, Temporal, the network, the model and search, and say what to fix.
 
-    It makes one tiny call to each model and one search on each back end. The exit status is 1 if
-    anything failed.
+    It makes one tiny call to each model and one search on each back end, and reads the first hit.
+    The exit status is 1 if anything failed.
     """
     from footnoted.cli.diagnostics import examine
     from footnoted.settings import Settings

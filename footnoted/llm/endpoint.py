@@ -10,7 +10,6 @@ from typing import Any
 import httpx
 from pydantic import ValidationError
 
-from footnoted.errors import UsageError
 from footnoted.llm.completion import Chunk, Completion
 from footnoted.llm.faults import ModelFault, SettingsFault
 from footnoted.llm.refusals import Refusal, error_in
@@ -142,13 +141,9 @@ class Endpoint:
     def _client(self) -> httpx.AsyncClient:
         """Make the HTTP client when it is first needed, so that a run with no model makes none."""
         if not self._http:
-            try:
-                self._http = http_client(
-                    timeout=httpx.Timeout(None, connect=10),
-                    limits=httpx.Limits(max_connections=None),
-                )
-            except UsageError as error:
-                raise SettingsFault(str(error)) from None
+            self._http = http_client(
+                timeout=httpx.Timeout(None, connect=10), limits=httpx.Limits(max_connections=None)
+            )
         return self._http
 
     def _explained(self, error: Exception) -> Exception:

@@ -74,7 +74,10 @@ class ModelSettings(BaseModel):
         try:
             HttpUrl(url)
         except ValueError:
-            raise ValueError("it must be an address such as http://localhost:11434/v1") from None
+            url = ""
+        # HttpUrl forgives missing slashes, which the HTTP client does not.
+        if not re.match(r"https?://[^/]", url.strip(), re.IGNORECASE):
+            raise ValueError("it must be an address such as http://localhost:11434/v1")
         return url.strip()
 
     @field_validator("llm_api_key")
@@ -142,6 +145,16 @@ class SourceSettings(BaseModel):
     page_patience: float = Field(3, gt=0)
     page_max_bytes: int = Field(25_000_000, gt=0)  # after decompression
     pages_per_host: int = Field(6, ge=1)  # downloads at once
+
+    @field_validator("docs", "credibility_file")
+    @classmethod
+    def _known_user(cls, given: list[str] | Path | None) -> list[str] | Path | None:
+        for path in given if isinstance(given, list) else filter(None, [given]):
+            try:
+                Path(path).expanduser()
+            except RuntimeError:
+                raise ValueError("a path begins with ~ and the name of no known user") from None
+        return given
 
 
 class RankingSettings(BaseModel):

@@ -15,6 +15,7 @@ from footnoted.errors import UsageError
 from footnoted.llm.faults import ModelFault, SettingsFault
 from footnoted.llm.stream import MAX_BODY_BYTES, payloads
 from footnoted.settings import Settings
+from tests.support.proxies import running_proxy
 
 SECRET = "sentinel-0123456789"
 
@@ -93,12 +94,16 @@ async def test_a_stream_that_is_held_open_after_its_end_is_left(sending):
     assert await model.prose() == ("Yes.", False)
 
 
-@pytest.mark.parametrize("sign", [b": keep-alive\n\n", b"\r\n", b" ", b"event: ping\n\n"])
-async def test_keep_alives_take_no_memory(sign):
+@pytest.mark.parametrize(
+    "signs",
+    [b": %500d\n" % 1 * 20, b"id: %500d\n" % 1 * 20, b"\n" * 500, b" " * 10_000],
+    ids=["comments", "fields", "blank lines", "spaces"],
+)
+async def test_keep_alives_take_no_memory(signs):
     tracemalloc.start()
     try:
-        assert await read([*[sign * 500] * 200, b"{}"]) == ["{}", "[DONE]"]
-        assert tracemalloc.get_traced_memory()[1] < 90_000
+        assert await read([*[signs] * 200, b"{}"]) == ["{}", "[DONE]"]
+        assert tracemalloc.get_traced_memory()[1] < 500_000
     finally:
         tracemalloc.stop()
 
@@ -164,7 +169,20 @@ async def test_the_base_address_keeps_its_query(model_with, world):
     )
 
 
-async def test_a_proxy_that_cannot_be_used_needs_a_person(model_with, monkeypatch):
-    monkeypatch.setenv("HTTPS_PROXY", "gopher://127.0.0.1:1")
-    with pytest.raises(SettingsFault, match=r"(?i)HTTPS_PROXY"):
+async def test_a_hosted_model_goes_through_the_proxy_and_a_local_one_does_not(
+    model_with, world, monkeypatch
+):
+    async with running_proxy() as proxy:
+        monkeypatch.setenv("ALL_PROXY", f"socks://{proxy.address}")
         await model_with().prose()
+        hosted = model_with(llm_base_url=f"{world.url}/v1".replace("127.0.0.1", "model.invalid"))
+        await hosted.prose()
+        await hosted.client.aclose()
+    assert proxy.asked == [("socks", "model.invalid")]
+
+
+async def test_a_proxy_that_cannot_be_used_needs_a_person(model_with, monkeypatch, dead_url):
+    for proxy in ("gopher://127.0.0.1:1", dead_url):
+        monkeypatch.setenv("HTTPS_PROXY", proxy)
+        with pytest.raises(SettingsFault, match=r"model\.invalid can't be reached.*HTTPS_PROXY"):
+            await model_with(llm_base_url="https://model.invalid/v1").prose()

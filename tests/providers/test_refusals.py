@@ -169,21 +169,6 @@ def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, name, value):
     assert "secret" not in str(refused.value)
 
 
-async def test_the_proxy_variables_are_honoured(model_with, world, dead_url, monkeypatch):
-    monkeypatch.setenv("HTTP_PROXY", world.url)
-    await model_with(llm_base_url=f"{dead_url}/v1").prose()
-    monkeypatch.setenv("HTTP_PROXY", dead_url)
-    with pytest.raises(ModelFault, match="ConnectError"):
-        await model_with().prose()
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    await model_with().prose()
-
-    monkeypatch.delenv("NO_PROXY")
-    monkeypatch.setenv("HTTPS_PROXY", world.url)  # which refuses to open a tunnel
-    with pytest.raises(ModelFault, match="ProxyError"):
-        await model_with(llm_base_url=dead_url.replace("http", "https")).prose()
-
-
 async def test_the_probe_tries_each_model_and_waits_for_none(model_with, world):
     settings = model_with(llm_small_model="small").client.settings
     assert "small at 127.0.0.1" in await probe_model(settings)
