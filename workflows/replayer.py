@@ -17,8 +17,12 @@ from unittest.mock import patch
 from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
+from temporalio.workflow import NondeterminismError
 
 from footnoted import __version__
+from footnoted.errors import FootnotedError
+from footnoted.settings import Settings
+from footnoted.temporal.codec import data_converter, decoded
 from footnoted.temporal.replay.histories import load
 from footnoted.temporal.sdk_runtime import runtime
 from workflows.sandbox import WORKFLOWS, runner
@@ -28,6 +32,7 @@ Replay = Callable[[WorkflowHistory], Awaitable[Exception | None]]
 _FIRST_TASK = 3  # the events up to the start of the first workflow task
 # The SDK gives its message inside a dump of a Rust structure.
 _MESSAGE = re.compile(r'message: "((?:[^"\\]|\\.)*)"')
+_TYPE = re.compile(r'ApplicationFailureInfo { r#type: "(\w+)"')
 
 
 @asynccontextmanager
@@ -68,19 +73,29 @@ async def first_bad_event(replay: Replay, history: WorkflowHistory) -> int:
     return bad
 
 
+def explained(failure: Exception) -> dict[str, object]:
+    inner = _MESSAGE.search(str(failure))
+    reason = re.sub(r"\\(['\"\\])", r"\1", inner[1]) if inner else str(failure)
+    if isinstance(failure, NondeterminismError):
+        return {"reason": reason}
+    # The dump gives an exception's causes before its own type.
+    kinds = _TYPE.findall(str(failure))
+    return {"reason": ": ".join([*kinds[-1:], reason]), "raised": True}
+
+
 async def divergences(files: list[Path]) -> list[dict[str, object]]:
+    converter = data_converter(Settings.load())
+    histories = [await decoded(history, converter) for file in files for history in load(file)]
     found: list[dict[str, object]] = []
     async with replaying() as replay:
-        for number, history in enumerate(history for file in files for history in load(file)):
+        for number, history in enumerate(histories):
             # No code has run yet for a workflow that no worker has taken up.
             begun = any(
                 e.HasField("workflow_task_started_event_attributes") for e in history.events
             )
             if begun and (failure := await replay(history)):
-                inner = _MESSAGE.search(str(failure))
-                reason = re.sub(r"\\(['\"\\])", r"\1", inner[1]) if inner else str(failure)
                 event_id = await first_bad_event(replay, history)
-                found.append({"history": number, "event_id": event_id, "reason": reason})
+                found.append({"history": number, "event_id": event_id, **explained(failure)})
     return found
 
 
@@ -89,7 +104,10 @@ def main() -> None:
     parser.add_argument("histories", type=Path, nargs="+")
     parser.add_argument("--output", type=Path, help="for the divergences; default: stdout")
     options = parser.parse_args()
-    found = json.dumps(asyncio.run(divergences(options.histories)))
+    try:
+        found = json.dumps(asyncio.run(divergences(options.histories)))
+    except FootnotedError as error:
+        sys.exit(str(error))
     if options.output:
         options.output.write_text(found, encoding="utf-8")
     else:

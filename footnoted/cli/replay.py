@@ -43,7 +43,7 @@ def replay(
     """Replay a run against today's code, and print its steps.
 
     No model, search or page is called. A breakpoint() in workflow code stops here. The exit
-    status is 1 if the code no longer does what the history says.
+    status is 1 if the code no longer does what the history says, or raises an error.
     """
     if everything == bool(given):
         raise UsageError("Name a run or a history file, or else give --all.")

@@ -14,6 +14,7 @@ from footnoted.cli import terminal
 from footnoted.cli.terminal import counted, inert, one_line
 from footnoted.errors import UsageError
 from footnoted.settings import Settings
+from footnoted.temporal.codec import data_converter, decoded
 from footnoted.temporal.replay import histories as history_files
 from footnoted.temporal.replay.divergence import Divergence, replay
 from footnoted.temporal.replay.timeline import Span, timeline
@@ -22,6 +23,7 @@ from footnoted.temporal.replay.timeline import Span, timeline
 EVENTS_AT_ONCE = 50_000
 _ROW = "{:>4} {:>8} {:>8} {:>5} {:>8} {:>7} {:>8}  {}"
 _ADVICE = "Gate the change with workflow.patched, or let the open runs end before you deploy."
+_ERROR_ADVICE = "Mend the code: an open run makes no progress while its workflow raises an error."
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,10 @@ class OutputOptions:
 
 
 def load_histories(given: Sequence[str], save: Path | None) -> list[WorkflowHistory]:
-    """Load the histories of the given runs and files. Only a run opens Temporal and the store."""
+    """Load the histories of the given runs and files. Only a run opens Temporal and the store.
+
+    They are saved as Temporal holds them, and returned decoded.
+    """
     found: dict[str, WorkflowHistory] = {}
     for name in given:
         # Unlike pathlib, os.path does not raise an error for a name that is too long.
@@ -43,7 +48,7 @@ def load_histories(given: Sequence[str], save: Path | None) -> list[WorkflowHist
     if save:
         history_files.save(histories, save.expanduser())
         terminal.say(f"Saved {save}")
-    return histories
+    return terminal.run(_decoded(histories))
 
 
 def replay_one(histories: Sequence[WorkflowHistory], code: Path, options: OutputOptions) -> bool:
@@ -82,11 +87,16 @@ async def replay_all(code: Path, *, as_json: bool) -> bool:
                 found += await asyncio.to_thread(replay, batch, code)
                 terminal.say(f"Replayed {count:,} so far")
                 batch, events = [], 0
-            batch.append(history)
+            batch.append(await decoded(history, service.client.data_converter))
             count, events = count + 1, events + len(history.events)
         if batch:
             found += await asyncio.to_thread(replay, batch, code)
     return _verdict(count, found, {}, as_json=as_json)
+
+
+async def _decoded(histories: Sequence[WorkflowHistory]) -> list[WorkflowHistory]:
+    converter = data_converter(Settings.load())
+    return [await decoded(history, converter) for history in histories]
 
 
 async def _fetch(id: str) -> list[WorkflowHistory]:
@@ -103,7 +113,7 @@ async def _fetch(id: str) -> list[WorkflowHistory]:
         named = await asyncio.to_thread(runs.named, id) if is_identifier(id) else []
         temporal = await client.backend.temporal()
         if named:
-            return await history_files.fetch(temporal, named[0])
+            return await history_files.fetch_raw(temporal, named[0])
         return await history_files.fetch_workflow(temporal.service.client, id)
 
 
@@ -180,11 +190,15 @@ def _print_detail(detail: dict[str, Any]) -> None:
 
 
 def _verdict(count: int, found: list[Divergence], more: dict[str, Any], *, as_json: bool) -> bool:
+    diverged = [each.model_dump() for each in found if not each.raised]
+    raised = [each.model_dump() for each in found if each.raised]
     if as_json:
-        verdict = {"replayed": count, "divergences": [each.model_dump() for each in found]}
+        verdict = {"replayed": count, "divergences": diverged, "errors": raised}
         print(terminal.inert_json(json.dumps(verdict | more, indent=2, ensure_ascii=False)))
     elif found:
-        summary = f"Replayed {counted(count, 'workflow')}: {len(found):,} diverged. {_ADVICE}"
+        parts = [f"{len(diverged):,} diverged. {_ADVICE}"] * bool(diverged)
+        parts += [f"{len(raised):,} raised an error. {_ERROR_ADVICE}"] * bool(raised)
+        summary = f"Replayed {counted(count, 'workflow')}: {' '.join(parts)}"
         print(inert("\n".join([*map(str, found), summary])))
     else:
         print(f"Replayed {counted(count, 'workflow')}: no divergence.")

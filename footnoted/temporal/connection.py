@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
@@ -14,7 +14,6 @@ from typing import IO, Any
 from pydantic import SecretStr
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
-from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfigProfile
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -23,6 +22,7 @@ from footnoted.errors import FootnotedError, UsageError
 from footnoted.settings import Settings
 from footnoted.settings.env_file import env_file_values
 from footnoted.telemetry import tracing
+from footnoted.temporal.codec import data_converter
 from footnoted.temporal.embedded.attach import NAMESPACE, attach
 from footnoted.temporal.embedded.server import HOST, detach
 from footnoted.temporal.sdk_runtime import runtime
@@ -37,6 +37,8 @@ class TemporalService:
     address: str
     ui_url: str | None  # known only for the embedded server
     embedded: bool
+    # This raises an error once the address no longer leads to the embedded server.
+    check: Callable[[], None] = lambda: None
 
 
 @asynccontextmanager
@@ -46,14 +48,15 @@ async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[Temp
     `ui` asks the embedded server for Temporal's usual ports, for a person who will use its UI and
     CLI.
     """
-    variables = _temporal_variables()
+    variables, options = _temporal_variables(), _client_options(settings)
     if address := variables.get("TEMPORAL_ADDRESS"):
-        yield TemporalService(await _connect_to_service(variables), address, None, embedded=False)
+        client = await _connect_to_service(variables, options)
+        yield TemporalService(client, address, None, embedded=False)
         return
-    async with attach(settings.home, usual_ports=ui) as ports:
-        address = f"{HOST}:{ports.grpc}"
-        client = await Client.connect(address, namespace=NAMESPACE, **_client_options())
-        yield TemporalService(client, address, f"http://{HOST}:{ports.ui}", embedded=True)
+    async with attach(settings.home, usual_ports=ui) as (ports, check):
+        address, ui_url = f"{HOST}:{ports.grpc}", f"http://{HOST}:{ports.ui}"
+        client = await Client.connect(address, namespace=NAMESPACE, **options)
+        yield TemporalService(client, address, ui_url, embedded=True, check=check)
 
 
 def is_embedded() -> bool:
@@ -65,13 +68,12 @@ def _temporal_variables() -> dict[str, str]:
     return {name: value for name, value in given.items() if name.startswith("TEMPORAL_") and value}
 
 
-async def _connect_to_service(variables: dict[str, str]) -> Client:
+async def _connect_to_service(variables: dict[str, str], options: dict[str, Any]) -> Client:
     try:
         profile = ClientConfigProfile.load(override_env_vars=variables)
         config = profile.to_client_connect_config()
     except (OSError, RuntimeError, ValueError) as error:
         raise UsageError(f"The TEMPORAL_ settings can't be used: {error}") from error
-    options = _client_options()
     try:
         async with asyncio.timeout(CONNECT_SECONDS):
             client = await Client.connect(**config, **options)
@@ -97,9 +99,9 @@ async def _check_namespace(client: Client) -> None:
             ) from None
 
 
-def _client_options() -> dict[str, Any]:
+def _client_options(settings: Settings) -> dict[str, Any]:
     return {
-        "data_converter": pydantic_data_converter,
+        "data_converter": data_converter(settings),
         "runtime": runtime(),
         "interceptors": tracing.interceptors(),
     }

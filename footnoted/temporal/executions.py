@@ -25,6 +25,7 @@ from footnoted.models.names import FailureType, SignalName, UpdateName, Workflow
 from footnoted.models.report import Status
 from footnoted.store import RunRecord
 from footnoted.temporal.connection import TemporalService
+from footnoted.temporal.failing_tasks import failing_task
 from footnoted.text.markdown import escape
 
 # If a worker is killed inside a workflow task, the run is delayed by this long.
@@ -114,6 +115,31 @@ class Executions:
             "and this client the same FOOTNOTED_DATABASE_URL or FOOTNOTED_HOME."
         )
 
+    async def trouble(
+        self, found: WorkflowExecutionDescription, since: datetime | None = None
+    ) -> str | None:
+        """Return the error with which the code of an open workflow, or of a child, keeps failing.
+
+        With `since`, an error that Temporal recorded before then is left out.
+        """
+        if found.status not in _OPEN:
+            return None
+        with self._errors(), _unless_gone():
+            if cause := await failing_task(self._client, found, since, _RPC_TIMEOUT):
+                return cause
+            children = (c for c in found.raw_description.pending_children if c.run_id)
+            causes = await asyncio.gather(
+                *(self._trouble_of(child.workflow_id, since) for child in children)
+            )
+            return next(filter(None, causes), None)
+        return None
+
+    async def _trouble_of(self, id: str, since: datetime | None) -> str | None:
+        with _unless_gone():
+            found = await self._client.get_workflow_handle(id).describe(rpc_timeout=_RPC_TIMEOUT)
+            return await self.trouble(found, since)
+        return None
+
     async def signal(self, run: RunRecord, name: SignalName, *args: object) -> None:
         with self._errors(), _unless_gone():
             await self._handle(run).signal(name, args=args, rpc_timeout=_RPC_TIMEOUT)
@@ -178,6 +204,7 @@ class Executions:
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
+        self.service.check()
         try:
             yield
         except RPCError as error:

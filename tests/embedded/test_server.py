@@ -9,13 +9,15 @@ import httpx
 import pytest
 from filelock import FileLock
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.client import Client
 from temporalio.service import RPCError
 
-from footnoted.errors import FootnotedError, UsageError
+from footnoted.errors import FootnotedError, Unavailable, UsageError
 from footnoted.settings import Settings
 from footnoted.temporal.connection import connect
 from footnoted.temporal.embedded import attach, keeper
-from footnoted.temporal.embedded.server import HOST, Ports, Server
+from footnoted.temporal.embedded.server import HOST, Ports, Server, is_free
+from footnoted.temporal.executions import Executions
 from tests.support.processes import kill, servers
 from tests.support.waiting import wait_until
 
@@ -47,6 +49,36 @@ async def test_a_usual_port_that_is_taken_is_left_alone(usual):
         async with connect(Settings(), ui=True) as service:
             assert service.address != f"{HOST}:{usual.grpc}"
             assert service.ui_url == f"http://{HOST}:{usual.ui}"
+
+
+async def test_a_server_that_takes_the_usual_port_first_is_not_taken_for_ours(
+    temporal_address, monkeypatch
+):
+    class FreeAMomentAgo(Ports):
+        def where_free(self):
+            return self
+
+    taken = int(temporal_address.rpartition(":")[2])
+    monkeypatch.setattr(attach, "USUAL_PORTS", FreeAMomentAgo(taken, Ports.unused().ui))
+
+    async with connect(Settings(), ui=True) as service:
+        assert service.address != temporal_address
+        await service.client.start_workflow("Waiting", id="ours", task_queue="nobody")
+
+    theirs = await Client.connect(temporal_address)
+    with pytest.raises(RPCError, match="not found"):
+        await theirs.get_workflow_handle("ours").describe()
+
+
+async def test_nothing_is_sent_to_a_program_that_takes_a_killed_servers_port(embedded_home, caplog):
+    async with connect(Settings()) as service:
+        port = int(service.address.rpartition(":")[2])
+        kill(servers(embedded_home))
+        wait_until(lambda: is_free(port), "the port to be given up")
+        with socket.create_server((HOST, port)):
+            await asyncio.to_thread(wait_until, lambda: "took its port" in caplog.text, "the news")
+            with pytest.raises(Unavailable, match="Another program took its port"):
+                await Executions(service).has_worker("nobody")
 
 
 async def test_histories_are_kept_for_longer_than_a_day(temporal_client):

@@ -107,7 +107,7 @@ async def test_a_gated_change_is_accepted_and_an_ungated_one_caught(cli, checkou
     assert "'critique'" in caught.stdout
 
 
-async def test_a_breakpoint_stops_once_and_an_exception_is_a_divergence(cli, checkout, record):
+async def test_a_breakpoint_stops_once_and_an_exception_is_no_divergence(cli, checkout, record):
     history = await record(checkout("pass"))
     code = checkout("answer = 6 * 7; breakpoint(); raise KeyError(answer + 1)")
     done = cli("replay", history, "--code", code, input="p answer\ncontinue\n")
@@ -115,7 +115,9 @@ async def test_a_breakpoint_stops_once_and_an_exception_is_a_divergence(cli, che
     assert done.returncode == 1
     assert done.stdout.count("(Pdb) 42") == 1
     assert done.stdout.count("(Pdb)") == 2
-    assert "after the step plan (Plan).\n  43" in done.stdout
+    assert "raises an error at event" in done.stdout
+    assert "after the step plan (Plan).\n  KeyError: 43" in done.stdout
+    assert "diverge" not in done.stdout
     assert "KeyError: 43" in done.stderr
 
 
@@ -176,7 +178,8 @@ def test_all_checks_every_retained_history(cli, embedded_home, docs, checkout):
     assert f"Replayed {count} workflows: no divergence" in cli("replay", "--all").stdout
     changed = cli("replay", "--all", "--json", "--code", checkout("pass"))
     assert changed.returncode == 1
-    assert len(json.loads(changed.stdout)["divergences"]) == count
+    errors = json.loads(changed.stdout)["errors"]
+    assert ["is not registered" in error["reason"] for error in errors] == [True] * count
 
 
 def bare(history):

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
@@ -12,10 +12,18 @@ import psutil
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNamespaceRequest
 from temporalio.service import ConnectConfig, RPCError, ServiceClient
 
-from footnoted.errors import FootnotedError, UsageError
+from footnoted.errors import FootnotedError, Unavailable, UsageError
 from footnoted.temporal.embedded.keeper import ensure_keeper
 from footnoted.temporal.embedded.program import find_program
-from footnoted.temporal.embedded.server import HOST, Ports, Server, is_alive, is_free, is_held
+from footnoted.temporal.embedded.server import (
+    HOST,
+    Ports,
+    Server,
+    is_alive,
+    is_free,
+    is_held,
+    listening,
+)
 from footnoted.temporal.sdk_runtime import runtime
 
 NAMESPACE = "default"
@@ -30,9 +38,12 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def attach(home: Path, *, usual_ports: bool = False) -> AsyncIterator[Ports]:
+async def attach(
+    home: Path, *, usual_ports: bool = False
+) -> AsyncIterator[tuple[Ports, Callable[[], None]]]:
     """Yield the ports of this home's server, which runs at least until the block ends.
 
+    The function that comes with them raises an error once the server has lost those ports.
     With `usual_ports` the server listens on Temporal's default ports, unless they are taken or
     another command is already using the server on other ports.
     """
@@ -42,7 +53,7 @@ async def attach(home: Path, *, usual_ports: bool = False) -> AsyncIterator[Port
         ports = await attachment.join()
         watcher = asyncio.create_task(attachment.watch())
         try:
-            yield ports
+            yield ports, attachment.check
         finally:
             watcher.cancel()
             if server.folder.exists():
@@ -65,6 +76,7 @@ class _Attachment:
         self._usual_ports = usual_ports
         self._ports: Ports | None = None
         self._processes: list[psutil.Process] = []
+        self._lost: str | None = None
 
     async def join(self) -> Ports:
         # Another program may take a port between our choosing it and the server's binding it.
@@ -79,6 +91,10 @@ class _Attachment:
             f"{self._server.log} says:\n{self._server.last_output()}"
         )
 
+    def check(self) -> None:
+        if self._lost:
+            raise Unavailable(self._lost)
+
     async def watch(self) -> None:
         """Replace the server or its keeper if either is killed. Clients reconnect unaided."""
         while True:
@@ -90,7 +106,9 @@ class _Attachment:
                 if await self.join() != known:
                     raise FootnotedError("Another program took its port.")
             except (FootnotedError, OSError) as error:
-                log.error("Temporal stopped. %s\nPress Ctrl-C, then resume the run.", error)
+                # Clients reconnect to whatever listens there, which may be another home's server.
+                self._lost = f"Temporal stopped. {error}"
+                log.error("%s\nPress Ctrl-C, then resume the run.", self._lost)
                 return
 
     def _ensure_running(self) -> Ports:
@@ -128,10 +146,13 @@ class _Attachment:
                     f"The Temporal server (process {self._processes[0].pid}) didn't answer in "
                     f"{START_SECONDS} s. See {self._server.log}."
                 )
-            # The SDK reports a refused connection as a RuntimeError.
-            with suppress(OSError, RuntimeError, RPCError):
-                await asyncio.wait_for(_set_retention(ports), 5)
-                return True
+            # Another Temporal that has taken the port would answer too, so nothing is sent until
+            # our own process is seen to hold it.
+            if {*ports} <= await asyncio.to_thread(listening, self._processes):
+                # The SDK reports a refused connection as a RuntimeError.
+                with suppress(OSError, RuntimeError, RPCError):
+                    await asyncio.wait_for(_set_retention(ports), 5)
+                    return True
             await asyncio.sleep(0.03)
         return False
 
@@ -149,9 +170,6 @@ def _reclaim(ports: Ports) -> Ports:
 
 async def _set_retention(ports: Ports) -> None:
     """Lengthen the retention, for which the server has no flag. Success shows that it is up."""
-    # While the server is not listening yet, a plain connection fails faster than the SDK does.
-    _, probe = await asyncio.open_connection(HOST, ports.grpc)
-    probe.close()
     client = await ServiceClient.connect(ConnectConfig(f"{HOST}:{ports.grpc}", runtime=runtime()))
     service = client.workflow_service
     namespace = await service.describe_namespace(DescribeNamespaceRequest(namespace=NAMESPACE))

@@ -185,6 +185,17 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
+def listening(processes: Sequence[psutil.Process]) -> set[int]:
+    """Return the ports on which these processes listen."""
+    ports: set[int] = set()
+    for process in processes:
+        # A process that is just ending denies access.
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
+            sockets = process.net_connections("tcp")
+            ports |= {s.laddr.port for s in sockets if s.laddr and s.status == psutil.CONN_LISTEN}
+    return ports
+
+
 def is_held(lock: Path) -> bool:
     try:
         with FileLock(lock, blocking=False):

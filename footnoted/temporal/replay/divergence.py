@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from pydantic import Field
 from temporalio.api.enums.v1 import EventType
 from temporalio.client import WorkflowHistory
 
@@ -25,16 +26,22 @@ class Divergence(Model):
     event_type: str
     step: str
     reason: str
+    # This is True if the code raised an exception there, and False if it asked for other steps.
+    raised: bool = Field(False, exclude=True)
 
     def __str__(self) -> str:
+        what = "raises an error" if self.raised else "diverges"
         return (
-            f"{self.workflow_id} diverges at event {self.event_id} ({self.event_type}), "
+            f"{self.workflow_id} {what} at event {self.event_id} ({self.event_type}), "
             f"{self.step}.\n  {self.reason}"
         )
 
 
 def replay(histories: Sequence[WorkflowHistory], code: Path = paths.APP) -> list[Divergence]:
-    """Run the replayer of the checkout `code`. It shares this terminal, so breakpoints work."""
+    """Run the replayer of the checkout `code` on decoded histories.
+
+    It shares this terminal, so breakpoints work.
+    """
     if not (code / "workflows" / "replayer.py").is_file():
         raise UsageError(f"{code} is not a checkout of footnoted: it has no workflows/replayer.py.")
     with tempfile.TemporaryDirectory() as scratch:
@@ -42,14 +49,17 @@ def replay(histories: Sequence[WorkflowHistory], code: Path = paths.APP) -> list
         save(histories, given)
         command = [sys.executable, "-m", "workflows.replayer", str(given), f"--output={found}"]
         # With PYTHONSAFEPATH set, Python would not look in the folder that it is started in.
-        subprocess.run(command, cwd=code, env=os.environ | {"PYTHONSAFEPATH": ""}, check=False)
+        env = os.environ | {"PYTHONSAFEPATH": "", "FOOTNOTED_PAYLOAD_CODEC": "null"}
+        subprocess.run(command, cwd=code, env=env, check=False)
         if not found.exists():
             raise FootnotedError("The replayer stopped before it had a verdict.")
         failures = json.loads(found.read_bytes())
-    return [_divergence_at(histories[f["history"]], f["event_id"], f["reason"]) for f in failures]
+    return [_divergence_at(histories[each.pop("history")], **each) for each in failures]
 
 
-def _divergence_at(history: WorkflowHistory, event_id: int, reason: str) -> Divergence:
+def _divergence_at(
+    history: WorkflowHistory, event_id: int, reason: str, raised: bool = False
+) -> Divergence:
     kind = EventType.Name(history.events[event_id - 1].event_type).removeprefix("EVENT_TYPE_")
     step, at = step_at(history, event_id)
     name = f"{step.name} ({step.summary})" if step and step.summary else step and step.name
@@ -60,4 +70,5 @@ def _divergence_at(history: WorkflowHistory, event_id: int, reason: str) -> Dive
         event_type=kind.title().replace("_", ""),
         step=f"{'at' if at else 'after'} the step {name}" if step else "before the first step",
         reason=reason,
+        raised=raised,
     )

@@ -15,6 +15,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from footnoted.errors import FootnotedError, NotFound, UsageError
 from footnoted.models.names import WorkflowName
+from footnoted.temporal.codec import decoded
 
 if TYPE_CHECKING:
     from footnoted.store import RunRecord
@@ -29,6 +30,12 @@ def start_of(history: WorkflowHistory) -> WorkflowExecutionStartedEventAttribute
 
 
 async def fetch(temporal: "Executions", run: "RunRecord") -> list[WorkflowHistory]:
+    """Fetch the run's histories, and decode them."""
+    converter = temporal.service.client.data_converter
+    return [await decoded(history, converter) for history in await fetch_raw(temporal, run)]
+
+
+async def fetch_raw(temporal: "Executions", run: "RunRecord") -> list[WorkflowHistory]:
     """Fetch the run's histories, and never those of another run with the same id."""
     client = temporal.service.client
     if found := await temporal.describe(run):
