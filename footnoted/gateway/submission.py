@@ -3,11 +3,12 @@
 import json
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from footnoted.errors import UsageError
 from footnoted.gateway.capabilities import models_offered, search_offered
+from footnoted.jobs.options import StrictRequest
 from footnoted.models.request import ResearchRequest
 from footnoted.settings import Settings
 
@@ -32,6 +33,14 @@ _OPERATORS_OWN = {"docs", "base_url", "api_base", "api_key"} | {
     name for name in Settings.model_fields if name.endswith(("_url", "_key", "_file"))
 }
 _NOT_OPTIONS = {"query", "context", "warnings", "docs"}
+# Only these are read from `context`. Never add one: the name may be in use as a caller's own key.
+_IN_CONTEXT = {
+    "research_strategy", "max_iterations", "max_concurrent_agents", "enable_verification",
+    "report_mode", "language", "style", "search", "search_type", "since", "preferred_domains",
+    "excluded_domains", "session_id", "review_plan", "review_timeout", "model", "model_tier",
+    "max_cost", "max_tokens", "use_cache", "mode", "provider_override", "force_research",
+    "enable_citations",
+}  # fmt: skip
 
 
 def _folded(value: object) -> object:
@@ -42,14 +51,11 @@ def _reviewed(value: object) -> object:
     return {"manual": True, "auto": False}.get(value, value) if isinstance(value, str) else value
 
 
-class Submission(ResearchRequest):
-    """Every option may also be given inside `context`. One at the top level beats it."""
+class Submission(StrictRequest):
+    """Every option but `on_fault` may also be given inside `context`. The top level beats it."""
 
     model_config = ConfigDict(extra="ignore")
 
-    max_iterations: int | None = Field(None, ge=1, le=50, strict=True)
-    max_concurrent_agents: int | None = Field(None, ge=1, le=20, strict=True)
-    enable_verification: StrictBool | None = None
     max_tokens: int | None = Field(None, gt=0, le=10**12, strict=True)
     review_plan: Annotated[bool | None, BeforeValidator(_reviewed)] = None
     mode: Annotated[Mode | None, BeforeValidator(_folded)] = None
@@ -68,12 +74,13 @@ class Submission(ResearchRequest):
         if named := sorted(_OPERATORS_OWN & (top.keys() | context.keys())):
             raise ValueError(f"{named[0]}: only the operator sets paths, addresses and keys.")
         known = cls.model_fields.keys() - _NOT_OPTIONS
-        notes = {name: value for name, value in context.items() if name not in known}
+        notes = {name: value for name, value in context.items() if name not in _IN_CONTEXT}
         if len(json.dumps(notes, ensure_ascii=False).encode()) > MAX_NOTES_BYTES:
             raise ValueError(f"context holds over {MAX_NOTES_BYTES // 1024} KiB of unknown keys.")
         unknown = sorted(top.keys() - known - {"query", "context"})
         unknown += [f"context.{name}" for name in notes]
-        options = {name: value for name, value in (context | top).items() if name in known}
+        options = {name: value for name, value in context.items() if name in _IN_CONTEXT}
+        options |= {name: value for name, value in top.items() if name in known}
         asked = {"query": top.get("query", ""), "context": notes, "warnings": _unused(unknown)}
         return options | asked
 

@@ -5,7 +5,7 @@ import secrets
 from datetime import date, datetime
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, StrictBool, TypeAdapter, ValidationError
 
 from footnoted.errors import UsageError
 from footnoted.models.base import explain
@@ -14,6 +14,37 @@ from footnoted.models.request import Identifier, ResearchRequest
 _SHORT_NAMES = {"strategy": "research_strategy", "session": "session_id"}
 _LISTS = ("docs", "search", "preferred_domains", "excluded_domains")
 _IDENTIFIER: TypeAdapter[str] = TypeAdapter(Identifier)
+# Shannon's clients give these options inside `context`. Never add one: the name may be in use as a
+# caller's own key.
+_IN_CONTEXT = (
+    "research_strategy",
+    "max_iterations",
+    "max_concurrent_agents",
+    "enable_verification",
+    "report_mode",
+)
+
+
+class StrictRequest(ResearchRequest):
+    """A request whose research options have Shannon's types, so that "3" is not a number."""
+
+    max_iterations: int | None = Field(None, ge=1, le=50, strict=True)
+    max_concurrent_agents: int | None = Field(None, ge=1, le=20, strict=True)
+    enable_verification: StrictBool | None = None
+
+
+def with_context_options(request: ResearchRequest) -> ResearchRequest:
+    """Fill the research options that are not explicit from `context`. Warn of an invalid value."""
+    found, warnings = {}, [*request.warnings]
+    for name in _IN_CONTEXT:
+        value = request.context.get(name)
+        if value in (None, "") or getattr(request, name) is not None:
+            continue
+        try:
+            found[name] = getattr(StrictRequest.model_validate({"query": "?", name: value}), name)
+        except ValidationError as error:
+            warnings.append(f"context.{name} has no effect: {error.errors()[0]['msg']}.")
+    return request.model_copy(update=found | {"warnings": warnings})
 
 
 def request_from(question: str | ResearchRequest, options: dict[str, Any]) -> ResearchRequest:

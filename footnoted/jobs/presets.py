@@ -1,4 +1,4 @@
-"""Turn a request into a job: an explicit option beats the profile, which beats the preset."""
+"""Turn a request into a job: an explicit option beats `context`, the profile and the preset."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +8,7 @@ import yaml
 from pydantic import ConfigDict, PositiveFloat, ValidationError
 
 from footnoted.errors import UsageError
+from footnoted.jobs.options import with_context_options
 from footnoted.jobs.profile import domains, language_code
 from footnoted.models.base import Model, explain
 from footnoted.models.request import (
@@ -78,7 +79,7 @@ def resolve(
     profile: Mapping[str, Any] | None = None,
 ) -> Job:
     """Build the job that the workflow takes. `profile` uses the same option names as a request."""
-    presets = load()
+    presets, request = load(), with_context_options(request)
     preferred = {name: value for name, value in (profile or {}).items() if value is not None}
     chosen = preferred | request.model_dump(exclude_none=True)
     strategy = chosen.setdefault("research_strategy", presets.default)

@@ -7,7 +7,7 @@ import uuid
 import pytest
 from temporalio.client import WorkflowFailureError
 
-from footnoted import ResearchClient
+from footnoted import Report, ResearchClient
 from tests.support.research import TIDAL, research
 
 
@@ -45,6 +45,20 @@ async def test_invalid_input_fails_at_once(worker, temporal_client, arguments, n
         )
     assert failure.value.cause.type == "InvalidInput"
     assert named in failure.value.cause.message
+
+
+async def test_research_options_are_read_from_the_context(worker, temporal_client):
+    context = {"research_strategy": "quick", "max_iterations": 0, "ticket": 7}
+    report = await temporal_client.execute_workflow(
+        "ResearchWorkflow",
+        {"query": TIDAL, "context": context},
+        id=str(uuid.uuid4()),
+        task_queue=worker.task_queue,
+        result_type=Report,
+    )
+    assert report.context.items() >= (context | {"max_iterations": 1}).items()
+    assert "verify" not in report.metadata.timings
+    assert report.metadata.warnings[0].startswith("context.max_iterations has no effect")
 
 
 async def test_activities_and_children_carry_summaries(worker, temporal_client):
