@@ -1,0 +1,61 @@
+"""The research workflow's types and names, for your own workflows, Schedules and clients.
+
+This module can be imported inside a workflow's sandbox.
+"""
+
+from typing import NoReturn
+
+from temporalio import workflow
+from temporalio.exceptions import ApplicationError
+
+# Otherwise the sandbox would build these types again for each run of the importing workflow.
+with workflow.unsafe.imports_passed_through():
+    from footnoted.models.control import PlanDecision, PlanReview
+    from footnoted.models.names import SignalName, UpdateName, WorkflowName
+    from footnoted.models.plan import Plan
+    from footnoted.models.report import Report, Status
+    from footnoted.models.request import ResearchRequest
+
+__all__ = [
+    "Plan",
+    "PlanDecision",
+    "PlanReview",
+    "Report",
+    "ResearchRequest",
+    "ResearchWorkflow",
+    "SignalName",
+    "Status",
+    "UpdateName",
+    "WorkflowName",
+]
+
+
+@workflow.defn(name=WorkflowName.RESEARCH.value)
+class ResearchWorkflow:
+    """The interface of the workflow that footnoted's workers run. Register it on no worker."""
+
+    @workflow.run
+    async def run(self, request: ResearchRequest) -> Report:
+        _not_here()
+
+    @workflow.signal(name=SignalName.PAUSE.value)
+    async def pause(self, reason: str) -> None:
+        """Start no further step until `resume`. Calls in flight finish."""
+        _not_here()
+
+    @workflow.signal(name=SignalName.RESUME.value)
+    async def resume(self) -> None:
+        _not_here()
+
+    @workflow.update(name=UpdateName.REVIEW_PLAN.value)
+    async def review_plan(self, decision: PlanDecision) -> PlanReview:
+        """Approve the plan, or have it changed."""
+        _not_here()
+
+
+def _not_here() -> NoReturn:
+    raise ApplicationError(
+        "footnoted.workflow.ResearchWorkflow only describes the workflow. Take it off your worker, "
+        "and start it on the task queue of `footnoted worker`.",
+        non_retryable=True,
+    )
