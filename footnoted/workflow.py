@@ -10,8 +10,8 @@ from temporalio.exceptions import ApplicationError
 
 # Otherwise the sandbox would build these types again for each run of the importing workflow.
 with workflow.unsafe.imports_passed_through():
-    from footnoted.models.control import PlanDecision, PlanReview
-    from footnoted.models.names import SignalName, UpdateName, WorkflowName
+    from footnoted.models.control import PlanDecision, PlanReview, RunStatus
+    from footnoted.models.names import QueryName, SignalName, UpdateName, WorkflowName
     from footnoted.models.plan import Plan
     from footnoted.models.report import Report, Status
     from footnoted.models.request import ResearchRequest
@@ -20,9 +20,11 @@ __all__ = [
     "Plan",
     "PlanDecision",
     "PlanReview",
+    "QueryName",
     "Report",
     "ResearchRequest",
     "ResearchWorkflow",
+    "RunStatus",
     "SignalName",
     "Status",
     "UpdateName",
@@ -45,6 +47,19 @@ class ResearchWorkflow:
 
     @workflow.signal(name=SignalName.RESUME.value)
     async def resume(self) -> None:
+        _not_here()
+
+    @workflow.signal(name=SignalName.FINISH.value)
+    async def finish(self) -> None:
+        """Go on, and end with what the run has."""
+        _not_here()
+
+    @workflow.query(name=QueryName.STATUS.value)
+    def status(self) -> RunStatus:
+        _not_here()
+
+    @workflow.query(name=QueryName.PLAN.value)
+    def plan(self) -> Plan | None:
         _not_here()
 
     @workflow.update(name=UpdateName.REVIEW_PLAN.value)

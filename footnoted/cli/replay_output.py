@@ -106,11 +106,10 @@ async def _fetch(id: str) -> list[WorkflowHistory]:
     whose input was refused.
     """
     from footnoted.client import ResearchClient
-    from footnoted.jobs.options import is_identifier
 
     async with ResearchClient.connect(worker=False) as client:
         runs = client.backend.store.runs
-        named = await asyncio.to_thread(runs.named, id) if is_identifier(id) else []
+        named = await asyncio.to_thread(runs.named, id)
         temporal = await client.backend.temporal()
         if named:
             return await history_files.fetch_raw(temporal, named[0])

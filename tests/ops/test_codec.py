@@ -38,6 +38,8 @@ async def test_no_history_holds_the_question_and_the_codec_opens_them(worker, wo
         report, [span] = await run.result(), await run.timeline()
         temporal = (await client.backend.temporal()).service.client
         raw = await fetch_workflow(temporal, run.id)
+        metadata = "__temporal_workflow_metadata"
+        details = (await temporal.get_workflow_handle(run.id).query(metadata)).current_details
         opened = [await decoded(history, temporal.data_converter) for history in raw]
 
     assert len(raw) == 1 + report.metadata.agent_count > 1
@@ -45,6 +47,7 @@ async def test_no_history_holds_the_question_and_the_codec_opens_them(worker, wo
     for private in (SENTINEL, run.job.key, "idal", "Look in the cache", ".py"):
         assert private.encode() not in as_bytes(raw)
     assert SENTINEL in span.summary
+    assert "Completed" in details
     assert span.input_tokens + span.output_tokens == report.usage.total_tokens
 
     file = tmp_path / "run.json"

@@ -20,8 +20,9 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Worker
 
 from footnoted import ResearchClient
+from footnoted.models.caveat import FINISHED_EARLY
 from footnoted.paths import APP
-from footnoted.workflow import Report, ResearchRequest, ResearchWorkflow, Status
+from footnoted.workflow import PlanDecision, Report, ResearchRequest, ResearchWorkflow, Status
 from tests.support.parent import Briefing
 from tests.support.research import TIDAL
 from workflows import research
@@ -51,9 +52,7 @@ async def test_a_parent_in_the_default_sandbox_gets_its_childs_report(worker, th
     assert (report.task_id, report.status) == ("p2/research", Status.COMPLETED)
     assert "## Sources" in report.result
     async with ResearchClient.connect() as client:
-        [record] = await client.list(limit=1)
-        assert record.job.id == "p2/research"
-        assert (await (await client.get(record.job.key)).result()).result == report.result
+        assert (await (await client.get("p2/research")).result()).result == report.result
     assert "no divergence" in cli("replay", "p2/research").stdout
 
 
@@ -80,6 +79,28 @@ async def test_each_run_of_a_schedule_is_a_run_of_its_own(worker, theirs):
             run = await client.get(each)
             assert (await run.result()).result == report.result
             assert (report.metadata.outcome, run.job.on_fault) == ("complete", "finish")
+
+
+async def test_a_run_is_watched_and_steered_through_the_interface(worker, theirs):
+    request = ResearchRequest(query=TIDAL, review_plan=True)
+    handle = await theirs.start_workflow(
+        ResearchWorkflow.run, request, id=str(uuid.uuid4()), task_queue=worker.task_queue
+    )
+    plan = await eventually(lambda: handle.query(ResearchWorkflow.plan))
+
+    await handle.signal(ResearchWorkflow.pause, "Lunch")
+    paused = await handle.query(ResearchWorkflow.status)
+    about = await handle.query("__temporal_workflow_metadata")
+    assert (paused.status, paused.round, paused.pause_reason) == (Status.PAUSED, 1, "Lunch")
+    assert "Lunch" in about.current_details
+
+    await handle.signal(ResearchWorkflow.resume)
+    assert (await handle.query(ResearchWorkflow.status)).status is Status.RUNNING
+    await handle.signal(ResearchWorkflow.finish)
+    review = await handle.execute_update(ResearchWorkflow.review_plan, PlanDecision())
+    assert (review.status, review.plan) == ("approved", plan)
+    assert FINISHED_EARLY.text in (await handle.result()).metadata.warnings
+    assert (await handle.query(ResearchWorkflow.status)).status is Status.COMPLETED
 
 
 async def test_the_interface_says_so_if_it_is_run_in_place_of_the_workflow(theirs):

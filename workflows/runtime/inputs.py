@@ -42,6 +42,7 @@ async def resolve(given: Any, extra: Sequence[Any], pause: PauseControl) -> NoRe
         request = ResearchRequest.model_validate(fields)
     except ValidationError as error:
         raise _invalid(explain(error)) from None
+    pause.take_charge(request.on_fault)
     info = workflow.info()
     bare = BareRequest(request=request, id=info.workflow_id, key=info.run_id)
     try:
