@@ -32,7 +32,9 @@ Replay = Callable[[WorkflowHistory], Awaitable[Exception | None]]
 _FIRST_TASK = 3  # the events up to the start of the first workflow task
 # The SDK gives its message inside a dump of a Rust structure.
 _MESSAGE = re.compile(r'message: "((?:[^"\\]|\\.)*)"')
-_TYPE = re.compile(r'ApplicationFailureInfo { r#type: "(\w+)"')
+# The SDK's result leaves out an exception in a task that the history has not completed, as in a
+# run that is stuck. It logs every exception here.
+_SDK_LOG = logging.getLogger("temporalio.worker._workflow_instance")
 
 
 @asynccontextmanager
@@ -46,6 +48,13 @@ async def replaying() -> AsyncIterator[Replay]:
         debug_mode=True,  # allows breakpoints, and takes no pause at one for a deadlock
     )
     waiting: list[WorkflowHistory] = []
+    raised: list[Exception] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, Exception) and record.getMessage().startswith("Failed activation"):
+            raised.append(error)
+        return True
 
     async def histories() -> AsyncIterator[WorkflowHistory]:
         while waiting:
@@ -55,9 +64,15 @@ async def replaying() -> AsyncIterator[Replay]:
 
         async def replay(history: WorkflowHistory) -> Exception | None:
             waiting.append(history)
-            return (await anext(results)).replay_failure
+            raised.clear()
+            failure = (await anext(results)).replay_failure
+            return raised[0] if raised else failure
 
-        yield replay
+        _SDK_LOG.addFilter(note)
+        try:
+            yield replay
+        finally:
+            _SDK_LOG.removeFilter(note)
 
 
 async def first_bad_event(replay: Replay, history: WorkflowHistory) -> int:
@@ -74,13 +89,12 @@ async def first_bad_event(replay: Replay, history: WorkflowHistory) -> int:
 
 
 def explained(failure: Exception) -> dict[str, object]:
-    inner = _MESSAGE.search(str(failure))
-    reason = re.sub(r"\\(['\"\\])", r"\1", inner[1]) if inner else str(failure)
-    if isinstance(failure, NondeterminismError):
-        return {"reason": reason}
-    # The dump gives an exception's causes before its own type.
-    kinds = _TYPE.findall(str(failure))
-    return {"reason": ": ".join([*kinds[-1:], reason]), "raised": True}
+    diverged = isinstance(failure, NondeterminismError)
+    if inner := _MESSAGE.search(str(failure)):
+        reason = re.sub(r"\\(['\"\\])", r"\1", inner[1])
+    else:
+        reason = str(failure) if diverged else f"{type(failure).__name__}: {failure}"
+    return {"reason": reason, "raised": not diverged}
 
 
 async def divergences(files: list[Path]) -> list[dict[str, object]]:

@@ -15,6 +15,7 @@ from footnoted.cli.terminal import counted, inert, one_line
 from footnoted.errors import UsageError
 from footnoted.settings import Settings
 from footnoted.temporal.codec import data_converter, decoded
+from footnoted.temporal.failing_tasks import recorded_failure
 from footnoted.temporal.replay import histories as history_files
 from footnoted.temporal.replay.divergence import Divergence, replay
 from footnoted.temporal.replay.timeline import Span, timeline
@@ -72,6 +73,10 @@ def replay_one(histories: Sequence[WorkflowHistory], code: Path, options: Output
     given = {history.workflow_id for history in histories}
     if absent := {span.workflow_id for _, span in rows} - given:
         terminal.say(f"Not replayed, for want of their histories: {', '.join(sorted(absent))}")
+    # A failed task leaves none of its local steps in the history, so a replay may stop short of it.
+    for history in histories:
+        if failure := recorded_failure(history):
+            terminal.say(f"The last task of {history.workflow_id} failed with {failure}")
     more = {"timeline": [span.model_dump(mode="json") for span in spans], "steps": details}
     return _verdict(len(histories), replay(histories, code), more, as_json=options.as_json)
 

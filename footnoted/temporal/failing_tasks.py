@@ -4,14 +4,16 @@ An exception in workflow code fails only the workflow task, which Temporal tries
 The workflow's status stays "running", and the cause is only in its history.
 """
 
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from typing import Final
 
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.enums.v1 import WorkflowTaskFailedCause
 from temporalio.api.failure.v1 import Failure
 from temporalio.api.history.v1 import HistoryEvent
 from temporalio.api.workflowservice.v1 import GetWorkflowExecutionHistoryReverseRequest
-from temporalio.client import Client, WorkflowExecutionDescription
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowHistory
 
 from footnoted.errors import UsageError
 from footnoted.temporal.codec import decode_in_place
@@ -21,6 +23,8 @@ _ATTEMPTS = 3
 # The SDK reports a deadlock if a task takes two seconds, as it may on a busy machine.
 _DEADLOCK, _DEADLOCK_ATTEMPTS = "[TMPRL1101]", 10
 _MAX_CHARACTERS = 500
+_COMPLETED: Final = "workflow_task_completed_event_attributes"
+_FAILED: Final = "workflow_task_failed_event_attributes"
 # With these causes the server asks for the task again, though nothing is wrong with the code.
 _HARMLESS = (
     WorkflowTaskFailedCause.WORKFLOW_TASK_FAILED_CAUSE_UNHANDLED_COMMAND,
@@ -53,6 +57,24 @@ async def failing_task(
     return None if _DEADLOCK in cause and attempt < _DEADLOCK_ATTEMPTS else cause
 
 
+def recorded_failure(history: WorkflowHistory) -> str | None:
+    """Return the error and stack trace of a decoded history's last task, if that failed."""
+    event = _last_outcome(reversed(history.events))
+    if event is None or not event.HasField(_FAILED):
+        return None
+    failure = event.workflow_task_failed_event_attributes.failure
+    return f"{_innermost(failure)}\n{failure.stack_trace}".rstrip()
+
+
+def _last_outcome(newest_first: Iterable[HistoryEvent]) -> HistoryEvent | None:
+    """Return the latest event in which a task was completed, or failed by its own fault."""
+    for event in newest_first:
+        cause = event.workflow_task_failed_event_attributes.cause
+        if event.HasField(_COMPLETED) or (event.HasField(_FAILED) and cause not in _HARMLESS):
+            return event
+    return None
+
+
 async def _last_failure(
     client: Client, found: WorkflowExecutionDescription, rpc_timeout: timedelta
 ) -> HistoryEvent | None:
@@ -66,12 +88,8 @@ async def _last_failure(
         page = await client.workflow_service.get_workflow_execution_history_reverse(
             request, retry=True, timeout=rpc_timeout
         )
-        for event in page.history.events:
-            if event.HasField("workflow_task_completed_event_attributes"):
-                return None
-            failed = event.HasField("workflow_task_failed_event_attributes")
-            if failed and event.workflow_task_failed_event_attributes.cause not in _HARMLESS:
-                return event
+        if event := _last_outcome(page.history.events):
+            return event if event.HasField(_FAILED) else None
         if not page.next_page_token:
             return None
         request.next_page_token = page.next_page_token

@@ -17,6 +17,7 @@ from temporalio import activity, workflow
 from typer.main import get_command
 
 import footnoted
+import footnoted.workflow
 import worker
 from footnoted.cli import app, terminal
 from footnoted.client.backend import ClientBackend
@@ -60,6 +61,8 @@ async def _facts():
 def python(client):
     for name in footnoted.__all__:
         yield from exported(f"footnoted.{name}", getattr(footnoted, name))
+    for name in footnoted.workflow.__all__:
+        yield from exported(f"footnoted.workflow.{name}", getattr(footnoted.workflow, name))
     for name in FOR_BACK_ENDS.split():
         yield from exported(f"{base.__name__}.{name}", getattr(base, name))
     for name in ("inert", "one_line"):  # client.py, the example program, imports them.

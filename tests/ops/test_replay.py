@@ -69,7 +69,7 @@ def record(temporal_client):
     async def anything(arguments: Sequence[RawValue]):
         pass
 
-    async def run(code):
+    async def run(code, *, stuck=False):
         spec = spec_from_file_location("changing", code / "workflows" / "sandbox.py")
         spec.loader.exec_module(module := module_from_spec(spec))
         async with Worker(
@@ -80,10 +80,15 @@ def record(temporal_client):
             workflow_runner=UnsandboxedWorkflowRunner(),
             build_id="test",
         ):
-            await temporal_client.execute_workflow(
+            handle = await temporal_client.start_workflow(
                 "AuditWorkflow", id=code.name, task_queue=code.name
             )
+            async for event in handle.fetch_history_events(wait_new_event=True):
+                if stuck and event.HasField("workflow_task_failed_event_attributes"):
+                    break
         save(await fetch_workflow(temporal_client, code.name), code / "history.json")
+        if stuck:
+            await handle.terminate()
         return code / "history.json"
 
     return run
@@ -119,6 +124,23 @@ async def test_a_breakpoint_stops_once_and_an_exception_is_no_divergence(cli, ch
     assert "after the step plan (Plan).\n  KeyError: 43" in done.stdout
     assert "diverge" not in done.stdout
     assert "KeyError: 43" in done.stderr
+
+
+async def test_the_error_of_a_stuck_run_is_found_until_the_code_is_mended(cli, checkout, record):
+    broken = checkout("self.angels")
+    history = await record(broken, stuck=True)
+
+    found = cli("replay", history, "--code", broken, "--json")
+    told = json.loads(found.stdout)
+    assert (found.returncode, told["divergences"]) == (1, [])
+    assert [error["reason"] for error in told["errors"]] == [
+        "AttributeError: 'AuditWorkflow' object has no attribute 'angels'"
+    ]
+
+    mended = cli("replay", history, "--code", checkout("pass"))
+    assert mended.returncode == 0
+    assert "failed with AttributeError" in mended.stderr
+    assert "self.angels" in mended.stderr
 
 
 async def test_a_run_gives_its_attempts_tokens_and_the_prompts_as_sent(
