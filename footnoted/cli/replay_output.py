@@ -175,7 +175,8 @@ def _print_timeline(rows: Sequence[tuple[int, Span]]) -> None:
 def _label(span: Span) -> str:
     name = {"workflow": span.workflow_id, "signal": f"signal {span.name}"}.get(span.kind, span.name)
     state = None if span.status == "completed" else span.status.replace("_", " ")
-    notes = "; ".join(one_line(note, 120) for note in (span.model, state, span.error) if note)
+    waits = (f"waited {wait.seconds:.0f} s: {wait.cause}" for wait in span.waits)
+    notes = "; ".join(one_line(n, 120) for n in (span.model, state, span.error, *waits) if n)
     label = " · ".join(one_line(part, 60) for part in (name, span.summary) if part)
     return f"{label} [{notes}]" if notes else label
 

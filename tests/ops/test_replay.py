@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 import shutil
 import subprocess
 import uuid
@@ -157,10 +158,11 @@ async def test_a_run_gives_its_attempts_tokens_and_the_prompts_as_sent(
     [plan] = [step for step in run["children"] if step["name"] == "plan"]
     assert told["replayed"] == 1 + report.metadata.agent_count
     assert run["input_tokens"] + run["output_tokens"] == report.usage.total_tokens
-    assert (plan["attempts"], plan["status"]) == (2, "completed")
-    assert "500" in plan["error"]
+    assert (plan["attempts"], plan["status"]) == (1, "completed")
+    assert ["500" in wait["cause"] for wait in plan["waits"]] == [True]
     attempts = [attempt for step in told["steps"] for attempt in step["attempts"]]
-    sent = [request.body["messages"][-1]["content"] for request in world.requests]
+    # The request that was refused is sent again within the same attempt.
+    sent = [request.body["messages"][-1]["content"] for request in world.requests][1:]
     assert sorted(attempt["prompt"] for attempt in attempts) == sorted(sent)
     assert "Tidal power is dear. [p1]" in [attempt["reply"] for attempt in attempts]
 
@@ -170,6 +172,7 @@ async def test_a_run_gives_its_attempts_tokens_and_the_prompts_as_sent(
     assert offline.returncode == 0, offline.stderr
     assert f"Replayed {told['replayed']} workflows: no divergence" in offline.stdout
     assert "This store has no prompt" in offline.stdout
+    assert re.search(r"plan · .*waited \d+ s: .*500", offline.stdout)
     assert world.stats()["log"] == []
 
 
