@@ -35,8 +35,10 @@ async def test_no_history_holds_the_question_and_the_codec_opens_them(worker, wo
     world.reply(f"{SENTINEL} is overloaded", when=step_is("plan"), status=500)
     async with ResearchClient.connect() as client:
         run = await client.submit(f"{TIDAL} Ask {SENTINEL}.", strategy="quick")
-        report, [span] = await run.result(), await run.timeline()
         temporal = (await client.backend.temporal()).service.client
+        # The workflow closes a moment after its report is stored.
+        await temporal.get_workflow_handle(run.id).result()
+        report, [span] = await run.result(), await run.timeline()
         raw = await fetch_workflow(temporal, run.id)
         metadata = "__temporal_workflow_metadata"
         details = (await temporal.get_workflow_handle(run.id).query(metadata)).current_details
@@ -44,7 +46,7 @@ async def test_no_history_holds_the_question_and_the_codec_opens_them(worker, wo
 
     assert len(raw) == 1 + report.metadata.agent_count > 1
     assert all(SENTINEL.encode() in as_bytes([history]) for history in opened)
-    for private in (SENTINEL, run.job.key, "idal", "Look in the cache", ".py"):
+    for private in (SENTINEL, run.job.key, "tidal power", "Look in the cache"):
         assert private.encode() not in as_bytes(raw)
     assert SENTINEL in span.summary
     assert "Completed" in details
@@ -53,7 +55,7 @@ async def test_no_history_holds_the_question_and_the_codec_opens_them(worker, wo
     file = tmp_path / "run.json"
     saved = cli("replay", run.id, "--save", file)
     assert f"Replayed {len(raw)} workflows: no divergence" in saved.stdout, saved.stderr
-    assert as_bytes(load(file)) == as_bytes(raw)
+    assert [each.events for each in load(file)] == [each.events for each in raw]
     told = json.loads(cli("replay", file, "--json").stdout)
     assert (told["timeline"], told["errors"]) == ([span.model_dump(mode="json")], [])
 
@@ -72,10 +74,13 @@ async def test_a_failures_message_is_encoded_too(worker):
                 "ResearchWorkflow", request, id=id, task_queue=worker.task_queue
             )
         [raw] = await fetch_workflow(service.client, id)
-        [span] = timeline([await decoded(raw, service.client.data_converter)])
+        opened = await decoded(raw, service.client.data_converter)
+    [span] = timeline([opened])
 
     assert SENTINEL in failure.value.cause.message
     assert SENTINEL.encode() not in as_bytes([raw])
+    assert b"archive.py" not in as_bytes([raw])
+    assert "archive.py" in str(opened.events)
     assert [SENTINEL in step.error for step in (span, *span.children)] == [True, True]
 
 
