@@ -17,8 +17,12 @@ from unittest.mock import patch
 from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
+from temporalio.workflow import NondeterminismError
 
 from footnoted import __version__
+from footnoted.errors import FootnotedError
+from footnoted.settings import Settings
+from footnoted.temporal.codec import data_converter, decoded
 from footnoted.temporal.replay.histories import load
 from footnoted.temporal.sdk_runtime import runtime
 from workflows.sandbox import WORKFLOWS, runner
@@ -28,6 +32,9 @@ Replay = Callable[[WorkflowHistory], Awaitable[Exception | None]]
 _FIRST_TASK = 3  # the events up to the start of the first workflow task
 # The SDK gives its message inside a dump of a Rust structure.
 _MESSAGE = re.compile(r'message: "((?:[^"\\]|\\.)*)"')
+# The SDK's result leaves out an exception in a task that the history has not completed, as in a
+# run that is stuck. It logs every exception here.
+_SDK_LOG = logging.getLogger("temporalio.worker._workflow_instance")
 
 
 @asynccontextmanager
@@ -41,6 +48,13 @@ async def replaying() -> AsyncIterator[Replay]:
         debug_mode=True,  # allows breakpoints, and takes no pause at one for a deadlock
     )
     waiting: list[WorkflowHistory] = []
+    raised: list[Exception] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        error = record.exc_info[1] if record.exc_info else None
+        if isinstance(error, Exception) and record.getMessage().startswith("Failed activation"):
+            raised.append(error)
+        return True
 
     async def histories() -> AsyncIterator[WorkflowHistory]:
         while waiting:
@@ -50,9 +64,15 @@ async def replaying() -> AsyncIterator[Replay]:
 
         async def replay(history: WorkflowHistory) -> Exception | None:
             waiting.append(history)
-            return (await anext(results)).replay_failure
+            raised.clear()
+            failure = (await anext(results)).replay_failure
+            return raised[0] if raised else failure
 
-        yield replay
+        _SDK_LOG.addFilter(note)
+        try:
+            yield replay
+        finally:
+            _SDK_LOG.removeFilter(note)
 
 
 async def first_bad_event(replay: Replay, history: WorkflowHistory) -> int:
@@ -68,19 +88,28 @@ async def first_bad_event(replay: Replay, history: WorkflowHistory) -> int:
     return bad
 
 
+def explained(failure: Exception) -> dict[str, object]:
+    diverged = isinstance(failure, NondeterminismError)
+    if inner := _MESSAGE.search(str(failure)):
+        reason = re.sub(r"\\(['\"\\])", r"\1", inner[1])
+    else:
+        reason = str(failure) if diverged else f"{type(failure).__name__}: {failure}"
+    return {"reason": reason, "raised": not diverged}
+
+
 async def divergences(files: list[Path]) -> list[dict[str, object]]:
+    converter = data_converter(Settings.load())
+    histories = [await decoded(history, converter) for file in files for history in load(file)]
     found: list[dict[str, object]] = []
     async with replaying() as replay:
-        for number, history in enumerate(history for file in files for history in load(file)):
+        for number, history in enumerate(histories):
             # No code has run yet for a workflow that no worker has taken up.
             begun = any(
                 e.HasField("workflow_task_started_event_attributes") for e in history.events
             )
             if begun and (failure := await replay(history)):
-                inner = _MESSAGE.search(str(failure))
-                reason = re.sub(r"\\(['\"\\])", r"\1", inner[1]) if inner else str(failure)
                 event_id = await first_bad_event(replay, history)
-                found.append({"history": number, "event_id": event_id, "reason": reason})
+                found.append({"history": number, "event_id": event_id, **explained(failure)})
     return found
 
 
@@ -89,7 +118,10 @@ def main() -> None:
     parser.add_argument("histories", type=Path, nargs="+")
     parser.add_argument("--output", type=Path, help="for the divergences; default: stdout")
     options = parser.parse_args()
-    found = json.dumps(asyncio.run(divergences(options.histories)))
+    try:
+        found = json.dumps(asyncio.run(divergences(options.histories)))
+    except FootnotedError as error:
+        sys.exit(str(error))
     if options.output:
         options.output.write_text(found, encoding="utf-8")
     else:

@@ -14,6 +14,8 @@ from footnoted.cli import terminal
 from footnoted.cli.terminal import counted, inert, one_line
 from footnoted.errors import UsageError
 from footnoted.settings import Settings
+from footnoted.temporal.codec import data_converter, decoded
+from footnoted.temporal.failing_tasks import recorded_failure
 from footnoted.temporal.replay import histories as history_files
 from footnoted.temporal.replay.divergence import Divergence, replay
 from footnoted.temporal.replay.timeline import Span, timeline
@@ -22,6 +24,7 @@ from footnoted.temporal.replay.timeline import Span, timeline
 EVENTS_AT_ONCE = 50_000
 _ROW = "{:>4} {:>8} {:>8} {:>5} {:>8} {:>7} {:>8}  {}"
 _ADVICE = "Gate the change with workflow.patched, or let the open runs end before you deploy."
+_ERROR_ADVICE = "Mend the code: an open run makes no progress while its workflow raises an error."
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,10 @@ class OutputOptions:
 
 
 def load_histories(given: Sequence[str], save: Path | None) -> list[WorkflowHistory]:
-    """Load the histories of the given runs and files. Only a run opens Temporal and the store."""
+    """Load the histories of the given runs and files. Only a run opens Temporal and the store.
+
+    They are saved as Temporal holds them, and returned decoded.
+    """
     found: dict[str, WorkflowHistory] = {}
     for name in given:
         # Unlike pathlib, os.path does not raise an error for a name that is too long.
@@ -43,7 +49,7 @@ def load_histories(given: Sequence[str], save: Path | None) -> list[WorkflowHist
     if save:
         history_files.save(histories, save.expanduser())
         terminal.say(f"Saved {save}")
-    return histories
+    return terminal.run(_decoded(histories))
 
 
 def replay_one(histories: Sequence[WorkflowHistory], code: Path, options: OutputOptions) -> bool:
@@ -67,6 +73,10 @@ def replay_one(histories: Sequence[WorkflowHistory], code: Path, options: Output
     given = {history.workflow_id for history in histories}
     if absent := {span.workflow_id for _, span in rows} - given:
         terminal.say(f"Not replayed, for want of their histories: {', '.join(sorted(absent))}")
+    # A failed task leaves none of its local steps in the history, so a replay may stop short of it.
+    for history in histories:
+        if failure := recorded_failure(history):
+            terminal.say(f"The last task of {history.workflow_id} failed with {failure}")
     more = {"timeline": [span.model_dump(mode="json") for span in spans], "steps": details}
     return _verdict(len(histories), replay(histories, code), more, as_json=options.as_json)
 
@@ -82,11 +92,16 @@ async def replay_all(code: Path, *, as_json: bool) -> bool:
                 found += await asyncio.to_thread(replay, batch, code)
                 terminal.say(f"Replayed {count:,} so far")
                 batch, events = [], 0
-            batch.append(history)
+            batch.append(await decoded(history, service.client.data_converter))
             count, events = count + 1, events + len(history.events)
         if batch:
             found += await asyncio.to_thread(replay, batch, code)
     return _verdict(count, found, {}, as_json=as_json)
+
+
+async def _decoded(histories: Sequence[WorkflowHistory]) -> list[WorkflowHistory]:
+    converter = data_converter(Settings.load())
+    return [await decoded(history, converter) for history in histories]
 
 
 async def _fetch(id: str) -> list[WorkflowHistory]:
@@ -96,14 +111,13 @@ async def _fetch(id: str) -> list[WorkflowHistory]:
     whose input was refused.
     """
     from footnoted.client import ResearchClient
-    from footnoted.jobs.options import is_identifier
 
     async with ResearchClient.connect(worker=False) as client:
         runs = client.backend.store.runs
-        named = await asyncio.to_thread(runs.named, id) if is_identifier(id) else []
+        named = await asyncio.to_thread(runs.named, id)
         temporal = await client.backend.temporal()
         if named:
-            return await history_files.fetch(temporal, named[0])
+            return await history_files.fetch_raw(temporal, named[0])
         return await history_files.fetch_workflow(temporal.service.client, id)
 
 
@@ -161,7 +175,8 @@ def _print_timeline(rows: Sequence[tuple[int, Span]]) -> None:
 def _label(span: Span) -> str:
     name = {"workflow": span.workflow_id, "signal": f"signal {span.name}"}.get(span.kind, span.name)
     state = None if span.status == "completed" else span.status.replace("_", " ")
-    notes = "; ".join(one_line(note, 120) for note in (span.model, state, span.error) if note)
+    waits = (f"waited {wait.seconds:.0f} s: {wait.cause}" for wait in span.waits)
+    notes = "; ".join(one_line(n, 120) for n in (span.model, state, span.error, *waits) if n)
     label = " · ".join(one_line(part, 60) for part in (name, span.summary) if part)
     return f"{label} [{notes}]" if notes else label
 
@@ -180,11 +195,15 @@ def _print_detail(detail: dict[str, Any]) -> None:
 
 
 def _verdict(count: int, found: list[Divergence], more: dict[str, Any], *, as_json: bool) -> bool:
+    diverged = [each.model_dump() for each in found if not each.raised]
+    raised = [each.model_dump() for each in found if each.raised]
     if as_json:
-        verdict = {"replayed": count, "divergences": [each.model_dump() for each in found]}
+        verdict = {"replayed": count, "divergences": diverged, "errors": raised}
         print(terminal.inert_json(json.dumps(verdict | more, indent=2, ensure_ascii=False)))
     elif found:
-        summary = f"Replayed {counted(count, 'workflow')}: {len(found):,} diverged. {_ADVICE}"
+        parts = [f"{len(diverged):,} diverged. {_ADVICE}"] * bool(diverged)
+        parts += [f"{len(raised):,} raised an error. {_ERROR_ADVICE}"] * bool(raised)
+        summary = f"Replayed {counted(count, 'workflow')}: {' '.join(parts)}"
         print(inert("\n".join([*map(str, found), summary])))
     else:
         print(f"Replayed {counted(count, 'workflow')}: no divergence.")

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import re
 import shutil
 import subprocess
 import uuid
@@ -69,7 +70,7 @@ def record(temporal_client):
     async def anything(arguments: Sequence[RawValue]):
         pass
 
-    async def run(code):
+    async def run(code, *, stuck=False):
         spec = spec_from_file_location("changing", code / "workflows" / "sandbox.py")
         spec.loader.exec_module(module := module_from_spec(spec))
         async with Worker(
@@ -80,10 +81,15 @@ def record(temporal_client):
             workflow_runner=UnsandboxedWorkflowRunner(),
             build_id="test",
         ):
-            await temporal_client.execute_workflow(
+            handle = await temporal_client.start_workflow(
                 "AuditWorkflow", id=code.name, task_queue=code.name
             )
+            async for event in handle.fetch_history_events(wait_new_event=True):
+                if stuck and event.HasField("workflow_task_failed_event_attributes"):
+                    break
         save(await fetch_workflow(temporal_client, code.name), code / "history.json")
+        if stuck:
+            await handle.terminate()
         return code / "history.json"
 
     return run
@@ -107,7 +113,7 @@ async def test_a_gated_change_is_accepted_and_an_ungated_one_caught(cli, checkou
     assert "'critique'" in caught.stdout
 
 
-async def test_a_breakpoint_stops_once_and_an_exception_is_a_divergence(cli, checkout, record):
+async def test_a_breakpoint_stops_once_and_an_exception_is_no_divergence(cli, checkout, record):
     history = await record(checkout("pass"))
     code = checkout("answer = 6 * 7; breakpoint(); raise KeyError(answer + 1)")
     done = cli("replay", history, "--code", code, input="p answer\ncontinue\n")
@@ -115,8 +121,27 @@ async def test_a_breakpoint_stops_once_and_an_exception_is_a_divergence(cli, che
     assert done.returncode == 1
     assert done.stdout.count("(Pdb) 42") == 1
     assert done.stdout.count("(Pdb)") == 2
-    assert "after the step plan (Plan).\n  43" in done.stdout
+    assert "raises an error at event" in done.stdout
+    assert "after the step plan (Plan).\n  KeyError: 43" in done.stdout
+    assert "diverge" not in done.stdout
     assert "KeyError: 43" in done.stderr
+
+
+async def test_the_error_of_a_stuck_run_is_found_until_the_code_is_mended(cli, checkout, record):
+    broken = checkout("self.angels")
+    history = await record(broken, stuck=True)
+
+    found = cli("replay", history, "--code", broken, "--json")
+    told = json.loads(found.stdout)
+    assert (found.returncode, told["divergences"]) == (1, [])
+    assert [error["reason"] for error in told["errors"]] == [
+        "AttributeError: 'AuditWorkflow' object has no attribute 'angels'"
+    ]
+
+    mended = cli("replay", history, "--code", checkout("pass"))
+    assert mended.returncode == 0
+    assert "failed with AttributeError" in mended.stderr
+    assert "self.angels" in mended.stderr
 
 
 async def test_a_run_gives_its_attempts_tokens_and_the_prompts_as_sent(
@@ -133,10 +158,11 @@ async def test_a_run_gives_its_attempts_tokens_and_the_prompts_as_sent(
     [plan] = [step for step in run["children"] if step["name"] == "plan"]
     assert told["replayed"] == 1 + report.metadata.agent_count
     assert run["input_tokens"] + run["output_tokens"] == report.usage.total_tokens
-    assert (plan["attempts"], plan["status"]) == (2, "completed")
-    assert "500" in plan["error"]
+    assert (plan["attempts"], plan["status"]) == (1, "completed")
+    assert ["500" in wait["cause"] for wait in plan["waits"]] == [True]
     attempts = [attempt for step in told["steps"] for attempt in step["attempts"]]
-    sent = [request.body["messages"][-1]["content"] for request in world.requests]
+    # The request that was refused is sent again within the same attempt.
+    sent = [request.body["messages"][-1]["content"] for request in world.requests][1:]
     assert sorted(attempt["prompt"] for attempt in attempts) == sorted(sent)
     assert "Tidal power is dear. [p1]" in [attempt["reply"] for attempt in attempts]
 
@@ -146,6 +172,7 @@ async def test_a_run_gives_its_attempts_tokens_and_the_prompts_as_sent(
     assert offline.returncode == 0, offline.stderr
     assert f"Replayed {told['replayed']} workflows: no divergence" in offline.stdout
     assert "This store has no prompt" in offline.stdout
+    assert re.search(r"plan · .*waited \d+ s: .*500", offline.stdout)
     assert world.stats()["log"] == []
 
 
@@ -176,7 +203,8 @@ def test_all_checks_every_retained_history(cli, embedded_home, docs, checkout):
     assert f"Replayed {count} workflows: no divergence" in cli("replay", "--all").stdout
     changed = cli("replay", "--all", "--json", "--code", checkout("pass"))
     assert changed.returncode == 1
-    assert len(json.loads(changed.stdout)["divergences"]) == count
+    errors = json.loads(changed.stdout)["errors"]
+    assert ["is not registered" in error["reason"] for error in errors] == [True] * count
 
 
 def bare(history):
