@@ -11,6 +11,7 @@ from pathlib import Path
 _LEAST_RESERVE, _MOST_RESERVE = 512 * 1024, 8 * 1024 * 1024
 # Even a reader needs this much, for the index of the write-ahead log.
 _TO_OPEN = 64 * 1024
+_LEFT_FREE = 2 * 1024 * 1024  # The embedded Temporal server needs room to delete too.
 # A file with no more data than this is written anew in about a second.
 QUICK_BYTES = 64 * 1024 * 1024
 _FIRST_PAGES, _MOST_PAGES = 16, 4096
@@ -25,21 +26,25 @@ class Reserve:
         self._path = database.with_name(f"{database.name}.reserve")
 
     def fill(self) -> None:
-        """Grow the reserve, but never from the disk's last free space."""
+        """Grow the reserve as far as the disk allows, but never from its last free space."""
         with suppress(OSError):  # the store works without a reserve
+            held = _size(self._path)
             wanted = min(max(_size(self._database), _LEAST_RESERVE), _MOST_RESERVE)
-            lacking = wanted - _size(self._path)
-            if lacking > wanted / 4 and shutil.disk_usage(self._path.parent).free > 2 * wanted:
+            if held >= wanted * 3 / 4:
+                return
+            free = shutil.disk_usage(self._path.parent).free
+            # A little of the reserve matters more than anything else that could use the space.
+            spare = max(free - _LEFT_FREE, min(free - 2 * _TO_OPEN, _LEAST_RESERVE - held))
+            if spare > 0:
                 with self._path.open("ab") as file:
                     # A file system that compresses would keep zeros in no space at all.
-                    file.write(os.urandom(lacking))
+                    file.write(os.urandom(min(wanted - held, spare)))
 
     def give_to_open(self) -> bool:
         """Give up enough to open the store, if the disk is full. Return whether it was done."""
         with suppress(OSError):
-            left = _size(self._path) - _TO_OPEN
-            if left >= _LEAST_RESERVE / 2 and shutil.disk_usage(self._path).free < _TO_OPEN:
-                os.truncate(self._path, left)
+            if (held := _size(self._path)) and shutil.disk_usage(self._path).free < _TO_OPEN:
+                os.truncate(self._path, max(held - _TO_OPEN, 0))
                 return True
         return False
 

@@ -6,6 +6,7 @@ import os
 import uuid
 import zlib
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -66,7 +67,9 @@ def places():
     with Store.open(settings) as store, store.database.read() as connection:
         (tables := MetaData()).reflect(connection)
         for name, table in tables.tables.items():
-            if any(has_sentinel(cell) for row in connection.execute(table.select()) for cell in row):
+            if any(
+                has_sentinel(cell) for row in connection.execute(table.select()) for cell in row
+            ):
                 found.add(name)
     if settings.redis_url:
         from redis import Redis
@@ -80,8 +83,9 @@ def places():
 async def files_with_sentinel(home):
     # Closing a file would drop this process's SQLite locks on it, so another process reads them.
     pattern = f"{IN_PAGES.decode()}|{IN_QUESTION.decode()}"
-    grep = await asyncio.create_subprocess_exec("grep", "-rliaE", pattern, home, stdout=-1)
-    return {os.path.relpath(line, home) for line in (await grep.communicate())[0].decode().split()}
+    command = ["grep", "-rliaE", pattern, "."]
+    grep = await asyncio.create_subprocess_exec(*command, cwd=home, stdout=asyncio.subprocess.PIPE)
+    return {Path(line).parts[0] for line in (await grep.communicate())[0].decode().splitlines()}
 
 
 async def executions(temporal_client, id):
@@ -141,8 +145,7 @@ async def test_nothing_of_a_deleted_run_is_left(
 async def test_the_embedded_server_and_the_index_lose_the_run_too(cli, docs, embedded_home):
     asked = cli("ask", QUESTION, "--docs", docs, "--id=doomed", "--strategy=quick")
     assert asked.returncode == 0, asked.stderr
-    holding = {path.split(os.sep)[0] for path in await files_with_sentinel(embedded_home)}
-    assert holding >= {"store.db", "temporal", "indexes"}
+    assert await files_with_sentinel(embedded_home) >= {"store.db", "temporal", "indexes"}
 
     done = cli("delete", "doomed")
 

@@ -7,7 +7,6 @@ from contextlib import closing
 
 import pytest
 
-from footnoted.errors import FootnotedError
 from footnoted.evidence.terms import index_text, passage_terms
 from footnoted.sources.folders.index import FolderIndex, IndexProgress, Stopped
 
@@ -231,13 +230,6 @@ def test_an_index_that_was_never_finished_is_not_searched_as_it_is(index, folder
     with pytest.raises(Stopped):
         index.update(progress)
     assert len(index.search(["tides"])) == 1
-
-
-def test_an_index_that_cannot_be_written_names_the_cause(index):
-    index.path.parent.parent.mkdir()
-    index.path.parent.write_text("a file in the folder's place")
-    with pytest.raises(FootnotedError, match=r"folder index .* File exists"):
-        index.update(IndexProgress())
 
 
 async def test_content_decides_what_is_read(folder, pdf, gatherer_with, job_with):

@@ -150,18 +150,13 @@ def spoil_a_row(path):
 
 @pytest.mark.parametrize("damage", [overwrite, spoil_a_row])
 @pytest.mark.parametrize("key", ["run", "next"])
-async def test_a_damaged_index_is_named_and_built_again(
-    folder, gatherer_with, job_with, damage, key
-):
+async def test_a_damaged_index_is_built_again(folder, gatherer_with, job_with, damage, key):
     gatherer, job = gatherer_with(), job_with(docs=[folder])
     await gatherer.gather(job, ["tides"])
     damage(index_of(folder))
     job = job if key == job.key else job_with(docs=[folder], key=key)
     got = await gatherer.gather(job, ["moon"])
-    assert (got.answered, got.needs_person) == (False, True)
-    assert f"{index_of(folder)} is damaged" in got.problem
-    index_of(folder).unlink()
-    assert len((await gatherer.gather(job, ["moon"])).documents) == 1
+    assert (got.answered, len(got.documents)) == (True, 1)
 
 
 async def test_an_index_that_is_deleted_during_a_run_is_no_fault(folder, gatherer_with, job_with):

@@ -2,8 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from sqlalchemy.exc import DBAPIError
 
+from footnoted.errors import StoreFault
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Status
 from footnoted.settings import Settings
@@ -49,7 +49,7 @@ def test_writers_at_once_lose_no_count_and_take_no_more_than_a_rate(store, creat
 def test_counts_that_could_not_be_stored_are_kept_for_the_next_flush(store):
     store.counters.note(Count("step_retries", {}))
     schema.counters.drop(store.database.engine)
-    with pytest.raises(DBAPIError):
+    with pytest.raises(StoreFault, match="counters"):
         store.counters.flush()
     schema.counters.create(store.database.engine)
     store.counters.flush()

@@ -17,10 +17,8 @@ from itertools import chain
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from footnoted.documents.content import Unreadable
-from footnoted.errors import StoreFault
 from footnoted.evidence.ranking import fuse
 from footnoted.evidence.terms import index_text
 from footnoted.models.evidence import Document, PassageTerms, Skipped, Source, TermIndex
@@ -75,7 +73,7 @@ class Stopped(Exception):
     pass
 
 
-class _Damaged(StoreFault):
+class _Damaged(Exception):
     pass
 
 
@@ -96,8 +94,8 @@ class FolderIndex:
         with self._only_writer(progress.stop):
             try:
                 return self._update(progress)
-            except _Damaged as damage:
-                return self._rebuild(damage, progress)
+            except _Damaged:
+                return self._rebuild(progress)
 
     def search(self, queries: list[str], since: date | None = None) -> list[Document]:
         """Return the best files for each query, leaving out files dated before `since`.
@@ -111,8 +109,8 @@ class FolderIndex:
             try:
                 self._update(progress)  # this is quick if another search has built it meanwhile
                 return self._search(queries, since)
-            except _Damaged as damage:
-                self._rebuild(damage, progress)
+            except _Damaged:
+                self._rebuild(progress)
                 return self._search(queries, since)
 
     def exists(self) -> bool:
@@ -121,9 +119,9 @@ class FolderIndex:
     def delete(self) -> None:
         delete_index(self.path)
 
-    def _rebuild(self, damage: _Damaged, progress: IndexProgress) -> Listing:
+    def _rebuild(self, progress: IndexProgress) -> Listing:
         """Build the index from nothing, which is safe as it holds only what the files do."""
-        log.warning("%s It is being built again.", damage)
+        log.warning("The folder index %s is damaged, and is built again.", self.path)
         delete_files(self.path)
         progress.done = 0
         return self._update(progress)
@@ -157,7 +155,8 @@ class FolderIndex:
                 del listing.files[url]
                 listing.skipped.append(Skipped(url=url, reason=problem))
             partial = db.execute("SELECT source FROM files WHERE is_partial ORDER BY url")
-            listing.partly_read = [Source.model_validate_json(source) for (source,) in partial]
+            with _parsing_rows():
+                listing.partly_read = [Source.model_validate_json(source) for (source,) in partial]
         return listing
 
     def _search(self, queries: list[str], since: date | None) -> list[Document]:
@@ -171,7 +170,8 @@ class FolderIndex:
             used = db.execute("SELECT DISTINCT language FROM files WHERE language NOTNULL")
             languages = [language for (language,) in used]
             ids = fuse(_best_files(db, query, languages, since) for query in queries)
-            return [_document(db, id) for id in ids]
+            with _parsing_rows():
+                return [_document(db, id) for id in ids]
 
     def _delete_older_versions(self) -> None:
         name = self.path.name.partition("-")[0]
@@ -186,31 +186,21 @@ class FolderIndex:
             with closing(sqlite3.connect(self.path, timeout=30)) as db:
                 db.execute("PRAGMA synchronous = NORMAL")
                 yield db
-        except (sqlite3.DatabaseError, json.JSONDecodeError, ValidationError) as error:
-            cause = str(error).partition("\n")[0][:200]
+        except sqlite3.DatabaseError as error:
             if _is_damage(error):
-                raise _Damaged(f"The folder index {self.path} is damaged: {cause}.") from error
-            raise self._fault(cause) from error
-
-    def _fault(self, cause: object) -> StoreFault:
-        return StoreFault(
-            f"The folder index {self.path} can't be used: {cause}. "
-            "Check that its disk has free space, and can be written."
-        )
+                raise _Damaged from error
+            raise
 
     @contextmanager
     def _only_writer(self, stop: threading.Event) -> Iterator[None]:
         """Hold the index's write lock. A second writer waits, and then finds the work done."""
         lock = FileLock(self.path.with_suffix(".lock"))
-        try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            while not lock.is_locked:
-                if stop.is_set():
-                    raise Stopped
-                with suppress(Timeout):
-                    lock.acquire(timeout=0.2)
-        except OSError as error:
-            raise self._fault(error.strerror) from error
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        while not lock.is_locked:
+            if stop.is_set():
+                raise Stopped
+            with suppress(Timeout):
+                lock.acquire(timeout=0.2)
         try:
             yield
         finally:
@@ -233,10 +223,16 @@ def readers_version() -> str:
     return hashlib.sha256(code).hexdigest()[:8] + "+ocr" * bool(find_spec("rapidocr"))
 
 
-def _is_damage(error: Exception) -> bool:
+@contextmanager
+def _parsing_rows() -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise _Damaged from error
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
     """Tell a file whose content is wrong or missing from one that is full, locked or forbidden."""
-    if not isinstance(error, sqlite3.DatabaseError):
-        return True
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     known = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
     return known or any(sign in str(error) for sign in _SIGNS_OF_DAMAGE)
