@@ -79,4 +79,5 @@ def test_clearing_the_history_deletes_runs_only_when_told_to(cli, stored):
     unconfirmed = cli("profile", "history", "--clear", "--delete-runs", input="")
     assert (unconfirmed.returncode, "--yes" in unconfirmed.stderr) == (2, True)
     deleted = cli("profile", "history", "--clear", "--delete-runs", "--yes")
-    assert "Deleted 1 run.\n`footnoted list` still has 1 run: " in deleted.stderr
+    assert "Deleted 1 run.\n" in deleted.stderr
+    assert "`footnoted list` still has 1 run: " in deleted.stderr

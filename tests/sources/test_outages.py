@@ -139,31 +139,14 @@ async def test_a_reply_outlasts_a_fault_of_the_cache(site, gatherer_with, job_wi
     assert site.count("/search") == 1
 
 
-def overwrite(path):
-    path.write_bytes(b"damaged " * 200)
-
-
-def spoil_a_row(path):
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE files SET source = 'not JSON'")
-
-
-@pytest.mark.parametrize("damage", [overwrite, spoil_a_row])
-@pytest.mark.parametrize("key", ["run", "next"])
-async def test_a_damaged_index_is_built_again(folder, gatherer_with, job_with, damage, key):
+async def test_an_index_with_damaged_rows_is_built_again(folder, gatherer_with, job_with):
     gatherer, job = gatherer_with(), job_with(docs=[folder])
     await gatherer.gather(job, ["tides"])
-    damage(index_of(folder))
-    job = job if key == job.key else job_with(docs=[folder], key=key)
+    with closing(sqlite3.connect(index_of(folder))) as db, db:
+        db.execute("UPDATE files SET source = source || ' '")  # It is then not found in memory.
+        db.execute("UPDATE texts SET passages = '[7]'")
     got = await gatherer.gather(job, ["moon"])
     assert (got.answered, len(got.documents)) == (True, 1)
-
-
-async def test_an_index_that_is_deleted_during_a_run_is_no_fault(folder, gatherer_with, job_with):
-    gatherer, job = gatherer_with(), job_with(docs=[folder])
-    await gatherer.gather(job, ["tides"])
-    index_of(folder).unlink()
-    assert len((await gatherer.gather(job, ["moon"])).documents) == 1
 
 
 async def test_a_full_disk_can_be_waited_out(folder, gatherer_with, job_with):

@@ -1,4 +1,4 @@
-"""Turn a search hit into a document: its page in full, or else its excerpt."""
+"""Turn a search hit into a document: its page, the search service's copy, or else its excerpt."""
 
 import asyncio
 import json
@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from urllib.parse import urljoin
 
-from footnoted.documents.content import Content, Unreadable, one_line
+from footnoted.documents.content import Content, NotServed, Unreadable, one_line
 from footnoted.evidence.identity import ARXIV_DOI
 from footnoted.evidence.scope import is_excluded, too_old
 from footnoted.evidence.works import sketch
 from footnoted.models.evidence import Document, Unread
 from footnoted.settings import Settings
-from footnoted.sources.backends.base import Hit, Paper, SearchFailed
+from footnoted.sources.backends.base import COPY, Hit, Paper, SearchFailed
 from footnoted.sources.web.download import Excluded
 from footnoted.sources.web.reader import Page, Reader
 from footnoted.sources.web.retries import RetryingCaller
@@ -29,7 +29,7 @@ _STUB_CHARACTERS = 300
 _LANDING_CHARACTERS = 10_000
 _OF_THE_BODY = ("text", "page_starts", "unread", "ocr_pages", "anchors")
 # Increase this when pages are read differently, so that the cache does not serve the old reading.
-_READING = 2
+_READING = 3
 
 
 class HitReader:
@@ -78,6 +78,41 @@ class HitReader:
         return document, f"{reason}; {stand_in} stands in"
 
     async def _best_page(self, run: WebRun, hit: Hit) -> Page:
+        if hit.handle and hit.handle != COPY:
+            try:
+                return await self._supplied(run, hit, hit.backend)
+            except (Unreadable, SearchFailed):
+                if not (hit.paper and hit.paper.full_text):
+                    raise
+        try:
+            return await self._downloaded(run, hit)
+        except NotServed:
+            # A copy never stands in for a page that robots.txt, the guard or a proxy forbids.
+            if hit.handle == COPY:
+                with suppress(Unreadable, SearchFailed):
+                    return await self._copy(run, hit)
+            raise
+
+    async def _copy(self, run: WebRun, hit: Hit) -> Page:
+        # Copies have a health of their own, so that their failures do not stop the searches.
+        page = await self._supplied(run, hit, f"{hit.backend} copies")
+        properties = {"Read from": f"{hit.backend}'s copy of the page"} | page.content.properties
+        return replace(page, content=replace(page.content, properties=properties))
+
+    async def _supplied(self, run: WebRun, hit: Hit, health: str) -> Page:
+        """Return the text that the hit's back end supplies. `health` is a key of `run.health`."""
+
+        async def fetch() -> Page:
+            with _downloading(run, hit):
+                content = await self._caller.call(
+                    hit.backend, run.health[health], lambda own: own.read(hit)
+                )
+            return Page(content, [hit.url])
+
+        name = json.dumps([hit.url, hit.backend, hit.handle, _READING])
+        return await run.cached("page", name, Page, fetch)
+
+    async def _downloaded(self, run: WebRun, hit: Hit) -> Page:
         *first, last = (hit.paper and hit.paper.full_text[:2]) or [hit.url]
         if hit.paper and hit.excerpt and not hit.paper.full_text:
             raise Unreadable("no open full text")
@@ -96,26 +131,22 @@ class HitReader:
         return page
 
     async def _page(self, run: WebRun, hit: Hit, url: str) -> Page:
-        # The cache key includes `allow_private_urls`, so that a private page is not served from the
-        # cache after that setting is turned off.
-        name = json.dumps([url, hit.handle, self._settings.allow_private_urls, _READING])
+        # The cache key includes the guard's settings, so that a private page is not served from the
+        # cache once it is no longer allowed.
+        guard = [self._settings.allow_private_urls, self._settings.allowed_private_hosts]
+        name = json.dumps([url, guard, _READING])
         page = await run.cached("page", name, Page, lambda: self._fetch(run, hit, url))
         if any(is_excluded(address, run.job.scope) for address in page.route):
             raise Excluded
         return page
 
     async def _fetch(self, run: WebRun, hit: Hit, url: str) -> Page:
-        if hit.handle:
-            with _downloading(run, hit):
-                health = run.health[hit.backend]
-                content = await self._caller.call(hit.backend, health, lambda own: own.read(hit))
-            return Page(content, [url])
         with _downloading(run, hit):
             excluded = partial(is_excluded, scope=run.job.scope)
             download = await self._reader.downloader.get(url, excluded)
         page = await self._reader.parsed(download)
         if len(page.content.text) < min(_STUB_CHARACTERS, len(hit.excerpt) // 2):
-            raise Unreadable("almost no text (the page may need JavaScript or a login)")
+            raise NotServed("almost no text (the page may need JavaScript or a login)")
         return page
 
     async def _with_retraction(self, run: WebRun, hit: Hit, document: Document) -> Document:
