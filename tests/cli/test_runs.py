@@ -55,8 +55,9 @@ def test_show_needs_no_server_and_prints_text_as_text(cli, stored, id, status):
     assert not acts_on_a_terminal(shown.stdout)
 
 
-def test_a_deleted_run_is_gone(cli, stored):
-    assert cli("delete", "good").returncode == 0
+def test_a_deleted_run_leaves_the_store_even_with_no_server(cli, stored):
+    deleted = cli("delete", "good")
+    assert (deleted.returncode, "Temporal can't be reached" in deleted.stderr) == (1, True)
     shown = cli("show", "good")
     assert (shown.returncode, shown.stderr) == (2, "Error: There is no run good.\n")
 

@@ -139,17 +139,14 @@ async def test_a_reply_outlasts_a_fault_of_the_cache(site, gatherer_with, job_wi
     assert site.count("/search") == 1
 
 
-async def test_damage_that_the_index_cannot_mend_is_named(folder, gatherer_with, job_with):
+async def test_an_index_with_damaged_rows_is_built_again(folder, gatherer_with, job_with):
     gatherer, job = gatherer_with(), job_with(docs=[folder])
     await gatherer.gather(job, ["tides"])
     with closing(sqlite3.connect(index_of(folder))) as db, db:
-        db.execute("UPDATE files SET stamp = 'unseen'")
+        db.execute("UPDATE files SET source = source || ' '")  # It is then not found in memory.
         db.execute("UPDATE texts SET passages = '[7]'")
     got = await gatherer.gather(job, ["moon"])
-    assert (got.answered, got.needs_person) == (False, True)
-    assert f"{index_of(folder)} is damaged" in got.problem
-    index_of(folder).unlink()
-    assert len((await gatherer.gather(job, ["moon"])).documents) == 1
+    assert (got.answered, len(got.documents)) == (True, 1)
 
 
 async def test_a_full_disk_can_be_waited_out(folder, gatherer_with, job_with):
