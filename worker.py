@@ -82,6 +82,7 @@ async def work(settings: Settings, store: Store, queue: str, alive_file: Path | 
         ):
             log.info("Serving %s at %s, with %s", queue, service.address, store.database)
             while not stop.is_set():
+                service.check()
                 if alive_file:
                     with suppress(OSError):  # A full disk is waited out.
                         await asyncio.to_thread(alive_file.touch)

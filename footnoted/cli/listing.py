@@ -1,24 +1,32 @@
 """What `list` and `show` print: a table of runs, one run's state, and its usage."""
 
+import asyncio
 import json
 import shlex
 import sys
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 from footnoted.cli.terminal import counted, dollars, inert_json, one_line, say
-from footnoted.client import ResearchClient
+from footnoted.client import ResearchClient, Run, queues
+from footnoted.client.run import is_stuck
+from footnoted.errors import FootnotedError
 from footnoted.models.report import Report, Status
 from footnoted.models.usage import Call, Usage
 from footnoted.store import RunRecord
 
 _COLOURS = {"completed": "green", "running": "cyan", "queued": "cyan", "failed": "red"}
+# `list` waits this long for Temporal, and then relies on the store alone.
+SERVICE_SECONDS = 5
 
 
 async def print_runs(
     client: ResearchClient, status: Status | None, session: str | None, limit: int, *, as_json: bool
 ) -> None:
     records = await client.list(status=status, session=session, limit=limit)
+    if await _reconcile(client, records):
+        records = await client.list(status=status, session=session, limit=limit)
     states = [await _state(client, record) for record in records]
     if as_json:
         entries = list(map(_entry, records, states))
@@ -82,7 +90,23 @@ def print_usage(calls: list[Call]) -> None:
         say("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells))
 
 
+async def _reconcile(client: ResearchClient, records: Sequence[RunRecord]) -> bool:
+    """Ask Temporal about the unfinished runs on shared queues. Return whether there are any."""
+    shared = [r for r in records if not r.status.ended and not queues.is_private(r.task_queue)]
+    try:
+        async with asyncio.timeout(SERVICE_SECONDS):
+            for record in shared:
+                # A queued run that this Temporal lacks may be another's, and must not be started.
+                if await (await client.backend.temporal()).describe(record):
+                    await Run(client.backend, record).reconcile()
+    except (FootnotedError, TimeoutError) as error:
+        say(f"Warning: unfinished runs are as last stored. {str(error) or 'Temporal is slow.'}")
+    return bool(shared)
+
+
 async def _state(client: ResearchClient, record: RunRecord) -> str:
+    if is_stuck(record):
+        return "stuck"
     if record.outcome and record.outcome != "complete":
         return record.outcome.replace("_", " ")
     active = record.status in (Status.QUEUED, Status.RUNNING)

@@ -160,6 +160,9 @@ async def _look_up(client: "ResearchClient", id: str) -> "Report":
         async with asyncio.timeout(SERVICE_SECONDS):
             await client.backend.temporal()
             return await run.report()
+    except UsageError as error:
+        terminal.say(f"Warning: this is the run as last stored. {error}")
+        return report
     except (FootnotedError, TimeoutError):
         terminal.say("Warning: Temporal does not answer, so this is the run as last stored.")
         return report

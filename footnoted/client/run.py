@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -44,6 +45,8 @@ STATUS_SECONDS = 10
 PAUSE_SECONDS = 5
 # `cancel` gives a worker this long to wind the workflow down, and then terminates the workflow.
 CANCEL_SECONDS = 3
+# A run's step begins with this while Temporal keeps trying workflow code that fails.
+_STUCK = "Stuck, because the workflow's code keeps failing: "
 _PLAN_NEWS = (
     EventType.RESEARCH_PLAN_READY,
     EventType.RESEARCH_PLAN_UPDATED,
@@ -66,6 +69,7 @@ class Run:
         self.created_at = record.created_at
         # This is True if an earlier submission with the same idempotency key made the run.
         self.repeated = repeated
+        self._served_since = record.created_at
 
     def __repr__(self) -> str:
         return f"<Run {self.id}>"
@@ -203,6 +207,7 @@ class Run:
         """
         if (await self._status()).ended:
             return
+        self._served_since = datetime.now(UTC)
         # Nobody else will serve a queue that belonged to one client.
         if self._backend.brings_worker or queues.is_private(self.task_queue):
             await self._backend.serve(self.task_queue)
@@ -254,7 +259,16 @@ class Run:
                 await asyncio.to_thread(self._runs.end, self.job.key, Status.FAILED, str(error))
         elif ending := await temporal.ending(found):
             await asyncio.to_thread(self._runs.end, self.job.key, *ending)
+        else:
+            await self._note_trouble(await temporal.trouble(found))
         return True
+
+    async def _note_trouble(self, cause: str | None) -> None:
+        """Keep the error of a stuck run as its step, where every reader sees it."""
+        run = await self._current()
+        step = _STUCK + cause if cause else "resuming" if is_stuck(run) else run.step
+        if step != run.step and run.status is not Status.PAUSED:
+            await asyncio.to_thread(self._runs.update, self.job.key, step=step)
 
     async def _decide(self, decision: PlanDecision) -> PlanReview:
         try:
@@ -325,10 +339,22 @@ class Run:
                 raise await self._lost()
             if status is not Status.PAUSED and await self._backend.lacks_worker(self.task_queue):
                 await self._warn(no_worker(await self._current(), None))
+            elif is_stuck(run := await self._current()):
+                await self._tell_of_stuck(run)
         except Unreachable as error:
             if (await self._backend.temporal()).service.embedded:
                 raise FootnotedError(f"{error}\n{self._how_to_go_on}") from error
             await self._warn("Temporal does not answer. The run goes on when it does.")
+
+    async def _tell_of_stuck(self, run: RunRecord) -> None:
+        """Shared workers may be mended while we wait, but this client's own worker won't be."""
+        if queues.is_private(self.task_queue) and self._backend.worker_on(self.task_queue):
+            temporal = await self._backend.temporal()
+            found = await temporal.describe(run)
+            # An earlier error may be one that this worker's code no longer has.
+            if found and await temporal.trouble(found, since=self._served_since):
+                raise FootnotedError(f"{run.step}\n{self._how_to_go_on}")
+        await self._warn(f"{run.step}\nThe run goes on once a worker has code that works.")
 
     async def _warn(self, message: str) -> None:
         """Add a warning to the event log, where every reader sees it, once for each step."""
@@ -372,6 +398,10 @@ class Run:
     @property
     def _how_to_go_on(self) -> str:
         return f"The work so far is kept. Go on with: footnoted resume {self.id}"
+
+
+def is_stuck(run: RunRecord) -> bool:
+    return not run.status.ended and (run.step or "").startswith(_STUCK)
 
 
 def no_worker(run: RunRecord, step: str | None) -> str:

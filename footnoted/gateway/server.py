@@ -106,6 +106,9 @@ async def sweep(backend: ClientBackend, seconds: float = SWEEP_SECONDS) -> None:
         try:
             quiet = await asyncio.to_thread(backend.store.runs.quiet, seconds)
             for record in quiet:
-                await Run(backend, record).reconcile()
+                try:
+                    await Run(backend, record).reconcile()
+                except UsageError as error:  # One run that can't be decoded must not hide the rest.
+                    log.warning("%s was not checked: %s", record.job.id, error)
         except (FootnotedError, OSError) as error:
             log.warning("Unfinished runs were not checked: %s", error)

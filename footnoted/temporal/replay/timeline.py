@@ -71,7 +71,10 @@ def timeline(histories: Sequence[WorkflowHistory]) -> list[Span]:
     """
     unread = {history.run_id: history for history in histories}
     spans = []
-    parents_first = sorted(histories, key=lambda h: start_of(h).parent_initiated_event_id)
+    # The run itself may be the child of a user's workflow, whose history is not given.
+    parents_first = sorted(
+        histories, key=lambda h: start_of(h).parent_workflow_execution.run_id in unread
+    )
     for history in parents_first:
         if unread.pop(history.run_id, None):
             spans.append(_Reader(history, unread).read())
