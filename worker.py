@@ -148,7 +148,7 @@ def main() -> None:
             queue = options.task_queue or settings.task_queue
             asyncio.run(work(settings, store, queue, options.alive_file))
             flush_counts(store)
-    except FootnotedError as error:
+    except (FootnotedError, OSError) as error:
         sys.exit(str(error))
 
 

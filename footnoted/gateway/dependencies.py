@@ -1,17 +1,19 @@
 """What routes ask for: the caller's own client, and the caller's run that a request names."""
 
 from typing import Annotated
+from urllib.parse import unquote
 
 from fastapi import Depends, Path, Query
+from pydantic import AfterValidator
 from starlette.requests import HTTPConnection
 
 from footnoted.client import ResearchClient, Run
 from footnoted.errors import NotFound
 
-ID_PATTERN = r"^[A-Za-z0-9:_.-]{1,128}$"
 API = "/api/v1"
 
-PathId = Annotated[str, Path(pattern=ID_PATTERN)]
+# A run that was started from Temporal can have any id. The server leaves it percent-encoded.
+PathId = Annotated[str, Path(), AfterValidator(unquote)]
 Limit = Annotated[int, Query(ge=1, le=100)]
 Offset = Annotated[int, Query(ge=0, le=1_000_000_000)]
 

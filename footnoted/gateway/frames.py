@@ -5,6 +5,7 @@ from typing import Any
 
 from sse_starlette import ServerSentEvent
 
+from footnoted.gateway.errors import public_message
 from footnoted.models.event import Event, EventType
 
 Json = dict[str, Any]
@@ -63,7 +64,11 @@ def done(id: str | None = None) -> ServerSentEvent:
 
 def failure(workflow_id: str, error: Exception) -> Json:
     """Describe why a stream can't go on. This is not a stored event, so it has no number."""
-    return {"workflow_id": workflow_id, "type": EventType.ERROR_OCCURRED, "message": str(error)}
+    return {
+        "workflow_id": workflow_id,
+        "type": EventType.ERROR_OCCURRED,
+        "message": public_message(error),
+    }
 
 
 def failure_frame(workflow_id: str, error: Exception) -> ServerSentEvent:

@@ -11,7 +11,7 @@ from sse_starlette import EventSourceResponse, ServerSentEvent
 from footnoted.client import Run
 from footnoted.errors import FootnotedError
 from footnoted.gateway import frames
-from footnoted.gateway.dependencies import ID_PATTERN, Client, Task, find_task
+from footnoted.gateway.dependencies import Client, Task, find_task
 from footnoted.models.event import Event, EventType
 
 router = APIRouter(tags=["streams"])
@@ -41,7 +41,7 @@ async def _selection(
     return Selection(int(after or 0), set(types.replace(",", " ").split()))
 
 
-async def _named_run(client: Client, workflow_id: Annotated[str, Query(pattern=ID_PATTERN)]) -> Run:
+async def _named_run(client: Client, workflow_id: Annotated[str, Query(min_length=1)]) -> Run:
     return await find_task(client, workflow_id)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shutil
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -12,7 +13,7 @@ import psutil
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNamespaceRequest
 from temporalio.service import ConnectConfig, RPCError, ServiceClient
 
-from footnoted.errors import FootnotedError, Unavailable, UsageError
+from footnoted.errors import FootnotedError, StoreFault, Unavailable, UsageError
 from footnoted.temporal.embedded.keeper import ensure_keeper
 from footnoted.temporal.embedded.program import find_program
 from footnoted.temporal.embedded.server import (
@@ -33,6 +34,7 @@ RETENTION = timedelta(days=90)
 START_SECONDS = 120
 START_ATTEMPTS = 3
 WATCH_SECONDS = 1
+LEAST_FREE_BYTES = 1024 * 1024
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +50,9 @@ async def attach(
     another command is already using the server on other ports.
     """
     server = Server(_folder(home))
+    # On a full disk the server dies without a word.
+    if shutil.disk_usage(server.folder).free < LEAST_FREE_BYTES and not server.processes():
+        raise StoreFault(f"The disk of {home} is full. Free some space, as with `footnoted prune`.")
     attachment = _Attachment(server, await find_program(), usual_ports)
     with server.lease():
         ports = await attachment.join()

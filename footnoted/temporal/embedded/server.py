@@ -29,6 +29,7 @@ TUNING = (
     # The write-ahead log nearly halves the server's CPU time for a run.
     "--sqlite-pragma=journal_mode=WAL",
     "--sqlite-pragma=synchronous=NORMAL",
+    "--sqlite-pragma=secure_delete=ON",
     "--search-attribute=Stage=Keyword",
     # Otherwise the server calls Temporal's version service at each start.
     "--dynamic-config-value=frontend.enableServerVersionCheck=false",
@@ -37,6 +38,8 @@ TUNING = (
     "--dynamic-config-value=matching.numTaskqueueReadPartitions=1",
     "--dynamic-config-value=matching.numTaskqueueWritePartitions=1",
     "--dynamic-config-value=history.transferProcessorMaxPollRPS=1000",
+    # A workflow can't be deleted until its closing is acknowledged, by default every 30 s.
+    '--dynamic-config-value=history.transferProcessorUpdateAckInterval="1s"',
     "--dynamic-config-value=history.timerProcessorMaxPollRPS=1000",
     "--dynamic-config-value=system.enableActivityEagerExecution=true",
 )

@@ -41,7 +41,8 @@ async def fetch_raw(temporal: "Executions", run: "RunRecord") -> list[WorkflowHi
     if found := await temporal.describe(run):
         return await fetch_workflow(client, found.id, found.run_id)
     with _errors():
-        async for earlier in client.list_workflows(f"WorkflowId = {json.dumps(run.job.id)}"):
+        same_id = f"WorkflowId = {json.dumps(run.job.id, ensure_ascii=False)}"
+        async for earlier in client.list_workflows(same_id):
             if await earlier.memo_value("key", None) == run.job.key:
                 return await fetch_workflow(client, earlier.id, earlier.run_id)
     raise NotFound(
