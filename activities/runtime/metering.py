@@ -38,6 +38,8 @@ class _Metered(ActivityInboundInterceptor):
         finally:
             seconds = time.monotonic() - began
             self._counters.note(*timed("step_seconds", step, seconds))
+        if getattr(result, "waits", None):
+            self._counters.note(Count("step_waits", step))
         # Local activities only do bookkeeping, and logging them would drown out the rest.
         if not info.is_local:
             log.info("%s took %.2f s (attempt %d)", info.activity_type, seconds, info.attempt)

@@ -9,6 +9,7 @@ import time
 import uuid
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 from temporalio import activity
@@ -36,7 +37,7 @@ class PaidStep(Attendant):
         # A step that release 1 scheduled has no id of its own.
         self._id = step.step_id or identity()
         self._waiter, self._hold = Waiter(services, step, f"the model {model}"), Hold()
-        self._request, self._attempts = "", 0
+        self._request, self._attempts, self._began = "", 0, time.monotonic()
         self._task: asyncio.Task[StepResult[Any]]
 
     async def run(self, work: Callable[[], Awaitable[StepResult[Any]]]) -> StepResult[Any]:
@@ -51,7 +52,9 @@ class PaidStep(Attendant):
 
     async def sending(self, estimate: Call | None) -> None:
         if not self._attempts:
-            raise StoreFault("Nothing waits for this step, so its next attempt makes the call.")
+            raise ApplicationError(
+                "No attempt waits for this step, so the next one makes the call."
+            )
         if estimate:
             self._request = f"{time.time_ns():x}-{uuid.uuid4().hex[:8]}"
             put = self._store.calls.put
@@ -103,6 +106,9 @@ class PaidStep(Attendant):
         why = activity.cancellation_details()
         if not why or why.cancel_requested or why.worker_shutdown:
             return False
+        longest = activity.info().start_to_close_timeout or timedelta.max
+        if timedelta(seconds=time.monotonic() - self._began) >= longest and not self._hold.fault:
+            return False  # The provider keeps the call alive, but never answers.
         with suppress(StoreFault):
             try:
                 return not (await asyncio.to_thread(self._store.runs.get, self._key)).status.ended

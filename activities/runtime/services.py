@@ -10,6 +10,7 @@ from footnoted.settings.changes import EnvFileChanges
 from footnoted.settings.groups import ModelSettings, SourceSettings
 from footnoted.sources.gather import Gatherer
 from footnoted.store import Store
+from footnoted.telemetry import logs
 
 
 class Services:
@@ -25,6 +26,7 @@ class Services:
         """Take in what was corrected in the `.env` file. Steps under way keep what they have."""
         if changed := self._changes.of(self.settings):
             self.settings = self.settings.model_copy(update=changed)
+            logs.hide(self.settings)
             if changed.keys() & ModelSettings.model_fields:
                 self.chat = self._new_chat()
             if changed.keys() & SourceSettings.model_fields:

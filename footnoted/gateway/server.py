@@ -57,7 +57,7 @@ def _keeping_ids_whole(app: ASGIApp) -> ASGIApp:
     """Route by the path's encoded parts, so that a `%2F` in an id doesn't split it."""
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["path"].startswith(f"{API}/"):
+        if scope["path"].startswith((f"{API}/", "/runs/")):
             parts = scope["raw_path"].decode("ascii").split("/")
             scope["path"] = "/".join(quote(unquote(part), safe=":") for part in parts)
         await app(scope, receive, send)

@@ -28,9 +28,13 @@ from footnoted.store.schema import digest, now
 _KIND = "report"
 # These options and settings do not affect the answer, so they are left out of the cache key. Any
 # other is part of the key, except for secrets.
-_OPTIONS_ASIDE = {"id", "key", "session_id", "review_timeout", "warnings", "context"}
+_OPTIONS_ASIDE = {
+    *("id", "key", "session_id", "review_timeout", "warnings", "context"),
+    *("on_fault", "needs"),
+}
 _SETTINGS_ASIDE = {
     *("home", "task_queue", "llm_rpm", "llm_concurrency", "llm_timeout", "llm_allowed_models"),
+    *("fault_patience", "payload_codec"),
     *CacheSettings.model_fields,
     *GatewaySettings.model_fields,
 }

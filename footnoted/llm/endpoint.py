@@ -155,7 +155,9 @@ class Endpoint:
             return SettingsFault(f"The model at {self.name} can't be reached. {advice}")
         if isinstance(error, httpx.HTTPError | ValidationError):
             problem = f"No chat completion came from {self.name} ({type(error).__name__})."
-            return ModelFault(f"{problem} Check FOOTNOTED_LLM_BASE_URL.", transient=True)
+            was_sent = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError)
+            said = f"{problem} Check FOOTNOTED_LLM_BASE_URL."
+            return ModelFault(said, transient=True, may_be_billed=was_sent)
         return error
 
     def _hidden(self, body: Any) -> Any:

@@ -12,6 +12,8 @@ from footnoted.settings import Settings
 # from the provider's cache.
 Price = Callable[[int, int, int], float]
 
+_CLOSED_MAKERS = ("openai", "anthropic", "google", "x-ai")
+_THEIR_OPEN_MODELS = ("gpt-oss", "gemma")
 _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 # Proxy tools such as Clash resolve every name into this range, so it says nothing about a host.
 _FAKE_ADDRESSES = ip_network("198.18.0.0/15")
@@ -33,15 +35,18 @@ def _listed(model: str, url: str) -> Price | None:
     try:
         seller = prices.find_provider(None, None, url)
     except LookupError:
-        # A public gateway is taken to charge the maker's price. A name with a tag is a local model.
-        # A private server may be free, or a gateway to a paid model under any name. Its price is
-        # unknown rather than zero, so that a cost limit is refused and never silently passed.
-        if ":" in model or _is_private(urlsplit(url).hostname or ""):
-            return None
         seller = None
+    is_gateway = seller is None  # It is taken to charge the maker's price.
+    if is_gateway and ":" in model:  # A name with a tag is a local model.
+        return None
     try:
         seller, listed = prices.find_provider_model(model, seller, None, None)
     except LookupError:
+        return None
+    # A private server may run a model with open weights for free, or pass it on to a seller. Its
+    # price is unknown rather than zero, so that a cost limit is refused and never silently passed.
+    is_closed = seller.id in _CLOSED_MAKERS and not listed.id.startswith(_THEIR_OPEN_MODELS)
+    if is_gateway and not is_closed and _is_private(urlsplit(url).hostname or ""):
         return None
 
     def price(read: int, written: int, cached: int) -> float:

@@ -42,7 +42,8 @@ _NO_MODEL = (
 _DELAY = r"(?:retrydelay|(?:try again|retry) in)\W{0,4}(\d+(?:\.\d+)?)(ms|s)\b"
 # Providers' error messages may refer to a field by these other words.
 _ALIASES = {
-    "response_format": r"|json_schema|json_object|json mode|structured outputs?|response_?schema",
+    "response_format": r"|json_schema|json_object|json mode|structured outputs?|response_?schema"
+    r"|output_config\.format|output_format",
     "stream_options": r"|include_usage",
     "system": r"(?=['\"]| role| message| prompt| instruction)|developer instruction|roles",
 }
@@ -90,7 +91,10 @@ class Refusal:
         status = self.status
         throttle = status == 429 and re.search(_ONLY_A_THROTTLE, self.host + self._text)
         if status == 401 or self._says(_BAD_KEY):
-            return "The provider refused the key. Set FOOTNOTED_LLM_API_KEY."
+            return (
+                "The provider refused the key. Set FOOTNOTED_LLM_API_KEY, or the header that it "
+                "wants in FOOTNOTED_LLM_EXTRA_HEADERS."
+            )
         if status == 402 or (self._says(_NO_CREDIT) and not throttle):
             return "The account has no credit left. Top it up, or change FOOTNOTED_LLM_API_KEY."
         if status >= 400 and status != 429 and self._says(_NO_MODEL):

@@ -34,6 +34,8 @@ SMALL_CONTEXT = 12_000
 MAX_CALLS = 12
 # This many refusals, which cost nothing, are allowed before each paid call.
 MAX_REFUSALS = 30
+# A reply that breaks off is no fault of the prompt, which is sent again as it was this many times.
+_BREAKS = 2
 _FRAMING = 16  # tokens that a chat template puts around the messages
 # The output cap is multiplied by this for a model that spends its output on reasoning.
 _GROWTH = 4
@@ -123,6 +125,9 @@ class Turn:
             raise self._again("Sources were withheld that the content filter may accept.")
         text = unwrapped(reply.text)
         cut = reply.cut and not (schema and is_whole_json(text))
+        broke_off = cut and reply.finish in (None, "error")
+        if broke_off and self._asking.calls < _BREAKS and self._can_ask_again(packed):
+            raise self._again("The connection broke during the reply.")
         if not text or (cut and not self._asking.repair and self._can_ask_again(packed)):
             raise self._cut_or_empty(text, packed, reply)
         self._say_what_was_left_out(packed)

@@ -26,11 +26,22 @@ def set_up(settings: Settings, *, verbose: bool = False) -> None:
     logging.getLogger("footnoted").setLevel(logging.INFO if verbose else logging.WARNING)
 
 
+def hide(settings: Settings) -> None:
+    """Keep the secrets of these settings out of the log too."""
+    for handler in logging.getLogger().handlers:
+        if isinstance(handler.formatter, Lines):
+            handler.formatter.hide(settings)
+
+
 class Lines(logging.Formatter):
     def __init__(self, settings: Settings) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s run=%(run)s %(message)s")
+        self._secrets: list[str] = []
+        self.hide(settings)
+
+    def hide(self, settings: Settings) -> None:
         long_enough = (text for text in _secrets(settings) if len(text) >= _SHORTEST_SECRET)
-        self._secrets = sorted(long_enough, key=len, reverse=True)
+        self._secrets = sorted({*self._secrets, *long_enough}, key=len, reverse=True)
 
     def format(self, record: logging.LogRecord) -> str:
         record.run = _run_of(record) or "-"
@@ -55,6 +66,7 @@ def _secrets(settings: Settings) -> set[str]:
     entries = re.split(r"[,\n]", settings.api_keys.get_secret_value()) if settings.api_keys else []
     return {
         *found,
+        *settings.llm_secrets(),
         *passwords,
         *map(unquote, passwords),
         *(entry.split(":", 1)[-1].strip() for entry in entries),

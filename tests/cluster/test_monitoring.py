@@ -52,7 +52,7 @@ def test_serve_gives_the_metrics_of_its_worker(start, temporal, world):
     assert total(text, "runs_unfinished") == 0
     assert total(text, "tokens_total", model="mock") == first["usage"]["total_tokens"] > 0
     assert total(text, "cost_usd_total") == pytest.approx(first["usage"]["estimated_cost"])
-    assert total(text, "step_retries_total") == total(text, "step_failures_total") == 1
+    assert total(text, "step_waits_total", step="plan") == 1
     assert total(text, "provider_throttles_total") == 1
     assert total(text, "step_seconds_sum", step="read") > 0
     for result in ("hit", "miss"):

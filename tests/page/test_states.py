@@ -149,3 +149,30 @@ async def test_a_key_is_asked_for_and_the_profile_is_its_owners(page, keyed):
     await expect(page.get_by_label("API 密钥")).to_be_focused()
     assert any("/stream" in address for address in addresses)
     assert not any("secret" in address for address in addresses)
+
+
+async def test_a_wait_and_a_pause_are_shown_and_the_run_can_be_finished(page, gateway, api, world):
+    world.faults(down="search", after=2)
+    task = submit(api, research_strategy="standard", max_concurrent_agents=1)
+    await page.goto(f"{gateway.url}/runs/{task}")
+    await expect(page.locator(".notice")).to_contain_text("Waiting for the search", timeout=60_000)
+    await expect(page.locator(".notice")).to_contain_text("A fault has paused", timeout=60_000)
+    await assert_usable(page)
+    await press(page, "Finish with what it has")
+    await expect(page.locator("article.report")).to_contain_text("ended early", timeout=60_000)
+
+
+async def test_a_run_with_a_slash_in_its_id_opens_and_shows_its_waits(
+    page, gateway, api, world, worker, temporal_client
+):
+    world.reply(status=429, headers={"Retry-After": "1"})
+    asked = {"query": "Is tidal power a child's play?", "research_strategy": "quick"}
+    await temporal_client.execute_workflow(
+        "ResearchWorkflow", asked, id="p2/research", task_queue=worker.task_queue
+    )
+    await page.goto(gateway.url)
+    await page.get_by_role("link", name=asked["query"]).click()
+    await page.reload()
+    await expect(page.locator("article.report")).to_be_visible()
+    await page.get_by_role("link", name="Understand").click()
+    await expect(page.locator(".waterfall .troubled")).to_contain_text("waited 1")

@@ -49,8 +49,10 @@ def test_a_public_gateway_or_a_known_seller_does(resolver, host):
 
 
 def test_a_local_gateway_to_a_paid_model_is_not_taken_to_be_free():
-    with pytest.raises(UsageError, match="FOOTNOTED_LLM_PRICES"):
-        check_job(job_for(max_cost=1), Settings(llm_model="gpt-6-luna"))
+    assert price_of("gpt-6-luna", Settings())(1000, 500, 0) > 0
+    for model in ("deepseek-r1", "gpt-oss-20b", "gemma-3-27b-it"):
+        with pytest.raises(UsageError, match="FOOTNOTED_LLM_PRICES"):
+            check_job(job_for(max_cost=1), Settings(llm_model=model))
 
 
 async def test_a_model_that_is_declared_free_works_under_a_cost_limit(model_with):

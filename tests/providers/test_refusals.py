@@ -7,7 +7,14 @@ import pytest
 
 from footnoted.cli.diagnostics import probe_model
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.llm.faults import ModelFault, Moderated, Overflow, RateLimited, SettingsFault
+from footnoted.llm.faults import (
+    ModelFault,
+    Moderated,
+    Overflow,
+    RateLimited,
+    SettingsFault,
+    Unexplained,
+)
 from footnoted.llm.refusals import Refusal
 from footnoted.settings import Settings
 
@@ -61,7 +68,7 @@ def test_what_a_person_must_mend_names_the_setting(status, body, advice):
         (400, error(code="data_inspection_failed"), Moderated),
         (400, error("Content Exists Risk"), Moderated),
         (403, error("m requires moderation, and your input was flagged", code=403), Moderated),
-        (400, None, ModelFault),
+        (400, None, Unexplained),
     ],
 )
 def test_other_refusals(status, body, kind):

@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
@@ -90,10 +91,16 @@ def replies(site, *statuses, **headers):
 
 @pytest.mark.parametrize(("status", "asked", "wait"), [(429, "7", 7), (503, "soon", 1)])
 async def test_a_busy_site_is_asked_once_more(site, monkeypatch, status, asked, wait):
-    waits, sleep = [], asyncio.sleep
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(0))
+    waits = []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    # Only this module's sleep is replaced, since servers of other tests run in other threads.
+    own = SimpleNamespace(**vars(asyncio) | {"sleep": sleep})
+    monkeypatch.setattr("footnoted.sources.web.download.asyncio", own)
     page = await downloader().get(url := replies(site, status, 200, **{"Retry-After": asked}))
-    assert (page.route, page.data, list(filter(None, waits))) == ([url], b"text", [wait])
+    assert (page.route, page.data, waits) == ([url], b"text", [wait])
     with pytest.raises(Unreadable, match=f"HTTP {status}"):
         await downloader().get(replies(site, status, status, 200))
     assert site.count("/a") == 4

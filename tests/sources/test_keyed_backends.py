@@ -3,6 +3,7 @@
 import json
 import logging
 import pkgutil
+from contextlib import aclosing
 from datetime import UTC, date, datetime, timedelta
 from email.utils import format_datetime
 
@@ -21,7 +22,7 @@ from footnoted.sources.backends.base import (
     today,
 )
 from footnoted.sources.choice import web_backends
-from footnoted.sources.web.search import probe
+from footnoted.sources.web.retries import Health, RetryingCaller
 
 KEY = "k-3cret"
 PATHS = {
@@ -63,6 +64,13 @@ async def search_once(name, **settings):
 def gatherer_with(gatherer_with, site):
     ours = {f"{name}_url": f"{site.url}/{name}" for name in ("serper", "exa")}
     return lambda **changes: gatherer_with(**ours | changes)
+
+
+async def probe(name, settings):
+    """The number of hits for one query."""
+    async with aclosing(RetryingCaller(settings)) as caller:
+        found = await caller.call(name, Health(), lambda own: own.search(Query("solar", "en")))
+    return len(found.hits)
 
 
 @pytest.fixture

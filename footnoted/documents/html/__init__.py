@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lxml.html import HtmlElement
 
-from footnoted.documents.content import Content, NotServed, Unreadable
+from footnoted.documents.content import Content, NotServed
 from footnoted.documents.html.card import read_card
 from footnoted.documents.html.convert import Converter
 from footnoted.documents.html.selection import keep_main_content

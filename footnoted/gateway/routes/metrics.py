@@ -21,6 +21,7 @@ _COUNTERS = {
     "model_calls": "Calls that a model has answered.",
     "tokens": "Tokens that models have read and written.",
     "cost_usd": "Estimated cost of the calls whose price is known.",
+    "step_waits": "Steps that waited out a fault or a rate limit of the model or the search.",
     "step_retries": "Attempts at a step after its first.",
     "step_failures": "Attempts at a step that raised an error.",
     "provider_throttles": "Calls that the model's provider told to wait.",

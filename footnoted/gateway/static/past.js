@@ -61,7 +61,7 @@ function item(run) {
   const cost = run.total_token_usage.cost_usd;
   return h(
     run.completed_at ? "li" : "li.live",
-    h("a", { href: `/runs/${run.task_id}`, dir: "auto" }, run.query),
+    h("a", { href: `/runs/${encodeURIComponent(run.task_id)}`, dir: "auto" }, run.query),
     facts(
       state !== "complete" && h(`b.${state}`, t(`state.${state}`)),
       moment(run.created_at),

@@ -71,7 +71,7 @@ function controls(setup, profile) {
 function history(questions) {
   const { problem, act } = actions();
   const item = ({ task_id: id, query, asked_at: at }) =>
-    h("li", h("a", { href: `/runs/${id}`, dir: "auto" }, query), facts(moment(at)));
+    h("li", h("a", { href: `/runs/${encodeURIComponent(id)}`, dir: "auto" }, query), facts(moment(at)));
   const items = h("ol.runs", questions.map(item));
   const note = h(
     "p.quiet",

@@ -11,7 +11,7 @@ const rules = { createHTML: (markup) => markup };
 const policy = window.trustedTypes?.createPolicy("report", rules) ?? rules;
 
 export async function readView(report, signal) {
-  const { task_id: id, session_id: session } = report;
+  const [id, session] = [encodeURIComponent(report.task_id), report.session_id];
   const [{ html, follow_up: options }, { tasks }] = await Promise.all([
     get(`/tasks/${id}/article`, signal),
     session ? get(`/tasks?limit=100&session_id=${session}`, signal) : { tasks: [] },
@@ -46,11 +46,12 @@ function unlinkFiles(within) {
 
 function remark(report) {
   const { outcome, cached_from: cached } = report.metadata;
-  const why = h("a", { href: `/runs/${report.task_id}/understand` }, t("outcome.why"));
+  const id = encodeURIComponent(report.task_id);
+  const why = h("a", { href: `/runs/${id}/understand` }, t("outcome.why"));
   return [
     cached &&
       notice("calm", t("cached.title"), [
-        h("a", { href: `/runs/${cached}` }, t("cached.see")),
+        h("a", { href: `/runs/${encodeURIComponent(cached)}` }, t("cached.see")),
         " · ",
         askAgain(report),
       ]),
@@ -65,7 +66,9 @@ function thread(id, tasks) {
     h(
       "li",
       { dir: "auto" },
-      other === id ? h("b", query) : h("a", { href: `/runs/${other}` }, query),
+      encodeURIComponent(other) === id
+        ? h("b", query)
+        : h("a", { href: `/runs/${encodeURIComponent(other)}` }, query),
     );
   return section(t("thread"), h("ol.thread", tasks.toReversed().map(item)));
 }

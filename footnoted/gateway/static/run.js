@@ -36,7 +36,8 @@ export async function runView(id, asked, signal) {
   return { title, content: [bar, h("div.wide", problem), content], shown };
 }
 
-function menu({ task_id: id, result }, act) {
+function menu({ task_id, result }, act) {
+  const id = encodeURIComponent(task_id);
   const erase = act(async () => {
     if (!(await confirmed(t("delete.sure"), t("delete")))) return;
     await send("DELETE", `/tasks/${id}`);
@@ -77,7 +78,7 @@ async function download(id, format) {
   const href = URL.createObjectURL(
     await (await call(`/tasks/${id}/export?format=${format}`)).blob(),
   );
-  h("a", { href, download: `${id}.${format}` }).click();
+  h("a", { href, download: `${decodeURIComponent(id)}.${format}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

@@ -7,7 +7,7 @@ import { hasEnded, stateOf } from "./state.js";
 import { dollars, duration, t } from "./words.js";
 
 export function status(now, refresh) {
-  const id = now.report.task_id;
+  const id = encodeURIComponent(now.report.task_id);
   const { problem, act } = actions();
   const steer = (how, body) => send("POST", `/tasks/${id}/${how}`, body).then(refresh);
   const paused = () => stateOf(now.report) === "paused";
@@ -82,7 +82,7 @@ function trouble({ report, fault, waiting, error }) {
     return notice(
       "calm",
       t("cached.title"),
-      h("a", { href: `/runs/${cached}/watch` }, t("cached.see")),
+      h("a", { href: `/runs/${encodeURIComponent(cached)}/watch` }, t("cached.see")),
     );
   if (hasEnded(report)) return null;
   if (error) return notice("bad", t("problem.title"), error);

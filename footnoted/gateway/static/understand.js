@@ -12,7 +12,7 @@ const SCORES = ["completeness", "accuracy", "depth", "source_quality", "coherenc
 const REFRESH_SECONDS = 5;
 
 export async function understandView(report, signal) {
-  const { task_id: id, metadata } = report;
+  const [id, metadata] = [encodeURIComponent(report.task_id), report.metadata];
   const setup = await get("/setup", signal);
   const [totals, rounds, steps] = [
     h("div", figures(report)),

@@ -14,7 +14,7 @@ const POLL_SECONDS = 5; // a pause with no worker to confirm it is in no event
 const TURNS = ["WORKFLOW_STARTED", "workflow.paused", "workflow.resumed"];
 
 export async function watchView(first, signal) {
-  const id = first.task_id;
+  const id = encodeURIComponent(first.task_id);
   const now = { report: first, step: "", progress: 0, calls: [], planned: false };
   const [plan, writing, review] = [tree(), draft(), planReview(id)];
   const [head, warnings] = [status(now, refresh), h("ul.remarks")];

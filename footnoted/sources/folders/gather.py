@@ -57,7 +57,7 @@ class Folders:
         return found
 
     def _guarded(self, work: Callable[[], Gathered]) -> Gathered:
-        """Do work that uses only the index, so that any `StoreFault` is the index's own."""
+        """Do work that uses only the index, so that any error is the index's own."""
         try:
             return work()
         except Stopped:

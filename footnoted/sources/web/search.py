@@ -11,7 +11,7 @@ from footnoted.evidence.scope import is_excluded, is_preferred
 from footnoted.models.evidence import Source
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import COPY, Backend, Hit, Query, Results, SearchFailed
-from footnoted.sources.web.retries import Health, OnWait, RetryingCaller
+from footnoted.sources.web.retries import OnWait, RetryingCaller
 from footnoted.sources.web.run import WebRun
 from footnoted.text.language import detect
 
@@ -24,15 +24,6 @@ class Found:
     answered: bool
     warnings: list[str]
     failures: dict[str, SearchFailed]  # for each back end that failed, its gravest error
-
-
-async def probe(name: str, settings: Settings) -> int:
-    """Put one query to a back end, and count its hits. Raises `SearchFailed`."""
-    caller = RetryingCaller(settings)
-    try:
-        return len((await caller.call(name, Health(), _harmless_search)).hits)
-    finally:
-        await caller.aclose()
 
 
 async def _harmless_search(backend: Backend) -> Results:
