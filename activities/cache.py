@@ -9,6 +9,7 @@ from activities.archive import within_payload
 from activities.runtime.context import heartbeating
 from activities.runtime.services import Activities
 from footnoted.jobs import report_cache
+from footnoted.jobs.services import what_is_lacking
 from footnoted.models.names import FailureType
 from footnoted.models.request import Job
 from footnoted.models.state import CacheLookup
@@ -19,6 +20,8 @@ class Caching(Activities):
     async def recall(self, job: Job) -> CacheLookup:
         if not (self._settings.cache_seconds and self._settings.cache_reports):
             return CacheLookup()
+        if what_is_lacking(job, self._settings, for_model=False):
+            return CacheLookup()  # The first search will pause the run, and name the setting.
         async with heartbeating():
             return await asyncio.to_thread(self._look_up, job)
 

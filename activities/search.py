@@ -7,11 +7,11 @@ from typing import Any
 from temporalio import activity
 
 from activities.runtime.context import EventLog, heartbeating
-from activities.runtime.model_calls import require_model
+from activities.runtime.model_calls import missing_model
 from activities.runtime.papers import Papers, passage_ids
 from activities.runtime.searches import search_patiently
 from activities.runtime.services import Activities, Services
-from activities.runtime.waiting import Waiter
+from activities.runtime.waiting import Waiter, is_finishing
 from footnoted.evidence.local_models import Reranker, embedder_warnings
 from footnoted.evidence.ranking import MAX_PASSAGES, rank
 from footnoted.evidence.scope import admits
@@ -37,8 +37,10 @@ _SECTIONS_TOLD = 8  # for each source, in the run's log
 class Searching(Activities):
     @activity.defn(name="read")
     async def read(self, step: ReadStep) -> ReadResult:
-        if not (step.finishing or step.job.on_fault == "finish"):
-            await require_model(self._services, step.job)  # It decides what is read, and how much.
+        # The model decides how much is read, but a run that is to finish reads without it.
+        gone = await missing_model(self._services, step.job)
+        if gone and step.job.on_fault != "finish" and not await is_finishing(self._store, step):
+            raise gone
         model = model_for(step.job, self._settings, writes=False)
         if not (step.subtask or model):
             return ReadResult(reading=None)  # Only a model can plan from a first search.
@@ -145,9 +147,8 @@ async def gather(
             job, lookup.queries, links=lookup.links, on_index=on_index, on_wait=waiter.tell
         )
 
-    if not lookup.queries:  # Reading on says nothing of whether the back ends answer.
-        return await search(), waiter.waits
-    return await search_patiently(services, step, waiter, search), waiter.waits
+    found = await search_patiently(services, step, waiter, search, has_queries=bool(lookup.queries))
+    return found, waiter.waits
 
 
 async def tell_sources(

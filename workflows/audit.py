@@ -75,8 +75,8 @@ class AuditWorkflow:
 
     @workflow.signal(name=SignalName.FINISH)
     async def finish(self) -> None:
-        if self._context.pause.resume(finish=True):
-            await self._context.announce_resumed()
+        self._context.pause.resume(finish=True)
+        await self._context.announce_resumed()
 
     @workflow.query(name=QueryName.STATUS)
     def status(self) -> RunStatus:

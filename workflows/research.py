@@ -111,7 +111,8 @@ class ResearchWorkflow:
         await self._announce_if_paused(fault=False)
 
     async def _resume(self, *, finish: bool) -> None:
-        if self._pause.resume(finish=finish) and self._context:
+        # A step that is waiting already learns from this event that the run is to finish.
+        if (self._pause.resume(finish=finish) or finish) and self._context:
             async with self._announcing:
                 await self._context.announce_resumed()
 

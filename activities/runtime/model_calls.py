@@ -42,7 +42,8 @@ async def run_with_model(
     async with heartbeating():
         if step.without_model:
             return StepResult(value=await work(None))
-        await require_model(services, job)
+        if gone := await missing_model(services, job):
+            raise gone
         if not (model := model_for(job, services.settings, writes=writes)):
             return StepResult(value=await work(None))
         if job.model or job.max_cost:
@@ -68,15 +69,16 @@ async def run_with_model(
         return await paid.run(take_turn)
 
 
-async def require_model(services: Services, job: Job) -> None:
-    """Pause a run that began with a model, if this worker has none."""
+async def missing_model(services: Services, job: Job) -> ApplicationError | None:
+    """Return the failure that pauses a run which began with a model, if this worker has none."""
     problem = what_is_lacking(job, services.settings, for_model=True)
     # A job of release 1 does not say what it needs, but its prompts are in the store.
     may_have_asked = not (problem or services.settings.llm_model)
     if may_have_asked and await asyncio.to_thread(services.store.transcripts.exist, job.key):
         problem = lacking(["llm_model"])
-    if problem:
-        raise ApplicationError(problem, type=FailureType.SETTINGS_FAULT, non_retryable=True)
+    if not problem:
+        return None
+    return ApplicationError(problem, type=FailureType.SETTINGS_FAULT, non_retryable=True)
 
 
 def _check(services: Services, job: Job) -> None:

@@ -52,9 +52,7 @@ class PaidStep(Attendant):
 
     async def sending(self, estimate: Call | None) -> None:
         if not self._attempts:
-            raise ApplicationError(
-                "No attempt waits for this step, so the next one makes the call."
-            )
+            raise ApplicationError("No attempt waits for this step. The next one makes the call.")
         if estimate:
             self._request = f"{time.time_ns():x}-{uuid.uuid4().hex[:8]}"
             put = self._store.calls.put

@@ -18,7 +18,12 @@ _OWN_TRIES = 3
 
 
 async def search_patiently(
-    services: Services, step: Step, waiter: Waiter, search: Callable[[], Awaitable[Gathered]]
+    services: Services,
+    step: Step,
+    waiter: Waiter,
+    search: Callable[[], Awaitable[Gathered]],
+    *,
+    has_queries: bool,
 ) -> Gathered:
     """Raises a `SEARCH_FAULT` if no back end can be searched, and waiting has not helped."""
     job, gatherer, tries = step.job, services.gatherer, 0
@@ -29,6 +34,8 @@ async def search_patiently(
             gathered = await search()
         except UsageError as error:
             raise _lasting(str(error)) from None
+        if not has_queries:  # Reading on says nothing of whether the back ends answer.
+            return gathered
         if gathered.answered:
             waiter.answered()
             return gathered

@@ -9,6 +9,7 @@ from activities.runtime.services import Services
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.steps import Step, Wait
 from footnoted.outages import Outage, patience
+from footnoted.store import Store
 
 _TELL_EVERY = 30  # seconds, for all of a run's steps that wait for one service
 
@@ -19,12 +20,21 @@ def _outage(run_key: str, service: str, resumes: int) -> Outage:
     return Outage()
 
 
+async def is_finishing(store: Store, step: Step) -> bool:
+    """Whether the run was told to finish, which may have been after the step was scheduled."""
+    if step.finishing:
+        return True
+    resumed = [EventType.WORKFLOW_RESUMED]
+    events = await asyncio.to_thread(store.events.of_types, step.job.key, resumed)
+    return any(event.payload.get("finish") for event in events)
+
+
 class Waiter:
     """Waits for one service on behalf of one step."""
 
     def __init__(self, services: Services, step: Step, service: str) -> None:
         self._store, self._key, self._service = services.store, step.job.key, service
-        self._patience = 0 if step.finishing else services.settings.fault_patience
+        self._step, self._patience = step, services.settings.fault_patience
         self._outage = _outage(self._key, service, step.resumes)
         self._waited = Counter[str]()
 
@@ -39,6 +49,8 @@ class Waiter:
         self, cause: str, *, has_answered: bool, asked: float | None = None, took: float = 0
     ) -> bool:
         """Wait before the next try. Returns False, at once, if the fault has lasted too long."""
+        if await is_finishing(self._store, self._step):
+            return False
         most = patience(self._patience, has_answered=has_answered)
         if (seconds := self._outage.next_wait(most, asked=asked, took=took)) is None:
             return False

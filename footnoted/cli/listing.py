@@ -10,7 +10,7 @@ from typing import Any
 
 from footnoted.cli.terminal import counted, dollars, inert_json, one_line, say
 from footnoted.client import ResearchClient, Run, queues
-from footnoted.client.run import is_stuck
+from footnoted.client.monitor import is_stuck
 from footnoted.errors import FootnotedError
 from footnoted.models.report import Report, Status
 from footnoted.models.usage import Call, Usage

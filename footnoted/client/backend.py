@@ -24,6 +24,9 @@ POLL_SECONDS = 0.05
 log = logging.getLogger("footnoted.client")
 # A workflow is given this long to close after it has stored its result.
 CLOSING_SECONDS = 5
+# The calls that were in flight when a run paused are given this long to finish.
+DRAIN_SECONDS = 60
+_LOOK_SECONDS = 0.25
 # When Temporal reports a live worker, every stream and status poll reuses the answer for this long.
 ALIVE_SECONDS = 2
 
@@ -166,12 +169,27 @@ class ClientBackend:
     async def _close(self) -> None:
         try:
             await self.changes.close()
+            with suppress(TimeoutError, FootnotedError):
+                await asyncio.wait_for(self._wait_for_paused_runs(), DRAIN_SECONDS)
             with suppress(TimeoutError, FootnotedError):  # the results are in the store already
                 await asyncio.wait_for(self._wait_for_runs(), CLOSING_SECONDS)
         finally:
             for worker in self._workers.values():
                 worker.cancel()
             await asyncio.gather(*self._workers.values(), return_exceptions=True)
+
+    async def _wait_for_paused_runs(self) -> None:
+        """Let the calls in flight finish, since stopping the worker would waste them."""
+        if self.connected is None or not self._served:
+            return
+        for key, (status, _) in (
+            await asyncio.to_thread(self.store.runs.heads, self._served)
+        ).items():
+            run = self._served[key]
+            while status is Status.PAUSED and not self._workers[run.task_queue].done():
+                if not await self.connected.is_working(run.job.id):
+                    break
+                await asyncio.sleep(_LOOK_SECONDS)
 
     async def _wait_for_runs(self) -> None:
         if self.connected is None or not self._served:

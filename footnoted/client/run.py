@@ -1,52 +1,40 @@
 """One run: follow it, read it, steer it or stop it."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from collections.abc import AsyncIterator, Collection
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from footnoted.client import queues
-from footnoted.client.backend import ClientBackend, Head, log
+from footnoted.client.backend import ClientBackend
+from footnoted.client.monitor import Monitor, no_worker
 from footnoted.errors import (
     Conflict,
     FootnotedError,
     NotFound,
     RunFailed,
     RunPaused,
-    StoreFault,
     Unavailable,
     UsageError,
 )
 from footnoted.models.control import PlanDecision, PlanReview
-from footnoted.models.event import Event, EventType, NewEvent
+from footnoted.models.event import Event, EventType
 from footnoted.models.evidence import Passage
 from footnoted.models.names import SignalName
 from footnoted.models.report import Report, Status
-from footnoted.outages import Outage
 from footnoted.store import RunRecord
 
 if TYPE_CHECKING:
     from footnoted.temporal.replay.timeline import Span
 
-T = TypeVar("T")
-# Commands silence the client's log, as its news is in the events too. This news can't be.
-_store_log = logging.getLogger("footnoted.store")
-
-# A run with no new events is looked up in Temporal, at intervals that double from the first of
-# these values up to the last.
-FIRST_CHECK_SECONDS = 2
-LAST_CHECK_SECONDS = 10
 # `report` waits this long for Temporal, and then returns what the store says.
 STATUS_SECONDS = 10
 # `pause` waits this long for a worker to confirm the pause.
 PAUSE_SECONDS = 5
 # `cancel` gives a worker this long to wind the workflow down, and then terminates the workflow.
 CANCEL_SECONDS = 3
-# A run's step begins with this while Temporal keeps trying workflow code that fails.
-_STUCK = "Stuck, because the workflow's code keeps failing: "
 _PLAN_NEWS = (
     EventType.RESEARCH_PLAN_READY,
     EventType.RESEARCH_PLAN_UPDATED,
@@ -69,19 +57,19 @@ class Run:
         self.created_at = record.created_at
         # This is True if an earlier submission with the same idempotency key made the run.
         self.repeated = repeated
-        self._served_since = record.created_at
+        self._monitor = Monitor(backend, record)
 
     def __repr__(self) -> str:
         return f"<Run {self.id}>"
 
     async def events(self, after: int = 0, *, through_pause: bool = False) -> AsyncIterator[Event]:
         """Yield every event numbered above `after`, as it happens, until the run ends or pauses."""
-        async for status, last in self._heads():
+        async for status, last in self._monitor.heads():
             while after < last:
                 read = partial(self._backend.store.events.after, self.job.key, after)
-                page = await self._patiently(partial(asyncio.to_thread, read))
+                page = await self._monitor.patiently(partial(asyncio.to_thread, read))
                 if not page:
-                    raise self._deleted()
+                    raise self._monitor.deleted()
                 for event in page:
                     yield event
                 after = page[-1].seq
@@ -101,10 +89,12 @@ class Run:
 
     async def result(self) -> Report:
         """Wait for the report. Raises `RunFailed` if there will be none, or `RunPaused`."""
-        async for status, _ in self._heads():
+        async for status, _ in self._monitor.heads():
             if status is Status.PAUSED:
                 break
-        report = await self._patiently(partial(asyncio.to_thread, self._runs.report, self.job.key))
+        report = await self._monitor.patiently(
+            partial(asyncio.to_thread, self._runs.report, self.job.key)
+        )
         if report.status is Status.COMPLETED:
             return report
         if report.status is Status.CANCELLED:
@@ -174,8 +164,8 @@ class Run:
     async def pause(self, reason: str = "Paused.") -> None:
         """Start no further step until `resume`. Calls in flight finish."""
         if not await self.reconcile():
-            raise await self._lost()
-        before, (_, last) = await self._current(), await self._head()
+            raise await self._monitor.lost()
+        before, (_, last) = await self._monitor.current(), await self._monitor.head()
         if before.status.ended or before.status is Status.PAUSED:
             state = "has ended" if before.status.ended else "is paused"
             raise Conflict(f"The run {self.id} {state} already.")
@@ -205,15 +195,15 @@ class Run:
         The worker serves the run's whole queue, so any other interrupted runs of the client that
         submitted this run go on too.
         """
-        if (await self._status()).ended:
+        if (await self._monitor.status()).ended:
             return
-        self._served_since = datetime.now(UTC)
+        self._monitor.served_since = datetime.now(UTC)
         # Nobody else will serve a queue that belonged to one client.
         if self._backend.brings_worker or queues.is_private(self.task_queue):
             await self._backend.serve(self.task_queue)
         if not await self.reconcile():
-            raise await self._lost()
-        status = await self._status()
+            raise await self._monitor.lost()
+        status = await self._monitor.status()
         if status.ended:
             return
         self._backend.wait_for_on_close(self._record)
@@ -228,7 +218,7 @@ class Run:
 
     async def cancel(self, reason: str = "Cancelled.") -> None:
         """Stop the run for good, whether or not a worker is alive."""
-        if not (await self._status()).ended:
+        if not (await self._monitor.status()).ended:
             temporal = await self._backend.temporal()
             closed = not await temporal.is_open(self._record)
             if not closed:
@@ -238,7 +228,7 @@ class Run:
             await asyncio.to_thread(self._runs.end, self.job.key, Status.CANCELLED, reason)
             if not closed:
                 await temporal.terminate(self._record, reason)
-        if await self._status() is not Status.CANCELLED:
+        if await self._monitor.status() is not Status.CANCELLED:
             raise Conflict(f"The run {self.id} has ended already.")
 
     async def reconcile(self) -> bool:
@@ -246,29 +236,7 @@ class Run:
 
         Return False if the store says that the run is under way, but Temporal doesn't know it.
         """
-        temporal = await self._backend.temporal()
-        found = await temporal.describe(self._record)
-        if found is None:
-            status = await self._status()
-            if status is not Status.QUEUED:
-                return status.ended
-            try:
-                # The process that stored the run died before it could start the workflow.
-                await temporal.start(self._record)
-            except Conflict as error:
-                await asyncio.to_thread(self._runs.end, self.job.key, Status.FAILED, str(error))
-        elif ending := await temporal.ending(found):
-            await asyncio.to_thread(self._runs.end, self.job.key, *ending)
-        else:
-            await self._note_trouble(await temporal.trouble(found))
-        return True
-
-    async def _note_trouble(self, cause: str | None) -> None:
-        """Keep the error of a stuck run as its step, where every reader sees it."""
-        run = await self._current()
-        step = _STUCK + cause if cause else "resuming" if is_stuck(run) else run.step
-        if step != run.step and run.status is not Status.PAUSED:
-            await asyncio.to_thread(self._runs.update, self.job.key, step=step)
+        return await self._monitor.reconcile()
 
     async def _decide(self, decision: PlanDecision) -> PlanReview:
         try:
@@ -278,7 +246,7 @@ class Run:
         approves = decision.feedback is None and decision.version in (None, review.version)
         if approves and review.status == "approved":
             return review
-        if (await self._status()).ended:
+        if (await self._monitor.status()).ended:
             raise Conflict(f"The run {self.id} has ended already.")
         temporal = await self._backend.temporal()
         # Temporal keeps a signal until a worker comes, but an update needs a live worker.
@@ -287,126 +255,7 @@ class Run:
             raise Unavailable(no_worker(self._record, None))
         return await temporal.decide(self._record, decision)
 
-    async def _heads(self) -> AsyncIterator[Head]:
-        """Yield the run's head now, and then each time that it changes, until the run has ended."""
-        head = await self._patiently(self._head)
-        yield head
-        while not head[0].ended:
-            head = await self._patiently(partial(self._next, head))
-            yield head
-
-    async def _patiently(self, work: Callable[[], Awaitable[T]]) -> T:
-        """Wait out a fault of the store, as the run's worker does."""
-        outage = Outage()
-        while True:
-            try:
-                return await work()
-            except StoreFault as fault:
-                if outage.since is None:
-                    _store_log.warning("Waiting for the store. %s", fault)
-                if (wait := outage.next_wait(self._backend.settings.fault_patience)) is None:
-                    raise StoreFault(f"{fault}\n{self._how_to_go_on}") from None
-                await asyncio.sleep(wait)
-
-    async def _next(self, head: Head) -> Head:
-        change = self._backend.changes.after(self.job.key, head)
-        patience = FIRST_CHECK_SECONDS
-        try:
-            while True:
-                worker = self._backend.worker_on(self.task_queue)
-                awaited: list[asyncio.Future[Any]] = [change, worker] if worker else [change]
-                await asyncio.wait(awaited, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
-                if change.done():
-                    if moved := change.result():
-                        return moved
-                    raise self._deleted()
-                if worker and worker.done():
-                    raise FootnotedError(f"{worker.result()}\n{self._how_to_go_on}")
-                await self._check(head[0])
-                patience = min(patience * 2, LAST_CHECK_SECONDS)
-        finally:
-            change.cancel()
-
-    async def _check(self, status: Status) -> None:
-        """Find out why the run is quiet, so that nobody waits without being told."""
-        from footnoted.temporal.executions import Unreachable
-
-        if status is Status.RUNNING:
-            # A store on a full disk can still be read, so only a write shows the fault.
-            await asyncio.to_thread(self._runs.update, self.job.key)
-        try:
-            if not await self.reconcile():
-                raise await self._lost()
-            if status is not Status.PAUSED and await self._backend.lacks_worker(self.task_queue):
-                await self._warn(no_worker(await self._current(), None))
-            elif is_stuck(run := await self._current()):
-                await self._tell_of_stuck(run)
-        except Unreachable as error:
-            if (await self._backend.temporal()).service.embedded:
-                raise FootnotedError(f"{error}\n{self._how_to_go_on}") from error
-            await self._warn("Temporal does not answer. The run goes on when it does.")
-
-    async def _tell_of_stuck(self, run: RunRecord) -> None:
-        """Shared workers may be mended while we wait, but this client's own worker won't be."""
-        if queues.is_private(self.task_queue) and self._backend.worker_on(self.task_queue):
-            temporal = await self._backend.temporal()
-            found = await temporal.describe(run)
-            # An earlier error may be one that this worker's code no longer has.
-            if found and await temporal.trouble(found, since=self._served_since):
-                raise FootnotedError(f"{run.step}\n{self._how_to_go_on}")
-        await self._warn(f"{run.step}\nThe run goes on once a worker has code that works.")
-
-    async def _warn(self, message: str) -> None:
-        """Add a warning to the event log, where every reader sees it, once for each step."""
-        key = f"waiting:{(await self._current()).step}:{message}"
-        event = NewEvent(
-            key=key, type=EventType.WARNING, message=message, payload={"passing": True}
-        )
-        before = await self._head()
-        await asyncio.to_thread(self._backend.store.events.append, self.job.key, [event])
-        if await self._head() != before:
-            log.warning("%s: %s", self.id, message, extra={"run": self.id})
-
-    async def _head(self) -> Head:
-        heads = await asyncio.to_thread(self._runs.heads, [self.job.key])
-        if not heads:
-            raise self._deleted()
-        return heads[self.job.key]
-
-    async def _status(self) -> Status:
-        return (await self._head())[0]
-
-    async def _current(self) -> RunRecord:
-        return await asyncio.to_thread(self._runs.get, self.job.key)
-
-    async def _lost(self) -> RunFailed:
-        # The run is not marked as failed, because it may be intact on another server.
-        address = (await self._backend.temporal()).service.address
-        return RunFailed(
-            f"Temporal at {address} has no workflow for the run {self.id}. Set TEMPORAL_ADDRESS "
-            f"as it was when the run began, or give the run up with: footnoted cancel {self.id}"
-        )
-
-    def _deleted(self) -> NotFound:
-        return NotFound(f"The run {self.id} has been deleted.")
-
     @property
     def _no_plan(self) -> str:
         why = "has no plan yet" if self.job.review_plan else "did not ask for a review of its plan"
         return f"The run {self.id} {why}."
-
-    @property
-    def _how_to_go_on(self) -> str:
-        return f"The work so far is kept. Go on with: footnoted resume {self.id}"
-
-
-def is_stuck(run: RunRecord) -> bool:
-    return not run.status.ended and (run.step or "").startswith(_STUCK)
-
-
-def no_worker(run: RunRecord, step: str | None) -> str:
-    """Return the message for a run that has no live worker."""
-    state = f"No worker is alive (last step: {step})" if step else "No worker is alive"
-    if queues.is_private(run.task_queue):
-        return f"{state}. Go on with: footnoted resume {run.job.id}"
-    return f"{state} on the task queue {run.task_queue}. Start one with: footnoted worker"

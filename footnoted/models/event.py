@@ -29,6 +29,7 @@ class EventType(StrEnum):
     # `message` holds a section's next whole sentences. The payload has section, heading, offset and
     # attempt. When attempt changes, the section's text starts over.
     LLM_PARTIAL = "LLM_PARTIAL"
+    # If the payload has passing, this is news of a wait. It may have waiting_for and seconds.
     WARNING = "WARNING"
     # In these three, the payload's review is the whole `PlanReview`.
     RESEARCH_PLAN_READY = "RESEARCH_PLAN_READY"
@@ -37,7 +38,7 @@ class EventType(StrEnum):
     REVIEW_USER_FEEDBACK = "REVIEW_USER_FEEDBACK"
     # `message` is the reason. The payload's fault is False if a person asked for the pause.
     WORKFLOW_PAUSED = "WORKFLOW_PAUSED"
-    WORKFLOW_RESUMED = "WORKFLOW_RESUMED"
+    WORKFLOW_RESUMED = "WORKFLOW_RESUMED"  # payload: finish
     # `message` is the report, `agent_id` is "final_output", and the payload has tokens_used.
     LLM_OUTPUT = "LLM_OUTPUT"
     WORKFLOW_COMPLETED = "WORKFLOW_COMPLETED"

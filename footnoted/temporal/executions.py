@@ -140,6 +140,15 @@ class Executions:
             return await self.trouble(found, since)
         return None
 
+    async def is_working(self, id: str) -> bool:
+        """Whether a step of the workflow, or of one of its children, is under way."""
+        with self._errors(), _unless_gone():
+            found = await self._client.get_workflow_handle(id).describe(rpc_timeout=_RPC_TIMEOUT)
+            pending = found.raw_description
+            children = (self.is_working(child.workflow_id) for child in pending.pending_children)
+            return bool(pending.pending_activities) or any(await asyncio.gather(*children))
+        return False
+
     async def signal(self, run: RunRecord, name: SignalName, *args: object) -> None:
         with self._errors(), _unless_gone():
             await self._handle(run).signal(name, args=args, rpc_timeout=_RPC_TIMEOUT)

@@ -119,6 +119,16 @@ async def test_a_run_finishes_with_what_it_has(client, world, in_advance):
     assert report.metadata.citations
 
 
+async def test_finishing_ends_a_wait_that_has_begun(patient_client, world):
+    world.reply(status=503, when=step_is("write"), times=None)
+    run = await patient_client.submit(TIDAL, strategy="quick", on_fault="pause")
+    async with asyncio.timeout(120):
+        async for event in run.events():
+            if "waiting_for" in event.payload:
+                await run.resume(finish=True)
+    assert (await run.result()).metadata.outcome == "degraded"
+
+
 async def test_on_request_a_model_that_stays_down_pauses_the_run(client, world, temporal_client):
     down = world.reply(status=503, when=step_is("write"), times=None)
     run = await client.submit(TIDAL, strategy="quick", on_fault="pause")

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.support.processes import kill
-from tests.support.research import TIDAL, step_is
+from tests.support.research import TIDAL, angle, plan_of, step_is
 from tests.support.services import free_port, running_postgres
 from tests.support.waiting import wait_until
 
@@ -167,3 +167,15 @@ def test_a_running_worker_reads_a_mended_key_at_resume(world, start, cli, ask, i
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout)["model_used"] == "mock"
     assert world.requests[-1].headers["authorization"] == "Bearer sk-mended"
+
+
+def test_a_command_that_stops_at_a_pause_lets_its_other_calls_finish(world, cli, ask, id):
+    world.options(ttft=3)
+    world.reply(plan_of(angle("Tidal cost"), angle("Wind cost")), when=step_is("plan"))
+    world.reply(
+        status=402, when=lambda asked: asked.schema == "orient" and len(world.requests) == 3
+    )
+    assert "no credit" in cli(*ask).stderr
+
+    world.options(ttft=0)
+    assert_paid_once(json.loads(cli("resume", id, "--json").stdout), world)

@@ -89,7 +89,7 @@ class RunContext:
         await announce(self.job.key, *events, **changes)
 
     async def announce_resumed(self) -> None:
-        resumed = event(EventType.WORKFLOW_RESUMED, "Resumed")
+        resumed = event(EventType.WORKFLOW_RESUMED, "Resumed", finish=self.pause.state.finish)
         await self.announce(resumed, status=Status.RUNNING, step=self.current_stage)
 
     async def announce_paused(self, reason: str, *, fault: bool) -> None:

@@ -51,9 +51,10 @@ async def pause(run: Task, reason: Why) -> Json:
 @router.post("/resume", status_code=202)
 async def resume(run: Task, body: Resumption | None = None) -> Json:
     """With `finish`, the run starts no further research, and ends with what it has."""
-    if (await run.report()).status is not Status.PAUSED:
+    status, finish = (await run.report()).status, bool(body and body.finish)
+    if status.ended or not (finish or status is Status.PAUSED):
         raise Conflict(f"The run {run.id} is not paused.")
-    await run.resume(finish=bool(body and body.finish))
+    await run.resume(finish=finish)
     return {"success": True, "message": "Task resumed", "task_id": run.id}
 
 

@@ -43,7 +43,7 @@ export function status(now, refresh) {
     );
     say(hold, t(paused() ? "resume" : "pause"));
     hold.hidden = ended || !(now.planned || paused());
-    finish.hidden = !paused();
+    finish.hidden = ended || !(paused() || now.canFinish);
     cancel.hidden = ended;
     meter.value = report.result ? 1 : now.progress;
     const elapsed =

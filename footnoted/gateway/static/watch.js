@@ -70,6 +70,7 @@ export async function watchView(first, signal) {
 /** Takes from an event what the head of the view says. */
 function note(now, { type, message, payload, agent_id: agent }) {
   now.waiting = payload.passing ? message : "";
+  now.canFinish = Boolean(payload.waiting_for);
   if (payload.call) now.calls.push(payload.call);
   if (payload.plan) now.planned = true;
   if (payload.review) now.reviewing = payload.review.status === "reviewing";
