@@ -7,11 +7,14 @@ from urllib.parse import unquote
 
 from pydantic import SecretStr
 from temporalio import activity
+from temporalio.exceptions import ApplicationError
 
+from footnoted.errors import FootnotedError
 from footnoted.settings import Settings
 
 # Shorter secrets are not masked, since masking a placeholder such as "x" would garble every line.
 _SHORTEST_SECRET = 6
+_EXPLAINED = (ApplicationError, FootnotedError)
 _PASSWORD = re.compile(r"://[^:/@]*:([^@]+)@")
 
 
@@ -45,6 +48,9 @@ class Lines(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         record.run = _run_of(record) or "-"
+        # These errors are raised on purpose, and their message says all that there is to say.
+        if record.exc_info and isinstance(error := record.exc_info[1], _EXPLAINED):
+            record.exc_info, record.exc_text = None, str(error)
         text = super().format(record)
         for secret in self._secrets:
             text = text.replace(secret, "***")

@@ -36,10 +36,13 @@ def test_serve_gives_the_metrics_of_its_worker(start, temporal, world):
     }
     serving = start("serve", "--port=0", env=world.env | settings)
     gateway = Gateway(serving.stdout.readline().split()[1], serving, None)
+    world.reply(status=402)
     world.reply(status=500)
     world.reply(status=429, headers={"Retry-After": "0"})
     with gateway.api() as api:
-        first, again = (finished(api, submit(api)) for _ in range(2))
+        task = submit(api)
+        wait_until(lambda: api.post(f"/tasks/{task}/resume").is_success, "the pause")
+        first, again = finished(api, task), finished(api, submit(api))
     assert again["metadata"]["cached_from"] == first["task_id"]
 
     def flushed():
@@ -52,14 +55,17 @@ def test_serve_gives_the_metrics_of_its_worker(start, temporal, world):
     assert total(text, "runs_unfinished") == 0
     assert total(text, "tokens_total", model="mock") == first["usage"]["total_tokens"] > 0
     assert total(text, "cost_usd_total") == pytest.approx(first["usage"]["estimated_cost"])
-    assert total(text, "step_waits_total", step="plan") == 1
+    assert total(text, "step_waits_total", step="plan") == total(text, "step_failures_total") == 1
     assert total(text, "provider_throttles_total") == 1
     assert total(text, "step_seconds_sum", step="read") > 0
     for result in ("hit", "miss"):
         assert total(text, "cache_lookups_total", kind="report", result=result) == 1
     assert "tidal" not in text.lower()
     serving.terminate()
-    assert f"run={first['task_id']} Completing activity as failed" in serving.communicate()[1]
+    log = serving.communicate()[1]
+    assert f"run={first['task_id']} Completing activity as failed" in log
+    assert "no credit" in log
+    assert "Traceback" not in log
 
 
 @pytest.mark.parametrize(

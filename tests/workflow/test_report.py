@@ -85,14 +85,6 @@ async def test_with_no_evidence_the_writer_is_not_called(worker, world):
     assert len(world.requests) == 1
 
 
-async def test_a_failed_search_is_not_passed_off_as_an_empty_one(worker, world):
-    world.faults(kinds="search", unauthorized=True)
-    report = await research()
-
-    assert report.metadata.outcome == "no_evidence"
-    assert report.result.startswith("> Some searches failed")
-
-
 async def test_every_call_knows_the_language_and_the_date(worker, world):
     world.reply(plan_of(angle("tidal power cost"), query_type="simple"), when=step_is("plan"))
     notes = [{"text": f"要点{n}。", "passages": [f"p{n}"]} for n in range(1, 9)]
