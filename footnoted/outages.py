@@ -25,6 +25,9 @@ class Outage:
     def end(self) -> None:
         self.since = None
 
+    def left(self, patience: float) -> float:
+        return patience if self.since is None else patience - (time.monotonic() - self.since)
+
     def next_wait(
         self, patience: float, *, asked: float | None = None, took: float = 0
     ) -> float | None:

@@ -54,16 +54,18 @@ class Waiter:
         most = patience(self._patience, has_answered=has_answered)
         if (seconds := self._outage.next_wait(most, asked=asked, took=took)) is None:
             return False
-        await self.tell(cause, seconds)
+        left = self._outage.left(most)
+        until = f"{left / 60:.0f} more minutes" if left > 90 else f"{left:.0f} more seconds"
+        await self.tell(cause, seconds, f", for up to {until}")
         await asyncio.sleep(seconds)
         return True
 
-    async def tell(self, cause: str, seconds: float) -> None:
+    async def tell(self, cause: str, seconds: float, limit: str = "") -> None:
         self._waited[cause] += round(seconds * 1000)
         event = NewEvent(
             key=f"wait/{self._service}/{int(time.time() // _TELL_EVERY)}",
             type=EventType.WARNING,
-            message=f"Waiting for {self._service}, and trying again. {cause}",
+            message=f"Waiting for {self._service}{limit}. {cause}",
             payload={"passing": True, "waiting_for": self._service, "seconds": round(seconds, 1)},
         )
         await asyncio.to_thread(self._store.events.append, self._key, [event])

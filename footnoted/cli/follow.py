@@ -3,9 +3,11 @@
 import asyncio
 import sys
 import threading
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 
 import typer
 
@@ -58,10 +60,12 @@ def follow(
 
 
 async def _watch(run: Run, *, quiet: bool) -> None:
-    told = set()
+    told, began = set(), datetime.now(UTC) - timedelta(seconds=time.monotonic() - terminal.BEGAN)
     with display(quiet=quiet) as show:
         async for event in run.events():
-            show(event)
+            # A resume goes through the run's past events, whose waits are over.
+            if not (event.payload.get("passing") and event.timestamp < began):
+                show(event)
             told.add(event.message)
     metadata = (await run.report()).metadata
     if (files := metadata.files) and not quiet:
