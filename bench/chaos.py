@@ -14,11 +14,13 @@ import random
 import sys
 import tempfile
 import time
+from asyncio import FIRST_COMPLETED
 from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import psutil
 from chaos_checks import Witnessed, finished_calls, paid_again, violations
@@ -26,11 +28,10 @@ from harness import ROOT, Record, family, installation, measured, mock_world, re
 from outages import KINDS, Outages
 
 from footnoted import ResearchClient
-from footnoted.errors import FootnotedError, StoreFault
+from footnoted.errors import FootnotedError, Unavailable
 from footnoted.models.event import Event, EventType
 from footnoted.temporal.connection import worker_process
 from footnoted.temporal.embedded.server import Server
-from footnoted.temporal.executions import Unreachable
 from footnoted.temporal.replay.divergence import replay
 from footnoted.temporal.replay.histories import fetch, save
 from footnoted.temporal.replay.timeline import timeline
@@ -58,7 +59,7 @@ class Follower:
                 try:
                     await self._go_on(client)
                 except FootnotedError as error:
-                    if not isinstance(error.__cause__ or error, Unreachable | StoreFault):
+                    if not any(isinstance(each, Unavailable) for each in (error, error.__cause__)):
                         raise
                     await asyncio.sleep(1)
 
@@ -105,6 +106,7 @@ class Chaos:
         while True:
             async with worker_process(settings, settings.task_queue, show_log=True) as worker:
                 blow, process = "", psutil.Process(worker.pid)
+                self._died = asyncio.create_task(worker.died())
                 while "worker" not in blow:
                     await asyncio.to_thread(self._set_faults, rng.random() < 0.5)
                     moment, blow = plan.pop(0) if plan else (2, "")
@@ -150,7 +152,9 @@ class Chaos:
 
     async def _until(self, share: float) -> None:
         before = self._done()
-        while self._done() < share or self._done() == before:  # noqa: ASYNC110
+        while self._done() < share or self._done() == before:
+            if self._died.done():
+                raise RuntimeError(self._died.result())
             await asyncio.sleep(0.05)
 
     def _done(self) -> float:
@@ -185,14 +189,19 @@ async def survive(options: argparse.Namespace, outages: Outages) -> Record:
         await client.backend.temporal()
         chaos, slots = Chaos(options, outages, client), asyncio.Semaphore(options.at_once)
         killing = asyncio.create_task(chaos.work_and_break())
-        following = asyncio.gather(*(each.follow(client, slots) for each in chaos.followers))
+        followers = [asyncio.create_task(each.follow(client, slots)) for each in chaos.followers]
+        following = asyncio.gather(*followers)
         try:
-            with suppress(TimeoutError):  # the checks then name the runs that are stuck
-                await asyncio.wait_for(following, options.timeout)
+            # After a timeout, the checks name the runs that are stuck.
+            both: list[asyncio.Future[Any]] = [following, killing]
+            done, _ = await asyncio.wait(both, timeout=options.timeout, return_when=FIRST_COMPLETED)
+            for each in done:
+                each.result()
             started = [f for f in chaos.followers if f.id]
             runs = [await _patiently(client, follower) for follower in started]
         finally:
-            killing.cancel()
+            for task in (killing, *followers):
+                task.cancel()
             with suppress(asyncio.CancelledError):
                 await killing
     stats = world.stats()

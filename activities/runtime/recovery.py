@@ -50,11 +50,12 @@ class _Recovering(ActivityInboundInterceptor):
                 return result
 
     async def _wait(self, cause: str) -> None:
+        if self._outage.since is None:
+            log.warning("Waiting for the store. %s", cause)
         seconds = self._outage.next_wait(self._services.settings.fault_patience)
         # A local activity must be short, so Temporal does its waiting, between attempts.
         if seconds is None or activity.info().is_local:
             type = FailureType.STORE_FAULT
             raise ApplicationError(cause, type=type, non_retryable=seconds is None) from None
-        log.warning("Waiting for the store. %s", cause)
         async with heartbeating(f"Waiting for the store. {cause}"):
             await asyncio.sleep(seconds)

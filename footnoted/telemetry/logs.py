@@ -1,5 +1,6 @@
 """The log of a worker or a gateway: each line names its run, and none holds a key."""
 
+import asyncio
 import logging
 import os
 import re
@@ -14,7 +15,7 @@ from footnoted.settings import Settings
 
 # Shorter secrets are not masked, since masking a placeholder such as "x" would garble every line.
 _SHORTEST_SECRET = 6
-_EXPLAINED = (ApplicationError, FootnotedError)
+_EXPLAINED = (ApplicationError, FootnotedError, asyncio.CancelledError)
 _PASSWORD = re.compile(r"://[^:/@]*:([^@]+)@")
 
 
