@@ -119,6 +119,7 @@ class Chaos:
                     else:
                         _kill(server.processes() * ("server" in blow))
                         _kill([process] * ("worker" in blow))
+                self._died.cancel()
                 self.killed_at.append(datetime.now(UTC))
 
     def _plan(self) -> list[tuple[float, str]]:

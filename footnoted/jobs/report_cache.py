@@ -16,7 +16,7 @@ from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Report
 from footnoted.models.request import Job
 from footnoted.models.state import RunState
-from footnoted.models.usage import Usage
+from footnoted.models.usage import Usage, lost_calls_warning
 from footnoted.settings import Settings
 from footnoted.settings.groups import CacheSettings, GatewaySettings
 from footnoted.sources import choose
@@ -64,7 +64,6 @@ def put(store: Store, settings: Settings, state: RunState, report: Report) -> No
         # The prefix differs if the run was resumed with other settings.
         and name.startswith(_setup(settings))
         and report.metadata.outcome == "complete"
-        and all(caveat.kind != "search_failed" for caveat in state.caveats)
         and (state.is_checked or not job.enable_verification)
     ):
         seconds, keep = settings.cache_seconds, settings.cache_reports
@@ -93,7 +92,8 @@ def look_up(store: Store, settings: Settings, job: Job, name: str) -> Report | N
         key="cached", type=EventType.WARNING, message=note, payload={"cached_from": old.job.id}
     )
     store.events.append(job.key, [told])
-    inherited = [text for text in first.metadata.warnings if text not in old.job.warnings]
+    its_own = [*old.job.warnings, lost_calls_warning(first.metadata.lost_calls)]
+    inherited = [text for text in first.metadata.warnings if text not in its_own]
     report = _as_own(first, running, [note, *job.warnings, *inherited])
     store.runs.finish(job.key, report, old.model_copy(update={"job": job, "calls": []}))
     return report
@@ -104,6 +104,7 @@ def _as_own(first: Report, running: Report, warnings: list[str]) -> Report:
         "cached_from": first.task_id,
         "warnings": warnings,
         "calls": [],
+        "lost_calls": [],
         "timings": {"total": round((now() - running.created_at).total_seconds(), 3)},
     }
     own = ("task_id", "workflow_id", "created_at", "session_id", "context")

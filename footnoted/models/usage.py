@@ -56,3 +56,11 @@ class Allowance(Model):
     @property
     def overdrawn(self) -> bool:
         return (self.tokens or 0) < 0 or (self.cost or 0) < 0
+
+
+def lost_calls_warning(lost: list[Call]) -> str:
+    steps = ", ".join(dict.fromkeys(call.step for call in lost))
+    return (
+        f"Model calls that were cut off or made twice: {len(lost)} ({steps}). The provider may "
+        f"bill {Usage.of(lost).total_tokens:,} tokens or more for them, beyond this report's usage."
+    )

@@ -6,7 +6,7 @@ from footnoted.evidence.works import sort_works
 from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
 from footnoted.models.state import RunState
-from footnoted.models.usage import Call, Usage
+from footnoted.models.usage import Call, Usage, lost_calls_warning
 from footnoted.render.markdown import ReportText, citing_text, claims_in, no_evidence_text
 from footnoted.render.numbering import Numbering
 from footnoted.render.thinning import thinned
@@ -91,12 +91,10 @@ def with_lost_calls(report: Report, lost: list[Call]) -> Report:
     """Add to a report the calls that the provider may bill, though the run had no use of them."""
     if not lost:
         return report
-    steps = ", ".join(dict.fromkeys(call.step for call in lost))
-    warning = (
-        f"Model calls that were cut off or made twice: {len(lost)} ({steps}). The provider may "
-        f"bill {Usage.of(lost).total_tokens:,} tokens or more for them, beyond this report's usage."
-    )
-    changes = {"lost_calls": lost, "warnings": [*report.metadata.warnings, warning]}
+    changes = {
+        "lost_calls": lost,
+        "warnings": [*report.metadata.warnings, lost_calls_warning(lost)],
+    }
     return report.model_copy(update={"metadata": report.metadata.model_copy(update=changes)})
 
 

@@ -20,6 +20,6 @@ def test_no_promise_is_broken_under_faults_and_kills(temporal_program, monkeypat
     assert figures["violations"] == []
     assert figures["runs"] == 4
     assert figures["outcomes"] == {"complete": 4}
-    assert sum(figures["kills_and_outages"].values()) >= 3
+    assert all(figures["kills_and_outages"][blow] for blow in ("worker and server", "model"))
     assert figures["refusals"].keys() >= {"429", "500"}
     assert figures["reported_tokens"] > 0

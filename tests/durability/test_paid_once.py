@@ -126,7 +126,8 @@ def test_a_worker_that_slept_through_its_heartbeats_pays_once(world, start, cli,
     assert '"attempts": 2' in json.dumps(steps)
 
 
-def test_a_call_that_a_crash_cut_off_is_reported(world, start, ask, id):
+def test_a_call_that_a_crash_cut_off_is_reported(world, start, ask, id, monkeypatch):
+    monkeypatch.setenv("FOOTNOTED_CACHE_SECONDS", "600")
     command = start(*ask)
     until_it_writes(world)
     kill([worker_of(command), psutil.Process(command.pid)])
@@ -135,6 +136,10 @@ def test_a_call_that_a_crash_cut_off_is_reported(world, start, ask, id):
     [lost] = report["metadata"]["lost_calls"]
     assert (lost["step"], lost["input_tokens"] > 100) == ("write", True)
     assert any("cut off or made twice: 1 (write)" in w for w in report["metadata"]["warnings"])
+
+    hit = report_of(start(*ask))["metadata"]
+    assert (hit["cached_from"], hit["lost_calls"]) == (id, [])
+    assert not any("cut off" in warning for warning in hit["warnings"])
 
 
 def test_a_private_search_never_moves_to_other_engines(world, cli, ask, id, monkeypatch):
