@@ -1,6 +1,6 @@
 """Runs against a failing world, through outages and kills of the worker and the Temporal server.
 
-    python bench/chaos.py [--runs 100] [--kills 20] [--outages 2] [--postgres] [--seed 1]
+    python bench/chaos.py [--runs 100] [--kills 20] [--outages 2] [--postgres | --disk FOLDER]
 
 Every run has `--on-fault pause`, is resumed whenever it pauses, and must end `complete`.
 It prints its figures as JSON, and exits with 1 if a promise was broken. The seed fixes the
