@@ -157,6 +157,7 @@ async def test_a_wait_and_a_pause_are_shown_and_the_run_can_be_finished(page, ga
     await page.goto(f"{gateway.url}/runs/{task}")
     await expect(page.locator(".notice")).to_contain_text("Waiting for the search", timeout=60_000)
     await expect(page.locator(".notice")).to_contain_text("A fault has paused", timeout=60_000)
+    await page.set_viewport_size({"width": 360, "height": 700})
     await assert_usable(page)
     await press(page, "Finish with what it has")
     await expect(page.locator("article.report")).to_contain_text("ended early", timeout=60_000)
