@@ -15,7 +15,7 @@ from footnoted.jobs.presets import resolve
 from footnoted.jobs.services import with_services
 from footnoted.models.draft import Draft
 from footnoted.models.names import FailureType
-from footnoted.models.report import Metadata, Report, Status
+from footnoted.models.report import Metadata, Report
 from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.models.research import Notebook
 from footnoted.models.state import Announcement, BareRequest, Ending, Opened, RunState
@@ -82,10 +82,9 @@ class Archive(Activities):
     @activity.defn(name="announce")
     def announce(self, news: Announcement) -> None:
         if news.status or news.step:
-            # The step of a paused run is its reason, which a stage's late news must not replace.
-            is_paused = not news.status and self._store.runs.get(news.key).status is Status.PAUSED
-            step = None if is_paused else news.step
-            self._store.runs.update(news.key, status=news.status, step=step, progress=news.progress)
+            self._store.runs.update(
+                news.key, status=news.status, step=news.step, progress=news.progress
+            )
         self._store.events.append(news.key, news.events)
 
     @activity.defn(name="archive")

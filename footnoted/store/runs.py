@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, case, exists, func, select
 
 from footnoted.errors import NotFound, TooMany
 from footnoted.models.base import Model
@@ -119,12 +119,16 @@ class Runs:
         """Record an unfinished run's progress. The call is ignored once the run has ended."""
         if status and status.ended:
             raise ValueError("a run ends through finish() or end(), which close its event log")
-        given = {
+        given: dict[str, object] = {
             "status": status and status.value,
             "step": step and step.replace("\0", ""),
             "progress": progress,
             "updated_at": now(),
         }
+        if step and not status:
+            # The step of a paused run is its reason, which late news of a stage must not replace.
+            is_paused = runs.c.status == Status.PAUSED.value
+            given["step"] = case((is_paused, runs.c.step), else_=given["step"])
         change = runs.update().where(runs.c.key == key, runs.c.status.in_(_UNFINISHED))
         with self._database.write() as connection:
             connection.execute(change.values({k: v for k, v in given.items() if v is not None}))

@@ -29,6 +29,16 @@ def test_creating_a_run_again_changes_nothing(store, create):
     assert report.created_at.utcoffset() is not None
 
 
+def test_late_news_of_a_stage_leaves_a_paused_run_its_reason(store, create):
+    create("a")
+    store.runs.update("a", status=Status.PAUSED, step="No credit.")
+    store.runs.update("a", step="write", progress=0.5)
+    assert (store.runs.get("a").step, store.runs.report("a").progress) == ("No credit.", 0.5)
+    store.runs.update("a", status=Status.RUNNING)
+    store.runs.update("a", step="edit")
+    assert store.runs.get("a").step == "edit"
+
+
 def test_repeats_are_dropped_and_leave_no_gap(store, create):
     create("a")
     store.events.append("a", [note("1", "first\0"), note("1", "again")])
