@@ -12,6 +12,8 @@ from typing import Any, cast
 import psutil
 from harness import World
 
+from tests.support.processes import unable_to_write
+
 KINDS = ("search", "model", "postgres", "disk", "sleep", "load")
 LOAD = 10  # busy processes for each core
 _SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
@@ -54,17 +56,6 @@ def filled(disk: Path) -> Iterator[None]:
         yield
     finally:
         filler.unlink()
-
-
-@contextmanager
-def unable_to_write(process: psutil.Process) -> Iterator[None]:
-    """Make every write of the process to a file fail, which needs no privilege."""
-    before = process.rlimit(psutil.RLIMIT_FSIZE)
-    process.rlimit(psutil.RLIMIT_FSIZE, (0, before[1]))
-    try:
-        yield
-    finally:
-        process.rlimit(psutil.RLIMIT_FSIZE, before)
 
 
 @contextmanager

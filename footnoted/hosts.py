@@ -9,6 +9,8 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_add
 from urllib.parse import urlsplit
 
 Address = IPv4Address | IPv6Address
+# Clash, sing-box, Surge and their like resolve every name into this range, which says nothing.
+FAKE_IP = ip_network("198.18.0.0/15")
 
 # The start of an IPv4 address, as Windows and macOS write a range: 192.168.* and 169.254/16.
 _SHORT_RANGE = re.compile(r"(?P<start>\d+(?:\.\d+){0,2})(?:(?:\.\*)+|/(?P<bits>\d+))")

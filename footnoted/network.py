@@ -5,8 +5,10 @@ import os
 import re
 import ssl
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -48,6 +50,17 @@ def proxy_for(url: str) -> str | None:
 
 def port_of(url: httpx.URL) -> int:
     return url.port or (443 if url.scheme == "https" else 80)
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Return the seconds that Retry-After asks for, whether as a number or as a date."""
+    value = headers.get("retry-after", "").strip()
+    if value.replace(".", "", 1).isdecimal():
+        return float(value)
+    with suppress(ValueError, OverflowError):
+        if date := parsedate_tz(value):
+            return max(0, mktime_tz(date) - time.time())
+    return None
 
 
 def connection_advice(error: BaseException) -> str | None:

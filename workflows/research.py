@@ -93,10 +93,8 @@ class ResearchWorkflow:
         # A signal may have arrived before this. It is then newer than the pause in the input.
         signalled = self._pause.state
         reason = state.hold.reason if signalled == PauseState() else signalled.reason
-        resumes, finish = (
-            state.hold.resumes + signalled.resumes,
-            state.hold.finish or signalled.finish,
-        )
+        resumes = state.hold.resumes + signalled.resumes
+        finish = state.hold.finish or signalled.finish
         self._pause.state = PauseState(reason=reason, resumes=resumes, finish=finish)
         return RunContext(state, self._pause)
 

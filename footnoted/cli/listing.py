@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from footnoted.cli.terminal import counted, dollars, inert_json, one_line, say
+from footnoted.cli.terminal import SERVICE_SECONDS, counted, dollars, inert_json, one_line, say
 from footnoted.client import ResearchClient, Run, queues
 from footnoted.client.monitor import is_stuck
 from footnoted.errors import FootnotedError
@@ -17,8 +17,6 @@ from footnoted.models.usage import Call, Usage
 from footnoted.store import RunRecord
 
 _COLOURS = {"completed": "green", "running": "cyan", "queued": "cyan", "failed": "red"}
-# `list` waits this long for Temporal, and then relies on the store alone.
-SERVICE_SECONDS = 5
 
 
 async def print_runs(

@@ -10,7 +10,7 @@ from typer import Option
 
 from footnoted.cli import terminal
 from footnoted.cli.ask import AsJson, OutputFile, RunId
-from footnoted.cli.terminal import T
+from footnoted.cli.terminal import SERVICE_SECONDS, T
 from footnoted.errors import Conflict, FootnotedError, UsageError
 
 if TYPE_CHECKING:
@@ -19,9 +19,6 @@ if TYPE_CHECKING:
     from footnoted.models.report import Report
 
 commands = typer.Typer()
-
-# `show` waits this long for Temporal, and then relies on the store alone.
-SERVICE_SECONDS = 5
 
 WithDependents = Annotated[
     bool,

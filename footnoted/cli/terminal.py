@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+# `list` and `show` wait this long for Temporal, and then rely on the store alone.
+SERVICE_SECONDS = 5
 BEGAN = time.monotonic()  # roughly when the command was typed
 
 FAILED = 1

@@ -182,9 +182,8 @@ class ClientBackend:
         """Let the calls in flight finish, since stopping the worker would waste them."""
         if self.connected is None or not self._served:
             return
-        for key, (status, _) in (
-            await asyncio.to_thread(self.store.runs.heads, self._served)
-        ).items():
+        heads = await asyncio.to_thread(self.store.runs.heads, self._served)
+        for key, (status, _) in heads.items():
             run = self._served[key]
             while status is Status.PAUSED and not self._workers[run.task_queue].done():
                 if not await self.connected.is_working(run.job.id):

@@ -3,9 +3,10 @@
 import socket
 from collections.abc import Callable
 from functools import cache
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from footnoted.hosts import FAKE_IP
 from footnoted.settings import Settings
 
 # A `Price` returns USD, given the counts of input tokens, output tokens, and input tokens that came
@@ -15,8 +16,6 @@ Price = Callable[[int, int, int], float]
 _CLOSED_MAKERS = ("openai", "anthropic", "google", "x-ai")
 _THEIR_OPEN_MODELS = ("gpt-oss", "gemma")
 _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
-# Proxy tools such as Clash resolve every name into this range, so it says nothing about a host.
-_FAKE_ADDRESSES = ip_network("198.18.0.0/15")
 
 
 def price_of(model: str, settings: Settings) -> Price | None:
@@ -66,4 +65,4 @@ def _is_private(host: str) -> bool:
     except (OSError, UnicodeError):
         return False  # a proxy may still resolve it
     addresses = (ip_address(entry[4][0]) for entry in found)
-    return all(not address.is_global and address not in _FAKE_ADDRESSES for address in addresses)
+    return all(not address.is_global and address not in FAKE_IP for address in addresses)

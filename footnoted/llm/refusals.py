@@ -1,11 +1,9 @@
 """What a provider's error means, judged by its status and body and never by the model's name."""
 
 import re
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from footnoted.llm.faults import (
@@ -17,6 +15,7 @@ from footnoted.llm.faults import (
     SettingsFault,
     Unexplained,
 )
+from footnoted.network import retry_after
 
 _OVERFLOW = (
     r"context[ _](length|size|window)|request too large|prompt is too long|too many tokens"
@@ -122,10 +121,8 @@ class Refusal:
     def _delay(self) -> float | None:
         with suppress(KeyError, ValueError):
             return float(self.headers["retry-after-ms"]) / 1000
-        with suppress(KeyError, ValueError):
-            return float(self.headers["retry-after"])
-        with suppress(KeyError, ValueError):
-            return parsedate_to_datetime(self.headers["retry-after"]).timestamp() - time.time()
+        if (seconds := retry_after(self.headers)) is not None:
+            return seconds
         found = self._says(_DELAY)
         return float(found[1]) / (1000 if found[2] == "ms" else 1) if found else None
 

@@ -1,25 +1,10 @@
 """What the search back ends and the page downloader share about HTTP."""
 
-import time
-from contextlib import suppress
-from email.utils import mktime_tz, parsedate_tz
-
 import httpx
 
 from footnoted.documents.content import Unreadable
 
 USER_AGENT = "Mozilla/5.0 (compatible; footnoted/0.1; research assistant that cites its sources)"
-
-
-def retry_after(headers: httpx.Headers) -> float | None:
-    """Return the seconds that Retry-After asks for, whether as a number or as a date."""
-    value = headers.get("Retry-After", "").strip()
-    if value.replace(".", "", 1).isdecimal():
-        return float(value)
-    with suppress(ValueError, OverflowError):
-        if date := parsedate_tz(value):
-            return max(0, mktime_tz(date) - time.time())
-    return None
 
 
 async def read_body(response: httpx.Response, limit: int) -> bytes:

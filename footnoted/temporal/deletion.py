@@ -3,28 +3,27 @@
 import asyncio
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from datetime import timedelta
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.client import Client, WorkflowExecutionDescription
-from temporalio.service import RPCError, RPCStatusCode
+from temporalio.service import RPCError
 
 from footnoted.errors import StoreFault, Unavailable
 from footnoted.store import space
 from footnoted.store.leftovers import Leftover
 from footnoted.temporal.connection import TemporalService
 from footnoted.temporal.embedded.server import Server
+from footnoted.temporal.executions import RPC_TIMEOUT, unless_gone
 
 # Temporal puts off deleting a workflow until its closing has been acknowledged, which by default
 # happens every 30 seconds.
 WAIT_SECONDS = 150
 _POLL_SECONDS = 0.2
-_RPC_TIMEOUT = timedelta(seconds=20)
 
 
 class Execution(NamedTuple):
@@ -77,7 +76,7 @@ async def _executions_of(client: Client, run: Leftover) -> list[Execution]:
     """Return the run's executions, children first, so that a second try still finds the rest."""
     # The list lags behind, so the newest execution is asked for directly.
     query = f"WorkflowId = {json.dumps(run.id, ensure_ascii=False)}"
-    listed = [each.run_id async for each in client.list_workflows(query, rpc_timeout=_RPC_TIMEOUT)]
+    listed = [each.run_id async for each in client.list_workflows(query, rpc_timeout=RPC_TIMEOUT)]
     seen: set[Execution] = set()
     found: list[Execution] = []
     for run_id in (None, *listed):
@@ -99,8 +98,8 @@ async def _family(client: Client, execution: Execution, seen: set[Execution]) ->
     seen.add(execution)
     relatives = []
     handle = client.get_workflow_handle(execution.id, run_id=execution.run_id)
-    with _unless_gone():
-        async for event in handle.fetch_history_events(rpc_timeout=_RPC_TIMEOUT):
+    with unless_gone():
+        async for event in handle.fetch_history_events(rpc_timeout=RPC_TIMEOUT):
             child = event.child_workflow_execution_started_event_attributes.workflow_execution
             before = event.workflow_execution_started_event_attributes.continued_execution_run_id
             after = event.workflow_execution_continued_as_new_event_attributes.new_execution_run_id
@@ -115,32 +114,21 @@ async def _delete(client: Client, execution: Execution) -> None:
         namespace=client.namespace,
         workflow_execution=WorkflowExecution(workflow_id=execution.id, run_id=execution.run_id),
     )
-    with _unless_gone():
+    with unless_gone():
         service = client.workflow_service
-        await service.delete_workflow_execution(request, retry=True, timeout=_RPC_TIMEOUT)
+        await service.delete_workflow_execution(request, retry=True, timeout=RPC_TIMEOUT)
 
 
 async def _is_returned(client: Client, execution: Execution) -> bool:
     if await _describe(client, *execution):
         return True
     query = f"RunId = {json.dumps(execution.run_id)}"
-    return bool((await client.count_workflows(query, rpc_timeout=_RPC_TIMEOUT)).count)
+    return bool((await client.count_workflows(query, rpc_timeout=RPC_TIMEOUT)).count)
 
 
 async def _describe(
     client: Client, id: str, run_id: str | None
 ) -> WorkflowExecutionDescription | None:
-    with _unless_gone():
-        return await client.get_workflow_handle(id, run_id=run_id).describe(
-            rpc_timeout=_RPC_TIMEOUT
-        )
+    with unless_gone():
+        return await client.get_workflow_handle(id, run_id=run_id).describe(rpc_timeout=RPC_TIMEOUT)
     return None
-
-
-@contextmanager
-def _unless_gone() -> Iterator[None]:
-    try:
-        yield
-    except RPCError as error:
-        if error.status is not RPCStatusCode.NOT_FOUND:
-            raise

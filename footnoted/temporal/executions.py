@@ -30,7 +30,7 @@ from footnoted.text.markdown import escape
 
 # If a worker is killed inside a workflow task, the run is delayed by this long.
 TASK_TIMEOUT = timedelta(seconds=5)
-_RPC_TIMEOUT = timedelta(seconds=20)
+RPC_TIMEOUT = timedelta(seconds=20)
 # A decision on a plan is awaited for this long, since a model may have to revise the plan.
 _DECISION_SECONDS = 180
 # An idle worker polls again within a minute, so one that is silent for this long is dead.
@@ -66,7 +66,7 @@ class Executions:
                     task_timeout=TASK_TIMEOUT,
                     static_summary=_summary(job.query),
                     memo={"key": job.key},
-                    rpc_timeout=_RPC_TIMEOUT,
+                    rpc_timeout=RPC_TIMEOUT,
                 )
         except WorkflowAlreadyStartedError:
             if await self.describe(run) is None:
@@ -74,8 +74,8 @@ class Executions:
 
     async def describe(self, run: RunRecord) -> WorkflowExecutionDescription | None:
         """Describe this run's workflow, and never that of another run with the same id."""
-        with self._errors(), _unless_gone():
-            found = await self._handle(run).describe(rpc_timeout=_RPC_TIMEOUT)
+        with self._errors(), unless_gone():
+            found = await self._handle(run).describe(rpc_timeout=RPC_TIMEOUT)
             if key := await found.memo_value("key", None):
                 return found if key == run.job.key else None
             # A workflow with no memo was started from Temporal's own CLI or UI.
@@ -124,8 +124,8 @@ class Executions:
         """
         if found.status not in _OPEN:
             return None
-        with self._errors(), _unless_gone():
-            if cause := await failing_task(self._client, found, since, _RPC_TIMEOUT):
+        with self._errors(), unless_gone():
+            if cause := await failing_task(self._client, found, since, RPC_TIMEOUT):
                 return cause
             children = (c for c in found.raw_description.pending_children if c.run_id)
             causes = await asyncio.gather(
@@ -135,23 +135,23 @@ class Executions:
         return None
 
     async def _trouble_of(self, id: str, since: datetime | None) -> str | None:
-        with _unless_gone():
-            found = await self._client.get_workflow_handle(id).describe(rpc_timeout=_RPC_TIMEOUT)
+        with unless_gone():
+            found = await self._client.get_workflow_handle(id).describe(rpc_timeout=RPC_TIMEOUT)
             return await self.trouble(found, since)
         return None
 
     async def is_working(self, id: str) -> bool:
         """Whether a step of the workflow, or of one of its children, is under way."""
-        with self._errors(), _unless_gone():
-            found = await self._client.get_workflow_handle(id).describe(rpc_timeout=_RPC_TIMEOUT)
+        with self._errors(), unless_gone():
+            found = await self._client.get_workflow_handle(id).describe(rpc_timeout=RPC_TIMEOUT)
             pending = found.raw_description
             children = (self.is_working(child.workflow_id) for child in pending.pending_children)
             return bool(pending.pending_activities) or any(await asyncio.gather(*children))
         return False
 
     async def signal(self, run: RunRecord, name: SignalName, *args: object) -> None:
-        with self._errors(), _unless_gone():
-            await self._handle(run).signal(name, args=args, rpc_timeout=_RPC_TIMEOUT)
+        with self._errors(), unless_gone():
+            await self._handle(run).signal(name, args=args, rpc_timeout=RPC_TIMEOUT)
 
     async def decide(self, run: RunRecord, decision: PlanDecision) -> PlanReview:
         """Send a decision on the plan to the workflow, and return the updated plan review.
@@ -162,7 +162,7 @@ class Executions:
             UpdateName.REVIEW_PLAN, decision, result_type=PlanReview
         )
         try:
-            with self._errors(), _unless_gone():
+            with self._errors(), unless_gone():
                 review: PlanReview = await asyncio.wait_for(update, _DECISION_SECONDS)
                 return review
         except WorkflowUpdateFailedError as failure:
@@ -178,12 +178,12 @@ class Executions:
         raise Conflict(f"The run {run.job.id} has ended already.")
 
     async def cancel(self, run: RunRecord, reason: str) -> None:
-        with self._errors(), _unless_gone():
-            await self._handle(run).cancel(reason=reason, rpc_timeout=_RPC_TIMEOUT)
+        with self._errors(), unless_gone():
+            await self._handle(run).cancel(reason=reason, rpc_timeout=RPC_TIMEOUT)
 
     async def terminate(self, run: RunRecord, reason: str) -> None:
-        with self._errors(), _unless_gone():
-            await self._handle(run).terminate(reason=reason, rpc_timeout=_RPC_TIMEOUT)
+        with self._errors(), unless_gone():
+            await self._handle(run).terminate(reason=reason, rpc_timeout=RPC_TIMEOUT)
 
     async def has_worker(self, queue: str) -> bool:
         """Return whether a worker has polled recently. Temporal lists a dead one for minutes."""
@@ -206,7 +206,7 @@ class Executions:
         )
         with self._errors():
             service = self._client.workflow_service
-            return await service.describe_task_queue(request, retry=True, timeout=_RPC_TIMEOUT)
+            return await service.describe_task_queue(request, retry=True, timeout=RPC_TIMEOUT)
 
     def _handle(self, run: RunRecord) -> WorkflowHandle[object, object]:
         return self._client.get_workflow_handle(run.job.id)
@@ -228,7 +228,7 @@ class Executions:
 
 
 @contextmanager
-def _unless_gone() -> Iterator[None]:
+def unless_gone() -> Iterator[None]:
     """Ignore the error for a workflow that has closed or is unknown, which needs nothing done."""
     try:
         yield

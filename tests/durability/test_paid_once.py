@@ -4,13 +4,12 @@ import json
 import os
 import time
 import uuid
-from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.support.processes import kill
+from tests.support.processes import kill, unable_to_write
 from tests.support.research import TIDAL, angle, plan_of, step_is
 from tests.support.services import free_port, running_postgres
 from tests.support.waiting import wait_until
@@ -62,14 +61,6 @@ def assert_paid_once(report, world):
     assert report["metadata"]["outcome"] == "complete"
     assert report["metadata"]["lost_calls"] == []
     assert report["usage"]["total_tokens"] == world.stats()["tokens"].total()
-
-
-@contextmanager
-def unable_to_write(process):
-    before = process.rlimit(psutil.RLIMIT_FSIZE)
-    process.rlimit(psutil.RLIMIT_FSIZE, (0, before[1]))
-    yield
-    process.rlimit(psutil.RLIMIT_FSIZE, before)
 
 
 @pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs Linux's prlimit")

@@ -1,6 +1,6 @@
 """The processes that a test's own home has caused to run."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -30,3 +30,14 @@ def kill(processes):
 
 def wait_until_nothing_runs(home):
     wait_until(lambda: not servers(home) and not keepers(home), "the server to be stopped", 60)
+
+
+@contextmanager
+def unable_to_write(process):
+    """Make every write of the process to a file fail, which needs no privilege."""
+    before = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (0, before[1]))
+    try:
+        yield
+    finally:
+        process.rlimit(psutil.RLIMIT_FSIZE, before)

@@ -15,9 +15,9 @@ from pydantic import BaseModel, SecretStr
 from footnoted.documents.content import Content, Unreadable
 from footnoted.evidence.scope import bare_domain
 from footnoted.models.request import SearchScope
-from footnoted.network import connection_advice
+from footnoted.network import connection_advice, retry_after
 from footnoted.settings import Settings
-from footnoted.sources.http import read_body, retry_after
+from footnoted.sources.http import read_body
 from footnoted.text.tokens import tokens
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -268,6 +268,11 @@ def endpoint(address: str | None, path: str) -> str:
         (start for start in starts if base.endswith(start) and "//" in base[: -len(start)]), ""
     )
     return base.removesuffix(given) + path
+
+
+def api_root(address: str | None) -> str:
+    """Return a configured address without its `/search`, for a service that has other paths too."""
+    return endpoint(address, "/search").removesuffix("/search")
 
 
 def revealed(key: SecretStr | None) -> str:

@@ -14,7 +14,7 @@ from footnoted.sources.backends.base import (
     Reply,
     Results,
     SearchFailed,
-    endpoint,
+    api_root,
     hits_from,
     revealed,
 )
@@ -74,7 +74,7 @@ class Exa(Backend):
         return await read_copy(hit, {page.url: page.text for page in reply.results})
 
     async def _ask(self, path: str, body: Mapping[str, object], shape: type[Reply]) -> Reply:
-        url = endpoint(self.settings.exa_url, "/search").removesuffix("/search") + path
+        url = api_root(self.settings.exa_url) + path
         return await self.post(url, body, shape, revealed(self.settings.exa_api_key))
 
 

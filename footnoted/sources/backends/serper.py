@@ -14,7 +14,7 @@ from footnoted.sources.backends.base import (
     Query,
     Results,
     SearchFailed,
-    endpoint,
+    api_root,
     hits_from,
     revealed,
 )
@@ -60,7 +60,7 @@ class Serper(Backend):
         }
         if query.span:
             body["tbs"] = f"qdr:{query.span[0]}"
-        site = endpoint(self.settings.serper_url, "/search").removesuffix("/search")
+        site = api_root(self.settings.serper_url)
         url = site + ("/news" if query.is_news else "/search")
         headers = {"X-API-KEY": revealed(self.settings.serper_api_key)}
         reply = self.parsed(await self.send("POST", url, {}, json=body, headers=headers), _Reply)

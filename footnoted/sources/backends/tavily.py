@@ -16,7 +16,7 @@ from footnoted.sources.backends.base import (
     Query,
     Reply,
     Results,
-    endpoint,
+    api_root,
     hits_from,
     revealed,
 )
@@ -71,7 +71,7 @@ class Tavily(Backend):
         return await read_copy(hit, {page.url: page.raw_content for page in reply.results})
 
     async def _ask(self, path: str, body: Mapping[str, object], shape: type[Reply]) -> Reply:
-        url = endpoint(self.settings.tavily_url, "/search").removesuffix("/search") + path
+        url = api_root(self.settings.tavily_url) + path
         return await self.post(url, body, shape, revealed(self.settings.tavily_api_key))
 
 

@@ -14,9 +14,9 @@ from protego import Protego
 from footnoted.documents.content import NotServed, Unreadable
 from footnoted.errors import UsageError
 from footnoted.hosts import Address
-from footnoted.network import connection_advice, http_client
+from footnoted.network import connection_advice, http_client, retry_after
 from footnoted.settings import Settings
-from footnoted.sources.http import USER_AGENT, read_body, retry_after
+from footnoted.sources.http import USER_AGENT, read_body
 from footnoted.sources.web.guard import Guard
 from footnoted.sources.web.interstitial import refresh_target
 from footnoted.sources.web.rate_limit import RateLimit

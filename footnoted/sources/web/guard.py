@@ -11,14 +11,14 @@ import httpx
 
 from footnoted.documents.content import Unreadable
 from footnoted.errors import UsageError
-from footnoted.hosts import Address, address_of, host_patterns, is_loopback
+from footnoted.hosts import FAKE_IP, Address, address_of, host_patterns, is_loopback
 from footnoted.network import port_of, proxy_for
 from footnoted.settings import Settings
 
 _NAT64 = ip_network("64:ff9b::/96")
 # An answer in one of these ranges says nothing about where a name leads.
 _PLACEHOLDERS = (
-    ip_network("198.18.0.0/15"),  # the "fake IP" of Clash, sing-box, Surge and their like
+    FAKE_IP,
     ip_network("2001:2::/48"),  # IPv6's counterpart of that range
     ip_network("fdfe:dcba:9876::/64"),  # Clash's for IPv6
     ip_network("fc00::/18"),  # sing-box's for IPv6
