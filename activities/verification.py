@@ -110,7 +110,7 @@ class Checking(Activities):
 
     def _opened(self, step: StartCheckStep) -> tuple[Check, list[str]]:
         """Return a new check of the draft, and the passages that the run's notes point at."""
-        papers, question = Papers(self._store, step.job.key), step.job.query
+        papers, question = Papers(self._store, step.job.key), step.job.request_text
         draft = papers.draft(step.drafts)
         claims = checks.claims_in(draft, question)
         if step.checked:
@@ -152,7 +152,9 @@ class Checking(Activities):
         self, step: Step, ids: Iterable[str], working: Sequence[Working] = ()
     ) -> Verifier:
         passages = await asyncio.to_thread(Papers(self._store, step.job.key).passages, ids)
-        return await asyncio.to_thread(Verifier, passages, self._settings, step.job.query, working)
+        return await asyncio.to_thread(
+            Verifier, passages, self._settings, step.job.request_text, working
+        )
 
 
 def progress(papers: Papers, check: Check, job: Job, *, may_rewrite: bool) -> CheckProgress:

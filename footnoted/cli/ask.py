@@ -19,6 +19,16 @@ OutputFile = Annotated[
     ),
 ]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Show no progress.")]
+Instructions = Annotated[
+    str | None, Option(metavar="TEXT", help="Who the reader is, and what they want.")
+]
+Words = Annotated[
+    int | None, Option(metavar="N", help="The report's length; characters in Chinese or Japanese.")
+]
+Sections = Annotated[
+    list[str] | None,
+    Option("--section", metavar="HEADING", help="A required section, in this order. Repeatable."),
+]
 OwnWorker = Annotated[
     bool | None,
     Option(
@@ -41,6 +51,13 @@ def ask(
             help="quick, standard (the default), deep or academic.",
         ),
     ] = None,
+    instructions: Instructions = None,
+    words: Words = None,
+    sections: Sections = None,
+    source: Annotated[
+        list[str] | None,
+        Option(metavar="URL_OR_FILE", help="Read this, beside the search. Repeatable."),
+    ] = None,
     docs: Annotated[
         list[str] | None,
         Option(metavar="PATH", help="Search this folder; alone, not the web. Repeatable."),
@@ -60,6 +77,9 @@ def ask(
     ] = None,
     exclude_domain: Annotated[
         list[str] | None, Option(metavar="DOMAIN", help="Never use this site. Repeatable.")
+    ] = None,
+    only_domain: Annotated[
+        list[str] | None, Option(metavar="DOMAIN", help="Use no other site. Repeatable.")
     ] = None,
     language: Annotated[
         str | None, Option(metavar="NAME", help="Of the report; by default the question's.")
@@ -116,12 +136,17 @@ def ask(
 
     options = {
         "strategy": strategy,
+        "instructions": instructions,
+        "words": words,
+        "sections": sections,
+        "sources": source,
         "docs": docs,
         "search": search,
         "search_type": search_type,
         "since": since,
         "preferred_domains": prefer_domain,
         "excluded_domains": exclude_domain,
+        "only_domains": only_domain,
         "language": language,
         "style": style,
         "report_mode": report_mode,

@@ -8,7 +8,16 @@ import typer
 from typer import Option
 
 from footnoted.cli import terminal
-from footnoted.cli.ask import AsJson, OutputFile, OwnWorker, Quiet, RunId
+from footnoted.cli.ask import (
+    AsJson,
+    Instructions,
+    OutputFile,
+    OwnWorker,
+    Quiet,
+    RunId,
+    Sections,
+    Words,
+)
 from footnoted.errors import UsageError
 
 commands = typer.Typer()
@@ -70,6 +79,9 @@ def fork(
         str, Option("--from", metavar="STEP", help="write, or verify to keep the text.")
     ] = "write",
     model: Annotated[str | None, Option(metavar="NAME", help="Another model.")] = None,
+    instructions: Instructions = None,
+    words: Words = None,
+    sections: Sections = None,
     style: Annotated[
         str | None, Option(metavar="NAME", help="academic, analytical or brief.")
     ] = None,
@@ -96,14 +108,17 @@ def fork(
 ) -> None:
     """Write or verify again from a finished run's evidence, with no search or fetch.
 
-    The style and the language stay as they were, unless given. The model, the judge and the keys
-    are those that are set now.
+    The brief, the style and the language stay as they were, unless given. The model, the judge
+    and the keys are those that are set now.
     """
     from footnoted.cli.output import Output
     from footnoted.jobs.options import run_id
 
     options = {
         "model": model,
+        "instructions": instructions,
+        "words": words,
+        "sections": sections,
         "style": style,
         "language": language,
         "report_mode": report_mode,

@@ -12,7 +12,8 @@ from footnoted.models.state import RunState
 from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
 
-_OF_THE_TEXT = ("style", "language", "report_mode", "enable_verification")
+_OF_THE_FORM = ("style", "language", "report_mode", "enable_verification")
+_OF_THE_TEXT = ("instructions", "words", "sections", *_OF_THE_FORM)
 _OF_THE_SPENDING = ("model", "model_tier", "max_cost", "max_tokens", "on_fault")
 _VERIFYING = ("enable_verification", True)
 
@@ -31,7 +32,7 @@ def fork_job(
     if old.status is not Status.COMPLETED or old.outcome == "no_evidence":
         lack = "found no evidence" if old.outcome else "has no finished report"
         raise Conflict(f"The run {old.job.id} {lack}, so it can't be forked.")
-    kept = old.job.model_dump(include={"research_strategy", *_OF_THE_TEXT})
+    kept = old.job.model_dump(include={"research_strategy", *_OF_THE_FORM})
     fixed = {"max_iterations": 1} | ({"enable_verification": True} if step == "verify" else {})
     request = request_from(old.job.query, kept | given | fixed)
     nowhere = settings.model_copy(update={"search": [], "docs": []})

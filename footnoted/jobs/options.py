@@ -12,7 +12,10 @@ from footnoted.models.base import explain
 from footnoted.models.request import Identifier, ResearchRequest
 
 _SHORT_NAMES = {"strategy": "research_strategy", "session": "session_id"}
-_LISTS = ("docs", "search", "preferred_domains", "excluded_domains")
+_LISTS = (
+    *("docs", "search", "sources", "sections"),
+    *("preferred_domains", "excluded_domains", "only_domains"),
+)
 _IDENTIFIER: TypeAdapter[str] = TypeAdapter(Identifier)
 # Shannon's clients give these options inside `context`. Never add one: the name may be in use as a
 # caller's own key.

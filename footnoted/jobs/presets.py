@@ -8,9 +8,11 @@ import yaml
 from pydantic import ConfigDict, PositiveFloat, ValidationError
 
 from footnoted.errors import UsageError
+from footnoted.jobs.brief import with_brief
 from footnoted.jobs.options import with_context_options
 from footnoted.jobs.profile import domains, language_code
 from footnoted.models.base import Model, explain
+from footnoted.models.brief import Brief
 from footnoted.models.request import (
     LOCAL_OWNER,
     Complexity,
@@ -29,6 +31,7 @@ from footnoted.sources import backend_names, choose
 from footnoted.text.language import detect, same_script
 
 PRESETS_FILE = CONFIG / "research_strategies.yaml"
+_OF_THE_BRIEF = ("words", "sections", "report_mode")
 
 
 class Preset(Model):
@@ -85,7 +88,9 @@ def resolve(
     strategy = chosen.setdefault("research_strategy", presets.default)
     if strategy not in presets.strategies:
         raise UsageError(f"research_strategy: {PRESETS_FILE} has no preset {strategy!r}")
-    options = presets.strategies[strategy].model_dump() | chosen
+    preset = presets.strategies[strategy]
+    options = preset.model_dump() | chosen
+    has_sections = options["report_mode"]
     options |= _places(request, settings) | _domains(request, preferred)
     if settings.reading_tokens:
         options["pipeline"]["reading_tokens"] = settings.reading_tokens
@@ -98,11 +103,31 @@ def resolve(
             "scope": SearchScope.model_validate(options),
             "effort": presets.effort,
             "min_iterations": min(options["min_iterations"], options["max_iterations"]),
-            "words": _words(presets, presets.strategies[strategy], options),
+            "words": _words(presets, preset, options),
+            "other_words": _words(presets, preset, options | {"report_mode": not has_sections}),
+            "instructions": request.instructions or "",
+            "standing_instructions": _standing_instructions(request, preferred),
+            "explicit": [name for name in _OF_THE_BRIEF if getattr(request, name) is not None],
         }
-        return Job.model_validate(options | derived)
+        job = Job.model_validate(options | derived)
     except ValidationError as error:
         raise UsageError(explain(error)) from None
+    return with_brief(job, _brief(request))
+
+
+def _standing_instructions(request: ResearchRequest, profile: Mapping[str, Any]) -> str:
+    """The profile's instructions hold beside the request's. Empty instructions lift them."""
+    return "" if request.instructions == "" else profile.get("instructions", "")
+
+
+def _brief(request: ResearchRequest) -> Brief:
+    sections = request.sections or []
+    if sections and request.report_mode is False:
+        raise UsageError("sections: a short answer has none. Leave out either that or report_mode.")
+    folded = [heading.casefold() for heading in sections]
+    if twice := next((name for name in sections if folded.count(name.casefold()) > 1), None):
+        raise UsageError(f"sections: {twice!r} is given twice.")
+    return Brief(words=request.words, sections=sections)
 
 
 def _language(asked: str | None, query: str) -> dict[str, object]:
@@ -136,6 +161,7 @@ def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, 
     return {
         "preferred_domains": [name for name in preferred if name not in excluded],
         "excluded_domains": excluded,
+        "only_domains": domains(request.only_domains),
     }
 
 

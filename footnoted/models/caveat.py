@@ -16,6 +16,7 @@ Kind = Literal[
     "unwritten",
     "cut",
     "weaker_check",
+    "unmet",
     "other",
 ]
 

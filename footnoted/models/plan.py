@@ -3,6 +3,7 @@
 from typing import Literal
 
 from footnoted.models.base import Model
+from footnoted.models.brief import Brief
 from footnoted.models.request import Complexity
 
 QueryType = Literal["simple", "depth_first", "breadth_first"]
@@ -37,6 +38,8 @@ class Plan(Model):
     worker_count: int
     subtasks: list[SubTask]
     language: str | None = None  # the question's, if the planner corrected the job's guess
+    brief: Brief | None = None  # how the request was understood, if it asks for anything
+    is_edited: bool = False  # A person arranged the sub-tasks, so the report follows them.
 
 
 class Angle(Model):
@@ -58,3 +61,4 @@ class PlanDraft(Model):
     angles: list[Angle]
     synthesis: list[str] = []  # headings of sections that draw on every angle
     language: str = ""  # the question's, by its name or code
+    brief: Brief | None = None

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import ConfigDict
 
 from footnoted.models.base import Model
-from footnoted.models.request import Strategy, Style
+from footnoted.models.request import Instructions, Strategy, Style
 
 
 class Profile(Model):
@@ -16,6 +16,7 @@ class Profile(Model):
     style: Style | None = None
     research_strategy: Strategy | None = None
     language: str | None = None  # an ISO 639-1 code; unset, the question decides
+    instructions: Instructions | None = None
     preferred_domains: list[str] = []
     excluded_domains: list[str] = []
 

@@ -81,6 +81,7 @@ class Metadata(Model):
     outcome: Outcome | None = None
     warnings: list[str] = []
     language: str | None = None
+    words: int | None = None  # the length of the text, as `Brief.words` counts it
     step: str | None = None  # what an unfinished run is doing, or waiting for
     plan: Plan | None = None
     queries: list[str] = []

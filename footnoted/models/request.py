@@ -1,11 +1,20 @@
 """What a user asks for, and the `Job` that it becomes once every option is resolved."""
 
+import re
 from datetime import date
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
 
 from footnoted.models.base import Model
+from footnoted.models.brief import (
+    MAX_HEADING_CHARACTERS,
+    MAX_INSTRUCTION_CHARACTERS,
+    MAX_SECTIONS,
+    MAX_WORDS,
+    MIN_WORDS,
+    Brief,
+)
 
 Strategy = Literal["quick", "standard", "deep", "academic"]
 Style = Literal["academic", "analytical", "brief"]
@@ -16,6 +25,7 @@ ModelTier = Literal["small", "medium", "large"]
 
 LOCAL_OWNER = "local"
 MAX_QUERY_CHARACTERS = 10_000
+MAX_SELECTION_CHARACTERS = 2_000
 # A run waits at most this long for a person to review its plan or to resume it.
 MAX_WAIT_SECONDS = 7 * 24 * 3600
 
@@ -28,6 +38,19 @@ def _search_type(value: object) -> object:
     return _folded(value) if _folded(value) in (*get_args(SearchType), None) else "auto"
 
 
+def _heading(value: object) -> object:
+    """Take a heading as people type it, with or without its Markdown marks."""
+    return re.sub(r"^#+ ", "", " ".join(value.split())) if isinstance(value, str) else value
+
+
+Instructions = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=MAX_INSTRUCTION_CHARACTERS)
+]
+Heading = Annotated[
+    str,
+    StringConstraints(min_length=1, max_length=MAX_HEADING_CHARACTERS),
+    BeforeValidator(_heading),
+]
 Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9:_.-]{1,128}$")]
 Question = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUERY_CHARACTERS)
@@ -47,6 +70,11 @@ class ResearchRequest(Model):
     report_mode: bool | None = None
     language: str | None = Field(None, max_length=40)
     style: Annotated[Style | None, BeforeValidator(_folded)] = None
+    instructions: Instructions | None = None
+    words: int | None = Field(None, ge=MIN_WORDS, le=MAX_WORDS)
+    sections: list[Heading] | None = Field(None, max_length=MAX_SECTIONS)
+    sources: list[str] = []  # web addresses, files and uploads that must be read
+    only_domains: list[str] = []
     docs: list[str] = []
     search: list[str] = []
     search_type: Annotated[SearchType | None, BeforeValidator(_search_type)] = None
@@ -54,6 +82,9 @@ class ResearchRequest(Model):
     preferred_domains: list[str] | None = None
     excluded_domains: list[str] | None = None
     session_id: Identifier | None = None
+    follows: str | None = Field(None, max_length=1000)  # the run that a follow-up is asked from
+    # This is the passage of that run's report which the follow-up is about.
+    selection: str | None = Field(None, max_length=MAX_SELECTION_CHARACTERS)
     review_plan: bool | None = None
     review_timeout: float | None = Field(None, gt=0, le=MAX_WAIT_SECONDS)
     model: str | None = Field(None, max_length=200)  # The operator must allow it.
@@ -111,6 +142,8 @@ class Pipeline(Model):
     fewest_cited: int = 6  # sources, if the notes point at that many
     claims_per_call: int = Field(50, ge=1)
     rewrites_per_call: int = Field(8, ge=1)
+    length_tolerance: float = Field(0.1, gt=0)  # A text further from its asked length is edited.
+    brief_edits: int = Field(2, ge=0)  # the most edits that bring a finished text to its brief
     small_gains: int = Field(3, ge=1)  # This many small gains in a row end a run.
     later_round_cost: float = Field(0.5, gt=0)  # as a part of the average round's
     # After this many rounds the run continues as new, which keeps it far inside Temporal's limits.
@@ -128,6 +161,8 @@ class SearchScope(Model):
     since: date | None = None
     preferred_domains: list[str] = []
     excluded_domains: list[str] = []
+    only_domains: list[str] = []
+    sources: list[str] = []  # These must be read, beside the search.
 
 
 class Fork(Model):
@@ -155,6 +190,11 @@ class Job(Model):
     language_is_guess: bool = False  # The planner may then correct it.
     research_strategy: Strategy
     style: Style = "analytical"
+    instructions: str = ""
+    standing_instructions: str = ""  # the profile's and the preset's, which the request's beat
+    brief: Brief = Brief()
+    # Those of `words`, `sections` and `report_mode` that were options, which beat the question.
+    explicit: list[str] = []
     scope: SearchScope = SearchScope()
     max_concurrent_agents: int = Field(ge=1, le=20)
     max_subtasks: int = Field(ge=1)
@@ -163,13 +203,16 @@ class Job(Model):
     max_iterations: int = Field(ge=1, le=50)
     quality_threshold: float
     min_gain: float
-    words: int = Field(ge=1)
+    words: int = Field(ge=1)  # the length to aim at, in English words or their equivalent
+    other_words: int | None = None  # the same, if the brief should change `report_mode`
     enable_verification: bool
     report_mode: bool
     chase_gaps: bool = True
     opening_last: bool = True
     pipeline: Pipeline = Pipeline()
     session_id: str | None = None
+    follows: str | None = None  # the key of the run that this one is asked from
+    selection: str = ""
     review_plan: bool = False
     review_timeout: float = MAX_WAIT_SECONDS
     model: str | None = None
@@ -185,3 +228,9 @@ class Job(Model):
     audit: Audited | None = None  # If this is set, the run is an AuditWorkflow.
     warnings: list[str] = []
     context: dict[str, Any] = {}
+
+    @property
+    def request_text(self) -> str:
+        """All that the reader wrote. Its figures are premises, which need no source."""
+        parts = (self.query, self.instructions, self.standing_instructions)
+        return "\n".join(filter(None, parts))

@@ -166,6 +166,10 @@ def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
             said.append(phrase(kind, language, subjects=joined))
         if subjects and kind == "degraded":
             said[-1] += " " + phrase("write_later", language, command=_fork_command(state.job))
+    if assumed := [escape(each.assumption.rstrip(".。")) for each in state.job.brief.questions]:
+        said.append(
+            phrase("assumed", language, subjects=phrase("separator", language).join(assumed))
+        )
     if state.job.enable_verification and not state.is_checked:
         said.append(phrase("unchecked", language))
     if _rests_on_low_rated(state, passages):

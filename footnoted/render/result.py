@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from footnoted.evidence.works import sort_works
+from footnoted.jobs.brief import length_of
 from footnoted.models.evidence import Passage, Source, Work, locate
 from footnoted.models.report import Consulted, Metadata, Outcome, Report, Status
 from footnoted.models.state import RunState
@@ -59,6 +60,7 @@ def assemble(
         outcome=outcome(state),
         warnings=_warnings(state),
         language=state.job.language,
+        words=length_of(state.sections, state.job) if state.sections else None,
         plan=state.plan,
         queries=list(dict.fromkeys(state.queries)),
         iterations=state.iterations,

@@ -28,3 +28,8 @@ def sentences(text: str) -> list[str]:
 def count_words(text: str) -> int:
     """Count the words, or their equivalent where a script has no spaces."""
     return round(sum(1 / CHARACTERS_PER_WORD if cjk else 1 for cjk in _WORD.findall(text)))
+
+
+def count_as_readers_do(text: str) -> int:
+    """Count the words, and each Chinese or Japanese character as one, as a word processor does."""
+    return len(_WORD.findall(text))

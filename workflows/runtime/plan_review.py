@@ -6,6 +6,7 @@ from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
 from activities.llm import Reasoning
+from footnoted.jobs.brief import brief_lines
 from footnoted.models.control import PlanDecision, PlanReview, PlanReviewTurn
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
@@ -123,4 +124,4 @@ def plan_text(plan: Plan) -> str:
         objective = f": {escape(task.research_objective)}" * (task.research_objective != task.name)
         lines.append(f"{number}. {escape(task.name)}{objective}")
         lines += (f"   - {escape(query)}" for query in task.search_queries)
-    return "\n".join(lines)
+    return "\n".join([*lines, *brief_lines(plan.brief)])
