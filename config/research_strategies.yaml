@@ -1,7 +1,14 @@
 # The presets. They reach a workflow only as part of its input, so editing this file never
 # changes a run that has started. An explicit option beats the profile, which beats the preset.
+# Your own presets go in the folder `presets` of your home: see `footnoted presets`.
 
 default: standard
+
+descriptions:
+  quick: A short cited answer, unchecked.
+  standard: A report whose claims are checked.
+  deep: A long checked report, from more reading.
+  academic: A long checked report from papers, with an abstract.
 
 # What one sub-task may spend, by the complexity that the plan gave it.
 effort:

@@ -12,11 +12,22 @@ from typing import Annotated
 import typer
 
 from footnoted import __version__
-from footnoted.cli import ask, doctor, profile, read, replay, runs, services, terminal, verify
+from footnoted.cli import (
+    ask,
+    doctor,
+    presets,
+    profile,
+    read,
+    replay,
+    runs,
+    services,
+    terminal,
+    verify,
+)
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 from footnoted.garbage import collect_less_often
 
-GROUPS = (ask, runs, read, verify, replay, profile, services, doctor)
+GROUPS = (ask, runs, read, verify, replay, profile, presets, services, doctor)
 
 app = typer.Typer(
     help="Deep research in which every claim leads to the passage that backs it.",
@@ -68,6 +79,6 @@ def main() -> None:
         terminal.say(f"Error: {_explained(error)}")
         sys.exit(terminal.FAILED)
     except FootnotedError as error:
-        terminal.say(f"Error: {error}")
+        terminal.say("\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]))
         mistaken = isinstance(error, UsageError | NotFound | Conflict)
         sys.exit(terminal.BAD_USAGE if mistaken else terminal.FAILED)

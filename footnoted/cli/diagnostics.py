@@ -10,9 +10,8 @@ from pydantic import SecretStr
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.service import RPCError
 
-from footnoted.cli.checks import CheckWarning, storage, web
+from footnoted.cli.checks import CheckWarning, presets, storage, web
 from footnoted.errors import FootnotedError, UsageError
-from footnoted.jobs import presets
 from footnoted.llm.client import ChatClient
 from footnoted.llm.faults import ModelFault, SettingsFault
 from footnoted.llm.prices import price_of
@@ -54,7 +53,7 @@ async def examine(settings: Settings) -> AsyncIterator[Check]:
 
 def _checks(settings: Settings) -> Iterator[tuple[str, Awaitable[str | None]]]:
     yield "Home", asyncio.to_thread(storage.home, settings.home)
-    yield "Presets", asyncio.to_thread(lambda: ", ".join(presets.load().strategies))
+    yield "Presets", asyncio.to_thread(presets.files, settings)
     yield "Store", asyncio.to_thread(storage.store, settings)
     if settings.redis_url:
         yield "Redis", asyncio.to_thread(storage.redis, settings.redis_url)

@@ -24,6 +24,7 @@ _PREFERENCES = {
     "style": ("style", "the preset decides"),
     "depth": ("research_strategy", "the default preset"),
     "language": ("language", "the question decides"),
+    "instructions": ("instructions", "none"),
     "prefer-domain": ("preferred_domains", "none"),
     "exclude-domain": ("excluded_domains", "none"),
 }
@@ -47,9 +48,12 @@ def set_preferences(
     ] = None,
     depth: Annotated[
         str | None,
-        Option("--depth", "--strategy", metavar="NAME", help="quick, standard, deep or academic."),
+        Option("--depth", "--strategy", metavar="NAME", help="One of `footnoted presets`."),
     ] = None,
     language: Annotated[str | None, Option(metavar="NAME", help="Of every report.")] = None,
+    instructions: Annotated[
+        str | None, Option(metavar="TEXT", help="Who you are, and what you want of every report.")
+    ] = None,
     prefer_domain: Annotated[
         list[str] | None, Option(metavar="DOMAIN", help="Add a site to rank higher. Repeatable.")
     ] = None,
@@ -59,7 +63,9 @@ def set_preferences(
     as_json: AsJson = False,
 ) -> None:
     """Set the preferences that are named, and keep the rest."""
-    given = {"style": style, "depth": depth, "language": language}
+    named = {"style": style, "depth": depth, "language": language, "instructions": instructions}
+    # An unset shell variable gives an empty value, which must not wipe a preference.
+    given = {name: value for name, value in named.items() if value}
     lists = {"preferred_domains": prefer_domain, "excluded_domains": exclude_domain}
     if not any([*given.values(), *lists.values()]):
         raise UsageError("Name a preference, as in: footnoted profile set --style brief")
@@ -74,7 +80,7 @@ def set_preferences(
 
             kept = [d for d in old.excluded_domains if d not in domains(prefer_domain or [])]
             added["excluded_domains"] = [*kept, *(exclude_domain or [])]
-        return await client.profile.update({k: v for k, v in given.items() if v} | added)
+        return await client.profile.update(given | added)
 
     _print(with_client(change), as_json)
 
@@ -167,9 +173,10 @@ def _delete_ended_runs() -> None:
 
 def _print(preferences: "Profile", as_json: bool) -> None:
     if as_json:
-        print(preferences.model_dump_json(indent=2))
+        print(terminal.inert_json(preferences.model_dump_json(indent=2)))
         return
     for name, (field, otherwise) in _PREFERENCES.items():
         value = getattr(preferences, field)
         shown = ", ".join(value) if isinstance(value, list) else value
-        print(f"{name:<16}{shown or f'({otherwise})'}")
+        lines = terminal.inert(shown or f"({otherwise})").split("\n")
+        print(f"{name:<16}" + f"\n{'':<16}".join(lines))

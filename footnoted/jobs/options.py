@@ -3,11 +3,13 @@
 import os
 import secrets
 from datetime import date, datetime
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field, StrictBool, TypeAdapter, ValidationError
 
 from footnoted.errors import UsageError
+from footnoted.jobs.preset_files import UnknownPreset, find
 from footnoted.models.base import explain
 from footnoted.models.request import Identifier, ResearchRequest
 
@@ -36,7 +38,7 @@ class StrictRequest(ResearchRequest):
     enable_verification: StrictBool | None = None
 
 
-def with_context_options(request: ResearchRequest) -> ResearchRequest:
+def with_context_options(request: ResearchRequest, home: Path) -> ResearchRequest:
     """Fill the research options that are not explicit from `context`. Warn of an invalid value."""
     found, warnings = {}, [*request.warnings]
     for name in _IN_CONTEXT:
@@ -44,7 +46,12 @@ def with_context_options(request: ResearchRequest) -> ResearchRequest:
         if value in (None, "") or getattr(request, name) is not None:
             continue
         try:
-            found[name] = getattr(StrictRequest.model_validate({"query": "?", name: value}), name)
+            typed = StrictRequest.model_validate({"query": "?", name: value})
+            if typed.research_strategy:
+                find(typed.research_strategy, home)
+            found[name] = getattr(typed, name)
+        except UnknownPreset as error:
+            warnings.append(f"context.{name} has no effect: {error.fault}")
         except ValidationError as error:
             warnings.append(f"context.{name} has no effect: {error.errors()[0]['msg']}.")
     return request.model_copy(update=found | {"warnings": warnings})

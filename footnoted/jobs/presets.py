@@ -8,8 +8,11 @@ import yaml
 from pydantic import ConfigDict, PositiveFloat, ValidationError
 
 from footnoted.errors import UsageError
+from footnoted.evidence.scope import is_excluded
+from footnoted.jobs import preset_files
 from footnoted.jobs.brief import with_brief
 from footnoted.jobs.options import with_context_options
+from footnoted.jobs.preset_files import OwnPreset, UnknownPreset
 from footnoted.jobs.profile import domains, language_code
 from footnoted.models.base import Model, explain
 from footnoted.models.brief import Brief
@@ -18,10 +21,9 @@ from footnoted.models.request import (
     Complexity,
     Effort,
     Job,
-    Pipeline,
+    Preset,
     ResearchRequest,
     SearchScope,
-    SearchType,
     Strategy,
     Style,
 )
@@ -34,29 +36,11 @@ PRESETS_FILE = CONFIG / "research_strategies.yaml"
 _OF_THE_BRIEF = ("words", "sections", "report_mode")
 
 
-class Preset(Model):
-    model_config = ConfigDict(extra="forbid")
-
-    max_concurrent_agents: int
-    max_subtasks: int
-    min_iterations: int
-    max_iterations: int
-    quality_threshold: float
-    min_gain: float
-    report_words: int
-    enable_verification: bool
-    report_mode: bool
-    chase_gaps: bool = True
-    opening_last: bool = True
-    pipeline: Pipeline = Pipeline()
-    search_type: SearchType = "auto"
-    style: Style = "analytical"
-
-
 class Presets(Model):
     model_config = ConfigDict(extra="forbid")
 
     default: Strategy
+    descriptions: dict[Strategy, str] = {}
     effort: dict[Complexity, Effort]
     answer_words: int
     style_length: dict[Style, PositiveFloat] = {}
@@ -80,15 +64,24 @@ def resolve(
     key: str,
     owner: str = LOCAL_OWNER,
     profile: Mapping[str, Any] | None = None,
+    preset: Preset | None = None,
 ) -> Job:
-    """Build the job that the workflow takes. `profile` uses the same option names as a request."""
-    presets, request = load(), with_context_options(request)
+    """Build the job that the workflow takes. `profile` uses the same option names as a request.
+
+    A fork gives the `preset` that its run kept, and then no file of the user's is read.
+    """
+    presets, request = load(), with_context_options(request, settings.home)
     preferred = {name: value for name, value in (profile or {}).items() if value is not None}
+    strategy = request.research_strategy or preferred.get("research_strategy", presets.default)
+    own = OwnPreset() if preset else _own_preset(strategy, request, settings.home)
+    preset, preferred = preset or _extended(presets, own), _over_preset(preferred, own)
+    filled = {
+        "research_strategy": strategy,
+        "only_domains": request.only_domains or _presets_sites(own, request, preferred),
+        "warnings": [*request.warnings, *preset_files.warnings_for(strategy, settings.home)],
+    }
+    request = request.model_copy(update=filled)
     chosen = preferred | request.model_dump(exclude_none=True)
-    strategy = chosen.setdefault("research_strategy", presets.default)
-    if strategy not in presets.strategies:
-        raise UsageError(f"research_strategy: {PRESETS_FILE} has no preset {strategy!r}")
-    preset = presets.strategies[strategy]
     options = preset.model_dump() | chosen
     has_sections = options["report_mode"]
     options |= _places(request, settings) | _domains(request, preferred)
@@ -101,6 +94,7 @@ def resolve(
             "owner": owner,
             **_language(options.get("language"), request.query),
             "scope": SearchScope.model_validate(options),
+            "preset": None if strategy in preset_files.BUILT_IN else preset,
             "effort": presets.effort,
             "min_iterations": min(options["min_iterations"], options["max_iterations"]),
             "words": _words(presets, preset, options),
@@ -112,22 +106,83 @@ def resolve(
         job = Job.model_validate(options | derived)
     except ValidationError as error:
         raise UsageError(explain(error)) from None
-    return with_brief(job, _brief(request))
+    return with_brief(job, _brief(request, own))
+
+
+def _own_preset(name: str, request: ResearchRequest, home: Path) -> OwnPreset:
+    """Read the user's preset. A built-in one is the same as a user's that changes nothing."""
+    try:
+        return preset_files.find(name, home) or OwnPreset.model_validate({"extends": name})
+    except UnknownPreset as error:
+        if request.research_strategy:
+            raise
+        raise UsageError(
+            f"The profile's depth can't be used: {error.fault} "
+            "Change it in the profile, or name a preset for this run."
+        ) from None
+
+
+def _extended(presets: Presets, own: OwnPreset) -> Preset:
+    """Return the built-in preset with the user's changes."""
+    if (base := presets.strategies.get(own.extends)) is None:
+        raise UsageError(f"research_strategy: {PRESETS_FILE} has no preset {own.extends!r}")
+    changes = own.model_dump(include={*Preset.model_fields}, exclude_none=True)
+    changes["pipeline"] = base.pipeline.model_copy(update=changes["pipeline"])
+    if own.style and not own.report_words:
+        changes["report_words"] = _words(presets, base, {"style": own.style, "report_mode": True})
+    if own.min_iterations and not own.max_iterations:
+        changes["max_iterations"] = max(own.min_iterations, base.max_iterations)
+    return base.model_copy(update=changes)
+
+
+def _over_preset(profile: Mapping[str, Any], own: OwnPreset) -> dict[str, Any]:
+    """Fill the profile from the preset. Their instructions add up, and so do their exclusions."""
+    wanted = profile.get("preferred_domains", [])
+    unwanted = [name for name in own.excluded_domains if name not in wanted]
+    return {
+        **profile,
+        "language": profile.get("language") or own.language,
+        "instructions": "\n\n".join(filter(None, [own.instructions, profile.get("instructions")])),
+        "preferred_domains": wanted or own.preferred_domains,
+        "excluded_domains": [*profile.get("excluded_domains", []), *unwanted],
+    }
+
+
+def _presets_sites(
+    own: OwnPreset, request: ResearchRequest, profile: Mapping[str, Any]
+) -> list[str]:
+    """Return the sites that the preset holds a run to, without those that are excluded."""
+    unwanted = SearchScope(excluded_domains=_domains(request, profile)["excluded_domains"])
+    allowed = [name for name in own.only_domains if not is_excluded(name, unwanted)]
+    # An empty list would open the whole web to the run.
+    if own.only_domains and not allowed:
+        raise UsageError(
+            f"only_domains: the preset allows only {', '.join(own.only_domains)}, "
+            "which the request or the profile excludes."
+        )
+    return allowed
 
 
 def _standing_instructions(request: ResearchRequest, profile: Mapping[str, Any]) -> str:
-    """The profile's instructions hold beside the request's. Empty instructions lift them."""
+    """The preset's and the profile's hold beside the request's. Empty instructions lift them."""
     return "" if request.instructions == "" else profile.get("instructions", "")
 
 
-def _brief(request: ResearchRequest) -> Brief:
+def _brief(request: ResearchRequest, own: OwnPreset) -> Brief:
     sections = request.sections or []
     if sections and request.report_mode is False:
         raise UsageError("sections: a short answer has none. Leave out either that or report_mode.")
-    folded = [heading.casefold() for heading in sections]
-    if twice := next((name for name in sections if folded.count(name.casefold()) > 1), None):
+    if twice := preset_files.repeated(sections):
         raise UsageError(f"sections: {twice!r} is given twice.")
-    return Brief(words=request.words, sections=sections)
+    if request.sections is None and request.report_mode is not False:
+        sections = own.sections
+    # Otherwise the preset's own length would undo its `report_mode: false`.
+    is_one_piece = bool(own.words) and own.report_mode is False and not request.report_mode
+    return Brief(
+        words=request.words or own.words,
+        sections=sections,
+        is_one_piece=is_one_piece and not sections,
+    )
 
 
 def _language(asked: str | None, query: str) -> dict[str, object]:

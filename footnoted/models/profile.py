@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import ConfigDict
 
 from footnoted.models.base import Model
-from footnoted.models.request import Instructions, Strategy, Style
+from footnoted.models.request import Instructions, PresetName, Style
 
 
 class Profile(Model):
@@ -14,7 +14,7 @@ class Profile(Model):
     model_config = ConfigDict(extra="forbid")
 
     style: Style | None = None
-    research_strategy: Strategy | None = None
+    research_strategy: PresetName | None = None
     language: str | None = None  # an ISO 639-1 code; unset, the question decides
     instructions: Instructions | None = None
     preferred_domains: list[str] = []

@@ -4,9 +4,9 @@ import re
 from datetime import date
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, WithJsonSchema
 
-from footnoted.models.base import Model
+from footnoted.models.base import Model, folded
 from footnoted.models.brief import (
     MAX_HEADING_CHARACTERS,
     MAX_INSTRUCTION_CHARACTERS,
@@ -16,7 +16,7 @@ from footnoted.models.brief import (
     Brief,
 )
 
-Strategy = Literal["quick", "standard", "deep", "academic"]
+Strategy = Literal["quick", "standard", "deep", "academic"]  # the built-in presets
 Style = Literal["academic", "analytical", "brief"]
 SearchType = Literal["auto", "web", "news", "academic"]
 Complexity = Literal["simple", "medium", "complex"]
@@ -26,16 +26,13 @@ ModelTier = Literal["small", "medium", "large"]
 LOCAL_OWNER = "local"
 MAX_QUERY_CHARACTERS = 10_000
 MAX_SELECTION_CHARACTERS = 2_000
+MAX_PRESET_NAME = 64
 # A run waits at most this long for a person to review its plan or to resume it.
 MAX_WAIT_SECONDS = 7 * 24 * 3600
 
 
-def _folded(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
 def _search_type(value: object) -> object:
-    return _folded(value) if _folded(value) in (*get_args(SearchType), None) else "auto"
+    return folded(value) if folded(value) in (*get_args(SearchType), None) else "auto"
 
 
 def _heading(value: object) -> object:
@@ -43,6 +40,20 @@ def _heading(value: object) -> object:
     return re.sub(r"^#+ ", "", " ".join(value.split())) if isinstance(value, str) else value
 
 
+# This is a built-in preset's name or a user's. Only `resolve` can tell whether that one exists.
+PresetName = Annotated[
+    str,
+    StringConstraints(min_length=1, max_length=MAX_PRESET_NAME),
+    BeforeValidator(folded),
+    WithJsonSchema(
+        {
+            "anyOf": [
+                {"type": "string", "enum": list(get_args(Strategy))},
+                {"type": "string", "description": "The name of a user's own preset."},
+            ]
+        }
+    ),
+]
 Instructions = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=MAX_INSTRUCTION_CHARACTERS)
 ]
@@ -63,13 +74,13 @@ class ResearchRequest(Model):
     model_config = ConfigDict(extra="forbid")
 
     query: Question
-    research_strategy: Annotated[Strategy | None, BeforeValidator(_folded)] = None
+    research_strategy: PresetName | None = None
     max_iterations: int | None = Field(None, ge=1, le=50)
     max_concurrent_agents: int | None = Field(None, ge=1, le=20)
     enable_verification: bool | None = None
     report_mode: bool | None = None
     language: str | None = Field(None, max_length=40)
-    style: Annotated[Style | None, BeforeValidator(_folded)] = None
+    style: Annotated[Style | None, BeforeValidator(folded)] = None
     instructions: Instructions | None = None
     words: int | None = Field(None, ge=MIN_WORDS, le=MAX_WORDS)
     sections: list[Heading] | None = Field(None, max_length=MAX_SECTIONS)
@@ -88,11 +99,11 @@ class ResearchRequest(Model):
     review_plan: bool | None = None
     review_timeout: float | None = Field(None, gt=0, le=MAX_WAIT_SECONDS)
     model: str | None = Field(None, max_length=200)  # The operator must allow it.
-    model_tier: Annotated[ModelTier | None, BeforeValidator(_folded)] = None
+    model_tier: Annotated[ModelTier | None, BeforeValidator(folded)] = None
     max_cost: float | None = Field(None, gt=0, allow_inf_nan=False)  # USD
     max_tokens: int | None = Field(None, gt=0)
     use_cache: bool | None = None
-    on_fault: Annotated[OnFault | None, BeforeValidator(_folded)] = None
+    on_fault: Annotated[OnFault | None, BeforeValidator(folded)] = None
     warnings: list[str] = []  # These concern the request itself, and the result repeats them.
     context: dict[str, Any] = {}  # the caller's own notes, echoed in the result
 
@@ -151,6 +162,27 @@ class Pipeline(Model):
     shares: Shares = Shares()
 
 
+class Preset(Model):
+    """How much work a run does, and how long a text it writes."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    max_concurrent_agents: int
+    max_subtasks: int
+    min_iterations: int
+    max_iterations: int
+    quality_threshold: float
+    min_gain: float
+    report_words: int
+    enable_verification: bool
+    report_mode: bool
+    chase_gaps: bool = True
+    opening_last: bool = True
+    pipeline: Pipeline = Pipeline()
+    search_type: SearchType = "auto"
+    style: Style = "analytical"
+
+
 class SearchScope(Model):
     """Where a run looks. Folders with no back end named keep the run off the web."""
 
@@ -169,6 +201,15 @@ class Fork(Model):
     """The finished run whose evidence a job starts from."""
 
     key: str
+    id: str | None = None  # Release 1 kept only the key.
+    step: Literal["write", "verify"]
+
+
+class Origin(Model):
+    """The run that a fork came from, as users see it. Its `key` works wherever an id does."""
+
+    task_id: str
+    key: str  # This names that very run, even after its id has been used again.
     step: Literal["write", "verify"]
 
 
@@ -188,7 +229,9 @@ class Job(Model):
     query: str
     language: str  # an ISO 639-1 code, such as "zh"
     language_is_guess: bool = False  # The planner may then correct it.
-    research_strategy: Strategy
+    research_strategy: PresetName
+    # A user's own preset is kept for forks, since its file may have changed or gone by then.
+    preset: Preset | None = None
     style: Style = "analytical"
     instructions: str = ""
     standing_instructions: str = ""  # the profile's and the preset's, which the request's beat
@@ -228,6 +271,12 @@ class Job(Model):
     audit: Audited | None = None  # If this is set, the run is an AuditWorkflow.
     warnings: list[str] = []
     context: dict[str, Any] = {}
+
+    @property
+    def forked_from(self) -> Origin | None:
+        if not (fork := self.fork):
+            return None
+        return Origin(task_id=fork.id or fork.key, key=fork.key, step=fork.step)
 
     @property
     def request_text(self) -> str:

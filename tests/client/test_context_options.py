@@ -3,7 +3,7 @@
 import pytest
 from pydantic import ValidationError
 
-from footnoted import ResearchRequest, Settings
+from footnoted import ResearchRequest, Settings, UsageError
 from footnoted.gateway.submission import Submission
 from footnoted.jobs.presets import resolve
 from tests.support.research import TIDAL, job_for
@@ -48,7 +48,7 @@ def test_a_research_option_takes_effect_unless_it_is_explicit(job, name, given, 
     ],
 )
 def test_a_value_that_http_refuses_is_elsewhere_left_with_a_warning(name, value):
-    with pytest.raises(ValidationError, match=name):
+    with pytest.raises((ValidationError, UsageError), match=name):
         over_http(context={name: value})
 
     job = job_for(context={name: value})

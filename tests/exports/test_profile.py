@@ -31,7 +31,7 @@ def test_domains_as_people_type_them(typed, hosts):
     ("changes", "named"),
     [
         ({"style": "witty"}, "style.*'brief'"),
-        ({"depth": "fast"}, "depth.*'quick'"),
+        ({"depth": 5}, "depth.*string"),
         ({"language": "elvish"}, "elvish"),
         ({"colour": "red"}, "colour"),
         ({"excluded_domains": ["<b>.org"]}, "not a domain"),

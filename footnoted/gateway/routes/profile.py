@@ -10,6 +10,7 @@ from footnoted.gateway.capabilities import models_offered, search_offered
 from footnoted.gateway.dependencies import Client, Limit
 from footnoted.gateway.frames import Json
 from footnoted.jobs import presets
+from footnoted.jobs.preset_list import PresetList, list_presets
 from footnoted.models.profile import Profile
 from footnoted.models.request import MAX_QUERY_CHARACTERS, SearchScope
 
@@ -38,6 +39,12 @@ async def get_setup(client: Client) -> Json:
         # A task's page in Temporal's UI is at this URL, followed by a slash and the task's id.
         "temporal_ui": ui and f"{ui.rstrip('/')}/namespaces/{service.client.namespace}/workflows",
     }
+
+
+@router.get("/presets")
+async def get_presets(client: Client) -> PresetList:
+    """What `research_strategy` takes. `broken` names each file that can't be used, and why."""
+    return await asyncio.to_thread(list_presets, client.backend.settings)
 
 
 @router.get("/profile")
