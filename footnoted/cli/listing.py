@@ -121,6 +121,7 @@ def _entry(record: RunRecord, state: str) -> dict[str, Any]:
         "query": job.query,
         "research_strategy": job.research_strategy,
         "session_id": job.session_id,
+        "forked_from": job.forked_from and job.forked_from.model_dump(),
         "state": state,
         **record.model_dump(mode="json", exclude={"job"}),
     }

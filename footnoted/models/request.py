@@ -200,16 +200,8 @@ class SearchScope(Model):
 class Fork(Model):
     """The finished run whose evidence a job starts from."""
 
-    key: str
     id: str | None = None  # Release 1 kept only the key.
-    step: Literal["write", "verify"]
-
-
-class Origin(Model):
-    """The run that a fork came from, as users see it. Its `key` works wherever an id does."""
-
-    task_id: str
-    key: str  # This names that very run, even after its id has been used again.
+    key: str
     step: Literal["write", "verify"]
 
 
@@ -218,6 +210,14 @@ class Audited(Model):
 
     url: str  # the report's own address, which its relative links start from
     text: str
+
+
+class Origin(Model):
+    """The run that a fork came from, as users see it. Its `key` works wherever an id does."""
+
+    task_id: str
+    step: Literal["write", "verify"]
+    key: str  # This names that very run, even after its id has been used again.
 
 
 class Job(Model):

@@ -30,6 +30,7 @@ NAMING = {
     "POST /tasks/{task_id}/pause": None,
     "POST /tasks/{task_id}/resume": None,
     "POST /tasks/{task_id}/cancel": None,
+    "POST /tasks/{task_id}/fork": {"words": 100},
     "GET /sessions/{session_id}": None,
     "GET /sessions/{session_id}/history": None,
     "GET /sessions/{session_id}/events": None,
@@ -38,6 +39,7 @@ NAMING = {
     "DELETE /tasks/{task_id}": None,
 }
 LISTING = ["GET /tasks", "GET /sessions", "GET /profile", "GET /profile/history", "GET /setup"]
+LISTING += ["GET /presets"]
 CHANGING = ["POST /tasks", "POST /tasks/stream", "PATCH /profile", "DELETE /profile/history"]
 
 

@@ -9,12 +9,15 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from pydantic import BeforeValidator
 
 from footnoted.client import Run, removal
-from footnoted.errors import NotFound
+from footnoted.errors import NotFound, UsageError
 from footnoted.gateway import frames
 from footnoted.gateway.dependencies import API, Client, Limit, Offset, PathId, Task
+from footnoted.gateway.forking import ForkRequest
 from footnoted.gateway.frames import Json
 from footnoted.gateway.submission import Submission
+from footnoted.jobs.preset_files import UnknownPreset
 from footnoted.models.report import Report, Status
+from footnoted.models.request import Origin
 from footnoted.store import RunRecord
 from footnoted.store.leftovers import Leftovers
 
@@ -26,6 +29,11 @@ StatusName = Annotated[
     Literal["", "QUEUED", "RUNNING", "PAUSED", "COMPLETED", "FAILED", "CANCELLED", "TIMEOUT"],
     BeforeValidator(lambda name: name.strip().upper().removeprefix("TASK_STATUS_")),
 ]
+IdempotencyKey = Annotated[str, Header(max_length=255)]
+
+
+class TaskReport(Report):
+    forked_from: Origin | None = None
 
 
 async def _submitted(
@@ -33,12 +41,26 @@ async def _submitted(
     client: Client,
     request: Request,
     response: Response,
-    idempotency_key: Annotated[str, Header(max_length=255)] = "",
+    idempotency_key: IdempotencyKey = "",
 ) -> Run:
-    # As in Shannon, the same key with another route or body is another task.
-    same = idempotency_key and repr((idempotency_key, request.url.path, await request.body()))
     asked = body.request(client.backend.settings, new_session=str(uuid.uuid4()))
-    run = await client.submit(asked, idempotency_key=same or None)
+    try:
+        run = await client.submit(asked, idempotency_key=await _same(request, idempotency_key))
+    except UnknownPreset as error:
+        # These are Shannon's words, which clients may match.
+        allowed = ", ".join(error.choices)
+        raise UsageError(f"Invalid research_strategy (allowed: {allowed})") from None
+    return _with_headers(run, response, idempotency_key)
+
+
+async def _same(request: Request, idempotency_key: str) -> str | None:
+    """As in Shannon, the same key with another route or body is another task."""
+    if not idempotency_key:
+        return None
+    return repr((idempotency_key, request.url.path, await request.body()))
+
+
+def _with_headers(run: Run, response: Response, idempotency_key: str) -> Run:
     response.headers.update({"X-Workflow-ID": run.id, "X-Session-ID": run.job.session_id or ""})
     if run.repeated:
         response.headers["X-Idempotency-Cached"] = "true"
@@ -69,6 +91,22 @@ async def submit_for_streaming(run: Submitted, response: Response) -> Json:
     return await submit(run) | {"workflow_id": run.id, "stream_url": url}
 
 
+@router.post("/{task_id}/fork")
+async def fork_task(
+    old: Task,
+    client: Client,
+    request: Request,
+    response: Response,
+    body: ForkRequest | None = None,
+    idempotency_key: IdempotencyKey = "",
+) -> Json:
+    """Start a task that writes or verifies again from this one's evidence, with no search."""
+    asked, same = body or ForkRequest(), await _same(request, idempotency_key)
+    options = asked.options(client.backend.settings)
+    run = await client.fork(old.job.key, asked.step, idempotency_key=same, **options)
+    return await submit(_with_headers(run, response, idempotency_key))
+
+
 @router.get("")
 async def list_tasks(
     client: Client,
@@ -89,10 +127,10 @@ async def list_tasks(
 
 
 @router.get("/{task_id}")
-async def get_task(run: Task, response: Response) -> Report:
+async def get_task(run: Task, response: Response) -> TaskReport:
     """The report. Until the task ends, `metadata.step` says what it does or waits for."""
     response.headers["X-Workflow-ID"] = _in_header(run.id)
-    return await run.report()
+    return TaskReport(**dict(await run.report()), forked_from=run.job.forked_from)
 
 
 @router.delete("/{task_id}", status_code=204)
@@ -145,6 +183,7 @@ def _listed(run: RunRecord) -> Json:
         "status": run.status,
         "mode": "audit" if run.job.audit else run.job.research_strategy,
         "session_id": run.job.session_id,
+        "forked_from": run.job.forked_from,
         "outcome": run.outcome,
         "step": run.step,
         "progress": run.progress,
