@@ -22,6 +22,7 @@ from temporalio.worker import FixedSizeSlotSupplier, Worker, WorkerTuner
 
 from activities.archive import Archive
 from activities.audit import Auditing
+from activities.brief import Briefing
 from activities.cache import Caching
 from activities.citations import Citations
 from activities.legacy import Legacy
@@ -41,7 +42,10 @@ from footnoted.telemetry import logs, tracing
 from footnoted.temporal.connection import connect
 from workflows.sandbox import WORKFLOWS, runner
 
-GROUPS = (Archive, Caching, Reasoning, Searching, Citations, Writing, Checking, Auditing, Legacy)
+GROUPS = (
+    *(Archive, Caching, Reasoning, Searching, Citations),
+    *(Writing, Briefing, Checking, Auditing, Legacy),
+)
 MAX_ACTIVITIES = 200
 # More workflow tasks at once would compete for the interpreter lock until all of them timed out.
 MAX_WORKFLOW_TASKS = 8

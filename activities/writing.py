@@ -32,11 +32,12 @@ from footnoted.models.writing import (
     ReviewStep,
     SectionBrief,
 )
-from footnoted.reasoning import listing, outlining
+from footnoted.reasoning import listing, outlining, required
 from footnoted.reasoning.chat import lead, planner, reviewer
 from footnoted.reasoning.chat.editor import Editor
 from footnoted.reasoning.chat.writer import Writer
 from footnoted.reasoning.extractive import Extractive
+from footnoted.reasoning.extractive.compose import within_limit
 from footnoted.reasoning.measured_review import accuracy, weakest_point
 from footnoted.reasoning.planning import with_subtasks
 from footnoted.text.markdown import cited
@@ -62,6 +63,9 @@ class Writing(Activities):
                 thinks = turn and job.opening_last and not turn.is_small
                 made = await lead.outline(turn, step, notebooks) if turn and thinks else None
                 made = made or outlining.from_plan(step.plan, notes, job)
+                if job.brief.sections:
+                    made = required.in_outline(made, job.brief.sections)
+                    made = required.with_lent_notes(made, notes) if model else made
                 outline = await asyncio.to_thread(outlining.completed, made, notes, job)
             return await asyncio.to_thread(self._in_parts, step, outline, gains, notes, model)
 
@@ -101,8 +105,10 @@ class Writing(Activities):
                 return step.drafts
             notes, draft, passages = await asyncio.to_thread(self._load, step)
             checked = await asyncio.to_thread(papers.draft, revision.drafts if revision else [])
-            changes = revision.changes if revision else []
-            editor = Editor(turn, step, notes, passages, changes, checked.sections)
+            changes, is_last = revision.changes if revision else [], step.to_brief is not None
+            editor = Editor(
+                turn, step, notes, passages, step.to_brief or changes, checked.sections, is_last
+            )
             if (edited := Draft(sections=await editor.edit(draft.sections))) == draft:
                 return step.drafts
             return [await asyncio.to_thread(papers.put, edited)]
@@ -248,4 +254,4 @@ async def _composed(
         )
         text = await Extractive().write(whole, passages)
         sections.append(Section(id=brief.id, heading=brief.heading, text=text))
-    return sections
+    return await asyncio.to_thread(within_limit, sections, step.job)

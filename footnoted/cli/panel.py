@@ -29,7 +29,8 @@ def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
     def draw() -> RenderableType:
         # The sub-tasks are copied, because this runs in Rich's thread while events come in.
         tasks = list(progress.subtasks.values())
-        rows: list[RenderableType] = [row for task in tasks for row in _rows(task)]
+        rows: list[RenderableType] = [Text(line, "dim") for line in progress.brief]
+        rows += [row for task in tasks for row in _rows(task)]
         done, total = progress.indexing or (0, 0)
         if done < total:
             rows += [ProgressBar(total, done, width=40), Text()]

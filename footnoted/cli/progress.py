@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from footnoted.cli.terminal import BEGAN, counted, dollars, one_line
+from footnoted.models.brief import Brief
 from footnoted.models.event import Event, EventType
 from footnoted.models.usage import Call, Usage
 from footnoted.render.reading import in_brief, reading, why
@@ -29,6 +30,7 @@ class Progress:
         self.step = "Starting"
         self.indexing: tuple[int, int] | None = None  # (files done, files in all)
         self.subtasks: dict[str, SubTaskProgress] = {}
+        self.brief: list[str] = []  # how the request was understood
         self._sources: set[str] = set()
         self._calls: list[Call] = []
         self._headings: list[str] = []
@@ -73,11 +75,15 @@ class Progress:
         planned = [task for task in plan["subtasks"] if task["id"] not in self.subtasks]
         for task in planned:
             self.subtasks[task["id"]] = SubTaskProgress(one_line(task["name"], 80))
+        brief = Brief.model_validate(plan.get("brief") or {})
+        assumed = (f"Assuming: {each.assumption}" for each in brief.questions)
+        self.brief = [one_line(line) for line in (*brief.demands, *assumed)]
         before = self._headings
         self._headings = [one_line(s["heading"], 80) for s in plan.get("report_structure", ())]
         if planned:
             names = "; ".join(self.subtasks[task["id"]].name for task in planned)
-            return f"{verb} {counted(len(planned), 'sub-task')}: {names}"
+            told = [f"  {line}" for line in self.brief if verb == "Planned"]
+            return "\n".join([f"{verb} {counted(len(planned), 'sub-task')}: {names}", *told])
         outline = "; ".join(filter(None, self._headings))
         return f"Outline: {outline}" if outline and self._headings != before else None
 

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from footnoted.errors import Conflict, NotFound, UsageError
+from footnoted.jobs.brief import units_per_word, with_brief
 from footnoted.jobs.options import request_from
 from footnoted.jobs.presets import resolve
+from footnoted.models.brief import Brief
 from footnoted.models.report import Status
 from footnoted.models.request import Fork, Job
 from footnoted.models.state import RunState
@@ -33,12 +35,40 @@ def fork_job(
         lack = "found no evidence" if old.outcome else "has no finished report"
         raise Conflict(f"The run {old.job.id} {lack}, so it can't be forked.")
     kept = old.job.model_dump(include={"research_strategy", *_OF_THE_FORM})
+    kept |= {"report_mode": True} if given.get("sections") else {}
     fixed = {"max_iterations": 1} | ({"enable_verification": True} if step == "verify" else {})
     request = request_from(old.job.query, kept | given | fixed)
     nowhere = settings.model_copy(update={"search": [], "docs": []})
     job = resolve(request, nowhere, id=id, key=key, owner=old.job.owner)
-    fork = Fork.model_validate({"key": old.job.key, "step": step})
-    return job.model_copy(update={"fork": fork, "scope": old.job.scope})
+    is_new = bool(request.instructions) and request.instructions != old.job.instructions
+    fork = Fork.model_validate({"key": old.job.key, "step": step, "has_new_instructions": is_new})
+    changes = {
+        "fork": fork,
+        "scope": old.job.scope,
+        "instructions": job.instructions if "instructions" in given else old.job.instructions,
+        "standing_instructions": old.job.standing_instructions * (request.instructions != ""),
+        "explicit": [name for name in job.explicit if name in given],
+    }
+    job = job.model_copy(update=changes)
+    return with_brief(job, _brief(old.job, job))
+
+
+def _brief(old: Job, new: Job) -> Brief:
+    """Return the old run's brief, without whatever the fork's options replace."""
+    brief, changes = old.brief, dict[str, object]()
+    if "words" in new.explicit:
+        changes |= {"words": new.brief.words, "is_limit": False}
+    elif brief.words:
+        ratio = units_per_word(new.language) / units_per_word(old.language)
+        changes["words"] = round(brief.words * ratio)
+    if "sections" in new.explicit or not new.report_mode:
+        changes["sections"] = new.brief.sections
+    if new.instructions != old.instructions:
+        # What the reader has settled about the subject still holds, whoever the report is for.
+        asked = [each for each in brief.requirements if each.quote not in old.instructions]
+        changes["requirements"] = [each for each in asked if each.kind in ("period", "scope")]
+        changes["is_one_piece"] = False
+    return brief.model_copy(update=changes)
 
 
 def _check(step: str, given: Mapping[str, Any]) -> None:

@@ -90,7 +90,6 @@ def resolve(
         raise UsageError(f"research_strategy: {PRESETS_FILE} has no preset {strategy!r}")
     preset = presets.strategies[strategy]
     options = preset.model_dump() | chosen
-    has_sections = options["report_mode"]
     options |= _places(request, settings) | _domains(request, preferred)
     if settings.reading_tokens:
         options["pipeline"]["reading_tokens"] = settings.reading_tokens
@@ -104,7 +103,10 @@ def resolve(
             "effort": presets.effort,
             "min_iterations": min(options["min_iterations"], options["max_iterations"]),
             "words": _words(presets, preset, options),
-            "other_words": _words(presets, preset, options | {"report_mode": not has_sections}),
+            "usual_words": {
+                "report": _words(presets, preset, options | {"report_mode": True}),
+                "answer": _words(presets, preset, options | {"report_mode": False}),
+            },
             "instructions": request.instructions or "",
             "standing_instructions": _standing_instructions(request, preferred),
             "explicit": [name for name in _OF_THE_BRIEF if getattr(request, name) is not None],

@@ -17,6 +17,7 @@ class Requirement(Model):
 
     kind: RequirementKind
     text: str
+    quote: str = ""  # the reader's own words
 
 
 class OpenQuestion(Model):
@@ -37,7 +38,20 @@ class Brief(Model):
     is_one_piece: bool = False  # The form that was asked for, such as an email, has no sections.
     requirements: list[Requirement] = []
     questions: list[OpenQuestion] = []
+    # These follow from the rest and the preset, and become the job's `words` and `report_mode`.
+    aim: int | None = None
+    report_mode: bool | None = None
 
     @property
     def has_demands(self) -> bool:
         return bool(self.words or self.sections or self.requirements)
+
+    @property
+    def demands(self) -> list[str]:
+        """What the report has to meet, under English labels."""
+        length = f"Length: {'at most' if self.is_limit else 'about'} {self.words} words"
+        return [
+            *[length] * bool(self.words),
+            *[f"Sections: {'; '.join(self.sections)}"] * bool(self.sections),
+            *(f"{each.kind.capitalize()}: {each.text}" for each in self.requirements),
+        ]

@@ -170,6 +170,7 @@ class Fork(Model):
 
     key: str
     step: Literal["write", "verify"]
+    has_new_instructions: bool = False  # A model has to read them before anything is written.
 
 
 class Audited(Model):
@@ -204,7 +205,8 @@ class Job(Model):
     quality_threshold: float
     min_gain: float
     words: int = Field(ge=1)  # the length to aim at, in English words or their equivalent
-    other_words: int | None = None  # the same, if the brief should change `report_mode`
+    # These are the preset's lengths, for a brief that changes `report_mode` and sets none.
+    usual_words: dict[Literal["report", "answer"], int] = {}
     enable_verification: bool
     report_mode: bool
     chase_gaps: bool = True
@@ -232,5 +234,11 @@ class Job(Model):
     @property
     def request_text(self) -> str:
         """All that the reader wrote. Its figures are premises, which need no source."""
-        parts = (self.query, self.instructions, self.standing_instructions)
-        return "\n".join(filter(None, parts))
+        quotes = (each.quote for each in self.brief.requirements)
+        parts = (self.query, self.instructions, self.standing_instructions, *self.brief.sections)
+        return "\n".join(filter(None, (*parts, *quotes)))
+
+    def briefed(self, brief: Brief) -> "Job":
+        report_mode = self.report_mode if brief.report_mode is None else brief.report_mode
+        changes = {"brief": brief, "words": brief.aim or self.words, "report_mode": report_mode}
+        return self.model_copy(update=changes)

@@ -3,7 +3,8 @@
 from typing import Literal
 
 from footnoted.models.base import Model
-from footnoted.models.draft import DraftReview
+from footnoted.models.caveat import Caveat
+from footnoted.models.draft import Change, DraftReview
 from footnoted.models.evidence import Work
 from footnoted.models.plan import Plan, SectionPlan
 from footnoted.models.state import Revision, RunState
@@ -70,11 +71,24 @@ class PartStep(EndsStep):
 
 class EditStep(DraftStep):
     revision: Revision | None = None
+    # If this is set, the text is finished, and is only brought to its length and these wishes.
+    to_brief: list[Change] | None = None
 
 
 class FurtherStep(DraftStep):
     works: list[Work]
     translate: bool = False  # The notes may be in another language than the report.
+
+
+class UnderstandStep(Step):
+    draft: str  # the text that a fork starts from
+
+
+class BriefReview(Model):
+    drafts: list[str]  # the text, with a place for each required section that it lacks
+    is_off_length: bool = False
+    changes: list[Change] = []
+    unmet: list[Caveat] = []
 
 
 class TwoTexts(Model):

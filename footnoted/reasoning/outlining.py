@@ -13,6 +13,8 @@ from footnoted.models.plan import Plan, SectionPlan
 from footnoted.models.request import Job
 from footnoted.models.writing import ReportOutline, SectionBrief
 from footnoted.reasoning.planning import MAX_NAME, clip
+from footnoted.reasoning.required import by_headings
+from footnoted.text.sentences import count_words
 from footnoted.text.tokens import tokens
 
 TOKENS_PER_WORD = 2.2  # This allows for citations and tables, with a little to spare.
@@ -39,7 +41,9 @@ class Capacity:
 
 def end_words(job: Job) -> tuple[int, int]:
     """Return the lengths of the opening and of the closing section."""
-    return min(max(job.words // 10, 80), 320), min(max(job.words // 7, 100), 550)
+    opening, closing = min(max(job.words // 10, 80), 320), min(max(job.words // 7, 100), 550)
+    most = max(job.words // 6, 1) if job.brief.words else job.words
+    return min(opening, most), min(closing, most)
 
 
 def one_answer(plan: Plan, notes: Sequence[Finding], job: Job) -> ReportOutline:
@@ -53,9 +57,11 @@ def one_answer(plan: Plan, notes: Sequence[Finding], job: Job) -> ReportOutline:
 def from_plan(plan: Plan, notes: Sequence[Finding], job: Job) -> ReportOutline:
     """Give each planned angle that has notes a section, for when no model makes the outline."""
     opening_words, closing_words = end_words(job)
+    sections = [SectionBrief(id=OPENING, heading=plan.title, words=opening_words)]
+    if job.brief.sections:
+        return ReportOutline(sections=[*sections, *by_headings(plan, notes, job.brief.sections)])
     planned = [section for section in plan.report_structure if not section.synthesis]
     homes = {task.id: _home(task.id, plan, planned) for task in plan.subtasks}
-    sections = [SectionBrief(id=OPENING, heading=plan.title, words=opening_words)]
     for section in planned:
         if ids := [note.id for note in notes if homes.get(note.subtask_id) == section.id]:
             sections.append(
@@ -79,6 +85,9 @@ def completed(outline: ReportOutline, notes: Sequence[Finding], job: Job) -> Rep
     total = job.words - sum(section.words for section in outline.sections if section.id in ENDS)
     weights = {s.id: s.words if all(s.words for s in body) else 1 for s in body}
     least = MIN_SECTION_WORDS // (2 if outline.thesis else 1)
+    if job.brief.words:  # The headings count towards it.
+        total -= sum(count_words(section.heading) for section in outline.sections)
+        least = min(least, max(total // (3 * len(body)), 1))
 
     def whole(section: SectionBrief) -> SectionBrief:
         if section.id in ENDS:
@@ -113,7 +122,7 @@ def extended(
             fresh = [note for note in fresh if note.id not in ids]
     for id, ids in _placed(fresh, [s for s in sections if s.id not in ENDS], notes).items():
         added.setdefault(id, []).extend(ids)
-    most = max(round(job.words * _ADDED), MIN_SECTION_WORDS)
+    most = max(round(job.words * _ADDED), 1 if job.brief.words else MIN_SECTION_WORDS)
     gains = [
         _with(section, notes=ids, words=_filled(most, ids, notes, job))
         for section in sections
@@ -185,6 +194,8 @@ def _filled(
     words: int, ids: Sequence[str], notes: Sequence[Finding], job: Job, factor: int = 1
 ) -> int:
     """Return `words`, or fewer if the notes point at too few passages to fill them."""
+    if job.brief.words:  # The reader has set the length.
+        return words
     wanted = set(ids)
     passages = {id for note in notes if note.id in wanted for id in note.passage_ids}
     return min(words, max(len(passages), 1) * job.pipeline.words_per_passage * factor)
@@ -232,6 +243,6 @@ def _section_for(gap: Gap, sections: Sequence[SectionBrief], job: Job) -> Sectio
     if named := next((s for s in sections if s.heading.casefold() == heading.casefold()), None):
         return None if named.id in ENDS else named
     room = min(job.max_subtasks + 2, job.words // NEW_SECTION_WORDS)
-    if heading and gap.subtask and len(sections) - 1 < room:
+    if heading and gap.subtask and not job.brief.sections and len(sections) - 1 < room:
         return SectionBrief(id=gap.subtask.id, heading=heading, words=MIN_SECTION_WORDS)
     return None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from footnoted.jobs.brief import settled
 from footnoted.models.draft import CLOSING, Gap
 from footnoted.models.plan import Angle, Plan, PlanDraft, SectionPlan, SubTask
 from footnoted.models.request import Job
@@ -12,10 +13,14 @@ MAX_NAME, MAX_SENTENCE = 120, 400  # characters
 
 
 def make_plan(draft: PlanDraft, job: Job) -> Plan:
+    # A weak model may name any language, so it can only choose among those of the same script.
+    named = code_of(draft.language)
+    language = named if job.language_is_guess and named in same_script(job.language) else None
+    brief = settled(draft.brief or job.brief, job)
     title = clip(draft.title or job.query, MAX_SENTENCE)
     angles = _distinct(draft.angles) or [Angle(name=title, objective=job.query, queries=[])]
     query_type = "simple" if len(angles) == 1 else draft.query_type
-    angles = angles[: 2 if query_type == "simple" else job.max_subtasks]
+    angles = angles[: 2 if query_type == "simple" else max(job.max_subtasks, len(brief.sections))]
     subtasks = [make_subtask(angle, number, job) for number, angle in enumerate(angles, 1)]
     sections = [SectionPlan(id=t.id, heading=t.name, subtask_ids=[t.id]) for t in subtasks]
     if query_type != "simple" and len(subtasks) == 2:
@@ -35,10 +40,9 @@ def make_plan(draft: PlanDraft, job: Job) -> Plan:
         for heading in draft.synthesis[:1]
         if job.style != "brief"
     ]
-    # A weak model may name any language, so it can only choose among those of the same script.
-    named = code_of(draft.language)
     return Plan(
-        language=named if job.language_is_guess and named in same_script(job.language) else None,
+        language=language,
+        brief=brief if brief.has_demands or brief.questions else None,
         query_type=query_type,
         title=title,
         report_structure=sections,

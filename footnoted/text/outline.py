@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 from footnoted.models.evidence import Document, Passage
 from footnoted.text.inline import readable
 from footnoted.text.layout import Block, blocks, is_lead_in
 
+ALIKE = 0.75  # A model may number a heading, or change a word of it.
 _HASHES = re.compile(r"#+")
 _AROUND_HEADING = re.compile(r"^#+\s*|\s+#+\s*$|\s*\{#[^{}]*\}\s*$|\*\*|`")
 _TABLE_HEAD = re.compile(r"[^\n]*\n[ \t]*\|?[ :]*-[-:| ]*(?=\n)")
@@ -104,3 +106,8 @@ def _last_line(paragraph: str) -> str:
     return (
         flat if len(flat) <= 300 else re.sub(r"^.*?(?:[.!?] |[。！？])", "", flat[-300:], count=1)
     )
+
+
+def likeness(one: str, other: str) -> float:
+    """Return how alike two headings are, from 0 to 1."""
+    return SequenceMatcher(None, one.casefold(), other.casefold()).ratio()

@@ -6,6 +6,7 @@ from sentencex import get_sentence_boundaries
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _WORD = re.compile(rf"([{CJK}])|[^\W{CJK}]+(?:['’.,-][^\W{CJK}]+)*")
+_WIDE_PUNCTUATION = re.compile("[\u3001-\u3004\u3008-\u3020！（），：；？]")
 # This many Chinese or Japanese characters say about as much as one English word.
 CHARACTERS_PER_WORD = 1.6
 
@@ -31,5 +32,8 @@ def count_words(text: str) -> int:
 
 
 def count_as_readers_do(text: str) -> int:
-    """Count the words, and each Chinese or Japanese character as one, as a word processor does."""
-    return len(_WORD.findall(text))
+    """Count the words, and each Chinese or Japanese character as one, as a word processor does.
+
+    Their full-width punctuation counts too.
+    """
+    return len(_WORD.findall(text)) + len(_WIDE_PUNCTUATION.findall(text))

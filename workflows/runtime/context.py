@@ -9,6 +9,7 @@ from temporalio import workflow
 from temporalio.exceptions import FailureError, is_cancelled_exception
 
 from activities.archive import Archive
+from footnoted.models.brief import Brief
 from footnoted.models.caveat import FINISHED_EARLY
 from footnoted.models.control import RunStatus
 from footnoted.models.event import EventType, NewEvent
@@ -63,6 +64,10 @@ class RunContext:
         """Write the report in the language that the planner named. Release 1's plans name none."""
         if language:
             self.job = self.state.job = self.job.model_copy(update={"language": language})
+
+    def set_brief(self, brief: Brief | None) -> None:
+        if brief:
+            self.job = self.state.job = self.job.briefed(brief)
 
     @property
     def status(self) -> RunStatus:

@@ -6,7 +6,7 @@ from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
 from activities.llm import Reasoning
-from footnoted.jobs.brief import brief_lines
+from footnoted.models.brief import Brief
 from footnoted.models.control import PlanDecision, PlanReview, PlanReviewTurn
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
@@ -124,4 +124,14 @@ def plan_text(plan: Plan) -> str:
         objective = f": {escape(task.research_objective)}" * (task.research_objective != task.name)
         lines.append(f"{number}. {escape(task.name)}{objective}")
         lines += (f"   - {escape(query)}" for query in task.search_queries)
-    return "\n".join([*lines, *brief_lines(plan.brief)])
+    return "\n".join([*lines, *_brief_lines(plan.brief or Brief())])
+
+
+def _brief_lines(brief: Brief) -> list[str]:
+    asked = [f"{each.question} (If you don't say: {each.assumption})" for each in brief.questions]
+    return [
+        line
+        for title, items in (("The report", brief.demands), ("Questions for you", asked))
+        if items
+        for line in ("", f"**{title}**", "", *(f"- {escape(item)}" for item in items))
+    ]

@@ -1,11 +1,13 @@
 """Starting a run from a finished run's evidence."""
 
 from activities.archive import Archive
+from activities.brief import Briefing
 from activities.llm import Reasoning
+from footnoted.models.brief import Brief
 from footnoted.models.plan import Plan
 from footnoted.models.request import Fork
 from footnoted.models.steps import TranslateStep
-from footnoted.models.writing import Inherited
+from footnoted.models.writing import Inherited, UnderstandStep
 from workflows.runtime.context import RunContext
 from workflows.runtime.steps import execute_local
 
@@ -13,7 +15,7 @@ from workflows.runtime.steps import execute_local
 _OF_THE_EVIDENCE = ("unanswered", "not_found", "search_failed", "unread")
 _KEPT_CAVEATS = {
     "write": _OF_THE_EVIDENCE,
-    "verify": (*_OF_THE_EVIDENCE, "degraded", "budget", "unwritten", "cut"),
+    "verify": (*_OF_THE_EVIDENCE, "degraded", "budget", "unwritten", "cut", "unmet"),
 }
 
 
@@ -23,11 +25,25 @@ async def inherit(context: RunContext, origin: Fork) -> Inherited:
     return old
 
 
-async def translated(context: RunContext, plan: Plan) -> Plan:
-    """Put the plan's title and headings into the fork's language."""
-    old = plan.report_structure
-    step = TranslateStep(**context.step_fields, texts=[plan.title, *(s.heading for s in old)])
+async def understand(context: RunContext, draft: str) -> Brief:
+    step = UnderstandStep(**context.step_fields, draft=draft)
     model = context.model.portion(context.job.pipeline.shares.translate)
-    title, *headings = await model.ask_or_do_without(Reasoning.translate, step, "Translate")
-    sections = [s.model_copy(update={"heading": h}) for s, h in zip(old, headings, strict=True)]
-    return plan.model_copy(update={"title": title, "report_structure": sections})
+    return await model.ask_or_do_without(Briefing.understand, step, "Read the instructions")
+
+
+async def translated(context: RunContext, plan: Plan) -> tuple[Plan, Brief]:
+    """Put the title, the headings and the assumptions into the fork's language."""
+    old, brief = plan.report_structure, context.job.brief
+    inherited = [] if "sections" in context.job.explicit else brief.sections
+    assumptions = (each.assumption for each in brief.questions)
+    texts = [plan.title, *(s.heading for s in old), *inherited, *assumptions]
+    step = TranslateStep(**context.step_fields, texts=texts)
+    model = context.model.portion(context.job.pipeline.shares.translate)
+    new = iter(await model.ask_or_do_without(Reasoning.translate, step, "Translate"))
+    title, sections = next(new), [s.model_copy(update={"heading": next(new)}) for s in old]
+    changes = {
+        "sections": list(dict.fromkeys([next(new) for _ in inherited])) or brief.sections,
+        "questions": [q.model_copy(update={"assumption": next(new)}) for q in brief.questions],
+    }
+    plan = plan.model_copy(update={"title": title, "report_structure": sections})
+    return plan, brief.model_copy(update=changes)

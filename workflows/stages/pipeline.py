@@ -18,7 +18,8 @@ from workflows.runtime.context import RunContext
 from workflows.runtime.plan_review import PlanReviewer
 from workflows.runtime.record import archive, from_cache, keep_history_short
 from workflows.runtime.steps import event
-from workflows.stages.fork import inherit, translated
+from workflows.stages.brief import hold_to_brief
+from workflows.stages.fork import inherit, translated, understand
 from workflows.stages.plan import make_plan
 from workflows.stages.research import group_into_works, investigate, take_stock
 from workflows.stages.review import review
@@ -51,7 +52,7 @@ async def research(context: RunContext, reviewer: PlanReviewer) -> Report:
     while state.revision and not state.stop_reason:
         await pipeline.next_draft(state.revision)
         await keep_history_short(context, rounds_per_history)
-    await pipeline.cite_enough()
+    await pipeline.finish_text()
     return await archive(context)
 
 
@@ -70,6 +71,7 @@ class Pipeline:
         planned = await make_plan(context)
         context.set_language(planned.plan.language)
         state.plan = plan = await reviewer.approved(planned.plan)
+        context.set_brief(plan.brief)
         first = planned.first_search
         noted = await self._investigate(plan.subtasks, research_share(context.job), first.urls)
         self._add_first_search(first)
@@ -113,12 +115,25 @@ class Pipeline:
             await self._review((await check(context, [old.draft], [])).drafts, None)
             return
         if translate := old.state.job.language != context.job.language:
-            state.plan = await translated(context, old.state.plan)
+            state.plan, brief = await translated(context, old.state.plan)
+            context.set_brief(brief)
+        if origin.has_new_instructions:
+            context.set_brief(await understand(context, old.draft))
+        brief = context.job.brief
+        shown = brief if brief.has_demands or brief.questions else None
+        state.plan = self._plan.model_copy(update={"brief": shown})
         await self.first_draft()
         # Notes stay in the first run's language, which a fork of a fork does not know.
-        await self.cite_enough(translate=translate or old.state.job.fork is not None)
+        await self.finish_text(translate=translate or old.state.job.fork is not None)
 
-    async def cite_enough(self, *, translate: bool = False) -> None:
+    async def finish_text(self, *, translate: bool = False) -> None:
+        """A reader who has said what the report is to be gets no list of further evidence."""
+        if not self._context.job.brief.has_demands:
+            await self._cite_enough(translate=translate)
+        elif self._state.drafts:
+            self._state.drafts = await hold_to_brief(self._context, self._state.drafts)
+
+    async def _cite_enough(self, *, translate: bool) -> None:
         context, state = self._context, self._state
         wanted = min(context.job.pipeline.fewest_cited, len(state.works))
         if state.drafts and state.cited < wanted and state.stop_reason != "model_down":

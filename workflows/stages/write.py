@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from temporalio.exceptions import FailureError
 
 from activities.archive import Archive
 from activities.writing import Writing
 from footnoted.models.caveat import Caveat
-from footnoted.models.draft import StopReason
+from footnoted.models.draft import Change, StopReason
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
 from footnoted.models.plan import Plan
@@ -105,6 +106,10 @@ async def add_further(context: RunContext, drafts: list[str], *, translate: bool
     )
     model = context.model.portion(context.job.pipeline.shares.translate)
     return await model.ask_or_do_without(Writing.add_further, step, "Cite further sources")
+
+
+async def edit_to_brief(context: RunContext, drafts: list[str], changes: list[Change]) -> list[str]:
+    return await _edited(context, drafts, to_brief=changes)
 
 
 async def is_same_text(context: RunContext, drafts: list[str], earlier: list[str]) -> bool:
@@ -211,12 +216,13 @@ async def _one_answer(
 
 
 async def _edit(context: RunContext, written: Written, revision: Revision | None) -> Written:
+    return replace(written, drafts=await _edited(context, written.drafts, revision=revision))
+
+
+async def _edited(context: RunContext, drafts: list[str], **asked: Any) -> list[str]:
     step = EditStep(
-        **context.step_fields,
-        notebooks=context.state.notebooks,
-        drafts=written.drafts,
-        revision=revision,
+        **context.step_fields, notebooks=context.state.notebooks, drafts=drafts, **asked
     )
     async with context.stage("edit"):
         model = _share(context, context.job.pipeline.shares.edit)
-        return replace(written, drafts=await model.ask_or_do_without(Writing.edit, step, "Edit"))
+        return await model.ask_or_do_without(Writing.edit, step, "Edit")

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from footnoted.evidence.citing import clean
+from footnoted.jobs.brief import length_of, target
 from footnoted.llm.prompting import PassageLabels, render, system_prompt
 from footnoted.llm.replies import Reply
 from footnoted.llm.turn import Turn
+from footnoted.models.brief import Brief
 from footnoted.models.draft import ENDS, OPENING, Change, Section
 from footnoted.models.evidence import Finding, Passage, locate
 from footnoted.models.steps import Step
@@ -17,6 +19,7 @@ from footnoted.text.sentences import count_words
 from footnoted.text.statements import Statement, cell_spans, statements
 
 MAX_CUT = 1 / 3  # Edits that would take more of the draft's words than this are left out.
+_NEAR = 0.03  # A text this near to its length keeps the one that it has.
 _CUT = "\0"
 _EMPTIED = re.compile(rf"[ >]*(?:[-*+] |\d+[.)] |#+ )?(?: *{_CUT})+ *")
 _EMPTIED_TABLE = re.compile(rf"^.*\|.*\n[-|: ]+\n(?=(?:{_CUT}\n)*{_CUT}(?:\n\n|\Z))", re.MULTILINE)
@@ -43,6 +46,7 @@ class Editor:
     changes: Sequence[Change] = ()  # what a review asks for
     # In a revision, these are the checked sections whose supported facts must stay.
     checked: Sequence[Section] = ()
+    is_last: bool = False  # The text is finished, and is only brought to its brief.
 
     async def edit(self, sections: Sequence[Section]) -> list[Section]:
         labels = PassageLabels(self.passages, self.turn.moderation)
@@ -51,7 +55,9 @@ class Editor:
         told = {id for section in sections for id in cited(section.text)}
         sources = {locate(id)[0] for note in self.notes for id in note.passage_ids}
         wanted = min(self.step.job.pipeline.fewest_cited, len(sources))
-        headings = {section.id: section.heading for section in sections}
+        headings = {s.id: f"{s.heading}: " * (not self.is_last) for s in sections}
+        counted = length_of(sections, self.step.job)
+        excess = _excess(counted, self.step.job.brief)
 
         def prompt(room: int) -> str:
             labels.clear()
@@ -60,15 +66,30 @@ class Editor:
                 self.step,
                 draft=labels.relabel(_numbered(sections, units)),
                 unused=citing(unused_notes(self.notes, sections), labels, room),
-                wishes=[f"{headings.get(c.section, '')}: {c.wish}" for c in self.changes],
+                wishes=[headings.get(c.section, "") + c.wish for c in self.changes],
                 cites_few=len({locate(id)[0] for id in told}) < wanted,
                 words=words,
+                counted=counted,
+                excess=excess,
+                average=counted // max(len(units), 1),
+                is_last=self.is_last,
             )
 
         reply = await self.turn.structured(system_prompt(), prompt, Edits, expect=2000)
-        given = {edit.id.strip("{} "): edit.text for edit in reply.edits}
+        may_cut = words * (MAX_CUT + max(excess, 0) / max(counted, 1))
+        made = self._usable(reply.edits, units, labels, may_cut)
+        return [_edited(s, made[s.id]) if s.id in made else s for s in sections]
+
+    def _usable(
+        self,
+        edits: Sequence[Edit],
+        units: Sequence[tuple[Section, Statement]],
+        labels: PassageLabels,
+        may_cut: float,
+    ) -> dict[str, list[tuple[Statement, str]]]:
+        """Return the edits that can be made, by section, in the order of its text."""
+        given = {edit.id.strip("{} "): edit.text for edit in edits}
         made: dict[str, list[tuple[Statement, str]]] = {}
-        may_cut = words * MAX_CUT
         for number, (section, unit) in enumerate(units, 1):
             if (asked := given.get(f"e{number}")) is None:
                 continue
@@ -79,7 +100,7 @@ class Editor:
             if (cut := count_words(unmarked(old)) - count_words(unmarked(new))) <= may_cut:
                 may_cut -= cut
                 made.setdefault(section.id, []).append((unit, new))
-        return [_edited(s, made[s.id]) if s.id in made else s for s in sections]
+        return made
 
     def _loses_a_fact(self, section: Section, old: str, new: str) -> bool:
         """Whether a revision would drop a supported fact from a section that no review named."""
@@ -99,6 +120,13 @@ def unused_notes(notes: Sequence[Finding], sections: Sequence[Section]) -> list[
     """Return the notes that point at no passage which the sections cite, the weightiest first."""
     told = {id for section in sections for id in cited(section.text)}
     return weightiest(note for note in notes if told.isdisjoint(note.passage_ids))
+
+
+def _excess(counted: int, brief: Brief) -> int:
+    """Return how much a text must lose to have its length. It is negative if the text must grow."""
+    excess = counted - target(brief)
+    is_near = abs(excess) <= target(brief) * _NEAR
+    return 0 if not brief.words or is_near or (brief.is_limit and excess < 0) else excess
 
 
 def _marks(markdown: str) -> set[str]:

@@ -70,6 +70,7 @@ async def outline(
     opening_words, closing_words = end_words(step.job)
     words = step.job.words - opening_words - closing_words
     most = max(2, min(words // WORDS_PER_SECTION + 1, step.job.max_subtasks + 1))
+    most = max(most, len(step.job.brief.sections))
 
     def prompt(room: int) -> str:
         nonlocal labels
@@ -79,7 +80,7 @@ async def outline(
             step,
             notes=labels.show(notes, room * 9 // 10),
             missing=within(room // 10, _still_missing(notebooks)),
-            thesis_words=min(900, step.job.words // 2),
+            thesis_words=min(900, max(step.job.words // 2, 200)),
             fewest=min(2, most),
             most=most + 1,
             words=words,

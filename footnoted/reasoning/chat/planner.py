@@ -12,6 +12,7 @@ from footnoted.models.evidence import Passage
 from footnoted.models.plan import Angle, PlanDraft, QueryType
 from footnoted.models.request import Complexity
 from footnoted.models.steps import PlanStep, Step
+from footnoted.reasoning.chat.brief import Unclear, Wanted, brief_from
 from footnoted.reasoning.chat.notes import plain
 
 _FOR_HITS = 1 / 4  # of what a researcher reads in one turn
@@ -27,6 +28,8 @@ class PlannedAngle(Reply):
 
 class PlanReply(Reply):
     language: str = ""
+    wanted: Wanted = Wanted()
+    unclear: list[Unclear] = []
     query_type: QueryType
     title: str = ""
     angles: list[PlannedAngle] = Field(min_length=1)
@@ -47,7 +50,9 @@ async def plan(turn: Turn, step: PlanStep, hits: Sequence[Passage]) -> PlanDraft
 
     def prompt(room: int) -> str:
         labels.clear()
-        return render("plan", step, passages=labels.show(varied, min(room, most)))
+        return render(
+            "plan", step, brief=turn.is_small, passages=labels.show(varied, min(room, most))
+        )
 
     reply = await turn.structured(system_prompt(), prompt, PlanReply)
     angles = [
@@ -67,6 +72,7 @@ async def plan(turn: Turn, step: PlanStep, hits: Sequence[Passage]) -> PlanDraft
         angles=angles,
         synthesis=[closing] if closing else [],
         language=reply.language,
+        brief=brief_from(reply.wanted, reply.unclear, step.job, step.feedback),
     )
 
 

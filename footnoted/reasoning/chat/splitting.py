@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
 
 from footnoted.models.draft import OPENING
 from footnoted.models.writing import SectionBrief
 from footnoted.text.layout import blocks
-from footnoted.text.outline import heading_of
+from footnoted.text.outline import ALIKE, heading_of, likeness
 from footnoted.text.sentences import count_words
 
-_ALIKE = 0.75  # A model may number a heading, or change a word of it.
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*[:：]?")  # Some models write a heading so.
 _CITED_SENTENCE = re.compile(r"(.+?(?:\][.。]|[.。] ?(?:\[[^\[\]]+\])+|\Z)) *", re.DOTALL)
 
@@ -28,8 +26,8 @@ def by_headings(text: str, sections: Sequence[SectionBrief]) -> dict[str, str] |
     ]
     cuts = []
     for block, _, words in headings:
-        scores = [_likeness(words, section.heading) for section in wanted]
-        if scores and max(scores) >= _ALIKE:
+        scores = [likeness(words, section.heading) for section in wanted]
+        if scores and max(scores) >= ALIKE:
             cuts.append((block, wanted.pop(scores.index(max(scores))).id))
     main = [block for block, level, _ in headings if level == 2]
     named = [section.id for section in sections if section.id != OPENING]
@@ -68,7 +66,3 @@ def by_content(
         texts[ids[at]] += piece if piece.endswith("\n") else f"{piece}\n"
         in_code ^= len(re.findall(r"(?m)^ *(?:```|~~~)", piece)) % 2 == 1
     return texts
-
-
-def _likeness(one: str, other: str) -> float:
-    return SequenceMatcher(None, one.casefold(), other.casefold()).ratio()

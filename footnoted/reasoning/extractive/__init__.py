@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import TypeVar
 
+from footnoted.models.brief import Brief
 from footnoted.models.draft import DraftReview
 from footnoted.models.evidence import Finding, Passage
 from footnoted.models.plan import PlanDraft
@@ -29,6 +30,7 @@ from footnoted.reasoning.extractive.matching import ParsedPassage, Terms
 from footnoted.reasoning.extractive.planning import aim_of, aims, draft_plan
 from footnoted.reasoning.extractive.revising import revise
 from footnoted.reasoning.measured_review import measure
+from footnoted.reasoning.understanding import stated_length, understood
 from footnoted.text.tokens import tokens
 
 AnyStep = TypeVar("AnyStep", bound=Step)
@@ -38,7 +40,9 @@ class Extractive:
     """A `Reasoner` with no state between calls. It works in threads, so heartbeats go on."""
 
     async def plan(self, step: PlanStep) -> PlanDraft:
-        return await asyncio.to_thread(_plan, _alone(step))
+        draft = await asyncio.to_thread(_plan, _alone(step))
+        brief = step.previous.brief if step.previous else understood(step.job, Brief())
+        return draft.model_copy(update={"brief": brief})
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
         return await asyncio.to_thread(_orient, _alone(step), passages)
@@ -52,7 +56,9 @@ class Extractive:
 
 def _alone(step: AnyStep) -> AnyStep:
     """Return the step with its question reworded to make sense without the earlier ones."""
-    job = step.job.model_copy(update={"query": standalone(step.job.query, step.earlier)})
+    asked = stated_length(step.job.query)[1]
+    query = standalone(asked if tokens(asked) else step.job.query, step.earlier)
+    job = step.job.model_copy(update={"query": query})
     return step.model_copy(update={"job": job})
 
 

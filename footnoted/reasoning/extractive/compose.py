@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from footnoted.evidence.quotable import QuotableSentence, quotes
-from footnoted.models.draft import OPENING
+from footnoted.jobs.brief import is_off_length, length_of
+from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import Passage
+from footnoted.models.request import Job
 from footnoted.models.steps import WriteStep
 from footnoted.reasoning.extractive.matching import repeats
 from footnoted.reasoning.extractive.planning import aims, stock_angles
@@ -14,6 +16,7 @@ from footnoted.reasoning.extractive.question import clause_asked
 from footnoted.text.markdown import escape, mark
 from footnoted.text.names import capitalised, subject_of
 from footnoted.text.sentences import CJK
+from footnoted.text.statements import statements
 from footnoted.text.tokens import tokens
 
 _LEAD = 2  # The report opens with this many sentences, as its direct answer.
@@ -62,6 +65,19 @@ def compose(step: WriteStep, passages: Sequence[Passage]) -> str:
             # out a few passages.
             writer.add(_in_page_order(_within(rest, min(step.job.words - spent, most), lead)))
     return "\n\n".join(writer.paragraphs)
+
+
+def within_limit(sections: Sequence[Section], job: Job) -> list[Section]:
+    """Drop the last quotes of the longest sections until the text is within the reader's limit."""
+    kept = list(sections)
+    while job.brief.is_limit and is_off_length(job.brief, length_of(kept, job), 0):
+        units = [statements(section.text) for section in kept]
+        longest = max(range(len(kept)), key=lambda at: len(units[at]))
+        if len(units[longest]) < 2:
+            break
+        text = kept[longest].text[: units[longest][-2].end]
+        kept[longest] = kept[longest].model_copy(update={"text": text})
+    return kept
 
 
 def _points(step: WriteStep, passages: Sequence[Passage]) -> list[_Point]:

@@ -49,6 +49,10 @@ _MAX_DEPTH = 5
 _QUERY_WORDS = 40
 _HEADING_WORDS = 16
 _NUMBERING = re.compile(r"^\W*(?:\d{1,2}[.)、）]\s*)?")
+# Any sentence on the subject can stand under such a heading.
+_GENERAL = re.compile(
+    r"(?i)\b(?:overview|summary|background|introduction|findings|facts|answer)\b|概[述况要]|摘要|背景|要点"
+)
 # This matches a sentence that is about the report itself, and not about its subject.
 _ABOUT_THE_REPORT = re.compile(
     r"\b(?:your (?:answer|report|response|analysis)|the report|cite|citations|thanks?|format)\b"
@@ -108,6 +112,8 @@ def aim_of(job: Job, subtask: SubTask) -> Aim:
 def aims(job: Job) -> tuple[QueryType, list[Aim]]:
     topic = question.topic(job.query)
     stock = stock_angles(job.language)
+    if job.brief.sections:
+        return "depth_first", [_required(name, topic, stock) for name in job.brief.sections]
     subjects, aspect = question.compared(topic)
     if subjects:
         # With more subjects than sub-tasks, the last one takes all that are left.
@@ -137,6 +143,16 @@ def aims(job: Job) -> tuple[QueryType, list[Aim]]:
     return "depth_first", distinct[
         : job.max_subtasks if len(parts) > 2 else min(job.max_subtasks, _MAX_DEPTH)
     ]
+
+
+def _required(name: str, topic: str, stock: StockAngles | None) -> Aim:
+    """A required section takes the sentences that have a word of its heading, or of its facet."""
+    terms = set(tokens(name))
+    if not terms or _GENERAL.search(name):
+        return Aim(name, topic)
+    facets = stock.facets.items() if stock else ()
+    cues = [cue.pattern for facet, cue in facets if terms.intersection(tokens(facet))]
+    return Aim(name, topic, cue=re.compile("|".join([*map(re.escape, sorted(terms)), *cues]), re.I))
 
 
 def _parts(query: str) -> list[str]:
