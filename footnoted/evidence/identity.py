@@ -31,12 +31,17 @@ _TRACKING = re.compile(
 _MAX_DOI_CHARACTERS = 300
 
 
+def is_web(url: str) -> bool:
+    """Whether the address is on a site, unlike that of a file or of a plug-in's own document."""
+    return url.lstrip().lower().startswith(("http:", "https:"))
+
+
 def domain_of(url: str) -> str:
-    """Return the host without "www.", or "local" for a file."""
+    """Return the host without "www.", "local" for a file, or the scheme if there is no host."""
     parts = urlsplit(url)
     if parts.scheme == "file":
         return LOCAL_DOMAIN
-    return (parts.hostname or "").rstrip(".").removeprefix("www.")
+    return (parts.hostname or parts.scheme * (not is_web(url))).rstrip(".").removeprefix("www.")
 
 
 def original_of(url: str) -> str:
@@ -63,7 +68,7 @@ def doi_of(url: str) -> str | None:
     """Return the DOI that a URL names. Every form of an arXiv address gives the same one."""
     url = original_of(url)
     parts, domain = urlsplit(url), domain_of(url)
-    if parts.scheme == "file":
+    if not is_web(url):
         return None
     if _ARXIV_HOST.fullmatch(domain) and (paper := _ARXIV.match(parts.path.rstrip("/"))):
         return ARXIV_DOI + paper[1].lower()
@@ -76,9 +81,9 @@ def doi_of(url: str) -> str | None:
 def url_key(url: str) -> str:
     """Strip the parts of a URL that don't change the page: scheme, edition, tracking, fragment."""
     url = original_of(url)
-    parts = urlsplit(url)
-    if parts.scheme == "file":
+    if not is_web(url):  # In any other address, each of those parts may name another document.
         return url
+    parts = urlsplit(url)
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
     path = quote(unquote(parts.path, errors="surrogateescape"), errors="surrogateescape")
     fields = parse_qsl(parts.query, keep_blank_values=True, errors="surrogateescape")

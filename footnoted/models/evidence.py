@@ -27,9 +27,10 @@ class Unread(Model):
 class Source(Model):
     """A document's card: what identifies it and dates it, and how far it can be trusted."""
 
-    url: str  # a local file has its file: URL
+    url: str  # A local file has its file: URL, and a plug-in's document may have any scheme.
     title: str = ""
     domain: str = ""  # the host without "www."; "local" for a file
+    via: list[str] = []  # other hosts that its text came through, as after a redirect
     doi: str | None = None
     published: date | None = None
     authors: list[str] = []

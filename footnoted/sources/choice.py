@@ -9,6 +9,7 @@ from importlib.metadata import entry_points
 
 from footnoted.errors import UsageError
 from footnoted.evidence.credibility import Ratings, load_ratings
+from footnoted.evidence.scope import bare_domain, is_within
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
 
@@ -81,6 +82,21 @@ def choose(scope: SearchScope, settings: Settings) -> Choice:
         if (needs := web_backends()[name].needs) and not getattr(settings, needs):
             raise UsageError(f"The {name} back end needs FOOTNOTED_{needs.upper()}.")
     return Choice(web, docs, ratings_of(settings))
+
+
+def can_find(name: str, scope: SearchScope, settings: Settings) -> bool:
+    """Whether a back end can have hits on a site that the run may use."""
+    own_sites = {
+        "wikipedia": [settings.wikipedia_url.replace("{language}.", "")],
+        "arxiv": ["arxiv.org", settings.arxiv_url],
+        "europepmc": ["europepmc.org"],
+    }
+    if not scope.only_domains or name not in own_sites:
+        return True
+    own, allowed = list(map(bare_domain, own_sites[name])), scope.only_domains
+    return any(is_within(site, allowed) for site in own) or any(
+        is_within(site, own) for site in allowed
+    )
 
 
 def _usual(scope: SearchScope, settings: Settings) -> list[str]:

@@ -36,7 +36,7 @@ from footnoted.temporal.replay.timeline import Span
 from tests.support.research import job_for
 from workflows.sandbox import WORKFLOWS
 
-FOR_BACK_ENDS = "Backend Hit Query Results SearchFailed Busy Throttled Unavailable"
+FOR_BACK_ENDS = "Backend Hit Query Results SearchFailed Busy Throttled Unavailable Unreadable"
 RETURNED = (PlanDecision, PlanReview, Passage, Profile, Asked, RunRecord, SessionRecord, Span)
 
 

@@ -278,3 +278,17 @@ async def test_a_proxys_password_and_an_own_authority(
         monkeypatch.setenv("SSL_CERT_FILE", str(file))
         assert len((await gather_as("ann:right")).documents) == 3
     assert set(proxy.asked) == {(scheme, "localhost")}
+
+
+async def test_an_engine_that_ignores_the_sites_gets_a_second_opinion(engines, ddgs_with):
+    queries = []
+
+    async def first_ignores(name, query, request):
+        queries.append(query)
+        return page(LAYOUTS[name], ADDRESSES if queries[1:] else engines.urls)
+
+    engines.all(first_ignores)
+    scope = SearchScope(only_domains=["example.org"])
+    found = await ddgs_with().search(Query("tides", "en", scope))
+    assert [hit.url for hit in found.hits] == ADDRESSES
+    assert set(queries) == {"tides site:example.org"}

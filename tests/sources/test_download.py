@@ -149,7 +149,7 @@ async def test_a_meta_refresh_meets_the_limits_of_a_redirect(site):
     with pytest.raises(Unreadable, match="too many redirects"):
         await downloader().get(url)
     with pytest.raises(Unreadable, match="excluded"):
-        await downloader().get(url, lambda address: address.endswith("/b"))
+        await downloader().get(url, lambda address: "excluded" if address.endswith("/b") else None)
 
 
 # These heads are model-written, after the makers' templates as their users describe them.

@@ -14,7 +14,7 @@ from pydantic import BaseModel, SecretStr
 
 from footnoted.documents.content import Content, Unreadable
 from footnoted.evidence.scope import bare_domain
-from footnoted.models.request import SearchScope
+from footnoted.models.request import LOCAL_OWNER, SearchScope
 from footnoted.network import connection_advice, retry_after
 from footnoted.settings import Settings
 from footnoted.sources.http import read_body
@@ -26,6 +26,8 @@ Entry = TypeVar("Entry")
 HITS = 10
 # A hit with this `handle` is read from the service only if its page can't be fetched.
 COPY = "copy"
+# A query holds this many `site:` operators at most, since they count towards its length.
+SITE_OPERATORS = 5
 _MAX_REPLY_BYTES = 20_000_000
 _MAX_ERROR_BYTES = 100_000
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ž\d]+")
@@ -38,6 +40,8 @@ class Query:
     text: str
     language: str  # the language of the user's question
     scope: SearchScope = field(default_factory=SearchScope)
+    owner: str = LOCAL_OWNER  # whose run is asking
+    run_id: str = ""
 
     @property
     def is_news(self) -> bool:
@@ -52,6 +56,21 @@ class Query:
     @property
     def excluded_domains(self) -> list[str]:
         return list(filter(None, map(bare_domain, self.scope.excluded_domains)))
+
+    @property
+    def only_domains(self) -> list[str]:
+        """The sites to search, with their subdomains. If there are none, any site will do."""
+        return list(filter(None, map(bare_domain, self.scope.only_domains)))
+
+    @property
+    def site_patterns(self) -> list[str]:
+        """The same, with an ending such as "gov" written as "*.gov"."""
+        return [name if "." in name else f"*.{name}" for name in self.only_domains]
+
+    def with_sites(self, text: str) -> str:
+        """Add the `site:` operators that hold a web search to `only_domains`."""
+        sites = [f"site:{name}" for name in self.only_domains]
+        return f"{text} ( {' OR '.join(sites)} )" if sites[1:] else " ".join([text, *sites])
 
     @property
     def english_words(self) -> list[str]:
@@ -82,6 +101,17 @@ class Hit:
     # A service that supplies the full text itself sets this to whatever its `read` method needs.
     handle: str | None = None
     backend: str = ""  # the back end's name, which `Searcher` fills in
+    # This is the whole document, as text or as a file's bytes, if it comes with the hit.
+    content: str | bytes | None = field(default=None, repr=False)
+    content_type: str = ""  # for a format that can't be told from the document itself
+    # These say who is reading. They are filled in for `Backend.read`, and are never cached.
+    owner: str = LOCAL_OWNER
+    run_id: str = ""
+
+    @property
+    def is_served(self) -> bool:
+        """Whether its back end supplies the document, so that nothing need be downloaded."""
+        return self.content is not None or self.handle not in (None, "", COPY)
 
 
 @dataclass(frozen=True)
@@ -230,19 +260,25 @@ class Service:
 class Backend(Service, ABC):
     max_query_characters: ClassVar[int] = 400
     max_query_words: ClassVar[int | None] = None
+    # A longer list of `only_domains` is divided among several requests.
+    max_sites: ClassVar[int | None] = None
+    sites_in_query: ClassVar[bool] = False  # If true, a long query leaves room for `with_sites`.
 
     @abstractmethod
     async def search(self, query: Query) -> Results:
         """Search for the query. Raises `SearchFailed`.
 
         The caller sets the deadline, applies the rate limits and decides on retries. It also drops
-        hits that are too old or on an excluded domain, so passing those filters to the service is
-        optional, and only brings better hits.
+        hits that are too old or on a site that the run may not use, so passing those filters to the
+        service is optional, and only brings better hits.
         """
 
-    async def read(self, hit: Hit) -> Content:
-        """Return the text of a hit that has a `handle`. Raises `Unreadable` or `SearchFailed`."""
-        raise NotImplementedError
+    async def read(self, hit: Hit) -> Content | str | bytes:
+        """Return the document of a hit that has a `handle`: parsed, as text, or as a file's bytes.
+
+        Raises `Unreadable` or `SearchFailed`.
+        """
+        raise Unreadable("its back end has no `read` method")
 
 
 def hits_from(entries: Sequence[Entry], read: Callable[[Entry], Hit]) -> list[Hit]:

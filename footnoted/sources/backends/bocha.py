@@ -42,17 +42,21 @@ class _Reply(BaseModel):
 
 class Bocha(Backend):
     concurrency = 4
+    max_sites = _MAX_DOMAINS
     rate = 5  # an account's real limit depends on how much it has paid
     advice = {403: "the account of FOOTNOTED_BOCHA_API_KEY has no balance"}
 
     async def search(self, query: Query) -> Results:
         since = query.scope.since
+        # Bocha takes whole domains, and no ending such as "gov".
+        sites = query.only_domains if all("." in name for name in query.only_domains) else []
         body = {
             "query": query.text,
             "count": HITS,
             "summary": True,
             "freshness": f"{since}..{max(since, today())}" if since else "noLimit",
-            "exclude": ",".join(query.excluded_domains[:_MAX_DOMAINS]),
+            "include": ",".join(sites),
+            "exclude": "" if sites else ",".join(query.excluded_domains[:_MAX_DOMAINS]),
         }
         url = endpoint(self.settings.bocha_url, "/v1/web-search")
         reply = await self.post(url, body, _Reply, revealed(self.settings.bocha_api_key))

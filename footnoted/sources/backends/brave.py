@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from footnoted.documents.content import read_date
 from footnoted.sources.backends.base import (
     HITS,
+    SITE_OPERATORS,
     Backend,
     Hit,
     NeedsPerson,
@@ -40,6 +41,8 @@ class _Reply(BaseModel):
 class Brave(Backend):
     rate = 1  # the limit of Brave's smallest plan
     max_query_words = 50
+    max_sites = SITE_OPERATORS
+    sites_in_query = True
     advice = {422: "it did not accept the query"}
     signs = {
         "SUBSCRIPTION_TOKEN_INVALID": (NeedsPerson, "check FOOTNOTED_BRAVE_API_KEY"),
@@ -50,7 +53,7 @@ class Brave(Backend):
     async def search(self, query: Query) -> Results:
         since = query.scope.since
         params = {
-            "q": query.text,
+            "q": query.with_sites(query.text),
             "count": HITS,
             "text_decorations": "false",
             "freshness": since and f"{since}to{max(since, today())}",

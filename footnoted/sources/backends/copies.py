@@ -21,7 +21,11 @@ async def read_copy(hit: Hit, texts: Mapping[str, str | None]) -> Content:
     if len(text) < max(_NOTICE_CHARACTERS, len(hit.excerpt)):
         raise Unreadable("the search service has no copy of it")
     content = await asyncio.to_thread(parse, text.encode(), "text/markdown; charset=utf-8", hit.url)
-    # The title and the date in Markdown are guesses from its first lines.
+    return as_listed(content, hit)
+
+
+def as_listed(content: Content, hit: Hit) -> Content:
+    """Prefer the hit's title and date, since the text's own may be guesses from its first lines."""
     return replace(
         content, title=hit.title or content.title, published=hit.published or content.published
     )

@@ -14,6 +14,7 @@ import httpx
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import (
     HITS,
+    SITE_OPERATORS,
     Backend,
     Hit,
     NeedsPerson,
@@ -70,6 +71,8 @@ class _Engine:
 class Ddgs(Backend):
     concurrency = 4
     rate = 3
+    max_sites = SITE_OPERATORS
+    sites_in_query = True
 
     def __init__(self, settings: Settings, http: httpx.AsyncClient) -> None:
         super().__init__(settings, http)

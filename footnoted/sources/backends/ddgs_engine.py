@@ -18,6 +18,7 @@ from ddgs.exceptions import DDGSException, TimeoutException
 
 from footnoted.documents.content import read_date
 from footnoted.errors import UsageError
+from footnoted.evidence.scope import is_excluded
 from footnoted.network import proxy_for
 from footnoted.sources.backends.base import Hit, NeedsPerson, Query, SearchFailed, Unavailable
 
@@ -64,12 +65,13 @@ def ask(kind: Any, query: Query, seconds: float) -> list[Hit]:
         raise _fault(error, proxied=bool(proxy)) from None
     except Exception as error:  # An engine's parser can raise anything on a page that is new to it.
         raise Unavailable(f"an unexpected {type(error).__name__}") from None
-    return hits
+    # An engine that ignores `site:` then counts as having found little, and another is asked.
+    return [hit for hit in hits if not is_excluded(hit.url, query.scope)]
 
 
 def _search(engine: Any, query: Query) -> list[Hit]:
-    region = _REGIONS.get(query.language, "us-en")
-    return engine.search(query.text, region=region, timelimit=query.span and query.span[0]) or []
+    text, region = query.with_sites(query.text), _REGIONS.get(query.language, "us-en")
+    return engine.search(text, region=region, timelimit=query.span and query.span[0]) or []
 
 
 def _fault(error: DDGSException, *, proxied: bool) -> SearchFailed:

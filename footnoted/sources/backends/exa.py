@@ -43,6 +43,7 @@ class _Contents(BaseModel):
 
 class Exa(Backend):
     rate = 10
+    max_sites = _MAX_DOMAINS
     max_query_characters = 1000
     # These come with a 403, but concern one query or page, and not the key.
     signs = dict.fromkeys(
@@ -62,7 +63,9 @@ class Exa(Backend):
             "numResults": HITS,
             "category": _CATEGORIES.get(query.scope.search_type),
             "startPublishedDate": query.scope.since and f"{query.scope.since}T00:00:00.000Z",
-            "excludeDomains": query.excluded_domains[:_MAX_DOMAINS],
+            "includeDomains": query.site_patterns,
+            # Beside a list of sites, exclusions add little, and the hits are filtered in any case.
+            "excludeDomains": [] if query.only_domains else query.excluded_domains[:_MAX_DOMAINS],
             "contents": {"highlights": {"maxCharacters": _EXCERPT_CHARACTERS}},
         }
         return Results(hits_from((await self._ask("/search", body, _Reply)).results, _hit))

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from footnoted.documents.content import read_date, untagged
 from footnoted.evidence.identity import find_doi
+from footnoted.evidence.scope import is_excluded, is_within
 from footnoted.sources.backends.base import (
     HITS,
     Backend,
@@ -21,6 +22,8 @@ from footnoted.sources.backends.base import (
 )
 
 _OPERATORS = re.compile(r'["*?~!|(),\\]')
+# OpenAlex can't be asked for a site, so a run that is held to some sifts this many works.
+_SIFTED = 100
 
 
 class _Named(BaseModel):
@@ -67,12 +70,14 @@ class OpenAlex(Backend):
         params = {
             # In capitals, AND, OR and NOT are operators too.
             "search": " ".join(_OPERATORS.sub(" ", query.text.lower()).split()),
-            "per_page": HITS,
+            "per_page": _SIFTED if query.only_domains else HITS,
             "select": ",".join(_Work.model_fields),
             "filter": query.scope.since and f"from_publication_date:{query.scope.since}",
         }
         reply = await self.get(self._works, params | self._identity, _Reply)
-        return Results(hits_from(reply.results, _hit))
+        sites = query.only_domains
+        hits = hits_from(reply.results, lambda entry: _hit(entry, sites))
+        return Results([hit for hit in hits if not is_excluded(hit.url, query.scope)][:HITS])
 
     async def is_retracted(self, doi: str) -> bool:
         # This form of the lookup is free, whereas one by the DOI's address spends a credit.
@@ -90,7 +95,8 @@ class OpenAlex(Backend):
         return {"api_key": key, "mailto": self.settings.contact_email}
 
 
-def _hit(entry: object) -> Hit:
+def _hit(entry: object, sites: list[str]) -> Hit:
+    """Read a work. It is listed under its open copy if only that is on one of `sites`."""
     work = _Work.model_validate(entry)
     home, free = work.primary_location or _Location(), work.best_oa_location or _Location()
     paper = Paper(
@@ -102,8 +108,10 @@ def _hit(entry: object) -> Hit:
     )
     index = work.abstract_inverted_index or {}
     placed = sorted((place, word) for word, places in index.items() for place in places)
+    url = home.landing_page_url or work.doi or work.id
+    places = filter(None, [url, free.landing_page_url, free.pdf_url])
     return Hit(
-        home.landing_page_url or work.doi or work.id,
+        next((place for place in places if is_within(place, sites)), url),
         untagged(work.title or ""),
         " ".join(word for _, word in placed),
         read_date(work.publication_date),

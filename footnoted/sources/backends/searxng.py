@@ -8,6 +8,7 @@ from footnoted.documents.content import read_date
 from footnoted.evidence.scope import is_excluded
 from footnoted.sources.backends.base import (
     HITS,
+    SITE_OPERATORS,
     Backend,
     Busy,
     Hit,
@@ -37,6 +38,8 @@ class _Reply(BaseModel, extra="allow"):
 
 class Searxng(Backend):
     concurrency = 16
+    max_sites = SITE_OPERATORS
+    sites_in_query = True
     advice = {
         403: "add json to search.formats in the settings.yml of FOOTNOTED_SEARXNG_URL's instance",
         429: "the instance's limiter is refusing requests",
@@ -44,7 +47,7 @@ class Searxng(Backend):
 
     async def search(self, query: Query) -> Results:
         params = {
-            "q": _OPERATORS.sub("", query.text),
+            "q": query.with_sites(_OPERATORS.sub("", query.text)),
             "format": "json",
             "categories": _CATEGORIES.get(query.scope.search_type),
             "time_range": query.span,
@@ -54,8 +57,8 @@ class Searxng(Backend):
             raise NeedsPerson("its reply was not a list of results (check FOOTNOTED_SEARXNG_URL)")
         if not reply.results and reply.unresponsive_engines:
             raise Busy(f"{len(reply.unresponsive_engines)} of its engines did not respond")
-        # SearXNG cannot exclude a domain. Excluded hits are dropped before the list is cut to
-        # length, so that other hits take their places.
+        # SearXNG cannot exclude a domain, and some of its engines ignore `site:`. Such hits are
+        # dropped before the list is cut to length, so that other hits take their places.
         hits = hits_from(reply.results, _hit)
         return Results([hit for hit in hits if not is_excluded(hit.url, query.scope)][:HITS])
 

@@ -47,6 +47,7 @@ class _Extracts(BaseModel):
 
 class Tavily(Backend):
     rate = 100 / 60  # the limit for a development key
+    max_sites = 300
     fatal = (*Backend.fatal, 432, 433)
     advice = {
         432: "the plan of FOOTNOTED_TAVILY_API_KEY has reached its limit",
@@ -59,6 +60,7 @@ class Tavily(Backend):
             "max_results": HITS,
             "topic": "news" if query.is_news else "general",
             "start_date": query.scope.since and str(query.scope.since),
+            "include_domains": query.site_patterns,
             "exclude_domains": query.excluded_domains[:_MAX_DOMAINS],
         }
         return Results(hits_from((await self._ask("/search", body, _Reply)).results, _hit))

@@ -10,6 +10,7 @@ import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from footnoted.documents.content import Content, Unreadable, paragraphs, untagged
+from footnoted.evidence.scope import is_within
 from footnoted.settings import Settings
 from footnoted.sources.backends.allowance import Allowance, NoRoom
 from footnoted.sources.backends.base import (
@@ -80,8 +81,9 @@ class Wikipedia(Backend):
         self._articles: dict[str, str] = {}  # those that came with a search, by their handle
 
     async def search(self, query: Query) -> Results:
-        site = self.settings.wikipedia_url.replace("{language}", query.language).rstrip("/")
-        script = {"variant": _chinese_script(query.text)} if query.language == "zh" else {}
+        language = self._edition(query)
+        site = self._site(language)
+        script = {"variant": _chinese_script(query.text)} if language == "zh" else {}
         if not (words := " ".join(_OPERATORS.sub(" ", query.text).split())):
             return Results([])
         if self._allowance and (wait := self._allowance.take()):
@@ -115,6 +117,15 @@ class Wikipedia(Backend):
         text = _HEADING.sub(lambda found: f"{'#' * len(found[1])} {found[2]}", extract)
         anchors = {name: name.replace(" ", "_") for _, name in _HEADING.findall(extract)}
         return Content(paragraphs(text), title, anchors=anchors)
+
+    def _site(self, language: str) -> str:
+        return self.settings.wikipedia_url.replace("{language}", language).rstrip("/")
+
+    def _edition(self, query: Query) -> str:
+        """Return the question's language, unless the run is held to another language's edition."""
+        sites = query.only_domains
+        languages = [query.language, *(name.partition(".")[0] for name in sites)]
+        return next((it for it in languages if is_within(self._site(it), sites)), query.language)
 
     def _hold(self, handle: str, extract: str) -> None:
         self._articles.pop(handle, None)

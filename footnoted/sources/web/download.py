@@ -21,6 +21,8 @@ from footnoted.sources.web.guard import Guard
 from footnoted.sources.web.interstitial import refresh_target
 from footnoted.sources.web.rate_limit import RateLimit
 
+WhyExcluded = Callable[[str], str | None]  # gives the reason not to visit an address, if any
+
 _HEADERS = {
     "User-Agent": USER_AGENT,
     "Accept": "text/html,application/xhtml+xml,application/pdf,text/*;q=0.8,*/*;q=0.5",
@@ -49,8 +51,7 @@ class Download:
 
 
 class Excluded(Unreadable):
-    def __init__(self) -> None:
-        super().__init__("it leads to an excluded domain")
+    """The address, or one that it redirects to, is on a site that the run may not use."""
 
 
 class _Refused(Unreadable):
@@ -90,7 +91,7 @@ class Downloader:
             lambda _: _Host(RateLimit(settings.pages_per_host))
         )
 
-    async def get(self, url: str, excluded: Callable[[str], bool] = lambda _: False) -> Download:
+    async def get(self, url: str, excluded: WhyExcluded = lambda _: None) -> Download:
         """Raises `Unreadable`."""
         seconds = self._settings.page_timeout
         # Each page gets its own client, so that cookies last through the page's redirects but never
@@ -112,14 +113,14 @@ class Downloader:
             raise Unreadable("not a valid address") from None
 
     async def _follow(
-        self, visit: _Visit, url: str, excluded: Callable[[str], bool], *, is_page: bool
+        self, visit: _Visit, url: str, excluded: WhyExcluded, *, is_page: bool
     ) -> Download:
         # Redirects are followed here because httpx would read the body of each, whatever its size.
         request, route = visit.client.build_request("GET", url), []
         for _ in range(_MAX_REDIRECTS + 1):
             route.append(str(request.url))
-            if excluded(route[-1]):
-                raise Excluded
+            if reason := excluded(route[-1]):
+                raise Excluded(reason)
             await self._guard.check(request, visit.resolved)
             reply, data = await self._send(visit, request, is_page=is_page)
             onward = reply.next_request
@@ -182,7 +183,7 @@ class Downloader:
         """
         try:
             url = f"{origin}/robots.txt"
-            data = (await self._follow(visit, url, lambda _: False, is_page=False)).data
+            data = (await self._follow(visit, url, lambda _: None, is_page=False)).data
         except Unreadable as error:
             if isinstance(error, _Refused) and error.status >= 500:
                 raise Unreadable(f"{error} for the site's robots.txt") from None

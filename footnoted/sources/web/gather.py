@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from footnoted.evidence.scope import too_old
+from footnoted.evidence.scope import too_old, why_excluded
 from footnoted.models.evidence import Document, Gathered, Skipped
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import Hit
@@ -49,7 +49,7 @@ class Web:
             return failed.model_copy(update={"warnings": [*found.warnings, *run.warnings]})
         most = max(_FEWEST_PAGES, min(_MOST_PAGES, _PAGES_PER_QUERY * len(texts)))
         hits: dict[str, Hit] = {}
-        reasons: dict[str, str | None] = {}
+        reasons: dict[str, str | None] = dict(found.unreadable)
         for rank, (work, hit) in enumerate(found.hits.items()):
             if not (old := too_old(hit.published, run.job.scope)):
                 url = run.addresses.setdefault(work, hit.url)
@@ -65,11 +65,13 @@ class Web:
         hits: dict[str, Hit] = {}
         reasons: dict[str, str | None] = {}
         for given in urls:
-            if work := work_of(Hit(given)):
+            if not (work := work_of(Hit(given))):
+                reasons[given] = "not a valid address"
+            elif excluded := why_excluded(given, run.job.scope):
+                reasons[given] = excluded  # It must not become the work's address for later hits.
+            else:
                 url = run.addresses.setdefault(work, given.partition("#")[0])
                 hits[url] = Hit(url)
-            else:
-                reasons[given] = "not a valid address"
         return await self._collect(run, hits, len(hits), reasons, waits_for_all=True)
 
     async def _collect(

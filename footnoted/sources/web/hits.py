@@ -10,12 +10,13 @@ from urllib.parse import urljoin
 
 from footnoted.documents.content import Content, NotServed, Unreadable, one_line
 from footnoted.evidence.identity import ARXIV_DOI
-from footnoted.evidence.scope import is_excluded, too_old
+from footnoted.evidence.scope import is_excluded, too_old, why_excluded
 from footnoted.evidence.works import sketch
 from footnoted.models.evidence import Document, Unread
 from footnoted.settings import Settings
 from footnoted.sources.backends.base import COPY, Hit, Paper, SearchFailed
-from footnoted.sources.web.download import Excluded
+from footnoted.sources.backends.copies import as_listed
+from footnoted.sources.web.download import Download, Excluded
 from footnoted.sources.web.reader import Page, Reader
 from footnoted.sources.web.retries import RetryingCaller
 from footnoted.sources.web.run import WebRun
@@ -78,8 +79,10 @@ class HitReader:
         return document, f"{reason}; {stand_in} stands in"
 
     async def _best_page(self, run: WebRun, hit: Hit) -> Page:
-        if hit.handle and hit.handle != COPY:
+        if hit.is_served:
             try:
+                if hit.content is not None:
+                    return await self._parsed(hit, hit.content)
                 return await self._supplied(run, hit, hit.backend)
             except (Unreadable, SearchFailed):
                 if not (hit.paper and hit.paper.full_text):
@@ -103,17 +106,37 @@ class HitReader:
         """Return the text that the hit's back end supplies. `health` is a key of `run.health`."""
 
         async def fetch() -> Page:
+            asked = replace(hit, owner=run.job.owner, run_id=run.job.id)
             with _downloading(run, hit):
                 content = await self._caller.call(
-                    hit.backend, run.health[health], lambda own: own.read(hit)
+                    hit.backend, run.health[health], lambda own: own.read(asked)
                 )
-            return Page(content, [hit.url])
+            return await self._parsed(hit, content)
 
         name = json.dumps([hit.url, hit.backend, hit.handle, _READING])
         return await run.cached("page", name, Page, fetch)
 
+    async def _parsed(self, hit: Hit, served: object) -> Page:
+        """Read what a back end served, within the same limits as a download."""
+        if isinstance(served, Content):
+            if not served.text.strip():
+                raise Unreadable("it is empty")
+            return Page(served, [hit.url])
+        kind, limit = hit.content_type, self._settings.page_max_bytes
+        if isinstance(served, str):
+            kind = f"{kind.partition(';')[0] or 'text/markdown'}; charset=utf-8"
+            served = served.encode(errors="replace")
+        if not isinstance(served, bytes):
+            raise Unreadable(f"its back end served {type(served).__name__}, not text or bytes")
+        if len(served) > limit:
+            raise Unreadable(f"larger than {limit / 1e6:g} MB")
+        page = await self._reader.parsed(Download([hit.url], kind, served))
+        return replace(page, content=as_listed(page.content, hit))
+
     async def _downloaded(self, run: WebRun, hit: Hit) -> Page:
-        *first, last = (hit.paper and hit.paper.full_text[:2]) or [hit.url]
+        copies = hit.paper.full_text if hit.paper else []
+        allowed = [url for url in copies if not is_excluded(url, run.job.scope)]
+        *first, last = (allowed or copies)[:2] or [hit.url]
         if hit.paper and hit.excerpt and not hit.paper.full_text:
             raise Unreadable("no open full text")
         for url in first:
@@ -136,13 +159,14 @@ class HitReader:
         guard = [self._settings.allow_private_urls, self._settings.allowed_private_hosts]
         name = json.dumps([url, guard, _READING])
         page = await run.cached("page", name, Page, lambda: self._fetch(run, hit, url))
-        if any(is_excluded(address, run.job.scope) for address in page.route):
-            raise Excluded
+        for address in page.route:
+            if reason := why_excluded(address, run.job.scope):
+                raise Excluded(reason)
         return page
 
     async def _fetch(self, run: WebRun, hit: Hit, url: str) -> Page:
         with _downloading(run, hit):
-            excluded = partial(is_excluded, scope=run.job.scope)
+            excluded = partial(why_excluded, scope=run.job.scope)
             download = await self._reader.downloader.get(url, excluded)
         page = await self._reader.parsed(download)
         if len(page.content.text) < min(_STUB_CHARACTERS, len(hit.excerpt) // 2):

@@ -5,6 +5,7 @@ import importlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
 from footnoted.documents.content import Content
 from footnoted.documents.parse import parse
@@ -26,7 +27,9 @@ class Page:
     ) -> Document:
         # Rate the final address, since a trusted site does not vouch for where it redirects.
         rating = ratings.of(domain_of(original_of(self.route[-1])))
-        return self.content.document(url, form).with_source(credibility=rating)
+        away = (address for address in self.route if domain_of(address) != domain_of(url))
+        via = list(dict.fromkeys(urlsplit(address).netloc.rpartition("@")[2] for address in away))
+        return self.content.document(url, form).with_source(credibility=rating, via=via)
 
 
 class Reader:

@@ -18,6 +18,7 @@ from footnoted.network import http_client
 from footnoted.settings import Settings
 from footnoted.sources.backends.allowance import NoRoom
 from footnoted.sources.backends.base import (
+    Backend,
     Busy,
     NeedsPerson,
     SearchFailed,
@@ -147,6 +148,11 @@ class RetryingCaller:
                 health.answered, health.failures, health.rests = True, 0, 0
                 return result
         raise (NeedsPerson if health.error.needs_person else Unavailable)(str(health.error))
+
+    def max_sites(self, name: str) -> int | None:
+        """Return how many sites a back end takes in one request. Raises `SearchFailed`."""
+        service, _ = self._service(name)
+        return service.max_sites if isinstance(service, Backend) else None
 
     def _slow_down(self, rate_limit: RateLimit, health: Health, error: Throttled) -> None:
         if error.seconds:
