@@ -153,7 +153,7 @@ class Checking(Activities):
     ) -> Verifier:
         passages = await asyncio.to_thread(Papers(self._store, step.job.key).passages, ids)
         return await asyncio.to_thread(
-            Verifier, passages, self._settings, step.job.request_text, working
+            Verifier, passages, self._settings, step.job.request_text, working, step.job.language
         )
 
 

@@ -1,7 +1,6 @@
 """Where a result goes: to the screen, a pipe or a file."""
 
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -33,7 +32,7 @@ class Output:
         if self._file:
             self._save(report, self._file)
         elif not self._as_json:
-            _print_markdown(terminal.inert(report.result))
+            _print_markdown(report)
 
     def _save(self, report: Report, file: Path) -> None:
         content = export(report, self._format).content
@@ -90,17 +89,15 @@ def _json(report: Report) -> str:
     return terminal.inert_json(report.model_dump_json(indent=2))
 
 
-def _print_markdown(text: str) -> None:
+def _print_markdown(report: Report) -> None:
     if not sys.stdout.isatty():
-        print(text.rstrip("\n"), flush=True)
+        print(terminal.inert(report.result or "").rstrip("\n"), flush=True)
         return
     from rich.console import Console
     from rich.markdown import Markdown
 
-    # Each source gets one line, whether the report parts them by blank lines or, as in release 1,
-    # not at all.
-    body, heading, sources = text.rpartition("\n## Sources\n")
-    text = body + heading + re.sub(r"\n\n?(?=\[\d+\] )", "  \n", sources)
-    console = Console()
+    from footnoted.render.plain import for_reading
+
+    console, text = Console(), terminal.inert(for_reading(report))
     console.print()
     console.print(Markdown(text, hyperlinks=False), width=min(console.width, READING_WIDTH))

@@ -135,6 +135,7 @@ def audit(
     from footnoted.cli.follow import follow
     from footnoted.cli.output import Output
     from footnoted.jobs.options import request_from, run_id
+    from footnoted.render.messages import translated
     from footnoted.settings import Settings
     from footnoted.verification.audit.job import audit_job
 
@@ -151,6 +152,8 @@ def audit(
     title = f"Audit of {terminal.one_line(report.name)}"
     request = request_from(title, {"max_cost": max_cost, "max_tokens": max_tokens})
     job = audit_job(report.expanduser(), request, Settings.load(), run_id(id))
+    # The report's language is known only now that it has been read.
+    job = job.model_copy(update={"query": translated("audit", job.query, job.language)})
     if not quiet:
         terminal.say(f"Starting {job.id}: {title}")
     try:

@@ -1,8 +1,9 @@
 """The result: one object for `--json`, HTTP and Python, in the shape of Shannon's task."""
 
+from collections.abc import Callable
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, computed_field
 
@@ -142,3 +143,14 @@ class Report(Model):
     provider: str | None = None
     usage: Usage = Usage()
     metadata: Metadata = Metadata()
+
+    # This renders a report by media type. It is set from above, as models may not import `render`.
+    _display: ClassVar[Callable[["Report"], dict[str, str]] | None] = None
+
+    @classmethod
+    def display_with(cls, render: Callable[["Report"], dict[str, str]]) -> None:
+        Report._display = render
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        """Show the report itself in a notebook. IPython picks the media types that it wants."""
+        return Report._display(self) if Report._display else {}

@@ -13,8 +13,9 @@ from footnoted.models.usage import Usage
 from footnoted.models.verdicts import CitedQuote, ClaimDetail
 from footnoted.models.verification import COMMENTARY, CandidateClaim, Claim, Judgement, Verdict
 from footnoted.render.kinds import Kinds
-from footnoted.render.labels import Labels, upper_first
-from footnoted.render.markdown import source_list
+from footnoted.render.labels import Labels, readable_url, upper_first
+from footnoted.render.markdown import caveat_notices, source_list
+from footnoted.render.messages import translated, why_unread
 from footnoted.render.numbering import Numbering
 from footnoted.render.verdicts import Placed, detail_of, quotes_of, verification
 from footnoted.text.inline import without_targets
@@ -119,12 +120,12 @@ class _AuditText:
         labels: Mapping[int, str],
     ) -> None:
         self._audit, self._links, self._labels = audit, links, labels
-        self._dead = {link.url: link.reason for link in audit.dead}
         self._claims = [
             (claim, detail_of(_as_claim(claim), 0, 0, numbering, passages))
             for claim in _worst_first(audit)
         ]
         self._label = Labels(audit.job.language if audit.job.language == "zh" else "en")
+        self._dead = {s.url: why_unread(s.reason, self._label.language) for s in audit.dead}
         self._kinds = Kinds([detail for _, detail in self._claims], self._label)
         self.text = ""
 
@@ -135,13 +136,15 @@ class _AuditText:
         if own := [detail.verdict for detail in details if detail.kind in COMMENTARY]:
             failed = len(own) - own.count("supported")
             summary += self._say("own", count=len(own), failed=failed)
-        notices = [*audit.job.warnings, *(c.text for c in audit.caveats if c.kind != "other")]
         blocks = [
             f"# {escape(audit.job.query)}",
             summary + self._say("links", read=len(sources), dead=len(audit.dead)),
-            *(f"> {escape(notice)}" for notice in notices),
+            *(f"> {notice}" for notice in self._notices()),
         ]
-        if dead := [f"- {self._link(url)}: {escape(why)}" for url, why in self._dead.items()]:
+        if dead := [
+            "- " + self._say("item", role=self._link(url), text=escape(why))
+            for url, why in self._dead.items()
+        ]:
             blocks += [f"## {self._say('dead')}", "\n".join(dead)]
         if retracted := [f"- {self._link(s.url)}" for s, _ in sources if s.retracted]:
             blocks += [f"## {self._say('retracted')}", "\n".join(retracted)]
@@ -160,6 +163,13 @@ class _AuditText:
                 lines += [f"- {said}" for said in self._about_links(claim)]
                 self.text += "".join(f"\n{line}" for line in lines) + "\n\n"
         return sorted(placed, key=lambda place: place[0].start)
+
+    def _notices(self) -> list[str]:
+        audit, language = self._audit, self._label.language
+        said = [escape(translated("audit", warning, language)) for warning in audit.job.warnings]
+        if language == "en":  # A caveat's own text says more than its kind's phrase.
+            return said + [escape(c.text) for c in audit.caveats if c.kind != "other"]
+        return [*said, *caveat_notices(audit.caveats, language).values()]
 
     def _grounds(self, judged: Judgement, detail: ClaimDetail) -> list[str]:
         lines = [f"- {upper_first(self._kinds.headline(detail))}"] * (detail.kind != "fact")
@@ -180,7 +190,7 @@ class _AuditText:
             if quote not in figures or at >= len(judged.supporting)
         ]
         if detail.verdict != "supported":
-            lines.append(f"- {escape(detail.reasoning or self._say('no_source'))}")
+            lines.append(f"- {escape(self._kinds.reason(detail) or self._say('no_source'))}")
         if searched := self._kinds.searched(detail):
             lines.append(f"- {escape(searched)}")
         return lines
@@ -215,16 +225,16 @@ class _AuditText:
     def _quote(self, quote: CitedQuote) -> str:
         number = self._labels.get(quote.citation, quote.citation)
         page = self._label("page", page=quote.page) if quote.page else ""
-        place = [escape(" › ".join(quote.section)), page]
+        place = [escape(self._label.section(quote.section)), page]
         where = "".join(f", {part}" for part in place if part)
         return f"“{escape(without_targets(quote.text))}” [{number}]{where}"
 
     def _link(self, url: str) -> str:
         """Return an address as the report wrote it, after the report's number for it."""
         if not self._links:
-            return escape(url)
+            return escape(readable_url(url))
         label = self._links.labels.get(url)
-        return f"[{label}] " * bool(label) + escape(self._links.written.get(url, url))
+        return f"[{label}] " * bool(label) + escape(readable_url(self._links.written.get(url, url)))
 
 
 def _judged(claim: CandidateClaim) -> Judgement:

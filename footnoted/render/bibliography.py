@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from footnoted.models.report import Citation, Report
-from footnoted.render.labels import safe_url
+from footnoted.render.labels import name_of, safe_url
 from footnoted.render.parsed import one_line
 
 # BibTeX counts a brace even after a backslash, so a brace in the text is written as a command.
@@ -33,7 +33,7 @@ def bibtex(report: Report) -> str:
         key = _key(source)
         keys[key] = keys.get(key, 0) + 1
         fields = {
-            "title": f"{{{_tex(source.title)}}}",  # the inner braces keep the capitals
+            "title": f"{{{_tex(name_of(source))}}}",  # the inner braces keep the capitals
             "author": " and ".join(map(_tex_name, source.authors)),
             "journal": _tex(source.venue or ""),
             "howpublished": "" if source.venue else _tex(source.source),
@@ -54,7 +54,7 @@ def ris(report: Report) -> str:
     lines = []
     for source in report.metadata.citations:
         fields = {
-            "TI": source.title,
+            "TI": name_of(source),
             "T2": source.venue or source.source,
             "PY": source.published and source.published.year,
             "DA": source.published and f"{source.published:%Y/%m/%d}/",
@@ -63,7 +63,7 @@ def ris(report: Report) -> str:
             "Y2": f"{report.created_at:%Y/%m/%d}/",
             "N1": _note(source),
         }
-        kind = "JOUR" if source.venue else "GEN" if source.url.startswith("file:") else "ELEC"
+        kind = "JOUR" if source.venue else "ELEC" if source.url.startswith("http") else "GEN"
         tagged = [("TY", kind), *(("AU", name) for name in source.authors), *_filled(fields)]
         lines += [*(f"{tag}  - {one_line(value)}" for tag, value in tagged), "ER  - ", ""]
     return "\r\n".join(lines)

@@ -1,7 +1,9 @@
 """A report as a file, in any of the formats that footnoted writes."""
 
 import re
+import unicodedata
 from typing import NamedTuple
+from urllib.parse import quote
 
 from footnoted.errors import Conflict, UsageError
 from footnoted.models.report import Report
@@ -15,12 +17,26 @@ FORMATS = {
     "ris": "application/x-research-info-systems; charset=utf-8",
 }
 _OTHER_NAMES = {"markdown": "md", "txt": "md", "htm": "html", "bibtex": "bib"}
+# File systems allow 255 bytes, and a browser adds to a name while it downloads and if it is taken.
+_NAME_CHARACTERS, _NAME_BYTES = 80, 180
+_NOT_IN_A_NAME = re.compile(r'[<>:"/\\|?*\s]+')
+# Windows keeps these names for devices, whatever follows their first dot.
+_DEVICE = re.compile(r"(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[\d¹²³])(?= *(?:\.|$))", re.I)
 
 
 class Export(NamedTuple):
     content: bytes
     media_type: str
-    filename: str  # ASCII, and safe in a header
+    filename: str  # the report's title, as a name that every system accepts
+
+    @property
+    def disposition(self) -> str:
+        """The header that names a download (RFC 6266), with an ASCII name for older clients."""
+        stem, _, extension = self.filename.rpartition(".")
+        unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", stem))
+        plain = _stem(re.sub(r"[^\w .,()-]", " ", unaccented, flags=re.ASCII)) or "report"
+        encoded = quote(self.filename, safe="")
+        return f"attachment; filename=\"{plain}.{extension}\"; filename*=UTF-8''{encoded}"
 
 
 def format_of(name: str) -> str:
@@ -39,8 +55,32 @@ def export(report: Report, format: str) -> Export:
     if report.result is None and format != "json":
         state = report.status.name.lower()
         raise Conflict(f"The run {report.task_id} has no report to export: it is {state}.")
-    name = re.sub(r"[^\w-]", "-", report.task_id, flags=re.ASCII)
+    from footnoted.render.parsed import parse
+
+    name = _stem(parse(report).title) or "report"
     return Export(_content(report, format), FORMATS[format], f"{name}.{format}")
+
+
+def show_in_notebooks() -> None:
+    """Have every `Report` display as the report. The renderer is loaded when one first does."""
+
+    def display(report: Report) -> dict[str, str]:
+        from footnoted.render.notebook import bundle
+
+        return bundle(report)
+
+    Report.display_with(display)
+
+
+def _stem(title: str) -> str:
+    """Return a title as a file's name without its extension, or nothing if none of it can be."""
+    spaced = _NOT_IN_A_NAME.sub(" ", unicodedata.normalize("NFC", title))
+    # Persian and Indic spellings need the joiners. Other invisible characters could hide a name.
+    words = "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d").split()
+    # A first dot would hide the file, and a first dash would make an option of its name.
+    name = " ".join(words).lstrip(".-~ ")[:_NAME_CHARACTERS]
+    name = name.encode()[:_NAME_BYTES].decode(errors="ignore").rstrip(". 。？…")
+    return f"_{name}" if _DEVICE.match(name) else name
 
 
 def _content(report: Report, format: str) -> bytes:

@@ -20,7 +20,7 @@ from footnoted.models.report import Report
 from footnoted.models.verdicts import ClaimDetail
 from footnoted.render.excerpts import Excerpt, Excerpts
 from footnoted.render.kinds import Kinds, shown_verdict
-from footnoted.render.labels import RIGHT_TO_LEFT, Labels, readable_url, safe_url, upper_first
+from footnoted.render.labels import Labels, name_of, readable_url, safe_url, upper_first
 from footnoted.render.parsed import (
     Parsed,
     TextSpan,
@@ -40,7 +40,7 @@ VIEW = Path(__file__).with_name("view")
 _CITING_CHARACTERS = 1000
 # A cell of this many words gets a least width, or a wide table would squeeze it to a word a line.
 _WORDY = 6
-_CLASSES = ("colophon", "wordy")
+_CLASSES = ("colophon", "empty", "wordy")
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,6 @@ def _article(report: Report, parsed: Parsed) -> Markup:
             heading=heading,
             question=one_line(report.query),
             folds_question=has_long_question(report),
-            direction="rtl" if label.language in RIGHT_TO_LEFT else "ltr",
             label=label,
             blocks=blocks,
             cards=body.cards(),
@@ -228,7 +227,11 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.globals |= {"safe_url": safe_url, "shown_verdict": shown_verdict}
+    environment.globals |= {
+        "name_of": name_of,
+        "safe_url": safe_url,
+        "shown_verdict": shown_verdict,
+    }
     environment.filters |= {
         "readable_url": readable_url,
         "struck": _struck,

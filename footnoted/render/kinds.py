@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from footnoted.models.verdicts import CitedOperand, CitedWorking, ClaimDetail
 from footnoted.render.labels import Labels
+from footnoted.render.messages import verdict_reason
 from footnoted.render.parsed import one_line
 
 _TIMES = re.compile(r" ?(?<!\*)\*(?!\*) ?")
@@ -54,13 +55,16 @@ class Kinds:
 
     def remarks(self, claim: ClaimDetail) -> list[str]:
         """Return the judge's reason, and what was done to check the sentence."""
-        stands, said = claim.verdict == "supported", [claim.reasoning]
+        stands, said = claim.verdict == "supported", [self.reason(claim)]
         if stands and claim.kind in ("judgement", "background") and not claim.reasoning:
             said.append(self._label(f"about_{claim.kind}"))
         said.append(self.searched(claim))
         if not stands and not any(said) and not claim.quotes:
             said.append(self._label("no_quote"))
         return [one_line(line) for line in said if line]
+
+    def reason(self, claim: ClaimDetail) -> str:
+        return verdict_reason(claim.reasoning, self._label.language)
 
     def searched(self, claim: ClaimDetail) -> str:
         if not claim.search:

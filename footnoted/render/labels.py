@@ -1,6 +1,7 @@
 """The words around a report in HTML, DOCX and an audit, and what they say of each source."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from urllib.parse import quote, unquote
@@ -9,11 +10,13 @@ import yaml
 
 from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY
 from footnoted.models.report import Citation, CitedPassage, Report
+from footnoted.render.messages import translated
 from footnoted.render.parsed import one_line
 from footnoted.render.phrases import phrase
 from footnoted.text.inline import readable
 
 RIGHT_TO_LEFT = ("ar", "fa", "he", "ur")
+_WEB = re.compile(r"https?://", re.IGNORECASE)
 _FRAGMENT_WORDS = 8
 _PLAIN_RUN = re.compile(r"(?<![^\W_])[^\W\d_][^|\n~^*⁰¹²³⁴-₎，。]{6,80}\w(?!\w)")
 
@@ -30,6 +33,7 @@ class Labels:
 
     def __init__(self, language: str | None) -> None:
         self.language = language or "en"
+        self.direction = "rtl" if self.language in RIGHT_TO_LEFT else "ltr"
 
     def __call__(self, name: str, **values: object) -> str:
         if label := _book().get(self.language, _book()["en"]).get(name):
@@ -43,7 +47,8 @@ class Labels:
         if (checked := report.metadata.verification) and checked.total_claims:
             counts = {"supported": checked.supported_claims, "total": checked.total_claims}
             facts.append(self("claim_count", **counts))
-        if report.model_used and report.metadata.calls:
+        # "extractive" names no model. The report itself says that none wrote it.
+        if report.model_used and report.model_used != "extractive":
             facts.append(one_line(report.model_used))
         return facts
 
@@ -53,14 +58,15 @@ class Labels:
         rating = (
             "low" if score < LOW_CREDIBILITY else "high" if score >= HIGH_CREDIBILITY else "medium"
         )
+        status = translated("source", source.status or "", self.language)
         facts = [
             ", ".join(source.authors[:3]) + (f" {self('et_al')}" if source.authors[3:] else ""),
             source.venue or "",
             source.identifier or "",
-            self("local_file") if source.url.startswith("file:") else source.source,
+            self._origin(source),
             source.published.isoformat() if source.published else self("undated"),
             self("version", version=source.version) if source.version else "",
-            self("status", status=source.status) if source.status else "",
+            self("status", status=status) if status else "",
             self(f"credibility_{rating}", score=score),
             self("excerpt_only") if source.tool_source == "search" else "",
         ]
@@ -69,11 +75,24 @@ class Labels:
     def place(self, passage: CitedPassage) -> list[str]:
         """Return where in its source a passage stands."""
         facts = [
-            " › ".join(passage.section),
+            self.section(passage.section),
             self("page", page=passage.page) if passage.page else "",
             self("ocr") if passage.ocr else "",
         ]
         return [one_line(fact) for fact in facts if fact]
+
+    def section(self, headings: Sequence[str]) -> str:
+        return " › ".join(translated("source", heading, self.language) for heading in headings)
+
+    def _origin(self, source: Citation) -> str:
+        if source.url.startswith("file:"):
+            return self("local_file")
+        return self("uploaded_file") if source.url.startswith("upload:") else source.source
+
+
+def name_of(source: Citation) -> str:
+    """Return a source's title or, if it has none, its address."""
+    return one_line(source.title) or readable_url(source.url)
 
 
 def upper_first(text: str) -> str:
@@ -81,13 +100,21 @@ def upper_first(text: str) -> str:
 
 
 def readable_url(url: str) -> str:
-    """Return an address to print, with the letters of other scripts decoded as a browser does."""
+    """Return an address to print.
+
+    A web address has the letters of other scripts decoded, as a browser shows it. Any other is a
+    name rather than something to visit, so it is decoded in full. An upload's id means nothing to
+    a reader, and is left out.
+    """
 
     def decoded(escapes: re.Match[str]) -> str:
         text = unquote(escapes[0])
         return text if text.isprintable() and "\ufffd" not in text else escapes[0]
 
-    return one_line(re.sub(r"(?:%[89a-fA-F][\da-fA-F]|%2[89])+", decoded, url))
+    if _WEB.match(url):
+        return one_line(re.sub(r"(?:%[89a-fA-F][\da-fA-F]|%2[89])+", decoded, url))
+    name = re.sub(r"^upload:[^/]*/", "", url)
+    return one_line(re.sub(r"(?:%[89a-fA-F][\da-fA-F])+|%[2-7][\da-fA-F]", decoded, name))
 
 
 def safe_url(url: str, passage: CitedPassage | None = None, words: str = "") -> str | None:

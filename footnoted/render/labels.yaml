@@ -31,6 +31,7 @@ en:
   version: "version {version}"
   undated: undated
   local_file: local file
+  uploaded_file: uploaded file
   et_al: et al.
   credibility_high: "high credibility ({score:.2f})"
   credibility_medium: "medium credibility ({score:.2f})"
@@ -68,6 +69,13 @@ en:
   notes: Notes
   note: "N{number}"
   made_with: "Researched with footnoted. Run {id}."
+  run_queued: "The run {id} has not started, so there is no report yet."
+  run_running: "The run {id} is still at work, so there is no report yet."
+  run_paused: "The run {id} is paused, so there is no report yet."
+  run_completed: "The run {id} has ended, but this copy of its result holds no report."
+  run_failed: "The run {id} failed, so there is no report."
+  run_cancelled: "The run {id} was cancelled, so there is no report."
+  run_timeout: "The run {id} timed out, so there is no report."
   audit_claims: "Claims: {supported} supported, {unconfirmed} unconfirmed, {contradicted} contradicted. "
   audit_own: "Sentences of judgement and background: {count}, of which {failed} failed. "
   audit_links: "Links: {read} read, {dead} dead or unreadable."
@@ -125,6 +133,7 @@ zh:
   version: "版本 {version}"
   undated: 日期不详
   local_file: 本地文件
+  uploaded_file: 上传的文件
   et_al: 等
   credibility_high: "可信度高（{score:.2f}）"
   credibility_medium: "可信度中（{score:.2f}）"
@@ -162,6 +171,13 @@ zh:
   notes: 注释
   note: "注{number}"
   made_with: "由 footnoted 调研生成，任务 {id}。"
+  run_queued: "任务 {id} 尚未开始，还没有报告。"
+  run_running: "任务 {id} 仍在进行，还没有报告。"
+  run_paused: "任务 {id} 已暂停，还没有报告。"
+  run_completed: "任务 {id} 已结束，但这份结果中不含报告。"
+  run_failed: "任务 {id} 失败，没有报告。"
+  run_cancelled: "任务 {id} 已取消，没有报告。"
+  run_timeout: "任务 {id} 已超时，没有报告。"
   audit_claims: "论断：{supported} 条得到支持，{unconfirmed} 条未经证实，{contradicted} 条与来源矛盾。"
   audit_own: "判断与背景说明：{count} 句，其中 {failed} 句未通过核查。"
   audit_links: "链接：已读 {read} 个，失效或无法读取 {dead} 个。"

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 from urllib.parse import quote
 
-from footnoted.models.caveat import Kind
+from footnoted.models.caveat import Caveat, Kind
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import LOW_CREDIBILITY, Passage
 from footnoted.models.report import Citation
 from footnoted.models.request import Job
 from footnoted.models.state import RunState
 from footnoted.models.verification import COMMENTARY, Claim, Judgement, Quote, SentenceKind
+from footnoted.render.labels import readable_url
+from footnoted.render.messages import translated, unread_subject
 from footnoted.render.numbering import Numbering
 from footnoted.render.phrases import phrase
 from footnoted.render.portable import Portable
@@ -23,6 +25,7 @@ from footnoted.text.markdown import UNSOURCED, WORKING, cited, escape, mark, unm
 # The space before a calculation's marker stays if a citation follows the marker.
 _WORKINGS = re.compile(rf" ?(?:{WORKING.pattern})++(?!\[@)|{WORKING.pattern}")
 _CODE_SPAN = re.compile(r"( ?(?<!`)`[^`]+`(?!`) ?)")
+_ADDRESS = re.compile(r"^[a-z][a-z\d+.-]*:\S+")
 _END_OF_ROW = re.compile(r"(?<!\\)\|$")
 
 
@@ -159,12 +162,9 @@ def _source_line(number: int, citation: Citation) -> str:
 def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
     """Return what a reader must know before the answer, as one quotation block for each kind."""
     language, said = state.job.language, []
-    for kind in get_args(Kind):
-        subjects = dict.fromkeys(escape(c.subject) for c in state.caveats if c.kind == kind)
-        if subjects and kind != "other":
-            joined = phrase("separator", language).join(subjects)
-            said.append(phrase(kind, language, subjects=joined))
-        if subjects and kind == "degraded":
+    for kind, notice in caveat_notices(state.caveats, language).items():
+        said.append(notice)
+        if kind == "degraded":
             said[-1] += " " + phrase("write_later", language, command=_fork_command(state.job))
     if assumed := [escape(each.assumption.rstrip(".。")) for each in state.job.brief.questions]:
         said.append(
@@ -175,6 +175,28 @@ def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
     if _rests_on_low_rated(state, passages):
         said.append(phrase("low_rated", language))
     return [f"> {notice}" for notice in said]
+
+
+def caveat_notices(caveats: Sequence[Caveat], language: str) -> dict[Kind, str]:
+    """Return a sentence of Markdown for each kind of caveat that affects the answer."""
+    said = {}
+    for kind in get_args(Kind):
+        subjects = dict.fromkeys(escape(_subject(c, language)) for c in caveats if c.kind == kind)
+        if subjects and kind != "other":
+            joined = phrase("separator", language).join(subjects)
+            said[kind] = phrase(kind, language, subjects=joined)
+    return said
+
+
+def _subject(caveat: Caveat, language: str) -> str:
+    if caveat.kind == "unread":
+        # A source that has no name is known by its address.
+        subject = _ADDRESS.sub(lambda found: readable_url(found[0]), caveat.subject)
+        return unread_subject(subject, language)
+    if caveat.kind == "cut":
+        return translated("step", caveat.subject, language)
+    # What was not met may be a whole sentence, and the notice has its own full stop.
+    return caveat.subject.rstrip(".。") if caveat.kind == "unmet" else caveat.subject
 
 
 def _fork_command(job: Job) -> str:

@@ -43,7 +43,7 @@ class Numbering:
         return [
             Citation(
                 **work.source.model_dump(include=_OF_THE_CARD),
-                title=work.source.title or work.source.domain,
+                title=work.source.title or work.source.file_name or work.source.domain,
                 source=work.source.domain,
                 quality_score=round(work.quality, 3),
                 credibility_score=work.source.credibility,

@@ -8,6 +8,7 @@ afterwards.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -73,7 +74,8 @@ class Parsed:
 
     A token that holds text has `meta["spans"]`. A token of type "conflicts" stands for the list in
     its `meta["conflicts"]`, and one of type "contents" for its `meta["headings"]`, each of which
-    has its `meta["anchor"]`. The closing note on how the report was made has `meta["colophon"]`.
+    has its `meta["anchor"]`. The closing note on how the report was made has `meta["colophon"]`,
+    and the line that stands in an empty section has `meta["empty"]`.
     """
 
     title_spans: list[TextSpan]
@@ -105,10 +107,15 @@ def numbers_of(report: Report) -> list[str]:
     return [source.label or str(n) for n, source in enumerate(report.metadata.citations, 1)]
 
 
-def parse(report: Report) -> Parsed:
+def body_of(report: Report) -> str:
+    """Return the report's Markdown without its list of sources."""
     text = report.result or ""
-    text = text.rpartition("\n## Sources\n")[0] or text
-    blocks = _MARKDOWN.parse(_with_markers(text, claims_of(report)))
+    return text.rpartition("\n## Sources\n")[0] or text
+
+
+def parse(report: Report) -> Parsed:
+    language = report.metadata.language or "en"
+    blocks = _MARKDOWN.parse(_with_markers(body_of(report), claims_of(report)))
     reader = _Reader(numbers_of(report))
     for block in blocks:
         if block.type in ("inline", "fence", "code_block"):
@@ -123,7 +130,10 @@ def parse(report: Report) -> Parsed:
     conflicts = distinct(checked.conflicts) if checked else []
     for name, superseded in (("conflicts", False), ("replacements", True)):
         if listed := [conflict for conflict in conflicts if conflict.superseded == superseded]:
-            _stand_in_for(listed, blocks, phrase(name, report.metadata.language or "en"))
+            _stand_in_for(listed, blocks, phrase(name, language))
+    for opening, inside in pairwise(blocks):
+        if opening.type == "paragraph_open":
+            opening.meta["empty"] = inside.content == phrase("empty_section", language)
     if blocks and blocks[-1].type == "paragraph_close":
         last = blocks[-2].meta["spans"]
         blocks[-3].meta["colophon"] = all("em" in span.marks for span in last)

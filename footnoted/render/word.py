@@ -19,7 +19,7 @@ from footnoted.models.verdicts import SourceConflict
 from footnoted.render import word_styles
 from footnoted.render.excerpts import Excerpts
 from footnoted.render.kinds import Kinds
-from footnoted.render.labels import Labels, readable_url, safe_url
+from footnoted.render.labels import Labels, name_of, readable_url, safe_url
 from footnoted.render.parsed import (
     Heading,
     TextSpan,
@@ -92,6 +92,7 @@ class _Writer:
             self._contents(node.meta["headings"])
         elif node.type == "paragraph":
             style = "Colophon" if node.meta.get("colophon") else style
+            style = "Empty Section" if node.meta.get("empty") else style
             self._spans(self._document.add_paragraph(style=style), node.children[0].meta["spans"])
         elif node.type in ("fence", "code_block"):
             self._document.add_paragraph("".join(span.text for span in node.meta["spans"]), "Code")
@@ -199,7 +200,7 @@ class _Writer:
         number = int(span.text)
         quotes = () if span.claim is None else self._claims[span.claim].quotes
         tip = next(
-            (q.text for q in quotes if q.citation == number), self._sources[number - 1].title
+            (q.text for q in quotes if q.citation == number), name_of(self._sources[number - 1])
         )
         add_link(paragraph, f"[{self._numbers[number - 1]}]", "Citation", f"source_{number}", tip)
 
@@ -218,7 +219,7 @@ class _Writer:
         entry.add_run(f"[{self._numbers[number - 1]}]\t")
         if source.retracted:
             entry.add_run(f"{self._label('is_retracted')} ", "Flag Contradicted")
-        entry.add_run(one_line(source.title))
+        entry.add_run(name_of(source))
         entry.add_run("\n" + " · ".join(self._label.about(source)) + "\n", "Detail")
         address = entry.add_run(readable_url(source.url), "Detail")
         if url := safe_url(source.url):

@@ -47,6 +47,7 @@ _PARAGRAPHS = {
     "toc 2": (_SANS, 10, _ACCENT, 0, 3),
     "After Table": (_SANS, 4, _INK, 0, 4),
     "Facts": (_SANS, SMALL, _MUTED, 0, 4),
+    "Empty Section": (_SERIF, 10.5, _MUTED, 0, 8),
     "Colophon": (_SERIF, 9.5, _MUTED, 8, 8),
     "Source": (_SERIF, 10, _INK, 0, 6),
     "Footer": (_SANS, SMALL, _MUTED, 0, 0),

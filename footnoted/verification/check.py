@@ -10,10 +10,10 @@ from footnoted.models.verification import COMMENTARY, CandidateClaim, Claim, Jud
 from footnoted.models.writing import Check, Task
 from footnoted.text.figures.parsing import figures
 from footnoted.text.markdown import MARKER, UNSOURCED, escape, mark
+from footnoted.text.reasons import reason
 from footnoted.text.tokens import tokens
 from footnoted.verification.claims import find_claims, heading_claims
 from footnoted.verification.confidence import MAX_QUOTES
-from footnoted.verification.reasons import reason
 
 JUDGING: list[Task] = ["judge", "look_again"]
 # A claim is rewritten once, and the rewrite is judged as the claim was.

@@ -17,6 +17,7 @@ from footnoted.models.verification import (
 )
 from footnoted.settings import Settings
 from footnoted.text.figures.parsing import figures
+from footnoted.text.reasons import reason
 from footnoted.verification.confidence import with_confidence
 from footnoted.verification.judges import llm
 from footnoted.verification.judges.base import Case, Judge
@@ -26,7 +27,6 @@ from footnoted.verification.judges.llm_prompt import Question, Setting
 from footnoted.verification.judges.quotes import nearest, share, verbatim
 from footnoted.verification.judges.rules import RulesJudge, by_rules
 from footnoted.verification.kinds import is_signpost, lacking, stated_as_fact
-from footnoted.verification.reasons import reason
 from footnoted.verification.shortlist import Shortlist
 
 MAX_LEADS = 4
@@ -41,8 +41,13 @@ class Verifier:
         settings: Settings,
         request: str = "",
         working: Sequence[Working] = (),
+        language: str | None = None,
     ) -> None:
-        """`request` is the user's question, and `working` the calculations confirmed so far."""
+        """`request` is the user's question, and `working` the calculations confirmed so far.
+
+        A model gives its reasons in `language`, or else in each claim's own.
+        """
+        self._language = language
         self._settings, self._request, self.working = settings, request, list(working)
         # These are the positions, among the claims last asked, that the model's reply left out.
         self.left_out: set[int] = set()
@@ -146,7 +151,7 @@ class Verifier:
         return [card for id, card in self._cards.items() if id in ids]
 
     async def _ask(self, turn: Turn, questions: list[Question], *, again: bool) -> list[llm.Answer]:
-        setting = Setting(self._request, self.working, again=again)
+        setting = Setting(self._request, self.working, again=again, language=self._language)
         # A search may have found another company's table, which has an operand's digits by chance.
         found = {passage.id for question in questions for passage in question.found}
         known = {p.snapshot for p in self._passages.values() if p.id not in found}

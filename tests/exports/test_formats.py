@@ -39,7 +39,7 @@ def test_markdown_and_json_are_the_result_itself():
     report = chinese()
     assert text_of(report, ".MD") == report.result
     assert Report.model_validate_json(text_of(report, "json")) == report
-    assert export(report, "bibtex")[1:] == (FORMATS["bib"], "task-1.bib")
+    assert export(report, "bibtex")[1:] == (FORMATS["bib"], "潮汐发电的成本与前景.bib")
 
 
 def test_what_cannot_be_exported_is_named():

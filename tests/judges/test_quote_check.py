@@ -257,7 +257,7 @@ def test_a_chinese_claim_gets_a_chinese_reason():
         by_rules(Case("第十二条 租期不得超过六个月。", page(LEASE))).reason
         == "来源中有相同的表述。"
     )
-    text = files("footnoted.verification.reasons").joinpath("rules.yaml").read_text("utf-8")
+    text = files("footnoted.text.reasons").joinpath("rules.yaml").read_text("utf-8")
     for wordings in yaml.safe_load(text).values():
         english, chinese = (set(re.findall(r"\{.*?\}", wordings[key])) for key in ("en", "zh"))
         assert english == chinese

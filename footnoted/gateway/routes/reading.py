@@ -67,7 +67,7 @@ async def export_report(
     run: Task, format: Annotated[str, Query(description="md, html, docx, json, bib or ris")] = "md"
 ) -> Response:
     made = await asyncio.to_thread(export, await run.report(), format)
-    headers = {"Content-Disposition": f'attachment; filename="{made.filename}"'}
+    headers = {"Content-Disposition": made.disposition}
     return Response(made.content, media_type=made.media_type, headers=headers)
 
 

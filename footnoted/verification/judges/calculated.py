@@ -7,6 +7,7 @@ from dataclasses import replace
 from footnoted.models.evidence import Document, Passage, Source
 from footnoted.models.verification import Judgement, Operand, Working
 from footnoted.text.outline import passage_of
+from footnoted.text.reasons import reason
 from footnoted.verification.judges.arithmetic.calculation import (
     Recomputed,
     recompute,
@@ -14,7 +15,6 @@ from footnoted.verification.judges.arithmetic.calculation import (
 )
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.quote_check import unheld_figures
-from footnoted.verification.reasons import reason
 
 _ASSUMED = re.compile(r"\s*assumed\s+(\S+)\s*$", re.I)
 _TO_ONE = re.compile(r"(?<=\d):1(?![.,]?\d)")  # The 1 of "7.8:1" needs no source.

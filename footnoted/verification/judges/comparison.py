@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
+from footnoted.text.reasons import reason
 from footnoted.text.sentences import CJK
 from footnoted.text.wording import Denial, denials, directions, negated
 from footnoted.verification.judges.base import Case
@@ -20,7 +21,6 @@ from footnoted.verification.judges.sentences import (
     ranked,
     total_weight,
 )
-from footnoted.verification.reasons import reason
 
 _HAN = re.compile(f"[{CJK}]")
 

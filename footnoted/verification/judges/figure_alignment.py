@@ -14,6 +14,7 @@ from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import comparable, falls_due, follows, holds
 from footnoted.text.figures.parsing import Amount, Figure
 from footnoted.text.figures.units import CURRENCIES
+from footnoted.text.reasons import reason
 from footnoted.text.wording import words
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.figure_readings import bears_out
@@ -29,7 +30,6 @@ from footnoted.verification.judges.mentions import (
     years_in,
 )
 from footnoted.verification.judges.sentences import MAX_COVER, PassageSentence, parse_text
-from footnoted.verification.reasons import reason
 
 # A figure that stands in more places than this is accepted without a look at each.
 _MAX_HOLDERS = 12

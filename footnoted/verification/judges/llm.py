@@ -15,6 +15,7 @@ from footnoted.models.evidence import Document, Passage
 from footnoted.models.steps import Asking
 from footnoted.models.verification import Doubt, Judgement, Quote, Verdict
 from footnoted.text.outline import passage_of
+from footnoted.text.reasons import reason
 from footnoted.verification.judges.arithmetic.calculation import Recomputed
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.calculated import (
@@ -35,7 +36,6 @@ from footnoted.verification.judges.llm_prompt import (
 )
 from footnoted.verification.judges.quote_check import check_quotes
 from footnoted.verification.judges.quotes import pointed_at
-from footnoted.verification.reasons import reason
 
 CLAIMS_PER_CALL = 16  # This is for `LlmJudge`. A workflow makes its own batches.
 _CONFIDENCE = {"supported": 0.9, "unconfirmed": 0.25, "contradicted": 0.05}

@@ -11,6 +11,7 @@ from footnoted.llm.token_counts import estimate_tokens
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Doubt, SentenceKind, Verdict, Working
+from footnoted.text.language import name_of
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.doubts import with_blanks
 from footnoted.verification.judges.quotes import nearest, share
@@ -80,6 +81,7 @@ class Setting:
     again: bool = False  # The questions have been judged once, and now have a search's results.
     # The claims are not a report's. The user asks whether this evidence backs them.
     stands_alone: bool = False
+    language: str | None = None  # the report's
 
 
 class JudgePrompt:
@@ -105,6 +107,7 @@ class JudgePrompt:
                 claims=[_tag(self._questions, at, labels) for at in range(self.asked)],
                 results=results,
                 question=setting.request,
+                language=setting.language and name_of(setting.language),
                 brief=self._turn.is_small,
                 again=setting.again,
                 doubts=any(q.doubt or q.fault for q in self._questions[: self.asked]),

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from footnoted.errors import UsageError
 from footnoted.models.verification import Judgement, Quote
+from footnoted.text.reasons import reason
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison
 from footnoted.verification.judges.quote_check import check_quotes
@@ -20,7 +21,6 @@ from footnoted.verification.judges.rules import by_rules, by_source, first_diffe
 from footnoted.verification.judges.sentences import PassageSentence, parse_text, sentences_of
 from footnoted.verification.judges.status import lapsed
 from footnoted.verification.kinds import leans_back
-from footnoted.verification.reasons import reason
 
 MAX_TOKENS = 512
 _BATCH = 8

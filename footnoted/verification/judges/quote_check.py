@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Judgement, Quote
 from footnoted.text.figures.parsing import Amount
+from footnoted.text.reasons import reason
 from footnoted.text.sentences import CJK
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison
@@ -21,7 +22,6 @@ from footnoted.verification.judges.sentences import (
     sentences_of,
 )
 from footnoted.verification.judges.status import with_conflicts
-from footnoted.verification.reasons import reason
 
 # Quotes bear on a claim if they have this many of its words, or this share of them.
 BEARING_WORDS, BEARING_SHARE = 1.8, 0.4

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from footnoted.models.verification import Judgement, Quote, Verdict
 from footnoted.text.figures.dates import Date
+from footnoted.text.reasons import reason
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison, Difference
 from footnoted.verification.judges.quotes import copied_from
@@ -18,7 +19,6 @@ from footnoted.verification.judges.sentences import (
 )
 from footnoted.verification.judges.status import lapsed, with_conflicts
 from footnoted.verification.kinds import leans_back
-from footnoted.verification.reasons import reason
 
 # A claim is supported only if its best three sentences have this share of its wording.
 SUPPORT = 0.6

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Operand, Working
+from footnoted.text.reasons import reason
 from footnoted.verification.judges.arithmetic.expressions import (
     MAX_CHARACTERS,
     Node,
@@ -30,7 +31,6 @@ from footnoted.verification.judges.arithmetic.origins import (
 )
 from footnoted.verification.judges.arithmetic.quantities import Quantity, offered, plain, stated
 from footnoted.verification.judges.arithmetic.results import Result
-from footnoted.verification.reasons import reason
 
 _MAX_EXPRESSIONS, _MAX_TOKENS = 40, 80
 _CODE = re.compile(r"`[^`]*`")

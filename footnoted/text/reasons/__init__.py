@@ -14,13 +14,15 @@ def reason(name: str, sentence: str, **values: object) -> str:
 
     `name` is a file of this folder and a key in it, such as "model.supported".
     """
-    file, key = name.split(".")
     is_chinese = len(_HAN.findall(sentence)) > len(sentence) / 10 and not _KANA.search(sentence)
-    return _wordings(file)[key]["zh" if is_chinese else "en"].format(**values)
+    return wordings()[name]["zh" if is_chinese else "en"].format(**values)
 
 
 @cache
-def _wordings(file: str) -> dict[str, dict[str, str]]:
-    text = files(__name__).joinpath(f"{file}.yaml").read_text(encoding="utf-8")
-    wordings: dict[str, dict[str, str]] = yaml.safe_load(text)
-    return wordings
+def wordings() -> dict[str, dict[str, str]]:
+    """Return every reason by its name, and then by language."""
+    found: dict[str, dict[str, str]] = {}
+    for file in ("calculation", "model", "rules"):
+        text = files(__name__).joinpath(f"{file}.yaml").read_text(encoding="utf-8")
+        found |= {f"{file}.{key}": said for key, said in yaml.safe_load(text).items()}
+    return found
