@@ -48,6 +48,8 @@ _HOMES = ("errors", "models.event", "models.report", "models.request", "settings
 
 
 def __getattr__(name: str) -> object:
+    if name == "Report":  # A saved result can be loaded, and shown, without the client.
+        import_module(f"{__name__}.render.export").show_in_notebooks()
     if name in __all__:
         for home in _HOMES:
             if found := getattr(import_module(f"{__name__}.{home}"), name, None):

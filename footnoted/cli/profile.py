@@ -72,7 +72,8 @@ def set_preferences(
         if len(added) == len(lists):
             from footnoted.jobs.profile import domains
 
-            kept = [d for d in old.excluded_domains if d not in domains(prefer_domain or [])]
+            liked = domains(prefer_domain or [], old.excluded_domains)
+            kept = [d for d in old.excluded_domains if d not in liked]
             added["excluded_domains"] = [*kept, *(exclude_domain or [])]
         return await client.profile.update({k: v for k, v in given.items() if v} | added)
 
@@ -95,8 +96,11 @@ def unset(
 
     async def change(client: "ResearchClient") -> "Profile":
         old = await client.profile.get()
-        sites = domains(name for name in names if name not in (*_PREFERENCES, "all"))
-        if absent := set(sites) - {*old.preferred_domains, *old.excluded_domains}:
+        listed = {*old.preferred_domains, *old.excluded_domains}
+        typed = [name.lower() for name in names if name not in (*_PREFERENCES, "all")]
+        # A single word may be a misspelt preference, for which the error below is the clearer.
+        sites = domains(typed, {*listed, *(name for name in typed if "." not in name)})
+        if absent := set(sites) - listed:
             raise UsageError(
                 f"{min(absent)} is on neither list of domains, and is none of "
                 f"{', '.join(_PREFERENCES)} or all."

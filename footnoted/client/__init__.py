@@ -2,5 +2,8 @@
 
 from footnoted.client.api import ResearchClient, research
 from footnoted.client.run import Run
+from footnoted.render.export import show_in_notebooks
 
 __all__ = ["ResearchClient", "Run", "research"]
+
+show_in_notebooks()

@@ -8,9 +8,10 @@ import yaml
 from pydantic import ConfigDict, PositiveFloat, ValidationError
 
 from footnoted.errors import UsageError
+from footnoted.evidence.scope import is_within
 from footnoted.jobs.brief import with_brief
 from footnoted.jobs.options import with_context_options
-from footnoted.jobs.profile import domains, language_code
+from footnoted.jobs.profile import domains, language_code, listed_domains, only_domains
 from footnoted.models.base import Model, explain
 from footnoted.models.brief import Brief
 from footnoted.models.request import (
@@ -153,17 +154,25 @@ def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, 
     """Combine the request's preferred and excluded domains with the profile's.
 
     Exclusions add up, so that excluding one more site does not let the profile's back in. An
-    explicit empty list lifts all the profile's exclusions, and preferring a site lifts its own.
+    explicit empty list lifts all the profile's exclusions. Preferring a site, or holding the run to
+    it, lifts its own.
     """
     wanted, unwanted = request.preferred_domains, request.excluded_domains
-    preferred = domains(profile.get("preferred_domains", []) if wanted is None else wanted)
-    from_profile = [] if unwanted == [] else domains(profile.get("excluded_domains", []))
-    kept = [name for name in from_profile if not (wanted and name in preferred)]
-    excluded = list(dict.fromkeys([*kept, *domains(unwanted or [])]))
+    known = listed_domains(profile)
+    preferred = domains(profile.get("preferred_domains", []) if wanted is None else wanted, known)
+    from_profile = [] if unwanted == [] else domains(profile.get("excluded_domains", []), known)
+    from_request = domains(unwanted or [], known)
+    only = only_domains(request.only_domains, from_request)
+    kept = [
+        name
+        for name in from_profile
+        if not (wanted and name in preferred) and not any(is_within(site, [name]) for site in only)
+    ]
+    excluded = list(dict.fromkeys([*kept, *from_request]))
     return {
         "preferred_domains": [name for name in preferred if name not in excluded],
         "excluded_domains": excluded,
-        "only_domains": domains(request.only_domains),
+        "only_domains": only,
     }
 
 

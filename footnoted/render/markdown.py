@@ -170,6 +170,10 @@ def notices(state: RunState, passages: Mapping[str, Passage]) -> list[str]:
         said.append(
             phrase("assumed", language, subjects=phrase("separator", language).join(assumed))
         )
+    sites = state.job.scope.only_domains
+    if sites and (not state.sections or any(c.kind == "not_found" for c in state.caveats)):
+        listed = phrase("separator", language).join(map(escape, sites))
+        said.append(phrase("only_sites", language, subjects=listed))
     if state.job.enable_verification and not state.is_checked:
         said.append(phrase("unchecked", language))
     if _rests_on_low_rated(state, passages):

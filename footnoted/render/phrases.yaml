@@ -5,6 +5,7 @@ en:
   extractive: "No language model was used: these sentences are quoted from the sources."
   no_evidence: No relevant evidence was found, so there is no report.
   queries_tried: "Queries tried:"
+  only_sites: "The research was held to these sites, and used no others: {subjects}."
   unanswered: "This report is incomplete. Research failed for: {subjects}."
   not_found: "No evidence was found for: {subjects}."
   search_failed: Some searches failed, so evidence may be missing.
@@ -47,6 +48,7 @@ zh:
   extractive: 未使用语言模型：以上语句均摘自来源原文。
   no_evidence: 未找到相关证据，因此没有生成报告。
   queries_tried: 已尝试的检索词：
+  only_sites: "本次研究仅限于以下网站，未使用其他网站：{subjects}。"
   unanswered: 本报告不完整，以下部分的调研失败：{subjects}。
   not_found: 以下部分未找到证据：{subjects}。
   search_failed: 部分搜索失败，证据可能不全。
@@ -89,6 +91,7 @@ ja:
   extractive: 言語モデルは使用していません。以上の文は出典からの引用です。
   no_evidence: 関連する根拠が見つからなかったため、レポートはありません。
   queries_tried: 試した検索語：
+  only_sites: "調査は次のサイトに限定され、ほかのサイトは使っていません：{subjects}。"
   unanswered: このレポートは不完全です。次の調査に失敗しました：{subjects}。
   not_found: 次については根拠が見つかりませんでした：{subjects}。
   search_failed: 一部の検索に失敗したため、根拠が不足している可能性があります。
@@ -131,6 +134,7 @@ ko:
   extractive: 언어 모델을 사용하지 않았습니다. 위 문장은 출처에서 그대로 인용한 것입니다.
   no_evidence: 관련 근거를 찾지 못해 보고서를 작성하지 않았습니다.
   queries_tried: "시도한 검색어:"
+  only_sites: "조사는 다음 사이트로 한정되었으며 다른 사이트는 사용하지 않았습니다: {subjects}."
   unanswered: "이 보고서는 불완전합니다. 조사에 실패한 부분: {subjects}."
   not_found: "근거를 찾지 못한 부분: {subjects}."
   search_failed: 일부 검색이 실패하여 근거가 빠졌을 수 있습니다.
@@ -173,6 +177,7 @@ es:
   extractive: "No se usó ningún modelo de lenguaje: estas frases son citas de las fuentes."
   no_evidence: No se encontraron pruebas pertinentes, por lo que no hay informe.
   queries_tried: "Búsquedas realizadas:"
+  only_sites: "La investigación se limitó a estos sitios y no usó otros: {subjects}."
   unanswered: "Este informe está incompleto. Falló la investigación sobre: {subjects}."
   not_found: "No se encontraron pruebas sobre: {subjects}."
   search_failed: Algunas búsquedas fallaron, así que pueden faltar pruebas.
@@ -215,6 +220,7 @@ fr:
   extractive: "Aucun modèle de langage n’a été utilisé : ces phrases sont citées des sources."
   no_evidence: Aucun élément pertinent n’a été trouvé ; il n’y a donc pas de rapport.
   queries_tried: "Recherches effectuées :"
+  only_sites: "La recherche s’est limitée à ces sites, sans en utiliser d’autres : {subjects}."
   unanswered: "Ce rapport est incomplet. La recherche a échoué pour : {subjects}."
   not_found: "Aucun élément n’a été trouvé pour : {subjects}."
   search_failed: Certaines recherches ont échoué ; des éléments peuvent manquer.
@@ -257,6 +263,7 @@ de:
   extractive: "Es wurde kein Sprachmodell verwendet: Diese Sätze sind Zitate aus den Quellen."
   no_evidence: Es wurden keine einschlägigen Belege gefunden, daher gibt es keinen Bericht.
   queries_tried: "Versuchte Suchanfragen:"
+  only_sites: "Die Recherche war auf diese Websites beschränkt und nutzte keine anderen: {subjects}."
   unanswered: "Dieser Bericht ist unvollständig. Die Recherche scheiterte bei: {subjects}."
   not_found: "Keine Belege gefunden für: {subjects}."
   search_failed: Einige Suchen sind fehlgeschlagen, daher können Belege fehlen.
@@ -299,6 +306,7 @@ pt:
   extractive: "Nenhum modelo de linguagem foi usado: estas frases são citações das fontes."
   no_evidence: Nenhuma evidência relevante foi encontrada, por isso não há relatório.
   queries_tried: "Buscas realizadas:"
+  only_sites: "A pesquisa limitou-se a estes sites e não usou outros: {subjects}."
   unanswered: "Este relatório está incompleto. A pesquisa falhou em: {subjects}."
   not_found: "Nenhuma evidência foi encontrada sobre: {subjects}."
   search_failed: Algumas buscas falharam, por isso podem faltar evidências.
@@ -341,6 +349,7 @@ ru:
   extractive: "Языковая модель не использовалась: эти предложения процитированы из источников."
   no_evidence: Подходящих сведений не найдено, поэтому отчёта нет.
   queries_tried: "Выполненные запросы:"
+  only_sites: "Поиск был ограничен этими сайтами, другие не использовались: {subjects}."
   unanswered: "Отчёт неполон. Не удалось исследовать: {subjects}."
   not_found: "Не найдено сведений по темам: {subjects}."
   search_failed: Часть поисковых запросов не выполнена, поэтому сведения могут быть неполными.
@@ -383,6 +392,7 @@ ar:
   extractive: "لم يُستخدم أي نموذج لغوي: هذه الجمل مقتبسة من المصادر."
   no_evidence: لم يُعثر على أدلة ذات صلة، لذلك لا يوجد تقرير.
   queries_tried: "عمليات البحث التي جُرّبت:"
+  only_sites: "اقتصر البحث على هذه المواقع ولم يستخدم غيرها: {subjects}."
   unanswered: "هذا التقرير غير مكتمل. تعذّر البحث في: {subjects}."
   not_found: "لم يُعثر على أدلة بشأن: {subjects}."
   search_failed: فشلت بعض عمليات البحث، لذلك قد تنقص بعض الأدلة.

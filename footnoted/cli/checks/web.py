@@ -109,6 +109,6 @@ def _one_for_each_site(hits: list[Hit]) -> list[str]:
     urls: dict[str | None, str] = {}
     for hit in hits:
         for url in (hit.paper.full_text if hit.paper else [hit.url])[:1]:
-            if not hit.handle and work_of(Hit(url)):
+            if not hit.handle and hit.content is None and work_of(Hit(url)):
                 urls.setdefault(urlsplit(url).hostname, url)
     return list(urls.values())
