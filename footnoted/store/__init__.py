@@ -22,6 +22,7 @@ from footnoted.store.profiles import Profiles
 from footnoted.store.runs import RunRecord, Runs
 from footnoted.store.sessions import Sessions
 from footnoted.store.transcripts import Transcripts
+from footnoted.store.uploads import Uploads
 
 __all__ = ["RunRecord", "Store"]
 
@@ -35,6 +36,7 @@ class Store:
         self.artifacts = Artifacts(database)
         self.transcripts = Transcripts(database)
         self.calls = Calls(database)
+        self.uploads = Uploads(database)
         self.sessions = Sessions(database)
         self.profiles = Profiles(database)
         self.limits = Limits(database)

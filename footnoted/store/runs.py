@@ -16,10 +16,11 @@ from footnoted.models.request import LOCAL_OWNER, Job, SearchScope
 from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
 from footnoted.store.counters import Count, add_counts, timed
-from footnoted.store.database import Database
+from footnoted.store.database import Database, lock_owner
 from footnoted.store.deletion import delete_run
 from footnoted.store.events import add_events, calls_in, events_of, lock_run
 from footnoted.store.schema import cache, now, runs, sessions
+from footnoted.store.uploads import link_uploads
 
 _UNFINISHED = [status.value for status in Status if not status.ended]
 _SEARCHED_WORDS = 100
@@ -58,7 +59,8 @@ class Runs:
     def create(self, job: Job, task_queue: str) -> None:
         """Record a queued run, unless its key is known already."""
         with self._database.write() as connection:
-            self._insert(connection, job, task_queue)
+            if self._insert(connection, job, task_queue):
+                link_uploads(connection, job, required=False)
 
     def expect(self, key: str) -> None:
         """Raise `NotFound` unless this is the store in which the run was recorded."""
@@ -69,23 +71,26 @@ class Runs:
         """Record a queued run. Raises `TooMany` if the owner already has `limit` unfinished runs.
 
         With `once`, an existing run with the job's id is returned instead. An owner's runs are
-        admitted one at a time, across all processes.
+        admitted one at a time, across all processes. Raises `UsageError` if one of the job's
+        sources is an upload that the owner does not have.
         """
         owned = runs.c.owner == job.owner
         same_id = _RECORDS.where(owned, runs.c.id == job.id)
         unfinished = select(func.count()).where(owned, runs.c.status.in_(_UNFINISHED))
         with self._database.write() as connection:
-            if connection.dialect.name == "postgresql":  # SQLite has one writer anyway
-                connection.execute(select(func.pg_advisory_xact_lock(func.hashtext(job.owner))))
+            lock_owner(connection, job.owner)
             if once and (earlier := connection.execute(same_id).first()):
                 return _record(connection, earlier)
             if limit and connection.execute(unfinished).scalar_one() >= limit:
                 raise TooMany(f"{limit} runs are unfinished already. Wait for one, or cancel it.")
-            self._insert(connection, job, task_queue)
+            if self._insert(connection, job, task_queue):
+                # A fork has the text already, so it can do without an upload that was deleted.
+                link_uploads(connection, job, required=not job.fork)
             made = connection.execute(_RECORDS.where(runs.c.key == job.key)).one()
             return _record(connection, made)
 
-    def _insert(self, connection: Connection, job: Job, task_queue: str) -> None:
+    def _insert(self, connection: Connection, job: Job, task_queue: str) -> bool:
+        """Return whether the run is new."""
         moment = now()
         times = {"created_at": moment, "updated_at": moment}
         run = self._database.insert(runs).values(
@@ -102,11 +107,13 @@ class Runs:
             **times,
         )
         new = run.on_conflict_do_nothing(index_elements=["key"]).returning(runs.c.key)
-        if connection.scalar(new) and job.session_id:
+        is_new = bool(connection.scalar(new))
+        if is_new and job.session_id:
             session = self._database.insert(sessions).on_conflict_do_update(
                 index_elements=["owner", "id"], set_={"updated_at": moment}
             )
             connection.execute(session, {"owner": job.owner, "id": job.session_id, **times})
+        return is_new
 
     def update(
         self,

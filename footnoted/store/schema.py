@@ -25,7 +25,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0004"  # the newest migration
+REVISION = "0005"  # the newest migration
 
 
 class Moment(TypeDecorator[datetime]):
@@ -141,6 +141,28 @@ calls = Table(
     Column("step_digest", Text, nullable=False),
     Column("call", Text, nullable=False),
     Column("result", LargeBinary),  # It is empty until the step has made use of the reply.
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("expires_at", Moment, nullable=False),  # It counts only while no run uses the upload.
+    # This comes last, so that SQLite reads the other columns without passing through it.
+    Column("body", LargeBinary, nullable=False),
+    Index("uploads_by_owner", "owner", "created_at"),
+)
+
+run_uploads = Table(
+    "run_uploads",
+    metadata,
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    Column("upload_id", Text, ForeignKey("uploads.id", ondelete="CASCADE"), primary_key=True),
+    Index("run_uploads_by_upload", "upload_id"),
 )
 
 cache = Table(
