@@ -5,36 +5,62 @@ from collections.abc import Sequence
 from typing import Any
 
 from temporalio import activity
+from temporalio.exceptions import ApplicationError
 
 from activities.runtime.context import EventLog, heartbeating
+from activities.runtime.given import given_documents, given_urls, keep_given
 from activities.runtime.model_calls import missing_model
 from activities.runtime.papers import Papers, passage_ids
 from activities.runtime.searches import search_patiently
 from activities.runtime.services import Activities, Services
 from activities.runtime.waiting import Waiter, is_finishing
+from footnoted.evidence.identity import url_key
 from footnoted.evidence.local_models import Reranker, embedder_warnings
 from footnoted.evidence.ranking import MAX_PASSAGES, rank
 from footnoted.evidence.scope import admits
 from footnoted.evidence.unread import partly_read
+from footnoted.jobs.services import what_is_lacking
 from footnoted.llm.choice import model_for
 from footnoted.models.caveat import Caveat
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Document, Gathered, Passage, locate
+from footnoted.models.names import FailureType
 from footnoted.models.plan import Angle
 from footnoted.models.request import Job
 from footnoted.models.research import Lookup, Reading, ReadResult, ReadStep, standing_notes
 from footnoted.models.steps import ObserveStep, Step, Wait
 from footnoted.reasoning.contents import contents_of
+from footnoted.reasoning.given import sources_of
 from footnoted.reasoning.planning import make_subtask, new_queries
-from footnoted.reasoning.reading import choose, reading_tokens
+from footnoted.reasoning.queries import searchable
+from footnoted.reasoning.reading import choose, choose_given, given_turns, reading_tokens
 from footnoted.store import Store
 from footnoted.text.outline import passage_of
+from footnoted.text.reading_requests import subject_words
 
 _AT_HAND = 16  # documents whose contents a researcher can be offered
 _SECTIONS_TOLD = 8  # for each source, in the run's log
+_WITHOUT_MODEL = 30_000  # tokens of given sources that a turn with no model reads
 
 
 class Searching(Activities):
+    @activity.defn(name="read_given")
+    async def read_given(self, step: Step) -> ReadResult:
+        """Store the given sources, so that every later step has the text as it is now."""
+        job = step.job
+        may_pause = job.on_fault != "finish" and not await is_finishing(self._store, step)
+        if may_pause and (lacking := what_is_lacking(job, self._settings, for_model=False)):
+            raise ApplicationError(lacking, type=FailureType.SEARCH_FAULT, non_retryable=True)
+        async with heartbeating():
+            gathered = await self._services.gatherer.read_given(job)
+            documents = await asyncio.to_thread(keep_given, self._store, step, gathered.documents)
+            turns = await asyncio.to_thread(given_turns, documents, self._given_tokens(job))
+            if job.scope.sources:
+                await tell_sources(self._services, job, None, gathered, why="the given sources")
+        return ReadResult(
+            reading=None, given=turns, skipped=gathered.skipped, caveats=caveats_of(gathered, [])
+        )
+
     @activity.defn(name="read")
     async def read(self, step: ReadStep) -> ReadResult:
         # The model decides how much is read, but a run that is to finish reads without it.
@@ -45,15 +71,51 @@ class Searching(Activities):
         if not (step.subtask or model):
             return ReadResult(reading=None)  # Only a model can plan from a first search.
         agent_id = step.subtask.id if step.subtask else None
+        if step.lookup.given:
+            return await self._show_given(step, agent_id)
         if not step.subtask:
-            lookup = Lookup(queries=new_queries([step.job.query], []))
+            lookup = Lookup(queries=new_queries(searchable([step.job.query], step), []))
+            if lookup.is_empty:
+                return ReadResult(reading=None)
             step = step.model_copy(update={"lookup": lookup})
         async with heartbeating():
             gathered, waits = await gather(self._services, step, agent_id, step.lookup, step.turn)
             context = self._services.chat.traits[model].context if model else None
             result, told = await asyncio.to_thread(self._choose, step, gathered, context)
             await tell_sources(self._services, step.job, agent_id, gathered, **told)
-        return result.model_copy(update={"waits": waits})
+        searched = searchable(step.lookup.queries, step)
+        return result.model_copy(update={"waits": waits, "searched": searched})
+
+    def _given_tokens(self, job: Job) -> int:
+        model = model_for(job, self._settings, writes=False)
+        if not model:
+            return _WITHOUT_MODEL
+        return reading_tokens(job, self._services.chat.traits[model].context)
+
+    async def _show_given(self, step: ReadStep, agent_id: str | None) -> ReadResult:
+        job, urls, papers = step.job, step.lookup.given, Papers(self._store, step.job.key)
+
+        def store_reading() -> tuple[ReadResult, list[dict[str, Any]]]:
+            held = self._store.evidence.documents(job.key, urls)
+            documents = [held[url].with_source(relevance=1) for url in urls]
+            self._store.evidence.add(job.key, documents)
+            subject = subject_words(f"{job.query} {job.instructions}")
+            reading = choose_given(documents, subject, self._given_tokens(job))
+            shown = papers.passages(reading.passage_ids)
+            name = documents[0].source.file_name or urls[0]
+            cut = Caveat(text=f"{name} is too long for one turn, so it was read in chosen parts.")
+            result = ReadResult(
+                reading=papers.put(reading.model_copy(update={"urls": urls})) if shown else None,
+                is_cut=reading.is_cut,
+                caveats=[*caveats_of(Gathered(), shown), *[cut] * reading.is_cut],
+            )
+            return result, _described(shown, documents)
+
+        async with heartbeating():
+            result, parts = await asyncio.to_thread(store_reading)
+            why = step.lookup.why
+            await tell_sources(self._services, job, agent_id, Gathered(), why=why, reading=parts)
+        return result
 
     def _choose(
         self, step: ReadStep, gathered: Gathered, context: int | None
@@ -128,6 +190,9 @@ async def gather(
 ) -> tuple[Gathered, list[Wait]]:
     """Search and fetch, and tell the run's log of it."""
     job, waiter = step.job, Waiter(services, step, "the search")
+    lookup = lookup.model_copy(update={"queries": searchable(lookup.queries, step)})
+    if lookup.is_empty and sources_of(step):
+        return Gathered(), []
     searching = "Searching: " + "; ".join(lookup.queries)
     message = searching if lookup.queries or lookup.is_empty else f"Reading on: {lookup.why}"
     # Crashes can use up every attempt, and the same search is then run as a new activity.
@@ -147,7 +212,10 @@ async def gather(
             job, lookup.queries, links=lookup.links, on_index=on_index, on_wait=waiter.tell
         )
 
-    found = await search_patiently(services, step, waiter, search, has_queries=bool(lookup.queries))
+    given = await asyncio.to_thread(given_urls, services.store, step)
+    found = await search_patiently(
+        services, step, waiter, search, has_queries=bool(lookup.queries), given=given
+    )
     return found, waiter.waits
 
 
@@ -167,6 +235,10 @@ async def tell_sources(
 
 def with_held(store: Store, step: ObserveStep, found: list[Document]) -> list[Document]:
     """Add to the documents found those that the run holds already, and may still use."""
+    # A search may find a given source again, perhaps under another address or with a newer text.
+    given = given_documents(store, step)
+    works = {url_key(document.source.url) for document in given}
+    found = [*given, *(d for d in found if not works or url_key(d.source.url) not in works)]
     fresh = {document.source.url for document in found}
     held = store.evidence.documents(step.job.key, [url for url in step.held if url not in fresh])
     kept = (held[url] for url in dict.fromkeys(step.held) if url in held)

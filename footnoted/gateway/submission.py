@@ -9,6 +9,8 @@ from pydantic.json_schema import SkipJsonSchema
 from footnoted.errors import UsageError
 from footnoted.gateway.capabilities import models_offered, search_offered
 from footnoted.jobs.options import StrictRequest
+from footnoted.jobs.sources import remote_sources
+from footnoted.models.brief import MAX_WORDS, MIN_WORDS
 from footnoted.models.request import ResearchRequest
 from footnoted.settings import Settings
 
@@ -52,11 +54,12 @@ def _reviewed(value: object) -> object:
 
 
 class Submission(StrictRequest):
-    """Every option but `on_fault` may also be given inside `context`. The top level beats it."""
+    """Release 1's options may also be given inside `context`. The top level beats it."""
 
     model_config = ConfigDict(extra="ignore")
 
     max_tokens: int | None = Field(None, gt=0, le=10**12, strict=True)
+    words: int | None = Field(None, ge=MIN_WORDS, le=MAX_WORDS, strict=True)
     review_plan: Annotated[bool | None, BeforeValidator(_reviewed)] = None
     mode: Annotated[Mode | None, BeforeValidator(_folded)] = None
     provider_override: Annotated[Provider | None, BeforeValidator(_folded)] = None
@@ -90,6 +93,7 @@ class Submission(StrictRequest):
         if self.search and not {*self.search} <= {*(offered := search_offered(settings))}:
             raise UsageError(f"Invalid search (allowed: {', '.join(offered)})")
         filled = {
+            "sources": remote_sources(self.sources),
             "session_id": self.session_id or new_session,
             "review_timeout": self.review_timeout or REVIEW_SECONDS,
             "warnings": [*self.warnings, *self._without_effect(settings)],

@@ -12,6 +12,7 @@ from pydantic import SecretStr
 
 from footnoted import __version__
 from footnoted.errors import NotFound
+from footnoted.jobs.services import given_files
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Report
 from footnoted.models.request import Job
@@ -43,7 +44,7 @@ _SETTINGS_ASIDE = {
 def entry_name(job: Job, settings: Settings) -> str:
     """Return a job's cache key, which covers everything that affects the answer."""
     choice = choose(job.scope, settings)
-    listing = list_files([Path(root) for root in choice.docs])
+    listing = list_files([*map(Path, choice.docs), *given_files(job)])
     asked = {
         "job": job.model_dump(mode="json", exclude=_OPTIONS_ASIDE),
         "back ends": choice.web,
@@ -64,6 +65,7 @@ def put(store: Store, settings: Settings, state: RunState, report: Report) -> No
         # The prefix differs if the run was resumed with other settings.
         and name.startswith(_setup(settings))
         and report.metadata.outcome == "complete"
+        and not any(skipped.url in job.scope.sources for skipped in state.skipped)
         and (state.is_checked or not job.enable_verification)
     ):
         seconds, keep = settings.cache_seconds, settings.cache_reports

@@ -1,6 +1,11 @@
 """The back ends and settings that a run began with, and must keep until it ends."""
 
+import os
+from pathlib import Path
+
+from footnoted.errors import UsageError
 from footnoted.models.request import Job
+from footnoted.models.research import is_web_address
 from footnoted.settings import Settings
 from footnoted.sources.choice import DOCS, choose
 
@@ -12,12 +17,29 @@ def with_services(job: Job, settings: Settings) -> Job:
     if not (job.fork or job.audit):
         choice = choose(scope, settings)
         names += [f"{name}_{part}" for name in choice.web for part in ("url", "api_key")]
-        names += ["allow_private_urls", "allowed_private_hosts"] if choice.web else []
+        reads_pages = choice.web or any(map(is_web_address, scope.sources))
+        names += ["allow_private_urls", "allowed_private_hosts"] if reads_pages else []
         # Folders with no back end named keep a run off the web already.
         search = scope.search or (choice.web and [*choice.web, *[DOCS] * bool(choice.docs)])
         scope = scope.model_copy(update={"search": search, "docs": choice.docs})
     needs = [name for name in names if _is_set(name, settings)]
     return job.model_copy(update={"scope": scope, "needs": job.needs or needs})
+
+
+def given_files(job: Job) -> list[Path]:
+    """Return the files on disk that the run must read. A fork and an audit read none."""
+    paths = map(Path, [] if job.fork or job.audit else job.scope.sources)
+    return [path for path in paths if path.is_absolute()]
+
+
+def check_given_files(job: Job) -> None:
+    """Raise `UsageError` if this worker can't see a file that the client saw."""
+    for path in given_files(job):
+        if not os.access(path, os.F_OK):
+            raise UsageError(
+                f"The worker can't see {path}. A file in --source must be at the same path on "
+                "every worker. Otherwise, upload it."
+            )
 
 
 def what_is_lacking(job: Job, settings: Settings, *, for_model: bool) -> str | None:

@@ -9,6 +9,17 @@ from footnoted.models.plan import Plan, SubTask
 from footnoted.models.steps import Step, Wait
 
 
+def is_web_address(source: str) -> bool:
+    """Any other source of a job is a person's own file: an absolute path, or `upload:ID`."""
+    return source.startswith(("http://", "https://"))
+
+
+class Given(Model):
+    """The given sources that a run could read. It is kept in the store."""
+
+    urls: list[str]
+
+
 class Find(Model):
     """Words to look for within one document."""
 
@@ -23,11 +34,12 @@ class Lookup(Model):
     spans: list[str] = []  # sections or whole documents, in the form of passage ids
     finds: list[Find] = []
     links: list[str] = []  # addresses that a fetched page links
+    given: list[str] = []  # the URLs of given sources, to be shown as fully as they fit
     why: str = ""
 
     @property
     def is_empty(self) -> bool:
-        return not (self.queries or self.spans or self.finds or self.links)
+        return not (self.queries or self.spans or self.finds or self.links or self.given)
 
 
 class Reading(Model):
@@ -70,7 +82,10 @@ class ReadStep(Step):
 class ReadResult(Model):
     reading: str | None  # None if there is nothing to read
     queries: list[str] = []  # those that the step chose itself
+    searched: list[str] | None = None  # the queries as they were sent; None in older histories
     urls: list[str] = []
+    given: list[list[str]] = []  # the URLs of given sources, in a list for each turn of reading
+    is_cut: bool = False  # More was asked for than fits one turn.
     retracted: list[str] = []  # passages that were left out because their paper is retracted
     answered: bool = True  # False when every back end failed
     problem: str = ""  # why they failed
@@ -90,6 +105,7 @@ class NotesStep(Step):
     tried_by_others: list[str] = []
     queries_left: int = 0
     turns_left: int = 0
+    is_given: bool = False  # The reading is from sources that a person gave.
 
 
 class NotesResult(Model):

@@ -33,6 +33,8 @@ class Exchange(Model):
 
     question: str
     answer: str
+    sources: list[str] = []  # those that were given with the question
+    key: str | None = None  # the run's, which holds their text
 
 
 class Wait(Model):
@@ -72,6 +74,8 @@ class PlanStep(Step):
     previous: Plan | None = None  # the plan that a person wants changed
     feedback: list[str] = []  # all that the person has said, oldest first
     reading: str | None = None  # what a first search for the question found
+    # The activity fills in how each given source begins, since a history holds no page's text.
+    openings: list[str] = []
 
 
 class InvestigateStep(Step):
@@ -86,6 +90,7 @@ class InvestigateStep(Step):
     # These are the run's notebooks so far. Release 1's workflow has none, and gives None.
     notebooks: list[str] | None = None
     others: list[str] = []  # the names of the sub-tasks that run beside this one
+    given: list[list[str]] = []  # the URLs of given sources to read first, in a list for each turn
 
 
 class Investigation(Model):
@@ -93,6 +98,7 @@ class Investigation(Model):
 
     notebooks: list[str] = []
     noted: int = 0  # how many notes they hold
+    noted_given: int = 0  # how many of those were taken in the turns for given sources
     findings: list[Finding] = []  # Release 1 has its notes here.
     queries: list[str] = []
     failure: str | None = None
@@ -129,6 +135,7 @@ class OrientStep(Step):
     known: list[Finding] = []  # the findings of this sub-task's earlier cycles
     tried: list[str] = []  # queries
     queries_left: int = 0
+    is_given: bool = False  # The passages are from sources that a person gave.
 
 
 class Orientation(Model):

@@ -10,7 +10,9 @@ from footnoted.models.plan import SectionPlan
 from footnoted.models.research import StockStep
 from footnoted.models.steps import DraftReviewStep
 from footnoted.models.verification import COMMENTARY
+from footnoted.reasoning.given import own_files, sources_of
 from footnoted.text.markdown import cited, mark, unmarked
+from footnoted.text.reading_requests import lacks_subject
 from footnoted.text.sentences import count_words, sentences
 from footnoted.text.tokens import tokens
 
@@ -50,8 +52,10 @@ def weakest_point(step: DraftReviewStep) -> Gap:
     text = unmarked(text_of(weakest) if len(sections) > 1 else texts.get(OPENING, ""))
     scope = step.job.scope
     # A sentence from someone's own files must not go to a search engine.
-    private = scope.docs and set(scope.search) - {"docs"}
-    said = [] if private else sentences(_MARKUP.sub("", text))[:2]
+    private = (scope.docs and set(scope.search) - {"docs"}) or own_files(step)
+    # Nor does a request to sum up a source call for other sources.
+    is_summary = sources_of(step) and lacks_subject(step.job.query)
+    said = [] if private or is_summary else sentences(_MARKUP.sub("", text))[:2]
     queries = [task.research_objective, *said]
     return Gap(missing=task.research_objective, heading=weakest.heading, queries=queries)
 

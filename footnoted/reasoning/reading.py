@@ -18,6 +18,7 @@ _FOR_HITS = 0.6
 _WHOLE = 1 / 7
 # When a researcher both searches and asks for text by name, the search gets at least this part.
 _FOR_SEARCH = 0.4
+_CARD_TOKENS = 60  # what a prompt says about a source, beside its text
 _MATCHES = 3  # for each `Find`
 
 _Place = tuple[str, int]  # a snapshot, and the position of a passage in it
@@ -54,6 +55,38 @@ def choose(
     selection.add_hits(hits, limit - selection.used)
     unmatched = [find for find, best in zip(lookup.finds, matches, strict=True) if not best]
     return Reading(passage_ids=list(selection.ids), is_cut=is_cut, unmatched=unmatched)
+
+
+def given_turns(documents: Sequence[Document], tokens: int) -> list[list[str]]:
+    """Divide given sources among turns. Short ones share a turn, and a long one has its own."""
+    turns: list[list[str]] = []
+    room = 0
+    for document in documents:
+        size = contents_of(document).tokens + _CARD_TOKENS
+        if size > room:
+            turns.append([])
+            room = tokens
+        turns[-1].append(document.source.url)
+        room -= size
+    return turns
+
+
+def choose_given(documents: Sequence[Document], subject: str, tokens: int) -> Reading:
+    """Choose all of the documents if they fit, and otherwise what tells most about them.
+
+    That is how each begins, what matches the subject, and then the start of every section.
+    """
+    selection = _Selection(documents, ())
+    for document in documents:
+        contents, snapshot = contents_of(document), document.snapshot
+        selection.add([(snapshot, 0)] if contents.ids else [], tokens - selection.used)
+        matches = selection.best(document, subject)
+        selection.add(matches, round((tokens - selection.used) * _FOR_HITS))
+        by_depth = zip_longest(*(part.passages for part in contents.parts))
+        rest = ((snapshot, at) for at in chain.from_iterable(by_depth) if at is not None)
+        selection.add(rest, tokens - selection.used)
+    is_cut = any(id not in selection.ids for d in documents for id in contents_of(d).ids)
+    return Reading(passage_ids=list(selection.ids), is_cut=is_cut)
 
 
 class _Selection:

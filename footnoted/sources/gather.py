@@ -14,6 +14,7 @@ from footnoted.settings import Settings
 from footnoted.sources.choice import choose
 from footnoted.sources.folders.gather import Folders, OnIndex
 from footnoted.sources.folders.index import FolderIndex
+from footnoted.sources.given import GivenReader
 from footnoted.sources.web.failures import soonest
 from footnoted.sources.web.gather import Web
 from footnoted.sources.web.retries import OnWait
@@ -66,12 +67,11 @@ class Gatherer:
         work: list[Coroutine[Any, Any, Gathered]] = []
         if run.folders and texts:
             work.append(run.folders.gather(job.query, texts, job.scope.since, on_index))
-        if run.web.choice.web and (texts or links):
-            self._web = self._web or Web(self._settings)
-            work += [self._web.gather(run.web, texts, on_wait)] if texts else []
+        if run.web.choice.web and texts:
+            work.append(self._client().gather(run.web, texts, on_wait))
         searches = len(work)
-        if self._web and run.web.choice.web and links:
-            work.append(self._web.read(run.web, links))
+        if run.web.choice.web and links:
+            work.append(self._client().read(run.web, links))
         if not (parts := await asyncio.gather(*work)):
             return Gathered()
         in_turn = chain.from_iterable(zip_longest(*(part.documents for part in parts)))
@@ -92,6 +92,10 @@ class Gatherer:
             return _unanswered(gathered, parts[:searches])
         return gathered
 
+    async def read_given(self, job: Job) -> Gathered:
+        """Read and store the job's given sources, whatever else the run may search."""
+        return await GivenReader(job, self._settings, self._store, self._client).read()
+
     def try_again(self, job: Job) -> None:
         """End the rest of the run's back ends, except for any wait that one of them asked for.
 
@@ -106,8 +110,11 @@ class Gatherer:
         run = self._run(job)
         if not run.web.choice.web:
             return False
+        return await self._client().is_up(run.web)
+
+    def _client(self) -> Web:
         self._web = self._web or Web(self._settings)
-        return await self._web.is_up(run.web)
+        return self._web
 
     def _run(self, job: Job) -> _Run:
         run = self._runs.pop(job.key, None)

@@ -14,6 +14,8 @@ from pathlib import Path
 from langdetect import detector_factory
 from langdetect.lang_detect_exception import LangDetectException
 
+from footnoted.text.addresses import without_addresses
+
 # Each entry has the English name first, and then other names that people type.
 _NAMES = {
     "ar": "Arabic العربية",
@@ -122,7 +124,7 @@ _SAME_SCRIPT = {
     "ru": [("uk", "іїєґ"), ("mk", "ѓќѕ"), ("sr", "ђћџљњј")],
     "ar": [("ur", "ٹڈڑںے"), ("fa", "پچژگکی")],
 }
-_NOT_PROSE = re.compile(r"https?://[!-~]+|`[^`]*`")
+_NOT_PROSE = re.compile(r"`[^`]*`")
 _CHINESE_GRAMMAR = re.compile("[是吗么麼这這哪们请和与对]|的(?![なにで])")
 _LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+")
 _LETTERS_PER_WORD = 4
@@ -134,7 +136,7 @@ _SAMPLE = 300  # characters, from each of three places in a document
 
 def detect(text: str) -> str:
     """Return the ISO 639-1 code of the text's language, or of English when in doubt."""
-    text = _NOT_PROSE.sub(" ", unicodedata.normalize("NFKC", text))
+    text = _NOT_PROSE.sub(" ", unicodedata.normalize("NFKC", without_addresses(text)))
     words = _LATIN_WORD.findall(text)
     language, weight = _other_script(text)
     # Names and technical terms stay in Latin script in every language, so they say little.

@@ -1,6 +1,6 @@
 """How far a researcher goes, and how much of the budget research may take."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from footnoted.models.plan import Plan, SubTask
 from footnoted.models.request import Job
@@ -15,6 +15,11 @@ def research_share(job: Job) -> float:
 
 def turns(subtask: SubTask, job: Job) -> int:
     return job.effort[subtask.complexity].cycles + job.pipeline.reading_turns
+
+
+def shared_out(given: Sequence[list[str]], researchers: int) -> list[list[list[str]]]:
+    """Deal the turns of given sources to the researchers, so that each source is read once."""
+    return [list(given[first::researchers]) for first in range(researchers)]
 
 
 def queries_for(turn: int, used: int, subtask: SubTask, job: Job) -> int:

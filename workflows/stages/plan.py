@@ -8,7 +8,7 @@ from activities.llm import Reasoning
 from activities.search import Searching
 from footnoted.models.plan import Plan
 from footnoted.models.research import ReadResult, ReadStep
-from footnoted.models.steps import PlanStep
+from footnoted.models.steps import PlanStep, Step
 from workflows.runtime import policies
 from workflows.runtime.context import RunContext
 from workflows.runtime.steps import execute, message_or_raise
@@ -22,10 +22,24 @@ class Planned:
 
 async def make_plan(context: RunContext) -> Planned:
     async with context.stage("plan"):
+        given = await _read_given(context)
         found = await _first_search(context)
+        skipped = [*given.skipped, *found.skipped]
+        found = found.model_copy(update={"given": given.given, "skipped": skipped})
         step = PlanStep(**context.step_fields, reading=found.reading)
         model = context.model.portion(context.job.pipeline.shares.plan)
         return Planned(await model.ask_or_do_without(Reasoning.plan, step, "Plan"), found)
+
+
+async def _read_given(context: RunContext) -> ReadResult:
+    """Read the sources that the person named. That is no search, so it needs no approval."""
+    earlier = context.state.memory.earlier
+    if not (context.job.scope.sources or any(each.sources for each in earlier)):
+        return ReadResult(reading=None)
+    step = Step(**context.step_fields)
+    given = await execute(Searching.read_given, step, policies.SEARCH, "Read the given sources")
+    context.caveats.add(*given.caveats)
+    return given
 
 
 async def _first_search(context: RunContext) -> ReadResult:

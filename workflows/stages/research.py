@@ -13,9 +13,9 @@ from footnoted.models.event import EventType
 from footnoted.models.evidence import Work
 from footnoted.models.names import FailureType
 from footnoted.models.plan import Plan, SubTask
-from footnoted.models.research import NotesStep, StockStep
+from footnoted.models.research import NotesStep, ReadResult, StockStep
 from footnoted.models.steps import DedupStep, InvestigateStep, Investigation
-from workflows.rules.research import enough_passages, turns
+from workflows.rules.research import enough_passages, shared_out, turns
 from workflows.runtime import policies
 from workflows.runtime.children import supervised
 from workflows.runtime.context import RunContext
@@ -24,11 +24,19 @@ from workflows.runtime.steps import event, execute, message_or_raise
 
 
 async def investigate(
-    context: RunContext, plan: Plan, subtasks: Sequence[SubTask], share: float, held: Sequence[str]
+    context: RunContext,
+    plan: Plan,
+    subtasks: Sequence[SubTask],
+    share: float,
+    found: ReadResult | None,
 ) -> list[Investigation]:
-    """Research the sub-tasks side by side. `held` are the URLs of sources that the run has."""
+    """Research the sub-tasks side by side. `found` is what was read before the plan."""
     job, subtasks = context.job, sorted(subtasks, key=lambda task: task.priority)
-    models = context.model.portion(share).shares(turns(task, job) for task in subtasks)
+    found = found or ReadResult(reading=None)
+    dealt = shared_out(found.given, len(subtasks))
+    given = {task.id: own for task, own in zip(subtasks, dealt, strict=True)}
+    weights = (turns(task, job) + len(given[task.id]) for task in subtasks)
+    models = context.model.portion(share).shares(weights)
     slots = asyncio.Semaphore(job.max_concurrent_agents)
 
     async def child(subtask: SubTask, model: ModelCaller) -> Investigation:
@@ -43,9 +51,10 @@ async def investigate(
                 enough=enough_passages(subtask, plan, job),
                 hold=context.pause.state,
                 tried=[*context.state.memory.queries, *context.state.queries],
-                held=[*context.state.memory.urls, *held],
+                held=[*context.state.memory.urls, *found.urls],
                 notebooks=context.state.notebooks,
                 others=[task.name for task in subtasks if task is not subtask],
+                given=given[subtask.id],
             )
             return await _charged(context, step, model)
 
@@ -54,7 +63,7 @@ async def investigate(
     )
     async with context.stage("investigate", planned):
         results = await asyncio.gather(*map(child, subtasks, models))
-        if not context.state.notebooks and not any(result.noted for result in results):
+        if not context.state.notebooks and all(r.noted == r.noted_given for r in results):
             contexts = [context] * len(results)
             results = await asyncio.gather(*map(_read_without_model, contexts, subtasks, results))
         while failed := _failed_to_search(context, results):
@@ -104,7 +113,8 @@ async def _read_without_model(
     if not notes.noted:
         return result
     context.caveats.add(Caveat(text=f"{summary}: done without the model. {result.failure}"))
-    found = {"notebooks": [notes.notebook], "noted": notes.noted, "failure": None}
+    notebooks = [*result.notebooks * bool(result.noted_given), notes.notebook]
+    found = {"notebooks": notebooks, "noted": result.noted_given + notes.noted, "failure": None}
     return result.model_copy(update=found)
 
 

@@ -19,6 +19,8 @@ from workflows.runtime.model_calls import ModelCaller
 from workflows.runtime.pause import PauseControl
 from workflows.runtime.steps import announce, event, execute, failure_type, message_or_raise
 
+_OF_GIVEN = "all that the sources which the reader gave say about the request, whatever its part"
+
 
 class Researcher:
     """Researches one sub-task, within its own turns, queries and share of the budget."""
@@ -33,10 +35,14 @@ class Researcher:
         self._reads: list[ReadResult] = []
         self._notes: list[NotesResult] = []
         self._tried: list[str] = []
+        self._searched: list[str] = []  # These lack the addresses that a tried query may have.
+        self._noted_given = 0
 
     async def investigate(self) -> Investigation:
         failure = unread = None
         try:
+            for urls in self._step.given:
+                await self._study(urls)
             lookup = self._search(self._subtask.search_queries, 1)
             for turn in range(1, turns(self._subtask, self._job) + 1):
                 if unread := (await self._read(lookup, turn)).reading:
@@ -58,7 +64,8 @@ class Researcher:
         return Investigation(
             notebooks=[notes.notebook for notes in self._notes],
             noted=noted,
-            queries=self._tried,
+            noted_given=self._noted_given,
+            queries=self._searched,
             failure=failure,
             search_problem=next((read.problem for read in self._reads if not read.answered), None),
             reading=unread,
@@ -69,6 +76,33 @@ class Researcher:
             caveats=self._model.caveats.items,
         )
 
+    async def _study(self, urls: list[str]) -> None:
+        """Take notes from given sources, and read on in one that did not fit its turn."""
+        # In every preset, a given source is read in depth, and for the whole request.
+        whole = {"research_objective": _OF_GIVEN, "scope_boundaries": ""}
+        fields = self._step_fields | {
+            "job": self._job.model_copy(update={"chase_gaps": True}),
+            "subtask": self._subtask.model_copy(update=whole),
+        }
+        lookup, summary = Lookup(given=urls, why="the given sources"), "Read the given sources"
+        for turn in (1, 2):
+            read = await self._read(lookup, turn, fields)
+            if not read.reading:
+                return
+            step = NotesStep(
+                **fields,
+                reading=read.reading,
+                turn=turn,
+                notebooks=self._notebooks,
+                turns_left=int(turn == 1 and read.is_cut),
+                is_given=True,
+            )
+            notes = await self._model.ask_or_do_without(Reasoning.take_notes, step, summary)
+            self._notes.append(notes)
+            self._noted_given += notes.noted
+            if (lookup := notes.next).is_empty or self._pause.state.finish:
+                return
+
     @property
     def _notebooks(self) -> list[str]:
         return [*(self._step.notebooks or []), *(notes.notebook for notes in self._notes)]
@@ -78,11 +112,14 @@ class Researcher:
         most = queries_for(turn, len(self._tried), self._subtask, self._job)
         return Lookup(queries=fresh[:most], why=self._subtask.research_objective)
 
-    async def _read(self, lookup: Lookup, turn: int) -> ReadResult:
+    async def _read(
+        self, lookup: Lookup, turn: int, fields: dict[str, Any] | None = None
+    ) -> ReadResult:
         await self._pause.wait_until_running()
         self._tried += lookup.queries
+        before, self._searched = self._searched, [*self._searched, *lookup.queries]
         step = ReadStep(
-            **self._step_fields,
+            **(fields or self._step_fields),
             lookup=lookup,
             turn=turn,
             notebooks=self._notebooks,
@@ -92,6 +129,8 @@ class Researcher:
             f"Search: {'; '.join(lookup.queries)}" if lookup.queries else f"Read: {lookup.why}"
         )
         self._reads.append(read := await execute(Searching.read, step, policies.SEARCH, summary))
+        if read.searched is not None:
+            self._searched = [*before, *read.searched]
         self._model.caveats.add(*read.caveats)
         return read
 

@@ -2,7 +2,9 @@
 
 import re
 
+from footnoted.text.addresses import without_addresses
 from footnoted.text.names import capitalised
+from footnoted.text.reading_requests import subject_words
 from footnoted.text.sentences import CJK, count_words
 from footnoted.text.tokens import tokens
 
@@ -124,7 +126,7 @@ _ANSWERS = [
 
 def topic(question: str) -> str:
     """Strip the opening words that only ask for an answer, such as "please explain"."""
-    line = " ".join(question.split())
+    line = " ".join((without_addresses(question) or question).split())
     bare = _REQUEST.sub("", line).strip(" ,，:：")
     return bare if tokens(bare) else line
 
@@ -137,6 +139,11 @@ def asks(sentence: str) -> bool:
 def is_aspect(words: str, spare: int = 0) -> bool:
     """Whether `words` name only aspects, such as cost, and at most `spare` other terms."""
     return len(set(tokens(_CHINESE_ASPECTS.sub(" ", words))) - _ASPECTS) <= spare
+
+
+def is_only_about_sources(question: str) -> bool:
+    """Whether the question names no subject of its own, as "What does this file say of cost?"."""
+    return is_aspect(subject_words(question))
 
 
 def wants_fact(question: str) -> bool:
