@@ -78,12 +78,15 @@ class Searching(Activities):
             if lookup.is_empty:
                 return ReadResult(reading=None)
             step = step.model_copy(update={"lookup": lookup})
+        searched = searchable(step.lookup.queries, step)
+        if not (model or searched) and step.lookup.queries and sources_of(step):
+            # The question is only about the given sources, whose notes have been taken.
+            return ReadResult(reading=None, searched=[])
         async with heartbeating():
             gathered, waits = await gather(self._services, step, agent_id, step.lookup, step.turn)
             context = self._services.chat.traits[model].context if model else None
             result, told = await asyncio.to_thread(self._choose, step, gathered, context)
             await tell_sources(self._services, step.job, agent_id, gathered, **told)
-        searched = searchable(step.lookup.queries, step)
         return result.model_copy(update={"waits": waits, "searched": searched})
 
     def _given_tokens(self, job: Job) -> int:

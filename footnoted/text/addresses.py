@@ -49,6 +49,7 @@ def without_addresses(text: str) -> str:
     if bare == text:
         return text
     bare = re.sub(r"\[([^\[\]]*)\]\(\0\)", r"\1", bare)
+    bare = re.sub(r"[:：]? ?\0(?=[.,?!。，？]|$)", "", bare)
     return re.sub(r" ?[(<\[\"“（`]?\0[)>\]\"”）`]?", " ", bare).replace("  ", " ").strip()
 
 

@@ -16,7 +16,7 @@ from footnoted.text.reading_requests import lacks_subject, subject_words
 
 AnyStep = TypeVar("AnyStep", bound=Step)
 
-_WORDS_EACH = 20  # in a sentence
+_WORDS_EACH = 15  # in a sentence
 _FEWEST, _CANDIDATES = 3, 200  # sentences
 # If a question has a subject, a source's leading sentences weigh less than any that address it.
 _BESIDE_THE_POINT = 0.3
@@ -44,7 +44,7 @@ def select_given(step: Step, parsed_passages: list[ParsedPassage]) -> list[Pick]
     by_source: dict[str, list[ParsedPassage]] = {}
     for parsed in parsed_passages:
         by_source.setdefault(parsed.passage.source.url, []).append(parsed)
-    limit = max(_FEWEST, step.job.words // _WORDS_EACH // max(len(step.job.scope.sources), 1))
+    limit = max(_FEWEST, step.job.words // _WORDS_EACH // max(len(by_source), 1))
     question = without_addresses(step.job.query)
     subject, is_fact = subject_words(question), wants_fact(question)
     picks = []
