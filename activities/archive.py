@@ -12,7 +12,7 @@ from activities.runtime.services import Activities
 from footnoted.errors import UsageError
 from footnoted.jobs import forks, report_cache, session_context
 from footnoted.jobs.presets import resolve
-from footnoted.jobs.services import with_services
+from footnoted.jobs.services import check_given_files, with_services
 from footnoted.models.draft import Draft
 from footnoted.models.names import FailureType
 from footnoted.models.report import Metadata, Report
@@ -56,6 +56,7 @@ class Archive(Activities):
                     f"The worker can't read {path}. A folder in --docs or FOOTNOTED_DOCS must be "
                     "at the same path on every worker."
                 )
+        check_given_files(job)
         session = session_context.load_session_context(self._store, job)
         return Opened(**dict(session), job=None if job.audit or chosen == job else chosen)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from temporalio import activity
 
 from activities.runtime.context import EventLog
+from activities.runtime.given import with_openings
 from activities.runtime.model_calls import run_with_model
 from activities.runtime.papers import Papers
 from activities.runtime.services import Activities
@@ -45,7 +46,8 @@ class Reasoning(Activities):
             if step.reading:
                 reading = await asyncio.to_thread(papers.get, step.reading, Reading)
                 hits = await asyncio.to_thread(papers.passages, reading.hits)
-            return make_plan(await planner.plan(turn, step, hits), step.job)
+            shown = await asyncio.to_thread(with_openings, self._store, step, turn.context)
+            return make_plan(await planner.plan(turn, shown, hits), step.job)
 
         return await run_with_model(self._services, step, work)
 

@@ -1,7 +1,7 @@
 """A search that waits out an outage, and tells it from a search that found nothing."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 
 from temporalio.exceptions import ApplicationError
 
@@ -24,6 +24,7 @@ async def search_patiently(
     search: Callable[[], Awaitable[Gathered]],
     *,
     has_queries: bool,
+    given: Collection[str] = (),
 ) -> Gathered:
     """Raises a `SEARCH_FAULT` if no back end can be searched, and waiting has not helped."""
     job, gatherer, tries = step.job, services.gatherer, 0
@@ -46,10 +47,13 @@ async def search_patiently(
             waiter.answered()
             if (tries := tries + 1) == _OWN_TRIES:
                 return gathered
-        has_answered = bool(await asyncio.to_thread(services.store.evidence.sources, job.key))
+        held = await asyncio.to_thread(services.store.evidence.sources, job.key)
+        has_answered = any(source.url not in given for source, _ in held)
         if not await waiter.wait(
             gathered.problem, has_answered=has_answered, asked=gathered.retry_after
         ):
+            if given and not has_answered and job.on_fault != "pause":
+                return gathered  # The report can rest on the given sources, and will say so.
             raise _lasting(gathered.problem)
         gatherer.try_again(job)
 

@@ -12,6 +12,7 @@ from footnoted.evidence.scope import is_within
 from footnoted.jobs.brief import with_brief
 from footnoted.jobs.options import with_context_options
 from footnoted.jobs.profile import domains, language_code, listed_domains, only_domains
+from footnoted.jobs.sources import given_sources
 from footnoted.models.base import Model, explain
 from footnoted.models.brief import Brief
 from footnoted.models.request import (
@@ -92,6 +93,7 @@ def resolve(
     preset = presets.strategies[strategy]
     options = preset.model_dump() | chosen
     options |= _places(request, settings) | _domains(request, preferred)
+    options |= given_sources(request)
     if settings.reading_tokens:
         options["pipeline"]["reading_tokens"] = settings.reading_tokens
     try:

@@ -52,5 +52,7 @@ def _exchange(state: RunState) -> Exchange:
     answer = " ".join(opening.split())[:ANSWER_CHARACTERS]
     return Exchange(
         question=" ".join(state.job.query.split())[:QUESTION_CHARACTERS],
+        sources=state.job.scope.sources,
+        key=state.job.key,
         answer=answer + (f" (Sections: {headings[:QUESTION_CHARACTERS]})" if headings else ""),
     )

@@ -73,7 +73,7 @@ class Pipeline:
         state.plan = plan = await reviewer.approved(planned.plan)
         context.set_brief(plan.brief)
         first = planned.first_search
-        noted = await self._investigate(plan.subtasks, research_share(context.job), first.urls)
+        noted = await self._investigate(plan.subtasks, research_share(context.job), first)
         self._add_first_search(first)
         goes_deeper = noted and context.job.chase_gaps and BUDGET_SPENT not in state.caveats
         if goes_deeper and not context.was_told_to_finish():
@@ -146,9 +146,9 @@ class Pipeline:
         self._state.stop_reason = "budget" if BUDGET_SPENT in self._state.caveats else reason
 
     async def _investigate(
-        self, subtasks: Sequence[SubTask], share: float, held: Sequence[str] = ()
+        self, subtasks: Sequence[SubTask], share: float, found: ReadResult | None = None
     ) -> int:
-        results = await investigate(self._context, self._plan, subtasks, share, held)
+        results = await investigate(self._context, self._plan, subtasks, share, found)
         for result in results:
             self._state.notebooks += result.notebooks
             self._add_sources(result)

@@ -25,10 +25,12 @@ from footnoted.reasoning.extractive.findings import (
     sentence_limit,
 )
 from footnoted.reasoning.extractive.follow_up import standalone
+from footnoted.reasoning.extractive.given import select_given, with_given
 from footnoted.reasoning.extractive.hops import Chain
 from footnoted.reasoning.extractive.matching import ParsedPassage, Terms
 from footnoted.reasoning.extractive.planning import aim_of, aims, draft_plan
 from footnoted.reasoning.extractive.revising import revise
+from footnoted.reasoning.given import own_files
 from footnoted.reasoning.measured_review import measure
 from footnoted.reasoning.understanding import stated_length, understood
 from footnoted.text.tokens import tokens
@@ -56,6 +58,7 @@ class Extractive:
 
 def _alone(step: AnyStep) -> AnyStep:
     """Return the step with its question reworded to make sense without the earlier ones."""
+    step = with_given(step)
     asked = stated_length(step.job.query)[1]
     query = standalone(asked if tokens(asked) else step.job.query, step.earlier)
     job = step.job.model_copy(update={"query": query})
@@ -74,7 +77,10 @@ def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:
     next_queries = []
     limit = sentence_limit(aim, step.job.words, len(aims(step.job)[1]))
     picks = (select_more if again else select)(aim, parsed_passages, limit)
-    if aim.chained and not again:
+    if step.is_given:
+        picks = select_given(step, parsed_passages)
+    # A chain searches for the names that it reads, which must not come from someone's own file.
+    elif aim.chained and not again and not own_files(step):
         # The wording only suggests a chain. There is none to follow if one sentence answers.
         terms = Terms(aim.topic, parsed_passages)
         if step.known or not is_answered(picks, terms):

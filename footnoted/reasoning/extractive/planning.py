@@ -114,6 +114,8 @@ def aims(job: Job) -> tuple[QueryType, list[Aim]]:
     stock = stock_angles(job.language)
     if job.brief.sections:
         return "depth_first", [_required(name, topic, stock) for name in job.brief.sections]
+    if job.scope.sources and question.is_only_about_sources(job.query):
+        return "simple", [Aim(stock.evidence if stock else heading(topic), topic)]
     subjects, aspect = question.compared(topic)
     if subjects:
         # With more subjects than sub-tasks, the last one takes all that are left.
