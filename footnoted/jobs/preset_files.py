@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from footnoted.errors import UsageError
-from footnoted.evidence.scope import is_excluded
+from footnoted.evidence.scope import is_within
 from footnoted.jobs.plain_yaml import read_mapping
 from footnoted.jobs.profile import domains, language_code
 from footnoted.models.base import Model, explain, folded
@@ -31,7 +31,6 @@ from footnoted.models.request import (
     MAX_PRESET_NAME,
     Heading,
     Instructions,
-    SearchScope,
     SearchType,
     Strategy,
     Style,
@@ -153,8 +152,7 @@ class OwnPreset(_Settable):
             raise ValueError("sections: a short answer has none. Remove them or report_mode.")
         if self.max_iterations and (self.min_iterations or 1) > self.max_iterations:
             raise ValueError("min_iterations: it is more than max_iterations.")
-        unwanted = SearchScope(excluded_domains=self.excluded_domains)
-        if both := [name for name in self.only_domains if is_excluded(name, unwanted)]:
+        if both := [name for name in self.only_domains if is_within(name, self.excluded_domains)]:
             raise ValueError(f"only_domains: {both[0]} is in excluded_domains too.")
         return self
 

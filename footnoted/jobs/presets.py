@@ -8,12 +8,13 @@ import yaml
 from pydantic import ConfigDict, PositiveFloat, ValidationError
 
 from footnoted.errors import UsageError
-from footnoted.evidence.scope import is_excluded
+from footnoted.evidence.scope import is_within
 from footnoted.jobs import preset_files
 from footnoted.jobs.brief import with_brief
 from footnoted.jobs.options import with_context_options
 from footnoted.jobs.preset_files import OwnPreset, UnknownPreset
-from footnoted.jobs.profile import domains, language_code
+from footnoted.jobs.profile import domains, language_code, listed_domains, only_domains
+from footnoted.jobs.sources import given_sources
 from footnoted.models.base import Model, explain
 from footnoted.models.brief import Brief
 from footnoted.models.request import (
@@ -83,8 +84,8 @@ def resolve(
     request = request.model_copy(update=filled)
     chosen = preferred | request.model_dump(exclude_none=True)
     options = preset.model_dump() | chosen
-    has_sections = options["report_mode"]
     options |= _places(request, settings) | _domains(request, preferred)
+    options |= given_sources(request)
     if settings.reading_tokens:
         options["pipeline"]["reading_tokens"] = settings.reading_tokens
     try:
@@ -98,7 +99,10 @@ def resolve(
             "effort": presets.effort,
             "min_iterations": min(options["min_iterations"], options["max_iterations"]),
             "words": _words(presets, preset, options),
-            "other_words": _words(presets, preset, options | {"report_mode": not has_sections}),
+            "usual_words": {
+                "report": _words(presets, preset, options | {"report_mode": True}),
+                "answer": _words(presets, preset, options | {"report_mode": False}),
+            },
             "instructions": request.instructions or "",
             "standing_instructions": _standing_instructions(request, preferred),
             "explicit": [name for name in _OF_THE_BRIEF if getattr(request, name) is not None],
@@ -152,8 +156,8 @@ def _presets_sites(
     own: OwnPreset, request: ResearchRequest, profile: Mapping[str, Any]
 ) -> list[str]:
     """Return the sites that the preset holds a run to, without those that are excluded."""
-    unwanted = SearchScope(excluded_domains=_domains(request, profile)["excluded_domains"])
-    allowed = [name for name in own.only_domains if not is_excluded(name, unwanted)]
+    excluded = _domains(request, profile)["excluded_domains"]
+    allowed = [name for name in own.only_domains if not is_within(name, excluded)]
     # An empty list would open the whole web to the run.
     if own.only_domains and not allowed:
         raise UsageError(
@@ -206,17 +210,25 @@ def _domains(request: ResearchRequest, profile: Mapping[str, Any]) -> dict[str, 
     """Combine the request's preferred and excluded domains with the profile's.
 
     Exclusions add up, so that excluding one more site does not let the profile's back in. An
-    explicit empty list lifts all the profile's exclusions, and preferring a site lifts its own.
+    explicit empty list lifts all the profile's exclusions. Preferring a site, or holding the run to
+    it, lifts its own.
     """
     wanted, unwanted = request.preferred_domains, request.excluded_domains
-    preferred = domains(profile.get("preferred_domains", []) if wanted is None else wanted)
-    from_profile = [] if unwanted == [] else domains(profile.get("excluded_domains", []))
-    kept = [name for name in from_profile if not (wanted and name in preferred)]
-    excluded = list(dict.fromkeys([*kept, *domains(unwanted or [])]))
+    known = listed_domains(profile)
+    preferred = domains(profile.get("preferred_domains", []) if wanted is None else wanted, known)
+    from_profile = [] if unwanted == [] else domains(profile.get("excluded_domains", []), known)
+    from_request = domains(unwanted or [], known)
+    only = only_domains(request.only_domains, from_request)
+    kept = [
+        name
+        for name in from_profile
+        if not (wanted and name in preferred) and not any(is_within(site, [name]) for site in only)
+    ]
+    excluded = list(dict.fromkeys([*kept, *from_request]))
     return {
         "preferred_domains": [name for name in preferred if name not in excluded],
         "excluded_domains": excluded,
-        "only_domains": domains(request.only_domains),
+        "only_domains": only,
     }
 
 
