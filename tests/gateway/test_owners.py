@@ -39,7 +39,7 @@ NAMING = {
     "DELETE /tasks/{task_id}": None,
 }
 LISTING = ["GET /tasks", "GET /sessions", "GET /profile", "GET /profile/history", "GET /setup"]
-LISTING += ["GET /presets"]
+SAME_FOR_ALL = ["GET /presets"]
 CHANGING = ["POST /tasks", "POST /tasks/stream", "PATCH /profile", "DELETE /profile/history"]
 
 
@@ -59,7 +59,7 @@ def test_every_route_is_covered_here_and_needs_a_key(keyed):
     paths = httpx.get(f"{keyed.url}/openapi.json").json()["paths"]
     routes = {f"{m.upper()} {path}": paths[path][m] for path in paths for m in paths[path]}
     owned = {route.replace(" /api/v1", " ") for route in routes.keys() - PUBLIC}
-    assert owned == {*NAMING, *LISTING, *CHANGING}
+    assert owned == {*NAMING, *LISTING, *SAME_FOR_ALL, *CHANGING}
     assert {route for route in routes if "security" not in routes[route]} == PUBLIC
     for key in (None, "wrong", "ann", f"ann:{ANN}"):
         with keyed.api(key) as stranger:
