@@ -11,8 +11,26 @@ FootnotedError
 └── RunPaused     the run waits for a person, because of a fault that has lasted
 """
 
+from typing import Any
 
-class FootnotedError(Exception):
+
+class CodedError(Exception):
+    """An English message, with a code and values from which the web page can word it anew.
+
+    The page's phrase is `cause.CODE` in `gateway/static/zh.js`, with a `{place}` for each value.
+    """
+
+    def __init__(self, *args: object, code: str = "", **values: Any) -> None:
+        super().__init__(*args)
+        self.coded = coded(code, **values) if code else {}
+
+
+def coded(code: str, **values: Any) -> dict[str, Any]:
+    """Return the fields that stand beside a message, in an error's body or an event's payload."""
+    return {"code": code, "values": values}
+
+
+class FootnotedError(CodedError):
     pass
 
 

@@ -10,7 +10,7 @@ from temporalio.exceptions import ApplicationError
 from activities.runtime.context import EventLog, heartbeating, identity
 from activities.runtime.paid_steps import PaidStep
 from activities.runtime.services import Services
-from footnoted.errors import UsageError
+from footnoted.errors import UsageError, coded
 from footnoted.jobs.services import lacking, what_is_lacking
 from footnoted.llm.choice import check_models, model_for
 from footnoted.llm.faults import ModelFault, OverBudget, SettingsFault, Unusable
@@ -78,7 +78,8 @@ async def missing_model(services: Services, job: Job) -> ApplicationError | None
         problem = lacking(["llm_model"])
     if not problem:
         return None
-    return ApplicationError(problem, type=FailureType.SETTINGS_FAULT, non_retryable=True)
+    cause = coded("settings_lacking")
+    return ApplicationError(problem, cause, type=FailureType.SETTINGS_FAULT, non_retryable=True)
 
 
 def _check(services: Services, job: Job) -> None:
@@ -92,7 +93,7 @@ def _check(services: Services, job: Job) -> None:
     except UsageError as error:
         has_paid = services.store.transcripts.exist(job.key)
         type = FailureType.SETTINGS_FAULT if has_paid else FailureType.USAGE_ERROR
-        raise ApplicationError(str(error), type=type, non_retryable=True) from None
+        raise ApplicationError(str(error), error.coded, type=type, non_retryable=True) from None
 
 
 async def _outcome(work: Awaitable[T]) -> StepResult[T]:
@@ -105,7 +106,7 @@ async def _outcome(work: Awaitable[T]) -> StepResult[T]:
     except ModelFault as fault:
         in_settings = isinstance(fault, SettingsFault)
         type = FailureType.SETTINGS_FAULT if in_settings else FailureType.MODEL_FAULT
-        raise ApplicationError(str(fault), type=type, non_retryable=True) from None
+        raise ApplicationError(str(fault), fault.coded, type=type, non_retryable=True) from None
 
 
 async def _record(store: Store, key: str, turn: Turn) -> None:

@@ -18,7 +18,7 @@ from temporalio.exceptions import ApplicationError
 from activities.runtime.context import identity
 from activities.runtime.services import Services
 from activities.runtime.waiting import Waiter
-from footnoted.errors import NotFound, StoreFault
+from footnoted.errors import NotFound, StoreFault, coded
 from footnoted.llm.attendant import Attendant
 from footnoted.llm.faults import ModelFault
 from footnoted.models.names import FailureType
@@ -63,12 +63,13 @@ class PaidStep(Attendant):
         await asyncio.to_thread(self._store.calls.remove, self._key, self._request)
 
     async def throttled(self, fault: ModelFault, seconds: float) -> None:
-        await self._waiter.tell(str(fault), seconds)
+        why = coded("waiting_for_rate_limit", model=self._model, seconds=round(seconds, 1))
+        await self._waiter.tell(str(fault), seconds, why)
 
     async def wait_out(self, fault: ModelFault, took: float) -> bool:
         answered = await self.has_answered()
         return await self._waiter.wait(
-            str(fault), has_answered=answered, asked=fault.seconds, took=took
+            str(fault), "waiting_for_model", has_answered=answered, asked=fault.seconds, took=took
         )
 
     async def _once(self, work: Callable[[], Awaitable[StepResult[Any]]]) -> StepResult[Any]:

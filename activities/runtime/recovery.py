@@ -11,7 +11,7 @@ from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, 
 
 from activities.runtime.context import heartbeating
 from activities.runtime.services import Services
-from footnoted.errors import StoreFault
+from footnoted.errors import FootnotedError, StoreFault
 from footnoted.models.names import FailureType
 from footnoted.models.steps import Step
 from footnoted.outages import Outage
@@ -41,6 +41,11 @@ class _Recovering(ActivityInboundInterceptor):
                 result = await super().execute_activity(input)
             except StoreFault as fault:
                 await self._wait(str(fault))
+            except FootnotedError as error:
+                if not error.coded:
+                    raise
+                # Temporal would give the failure this type too, but would drop the code.
+                raise ApplicationError(str(error), error.coded, type=type(error).__name__) from None
             except OSError as error:
                 if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                     raise

@@ -48,7 +48,10 @@ async def search_patiently(
                 return gathered
         has_answered = bool(await asyncio.to_thread(services.store.evidence.sources, job.key))
         if not await waiter.wait(
-            gathered.problem, has_answered=has_answered, asked=gathered.retry_after
+            gathered.problem,
+            "waiting_for_search",
+            has_answered=has_answered,
+            asked=gathered.retry_after,
         ):
             raise _lasting(gathered.problem)
         gatherer.try_again(job)

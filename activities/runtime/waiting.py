@@ -4,8 +4,10 @@ import asyncio
 import time
 from collections import Counter
 from functools import lru_cache
+from typing import Any
 
 from activities.runtime.services import Services
+from footnoted.errors import coded
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.steps import Step, Wait
 from footnoted.outages import Outage, patience
@@ -46,7 +48,13 @@ class Waiter:
         self._outage.end()
 
     async def wait(
-        self, cause: str, *, has_answered: bool, asked: float | None = None, took: float = 0
+        self,
+        cause: str,
+        code: str,
+        *,
+        has_answered: bool,
+        asked: float | None = None,
+        took: float = 0,
     ) -> bool:
         """Wait before the next try. Returns False, at once, if the fault has lasted too long."""
         if await is_finishing(self._store, self._step):
@@ -56,16 +64,17 @@ class Waiter:
             return False
         left = self._outage.left(most)
         until = f"{left / 60:.0f} more minutes" if left > 90 else f"{left:.0f} more seconds"
-        await self.tell(cause, seconds, f", for up to {until}")
+        await self.tell(cause, seconds, coded(code, seconds=round(left)), f", for up to {until}")
         await asyncio.sleep(seconds)
         return True
 
-    async def tell(self, cause: str, seconds: float, limit: str = "") -> None:
+    async def tell(self, cause: str, seconds: float, why: dict[str, Any], limit: str = "") -> None:
         self._waited[cause] += round(seconds * 1000)
+        wait = {"passing": True, "waiting_for": self._service, "seconds": round(seconds, 1)}
         event = NewEvent(
             key=f"wait/{self._service}/{int(time.time() // _TELL_EVERY)}",
             type=EventType.WARNING,
             message=f"Waiting for {self._service}{limit}. {cause}",
-            payload={"passing": True, "waiting_for": self._service, "seconds": round(seconds, 1)},
+            payload=wait | why,
         )
         await asyncio.to_thread(self._store.events.append, self._key, [event])

@@ -1,6 +1,10 @@
-"""Every error as `{"error": text}`, with the status that Shannon's SDK expects of it."""
+"""Every error as `{"error": text}`, with the status that Shannon's SDK expects of it.
+
+An error that has a code also gives `code` and `values`.
+"""
 
 import logging
+from typing import Any
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError, WebSocketRequestValidationError
@@ -11,6 +15,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 
 from footnoted.errors import (
+    CodedError,
     Conflict,
     FootnotedError,
     NotFound,
@@ -18,6 +23,7 @@ from footnoted.errors import (
     TooMany,
     Unavailable,
     UsageError,
+    coded,
 )
 
 log = logging.getLogger("footnoted.gateway")
@@ -27,10 +33,17 @@ HttpError = HTTPException
 _STATUSES = {UsageError: 400, NotFound: 404, Conflict: 409, TooMany: 429, Unavailable: 503}
 _INVALID = (RequestValidationError, WebSocketRequestValidationError)
 _RANGES = {"max_iterations": "1..50", "max_concurrent_agents": "1..20"}
+# These types of pydantic's errors are passed on as codes, with their limits as values.
+_RULES = {
+    "missing", "string_too_long", "too_long", "greater_than", "greater_than_equal",
+    "less_than_equal",
+}  # fmt: skip
 
 
 class Problem(BaseModel):
     error: str
+    code: str | None = None
+    values: dict[str, Any] | None = None
 
 
 def install(app: FastAPI) -> None:
@@ -45,11 +58,12 @@ def response_to(error: Exception) -> JSONResponse:
     if isinstance(error, HttpError):
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, _INVALID):
-        return JSONResponse({"error": "; ".join(map(_worded, error.errors()[:5]))}, 400)
+        faults = error.errors()[:5]
+        return JSONResponse({"error": "; ".join(map(_worded, faults)), **_coded(faults[0])}, 400)
     if isinstance(error, FootnotedError):
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 502)
         retry = {"Retry-After": "10"} if status in (429, 503) else None
-        return JSONResponse({"error": public_message(error)}, status, retry)
+        return JSONResponse({"error": public_message(error), **error.coded}, status, retry)
     if isinstance(error, OSError):
         log.error("The system refused: %s", error)
         cause = f"The gateway's system refused: {error.strerror or 'its log has the cause'}."
@@ -63,6 +77,22 @@ def public_message(error: Exception) -> str:
         log.error("%s", error)
         return "The store does not answer."
     return str(error)
+
+
+def _coded(fault: ErrorDetails) -> dict[str, Any]:
+    """Give a validation error the code of the rule that was broken, and name its field."""
+    context = fault.get("ctx", {})
+    if isinstance(raised := context.get("error"), CodedError) and raised.coded:
+        return raised.coded
+    # The place comes first, as "body" or "query", and an entry's number may follow the field.
+    field = next((part for part in fault["loc"][1:] if isinstance(part, str)), None)
+    if field is None:
+        return {}
+    if fault["type"] == "string_too_short" and context["min_length"] == 1:
+        return coded("missing", field=field)
+    if fault["type"] in _RULES:
+        return coded(fault["type"], field=field, **context)
+    return coded("invalid", field=field, detail=fault["msg"].removeprefix("Value error, "))
 
 
 def _worded(fault: ErrorDetails) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sse_starlette import ServerSentEvent
 
+from footnoted.errors import FootnotedError
 from footnoted.gateway.errors import public_message
 from footnoted.models.event import Event, EventType
 
@@ -64,10 +65,12 @@ def done(id: str | None = None) -> ServerSentEvent:
 
 def failure(workflow_id: str, error: Exception) -> Json:
     """Describe why a stream can't go on. This is not a stored event, so it has no number."""
+    cause = error.coded if isinstance(error, FootnotedError) else {}
     return {
         "workflow_id": workflow_id,
         "type": EventType.ERROR_OCCURRED,
         "message": public_message(error),
+        **({"payload": cause} if cause else {}),
     }
 
 

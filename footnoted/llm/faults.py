@@ -1,9 +1,10 @@
 """Why a model call gave nothing usable."""
 
+from footnoted.errors import CodedError
 from footnoted.models.steps import Asking
 
 
-class ModelFault(Exception):
+class ModelFault(CodedError):
     """The provider failed or refused. `transient` tells whether trying again can help."""
 
     def __init__(
@@ -13,8 +14,10 @@ class ModelFault(Exception):
         transient: bool = False,
         seconds: float | None = None,
         may_be_billed: bool = False,
+        code: str = "",
+        **values: object,
     ) -> None:
-        super().__init__(message)
+        super().__init__(message, code=code, **values)
         self.transient, self.may_be_billed = transient, may_be_billed
         self.seconds = seconds  # how long the provider asks us to wait, if it says
 
@@ -25,7 +28,7 @@ class SettingsFault(ModelFault):
 
 class RateLimited(ModelFault):
     def __init__(self, message: str, seconds: float | None) -> None:
-        super().__init__(message, seconds=seconds)
+        super().__init__(message, seconds=seconds, code="rate_limited")
 
 
 class Unexplained(ModelFault):

@@ -47,6 +47,15 @@ _ALIASES = {
     "system": r"(?=['\"]| role| message| prompt| instruction)|developer instruction|roles",
 }
 _TOO_LARGE = r"too large|at most|range of|less than|exceed|maximum (value|allowed)|<="
+_ADVICE = {
+    "key_refused": "The provider refused the key. Set FOOTNOTED_LLM_API_KEY, or the header that it "
+    "wants in FOOTNOTED_LLM_EXTRA_HEADERS.",
+    "no_credit": "The account has no credit left. Top it up, or change FOOTNOTED_LLM_API_KEY.",
+    "no_model": 'The provider has no model "{model}". Change {setting}.',
+    "no_endpoint": '"{model}" was not found. Check FOOTNOTED_LLM_BASE_URL and {setting}.',
+    "model_forbidden": 'The key may not use "{model}". Check FOOTNOTED_LLM_API_KEY and {setting}.',
+    "proxy_refused": "The proxy refused the call. Check HTTPS_PROXY.",
+}
 
 
 @dataclass(frozen=True)
@@ -68,14 +77,15 @@ class Refusal:
             return self._overflow(said)
         if status >= 500 or status in (408, 409):
             return ModelFault(said, transient=True, seconds=self._delay())
-        if advice := self._advice(model, setting):
-            return SettingsFault(f"{advice} {said}")
+        if code := self._wrong_setting():
+            advice = _ADVICE[code].format(model=model, setting=setting)
+            return SettingsFault(f"{advice} {said}", code=code, model=model, setting=setting)
         if status == 413 or self._says("request too large" if status == 429 else _OVERFLOW):
             return self._overflow(said)
         if status == 429:
             return RateLimited(said, self._delay())
         if self.is_moderation:
-            return Moderated(said)
+            return Moderated(said, code="moderated")
         if status < 300:
             return ModelFault(f"{said} Check FOOTNOTED_LLM_BASE_URL.", transient=True)
         if field := self._named(fields):
@@ -86,23 +96,21 @@ class Refusal:
     def is_moderation(self) -> bool:
         return bool(self._says(_MODERATED))
 
-    def _advice(self, model: str, setting: str) -> str | None:
+    def _wrong_setting(self) -> str | None:
+        """Return the code of the advice to give, if only a person can end this refusal."""
         status = self.status
         throttle = status == 429 and re.search(_ONLY_A_THROTTLE, self.host + self._text)
         if status == 401 or self._says(_BAD_KEY):
-            return (
-                "The provider refused the key. Set FOOTNOTED_LLM_API_KEY, or the header that it "
-                "wants in FOOTNOTED_LLM_EXTRA_HEADERS."
-            )
+            return "key_refused"
         if status == 402 or (self._says(_NO_CREDIT) and not throttle):
-            return "The account has no credit left. Top it up, or change FOOTNOTED_LLM_API_KEY."
+            return "no_credit"
         if status >= 400 and status != 429 and self._says(_NO_MODEL):
-            return f'The provider has no model "{model}". Change {setting}.'
+            return "no_model"
         if status in (404, 405) or 300 <= status < 400:
-            return f'"{model}" was not found. Check FOOTNOTED_LLM_BASE_URL and {setting}.'
+            return "no_endpoint"
         if status == 403 and not self.is_moderation:
-            return f'The key may not use "{model}". Check FOOTNOTED_LLM_API_KEY and {setting}.'
-        return "The proxy refused the call. Check HTTPS_PROXY." if status == 407 else None
+            return "model_forbidden"
+        return "proxy_refused" if status == 407 else None
 
     def _overflow(self, said: str) -> Overflow:
         context = self._says(_CONTEXT)

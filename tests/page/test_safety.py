@@ -2,12 +2,15 @@
 
 import json
 import re
+from typing import get_args
 
 import httpx
 import pytest
 from playwright.async_api import Error, expect
 
 from footnoted.gateway.page import STATIC
+from footnoted.models.caveat import Kind
+from footnoted.paths import APP
 from tests.api.surface import facts
 from tests.support.gateway import held
 from tests.support.research import angle, plan_of, step_is
@@ -90,7 +93,24 @@ def test_both_languages_have_every_phrase_with_the_same_places():
     used = set(re.findall(r'\bt\("([\w.]+)"', scripts))
     assert used
     assert used <= places("en").keys()
-    assert places("en") == places("zh")
+    english, chinese = places("en"), places("zh")
+    assert english == {name: chinese[name] for name in english}
+    # English shows most causes in the server's own words.
+    assert all(name.startswith("cause.") for name in chinese.keys() - english.keys())
+
+
+def test_every_code_and_kind_of_warning_has_a_chinese_phrase():
+    files = (
+        path
+        for name in ("footnoted", "activities", "workflows")
+        for path in (APP / name).rglob("*.py")
+    )
+    source = "".join(path.read_text("utf-8") for path in files)
+    codes = set(re.findall(r'(?:\bcode=|\bcoded\()"([\w.]+)"', source))
+    codes |= {f"warning.{kind}" for kind in get_args(Kind)}
+    worded = re.findall(r'"cause\.([\w.]+)"', (STATIC / "zh.js").read_text("utf-8"))
+    assert "no_price" in codes
+    assert codes - set(worded) == set()
 
 
 def test_every_activity_that_the_steps_show_has_a_name():

@@ -53,8 +53,8 @@ OUTLINING = [
 ]
 
 
-def start(store, id):
-    job = resolve(ResearchRequest(query="How should we back up?"), Settings(), id=id, key=id)
+def start(store, id, query="How should we back up?"):
+    job = resolve(ResearchRequest(query=query), Settings(), id=id, key=id)
     store.runs.create(job, "queue")
 
 

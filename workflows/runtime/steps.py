@@ -16,6 +16,7 @@ from temporalio.exceptions import (
 )
 
 from activities.archive import Archive
+from footnoted.errors import coded
 from footnoted.models.control import PauseState
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
@@ -53,7 +54,7 @@ async def execute(
             return await _restarting(activity, argument, config)
         except ActivityError as error:
             if pause.pauses_for(failure_type(error)):
-                await pause.fault(PauseState(reason=failure_message(error), resumes=state.resumes))
+                await pause.fault(_paused_by(error, state.resumes))
             elif failure_type(error) == FailureType.STORE_FAULT:
                 await _wait_for_store(tries := tries + 1)  # No run can finish without it.
             else:
@@ -79,8 +80,12 @@ async def execute_local(activity: Callable[[Any, Any], T], argument: object) -> 
             if failure_type(error) != FailureType.STORE_FAULT:
                 raise
             if pause.pauses_for(FailureType.STORE_FAULT):
-                pause.fault_meanwhile(PauseState(reason=failure_message(error), resumes=resumes))
+                pause.fault_meanwhile(_paused_by(error, resumes))
         await _wait_for_store(tries := tries + 1)
+
+
+def _paused_by(error: BaseException, resumes: int) -> PauseState:
+    return PauseState(reason=failure_message(error), coded=failure_code(error), resumes=resumes)
 
 
 async def _restarting(
@@ -137,6 +142,15 @@ def failure_message(error: BaseException) -> str:
     """The failure's own message, without Temporal's "Activity task failed" around it."""
     cause = _innermost(error)
     return getattr(cause, "message", None) or str(cause)
+
+
+def failure_code(error: BaseException) -> dict[str, Any]:
+    """The code and values in the failure's first detail, or else the code of its type."""
+    cause = _innermost(error)
+    if isinstance(cause, ApplicationError) and cause.details and cause.details[0]:
+        return dict(cause.details[0])
+    names = {type.value: type.name.lower() for type in FailureType}
+    return coded(names.get(failure_type(error) or "", "failed"))
 
 
 def message_or_raise(error: BaseException) -> str:

@@ -1,4 +1,5 @@
 // Calls to the gateway. The key travels only in a header.
+import { errorSentence } from "./causes.js";
 import { say, sleep } from "./dom.js";
 import { t } from "./words.js";
 
@@ -6,9 +7,9 @@ const RETRY_SECONDS = 2;
 const PASSING = [429, 502, 503, 504]; // a proxy answers so for a gateway that is away
 
 export class Refused extends Error {
-  constructor(status, message) {
+  constructor(status, message, code, values) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, code, values });
   }
 }
 
@@ -30,10 +31,10 @@ export async function call(path, { body, headers, ...options } = {}) {
     throw new Refused(0, t("gateway.silent"));
   });
   if (response.ok) return response;
-  const { error } = await response.json().catch(() => ({}));
+  const { error, code, values } = await response.json().catch(() => ({}));
   options.signal?.throwIfAborted();
   if (response.status === 401) dispatchEvent(new Event("locked"));
-  throw new Refused(response.status, error ?? t("gateway.silent"));
+  throw new Refused(response.status, error ?? t("gateway.silent"), code, values);
 }
 
 /** Tries until the gateway gives a lasting answer, and meanwhile says why it waits. */
@@ -47,9 +48,8 @@ export async function patiently(attempt, signal) {
     } catch (error) {
       signal.throwIfAborted();
       if (error.status && !PASSING.includes(error.status)) throw error;
-      showTrouble(
-        t("gateway.retrying", { cause: error.status ? error.message : t("gateway.silent") }),
-      );
+      const cause = error.status ? errorSentence(error) : t("gateway.silent");
+      showTrouble(t("gateway.retrying", { cause }));
       await sleep(RETRY_SECONDS);
     }
   }

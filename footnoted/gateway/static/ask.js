@@ -1,5 +1,5 @@
 // Ask: the question, the presets and the folded options.
-import { get, send } from "./api.js";
+import { call, get, send } from "./api.js";
 import { button, h, notice, say } from "./dom.js";
 import { STYLES, actions, box, check, field, keep, languages, named, select } from "./forms.js";
 import { pastRuns } from "./past.js";
@@ -30,6 +30,7 @@ export async function askView(signal) {
   );
   const tell = () => say(uses, whatIsUsed(setup, new FormData(form)));
   keep(form, "ask").addEventListener("input", tell);
+  form.addEventListener("input", () => say(problem, ""));
   // The browser can't point at a wrong field that is folded away.
   form.addEventListener(
     "invalid",
@@ -53,13 +54,17 @@ export async function start(form, request) {
   go(`/runs/${id}/watch`);
 }
 
-/** A button that leads back here with a run's question in the box, and the cache turned off. */
-export function askAgain({ query }) {
-  function again() {
-    sessionStorage["draft:ask"] = JSON.stringify({ query: [query], fresh: ["on"] });
+/** A button that leads back here with a run's question and options, and the cache turned off. */
+export function askAgain({ task_id: id }) {
+  const { problem, act } = actions();
+  const typed = (value) => (value === true ? ["on"] : [value].flat().filter(Boolean));
+  async function again() {
+    const request = await (await call(`/tasks/${encodeURIComponent(id)}/request`)).json();
+    const draft = Object.entries({ ...request, fresh: true }).map(([name, v]) => [name, typed(v)]);
+    sessionStorage["draft:ask"] = JSON.stringify(Object.fromEntries(draft));
     go("/");
   }
-  return button(t("ask.again"), again, "link");
+  return [button(t("ask.again"), act(again), "link"), problem];
 }
 
 function presets(setup, chosen) {
@@ -129,6 +134,7 @@ const sourceName = (name) => known(`source.${name}`, name);
 function whatIsUsed(setup, data) {
   const usual = data.get("research_strategy") === "academic" ? setup.allowed_search : setup.search;
   const sources = list((ownSources(setup, data) ?? usual).map(sourceName));
+  if (!sources) return t("ask.nowhere");
   const model = data.get("model") || setup.model;
   return t(model ? "ask.uses" : "ask.keyless", { model, sources });
 }
@@ -136,8 +142,8 @@ function whatIsUsed(setup, data) {
 /** Boxes that are left as they came leave the choice to the preset. */
 function ownSources(setup, data) {
   const ticked = data.getAll("search");
-  const changed = ticked.length && ticked.toSorted().join() !== setup.search.toSorted().join();
-  return changed ? ticked : undefined;
+  const changed = ticked.toSorted().join() !== setup.search.toSorted().join();
+  return changed && setup.allowed_search.length > 1 ? ticked : undefined;
 }
 
 function requestOf(setup, data) {
@@ -147,6 +153,8 @@ function requestOf(setup, data) {
     if (DOMAINS.includes(name)) request[name] = [request[name]];
   }
   request.search = ownSources(setup, data);
+  // The gateway would take an empty list for no choice, and search everywhere.
+  if (request.search?.length === 0) throw new Error(t("ask.tick_one"));
   if (request.enable_verification) request.enable_verification = true;
   if (request.review_plan)
     Object.assign(request, { review_plan: true, review_timeout: REVIEW_SECONDS });

@@ -37,11 +37,17 @@ export const facts = (...items) =>
 
 export const section = (heading, ...content) => h("section", h("h2", heading), content);
 
+/** Like `say`, for content that is more than text. */
+export function tell(node, ...content) {
+  const fresh = h("div", content);
+  if (node.textContent !== fresh.textContent) fill(node, [...fresh.childNodes]);
+}
+
 export const notice = (kind, heading, ...content) =>
   h(
     `div.notice.${kind}`,
     h("strong", heading),
-    content.map((part) => part && h("p", part)),
+    content.map((part) => part && h("div", part)),
   );
 
 export const table = (heads, rows) =>
@@ -71,8 +77,23 @@ export function bar(from, to) {
   return h("span.track", filled);
 }
 
+/** Writes the addresses in a text as people read them, and a file's as its path. */
+export const readable = (text) =>
+  text.replace(/\b(?:https?|file):\/\/\S+/gi, (url) =>
+    url.replace(/^file:\/\//i, "").replace(/(?:%[0-9a-f]{2})+/gi, decoded),
+  );
+
+/** Bytes that are not UTF-8 stay encoded, and so do characters that could disguise an address. */
+function decoded(bytes) {
+  try {
+    return decodeURI(bytes).replace(/\p{C}/gu, encodeURI);
+  } catch {
+    return bytes;
+  }
+}
+
 /** Only an address on the web is linked. */
-export const outside = (url, text) =>
+export const outside = (url, text = readable(url)) =>
   /^https?:\/\//i.test(url)
     ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer", dir: "auto" }, text)
     : h("span", { dir: "auto" }, text);

@@ -1,5 +1,6 @@
 // Fields, forms that outlive a reload, and actions that say why they failed.
-import { button, h, say } from "./dom.js";
+import { errorText } from "./causes.js";
+import { button, fill, h } from "./dom.js";
 import { languageName, t } from "./words.js";
 
 const LANGUAGES = "ar de en es fr hi it ja ko pt ru zh".split(" ");
@@ -44,7 +45,7 @@ export function box(attributes) {
 
 /** A place for errors, and `act`, which runs one action at a time and puts its error there. */
 export function actions() {
-  const problem = h("p.problem", { role: "alert" });
+  const problem = h("div.problem", { role: "alert" });
   let busy = false;
   const act = (action) => async (event) => {
     event.preventDefault();
@@ -52,11 +53,11 @@ export function actions() {
     const control =
       event.submitter ?? event.currentTarget.querySelector("[type=submit]") ?? event.currentTarget;
     busy = control.ariaDisabled = true; // `disabled` would drop the focus
-    say(problem, "");
+    fill(problem);
     try {
       await action();
     } catch (error) {
-      if (error.name !== "AbortError") say(problem, error.message);
+      if (error.name !== "AbortError") fill(problem, errorText(error));
     }
     busy = control.ariaDisabled = false;
   };
@@ -73,7 +74,7 @@ export function keep(form, name) {
     if (!values) continue;
     if (["checkbox", "radio"].includes(control.type))
       control.checked = values.includes(control.value);
-    else control.value = values[0] ?? "";
+    else control.value = values.join(", ");
     control.closest("details")?.setAttribute("open", "");
   }
   form.addEventListener("input", ({ target }) => {
@@ -84,7 +85,18 @@ export function keep(form, name) {
   return form;
 }
 
-/** Asks before something that can't be undone. */
+// A browser would word these in its own language, which may not be the interface's.
+function wordFault({ target }) {
+  const { validity, min, max } = target;
+  const fault = ["valueMissing", "rangeUnderflow", "rangeOverflow"].find((name) => validity[name]);
+  target.setCustomValidity(t(`input.${fault ?? "invalid"}`, { min, max }));
+}
+document.addEventListener("invalid", wordFault, true);
+// A date that is half typed gives no `input` event when it is cleared.
+for (const change of ["input", "keydown"])
+  document.addEventListener(change, ({ target }) => target.setCustomValidity?.(""), true);
+
+/** Asks before something that can't be undone. Leaving the view answers no. */
 export function confirmed(question, yes) {
   const dialog = h(
     "dialog.confirm",
@@ -98,6 +110,7 @@ export function confirmed(question, yes) {
   );
   document.body.append(dialog);
   dialog.showModal();
+  addEventListener("moved", () => dialog.close(), { once: true });
   return new Promise((answer) => {
     dialog.onclose = () => {
       dialog.remove();

@@ -7,6 +7,7 @@ import { t } from "./words.js";
 
 export async function keyView() {
   const refused = Boolean(storedKey());
+  const remembered = "apiKey" in localStorage;
   forgetKey();
   const input = h("input", {
     type: "password",
@@ -26,7 +27,7 @@ export async function keyView() {
     { onsubmit },
     field(t("key.label"), input),
     refused && h("p.problem", { role: "alert" }, t("key.refused")),
-    check("remember", t("key.remember")),
+    check("remember", t("key.remember"), { checked: remembered }),
     h("div.buttons", h("button.primary", t("key.go"))),
   );
   const title = t("key.title");

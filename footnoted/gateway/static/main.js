@@ -2,6 +2,7 @@
 // does nothing more once its signal is aborted.
 import { showTrouble } from "./api.js";
 import { askView } from "./ask.js";
+import { errorText } from "./causes.js";
 import { button, fill, h } from "./dom.js";
 import { keyView } from "./key.js";
 import { profileView } from "./profile.js";
@@ -58,8 +59,8 @@ function problemView(error) {
   const missing = [400, 404].includes(error.status);
   const title = t(missing ? "missing.title" : "problem.title");
   const next = missing ? h("a", { href: "/" }, t("missing.back")) : button(t("try_again"), redraw);
-  const cause = missing ? t("missing.text") : error.message;
-  return { title, content: h("div.column", h("h1", title), h("p.lede", cause), h("p", next)) };
+  const cause = missing ? t("missing.text") : errorText(error);
+  return { title, content: h("div.column", h("h1", title), h("div.lede", cause), h("p", next)) };
 }
 
 addEventListener("moved", () => show(viewOfAddress));

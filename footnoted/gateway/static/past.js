@@ -5,6 +5,7 @@ import { stateName } from "./state.js";
 import { dollars, moment, t } from "./words.js";
 
 const PAGE = 20;
+const MOST_PER_CALL = 100;
 const REFRESH_SECONDS = 5;
 
 export async function pastRuns(signal) {
@@ -19,18 +20,22 @@ export async function pastRuns(signal) {
     oninput,
   });
   const [items, count] = [h("ol.runs"), h("p.quiet", { role: "status" })];
-  const more = button(t("past.more"), () => load(items.children.length));
+  const more = button(t("past.more"), showEarlier);
+  let runs = [];
 
-  async function load(offset) {
+  async function showEarlier() {
+    const last = runs.at(-1).created_at;
+    await load(runs.length + PAGE);
+    const first = runs.findIndex((run) => Date.parse(run.created_at) < Date.parse(last));
+    items.children[first]?.querySelector("a").focus();
+  }
+
+  async function load(wanted = PAGE) {
     const q = search.value;
-    const { tasks, total_count: n } = await get(
-      `/tasks?${new URLSearchParams({ q, limit: PAGE, offset })}`,
-      signal,
-    );
+    const { found, n } = await newest(q, wanted, signal);
     if (q !== search.value) return;
-    fill(items, [...items.children].slice(0, offset), tasks.map(item));
-    if (offset) items.children[offset]?.querySelector("a").focus();
-    more.hidden = items.children.length >= n;
+    fill(items, (runs = found).map(item));
+    more.hidden = wanted >= n;
     search.hidden = !n && !q && document.activeElement !== search;
     say(count, q ? t("past.found", { n }) : n ? "" : t("past.none"));
   }
@@ -40,24 +45,38 @@ export async function pastRuns(signal) {
     await sleep(0.2);
     if (q !== search.value || signal.aborted) return;
     history.replaceState(null, "", q ? `/?${new URLSearchParams({ q })}` : "/");
-    await load(0);
+    await load();
   }
 
   async function keepFresh() {
     for (; !signal.aborted; await sleep(REFRESH_SECONDS)) {
       const inUse = items.contains(document.activeElement) || items.children.length > PAGE;
-      if (items.querySelector(".live") && !inUse && !document.hidden) await load(0);
+      if (items.querySelector(".live") && !inUse && !document.hidden) await load();
     }
   }
 
-  await load(0);
+  await load();
   sleep(REFRESH_SECONDS).then(keepFresh);
   return h("section.past", h("header", h("h2", t("past.title")), search), count, items, more);
 }
 
+/** Runs come and go while the list is open, so it is always read from the top. */
+async function newest(q, wanted, signal) {
+  const found = new Map();
+  let n = Infinity;
+  for (let offset = 0; offset < Math.min(wanted, n); offset += MOST_PER_CALL) {
+    const limit = Math.min(wanted - offset, MOST_PER_CALL);
+    const part = await get(`/tasks?${new URLSearchParams({ q, limit, offset })}`, signal);
+    for (const run of part.tasks) found.set(`${run.task_id} ${run.created_at}`, run);
+    n = part.total_count;
+  }
+  return { found: [...found.values()], n };
+}
+
 function item(run) {
   const awaited = !run.completed_at && run.step?.endsWith("approval");
-  const state = awaited ? "approval" : stateName(run.status, run.outcome);
+  const held = run.paused_by_fault ? "fault" : awaited && "approval";
+  const state = held || stateName(run.status, run.outcome);
   const cost = run.total_token_usage.cost_usd;
   return h(
     run.completed_at ? "li" : "li.live",

@@ -4,7 +4,7 @@ import { askAgain, start } from "./ask.js";
 import { offerContext } from "./context.js";
 import { h, notice, section } from "./dom.js";
 import { actions, box, field, keep } from "./forms.js";
-import { t } from "./words.js";
+import { day, t } from "./words.js";
 
 // The page's only markup from a string. The server has escaped every text in it.
 const rules = { createHTML: (markup) => markup };
@@ -19,15 +19,27 @@ export async function readView(report, signal) {
   const holder = h("div.article");
   holder.innerHTML = policy.createHTML(html);
   unlinkFiles(holder);
+  // The server does not know the reader's time zone, so its date may be a day off.
+  const article = holder.querySelector(".report");
+  article.querySelector("header .facts > span").textContent = day(report.updated_at, article.lang);
   holder.addEventListener("evidence", ({ detail: name, target }) => {
-    history.replaceState(null, "", name ? `#${name}` : location.pathname);
+    noteInAddress(name);
     unlinkFiles(target);
     if (name) offerContext(target, id, signal);
   });
   function shown() {
     const openers = [...holder.querySelectorAll("[data-opens]")];
-    openers.find((opener) => `#${opener.dataset.opens}` === location.hash)?.click();
+    const named = openers.find((opener) => `#${opener.dataset.opens}` === location.hash);
+    (named ?? holder.querySelector(".evidence[open] [data-close]"))?.click();
   }
+  const path = location.pathname;
+  function onTravel(event) {
+    if (location.pathname !== path) return;
+    event.preventDefault();
+    shown();
+    setTimeout(() => (history.scrollRestoration = "auto"));
+  }
+  addEventListener("travelled", onTravel, { signal });
   const after = [
     tasks.length > 1 && thread(id, tasks),
     options ? followUp(id, options) : h("p.quiet.follow", t("follow.none")),
@@ -36,6 +48,18 @@ export async function readView(report, signal) {
     content: [h("div.column.before", remark(report)), holder, h("div.column.after", after)],
     shown,
   };
+}
+
+/** Open evidence is one step in the history, whichever claim it is of, so that Back closes it. */
+function noteInAddress(name) {
+  const hash = name ? `#${name}` : "";
+  if (hash === location.hash) return;
+  if (!location.hash) {
+    history.scrollRestoration = "manual"; // Back is to leave the reader where they have read to
+    history.pushState({ evidence: true }, "", hash);
+    history.scrollRestoration = "auto";
+  } else if (!name && history.state?.evidence) history.back();
+  else history.replaceState(history.state, "", location.pathname + hash);
 }
 
 /** A page on the web may not open a file. */

@@ -7,7 +7,10 @@ export function go(address, { replace = false } = {}) {
 
 export const redraw = () => dispatchEvent(new Event("moved"));
 
-addEventListener("popstate", redraw);
+// A view that can follow Back or Forward by itself cancels the event "travelled".
+addEventListener("popstate", () => {
+  if (dispatchEvent(new Event("travelled", { cancelable: true }))) redraw();
+});
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='/']");

@@ -75,11 +75,16 @@ function menu({ task_id, result }, act) {
 
 /** A plain link could not send the key. */
 async function download(id, format) {
-  const href = URL.createObjectURL(
-    await (await call(`/tasks/${id}/export?format=${format}`)).blob(),
-  );
-  h("a", { href, download: `${decodeURIComponent(id)}.${format}` }).click();
+  const response = await call(`/tasks/${id}/export?format=${format}`);
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: fileName(response.headers.get("Content-Disposition")) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** A name that is not ASCII comes percent-encoded, beside a plain one for older clients. */
+function fileName(disposition) {
+  const encoded = disposition.match(/filename\*=UTF-8''([^;]+)/i);
+  return encoded ? decodeURIComponent(encoded[1]) : disposition.match(/filename="(.*?)"/)[1];
 }
 
 for (const leaving of ["pointerdown", "focusin"]) {

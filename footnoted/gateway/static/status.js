@@ -1,7 +1,8 @@
 // The head of Watch: what the run does, what it has cost, what is wrong, and the controls.
 import { send } from "./api.js";
 import { askAgain } from "./ask.js";
-import { button, facts, fill, h, notice, say } from "./dom.js";
+import { explained } from "./causes.js";
+import { button, facts, fill, h, notice, say, tell } from "./dom.js";
 import { actions, confirmed } from "./forms.js";
 import { hasEnded, stateOf } from "./state.js";
 import { dollars, duration, t } from "./words.js";
@@ -36,7 +37,7 @@ export function status(now, refresh) {
     say(
       step,
       state !== "running"
-        ? t(`state.${state}`)
+        ? t(`state.${paused() && now.fault ? "fault" : state}`)
         : now.reviewing
           ? t("state.approval")
           : now.step || t("state.running"),
@@ -60,8 +61,7 @@ export function status(now, refresh) {
         calls.length > 0 && [t("tokens", { n: tokens }), dollars(cost)],
       ),
     );
-    const latest = trouble(now);
-    if (news.textContent !== (latest?.textContent ?? "")) fill(news, latest);
+    tell(news, trouble(now));
   }
 
   const line = h("div.status", h("div", step, totals), h("div.buttons", hold, finish, cancel));
@@ -72,12 +72,15 @@ export function status(now, refresh) {
 }
 
 function trouble({ report, fault, waiting, error }) {
-  const { step, cached_from: cached } = report.metadata;
+  const { cached_from: cached } = report.metadata;
   const state = stateOf(report);
-  if (["failed", "timeout"].includes(state))
-    return notice("bad", t(`${state}.title`), report.error, askAgain(report));
+  if (["failed", "timeout"].includes(state)) {
+    const cause = explained({ ...error, message: report.error }, "failed");
+    return notice("bad", t(`${state}.title`), cause, askAgain(report));
+  }
   if (state === "cancelled") return notice("calm", t("cancelled.title"), askAgain(report));
-  if (state === "paused" && fault) return notice("bad", t("fault.title"), step, t("fault.text"));
+  if (state === "paused" && fault)
+    return notice("bad", t("fault.title"), explained(fault, "fault"), t("fault.text"));
   if (cached)
     return notice(
       "calm",
@@ -85,6 +88,7 @@ function trouble({ report, fault, waiting, error }) {
       h("a", { href: `/runs/${encodeURIComponent(cached)}/watch` }, t("cached.see")),
     );
   if (hasEnded(report)) return null;
-  if (error) return notice("bad", t("problem.title"), error);
-  return waiting && state !== "paused" ? notice("doubt", t("waiting.title"), waiting) : null;
+  if (error) return notice("bad", t("problem.title"), explained(error, "http_503"));
+  if (!waiting || state === "paused") return null;
+  return notice("doubt", t("waiting.title"), explained(waiting, "waiting"));
 }

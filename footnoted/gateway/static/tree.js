@@ -1,4 +1,5 @@
 // The plan as a tree. It only grows, so that nothing is taken from under a reader's focus.
+import { technical } from "./causes.js";
 import { fill, h, outside, say, section } from "./dom.js";
 import { t } from "./words.js";
 
@@ -64,7 +65,7 @@ function branch({ name, round }) {
     const met = [payload.sources, payload.reading, payload.skipped].flatMap((some) => some ?? []);
     for (const { url, title, reason } of met) {
       if (isNew(url))
-        sources.append(reason ? skipped({ url, reason }) : h("li", outside(url, title || url)));
+        sources.append(reason ? skipped({ url, reason }) : h("li", link(url, title)));
     }
     const [all, unread] = [sources.children.length, sources.querySelectorAll(".skipped").length];
     say(
@@ -80,6 +81,9 @@ function branch({ name, round }) {
   return { add, stop, node };
 }
 
+/** A source with no title of its own may be given its address as one. */
+const link = (url, title) => (title && title !== url ? outside(url, title) : outside(url));
+
 const turn = (why, reading) => [
   why && h("p", { dir: "auto" }, why),
   reading.length > 0 && h("ul", reading.map(part)),
@@ -87,8 +91,8 @@ const turn = (why, reading) => [
 
 function part({ url, title, sections, whole }) {
   const extent = whole ? t("reading.whole") : sections.filter((name) => name !== title).join(" · ");
-  return h("li", outside(url, title || url), " ", extent && h("small", { dir: "auto" }, extent));
+  return h("li", link(url, title), " ", extent && h("small", { dir: "auto" }, extent));
 }
 
 export const skipped = ({ url, reason }) =>
-  h("li.skipped", outside(url, url), " ", h("small", reason));
+  h("li.skipped", outside(url), " ", h("small", t("skipped.one")), " ", technical(reason));

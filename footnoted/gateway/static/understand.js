@@ -1,5 +1,6 @@
 // Understand: what a run cost, how its drafts scored, and each step that it took.
 import { get } from "./api.js";
+import { errorText, explained } from "./causes.js";
 import { bar, fill, h, notice, outside, row, section, sleep, table } from "./dom.js";
 import { redraw } from "./router.js";
 import { hasEnded } from "./state.js";
@@ -13,7 +14,8 @@ const REFRESH_SECONDS = 5;
 
 export async function understandView(report, signal) {
   const [id, metadata] = [encodeURIComponent(report.task_id), report.metadata];
-  const setup = await get("/setup", signal);
+  const paths = ["/setup", `/tasks/${id}/warnings`];
+  const [setup, { warnings }] = await Promise.all(paths.map((path) => get(path, signal)));
   const [totals, rounds, steps] = [
     h("div", figures(report)),
     h("div", scores(metadata)),
@@ -21,10 +23,11 @@ export async function understandView(report, signal) {
   ];
 
   async function drawSteps() {
+    if (steps.querySelector("details[open]")) return; // someone is reading it
     try {
       fill(steps, waterfall((await get(`/tasks/${id}/timeline`, signal)).spans));
     } catch (error) {
-      fill(steps, notice("calm", t("steps.gone"), error.message));
+      fill(steps, notice("calm", t("steps.gone"), errorText(error)));
     }
   }
 
@@ -51,12 +54,12 @@ export async function understandView(report, signal) {
     "div.wide",
     h("h1.asked", { dir: "auto" }, report.query),
     totals,
-    metadata.warnings.length > 0 &&
+    warnings.length > 0 &&
       section(
         t("warnings"),
         h(
           "ul.remarks",
-          metadata.warnings.map((text) => h("li", text)),
+          warnings.map((warning) => h("li", explained(warning, "warning.other"))),
         ),
       ),
     section(t("scores"), rounds),

@@ -1,5 +1,6 @@
 // Watch: everything here is drawn from the run's events, so a reload draws it again.
 import { get } from "./api.js";
+import { explained } from "./causes.js";
 import { draft } from "./draft.js";
 import { h, section, sleep } from "./dom.js";
 import { planReview } from "./review.js";
@@ -8,7 +9,7 @@ import { hasEnded, stateOf } from "./state.js";
 import { status } from "./status.js";
 import { follow } from "./stream.js";
 import { tree } from "./tree.js";
-import { known, t } from "./words.js";
+import { known, language, t } from "./words.js";
 
 const POLL_SECONDS = 5; // a pause with no worker to confirm it is in no event
 const TURNS = ["WORKFLOW_STARTED", "workflow.paused", "workflow.resumed"];
@@ -40,7 +41,7 @@ export async function watchView(first, signal) {
   function onEvent(event) {
     for (const part of [plan, writing, review]) part.add(event);
     note(now, event);
-    if (event.type === "WARNING" && !event.payload.passing) warnings.append(h("li", event.message));
+    if (event.type === "WARNING" && !event.payload.passing) warnings.append(warning(event));
     if (TURNS.includes(event.type) && !hasEnded(now.report)) refresh();
     draw();
   }
@@ -67,23 +68,29 @@ export async function watchView(first, signal) {
   return { content: h("div.wide", head.node, review.node, work, warned) };
 }
 
+function warning({ message, payload }) {
+  const code = payload.cached_from ? "cached" : payload.code;
+  return h("li", explained({ ...payload, message, code }, "warning.other"));
+}
+
 /** Takes from an event what the head of the view says. */
 function note(now, { type, message, payload, agent_id: agent }) {
-  now.waiting = payload.passing ? message : "";
+  const cause = { ...payload, message };
+  now.waiting = payload.passing && cause;
   now.canFinish = Boolean(payload.waiting_for);
   if (payload.call) now.calls.push(payload.call);
   if (payload.plan) now.planned = true;
   if (payload.review) now.reviewing = payload.review.status === "reviewing";
-  if (type === "workflow.paused") now.fault = payload.fault;
+  if (type === "workflow.paused") now.fault = payload.fault && cause;
   if (type === "workflow.resumed") now.fault = false;
-  if (type === "ERROR_OCCURRED") now.error = message;
+  if (type === "ERROR_OCCURRED") now.error = cause;
   // The first search is the planner's, and has no agent.
   if (type === "TOOL_INVOKED" && !agent) now.step = t("step.first_search");
   if (type === "TOOL_OBSERVATION" && !agent) now.step = now.stage;
   if (type !== "PROGRESS" || payload.iteration) return;
   now.progress = payload.progress ?? now.progress;
-  const step =
-    "total" in payload ? t("step.index", payload) : known(`step.${payload.step}`, message);
+  const other = language === "en" ? message : t("state.running");
+  const step = "total" in payload ? t("step.index", payload) : known(`step.${payload.step}`, other);
   if (payload.step)
     now.stage = payload.round > 1 ? t("step.round", { step, n: payload.round }) : step;
   now.step = payload.step || payload.done >= payload.total ? now.stage : step;

@@ -1,4 +1,5 @@
 // A run's steps on one time axis, from Temporal's history.
+import { technical } from "./causes.js";
 import { bar, h, row, table } from "./dom.js";
 import { dollars, duration, known, t } from "./words.js";
 
@@ -22,8 +23,8 @@ export function waterfall(links) {
       [
         h("span", { title: span.summary }, label(span)),
         remarks.map((remark) => h("b", remark)),
-        span.error && h("small", span.error),
-        span.waits.map((wait) => h("small", wait.cause)),
+        span.error && technical(span.error),
+        span.waits.map((wait) => technical(wait.cause)),
       ],
       [[bar((start - begin) / whole, (end - begin) / whole)]],
       duration(end - start),

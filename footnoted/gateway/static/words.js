@@ -18,7 +18,7 @@ export function switchLanguage() {
 export function t(name, values = {}) {
   const entry = BOOKS[language][name] ?? name;
   const phrase = Array.isArray(entry) ? entry[values.n === 1 ? 0 : 1] : entry;
-  return phrase.replace(/\{(\w+)\}/g, (_, key) => values[key].toLocaleString(language));
+  return phrase.replace(/\{(\w+)\}/g, (_, key) => values[key]?.toLocaleString(language) ?? "");
 }
 
 /** For names that the server may add to. */
@@ -31,6 +31,9 @@ export const languageName = (code) =>
 
 export const moment = (time) =>
   new Date(time).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+
+export const day = (time, locale) =>
+  new Date(time).toLocaleDateString(locale, { dateStyle: "medium" });
 
 export const dollars = (cost) =>
   cost == null ? t("cost.unknown") : `$${cost.toFixed(cost && cost < 0.1 ? 4 : 2)}`;
