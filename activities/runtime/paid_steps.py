@@ -18,7 +18,7 @@ from temporalio.exceptions import ApplicationError
 from activities.runtime.context import identity
 from activities.runtime.services import Services
 from activities.runtime.waiting import Waiter
-from footnoted.errors import NotFound, StoreFault, coded
+from footnoted.errors import NotFound, StoreFault
 from footnoted.llm.attendant import Attendant
 from footnoted.llm.faults import ModelFault
 from footnoted.models.names import FailureType
@@ -63,8 +63,7 @@ class PaidStep(Attendant):
         await asyncio.to_thread(self._store.calls.remove, self._key, self._request)
 
     async def throttled(self, fault: ModelFault, seconds: float) -> None:
-        why = coded("waiting_for_rate_limit", model=self._model, seconds=round(seconds, 1))
-        await self._waiter.tell(str(fault), seconds, why)
+        await self._waiter.tell(str(fault), seconds)
 
     async def wait_out(self, fault: ModelFault, took: float) -> bool:
         answered = await self.has_answered()

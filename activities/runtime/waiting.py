@@ -64,11 +64,15 @@ class Waiter:
             return False
         left = self._outage.left(most)
         until = f"{left / 60:.0f} more minutes" if left > 90 else f"{left:.0f} more seconds"
-        await self.tell(cause, seconds, coded(code, seconds=round(left)), f", for up to {until}")
+        await self._tell(cause, seconds, coded(code, seconds=round(left)), f", for up to {until}")
         await asyncio.sleep(seconds)
         return True
 
-    async def tell(self, cause: str, seconds: float, why: dict[str, Any], limit: str = "") -> None:
+    async def tell(self, cause: str, seconds: float) -> None:
+        """Tell of a wait for a rate limit, which the caller sits out itself."""
+        await self._tell(cause, seconds, coded("waiting_for_rate_limit", seconds=round(seconds, 1)))
+
+    async def _tell(self, cause: str, seconds: float, why: dict[str, Any], limit: str = "") -> None:
         self._waited[cause] += round(seconds * 1000)
         wait = {"passing": True, "waiting_for": self._service, "seconds": round(seconds, 1)}
         event = NewEvent(

@@ -77,7 +77,7 @@ async def test_a_rate_limit_and_then_a_researchers_pause(page, gateway, api, wor
         start(store, "throttled")
         add(store, "throttled", [("WARNING", None, wait["payload"], wait["message"])])
         await page.goto(f"{gateway.url}/runs/throttled")
-        await assert_chinese(notice, "模型 mock 的调用过于频繁，1.0 秒后重试")
+        await assert_chinese(notice, "服务商限制了调用频率，1.0 秒后重试")
     api.delete("/tasks/throttled")
 
 

@@ -106,7 +106,7 @@ def test_every_code_and_kind_of_warning_has_a_chinese_phrase():
         for path in (APP / name).rglob("*.py")
     )
     source = "".join(path.read_text("utf-8") for path in files)
-    codes = set(re.findall(r'(?:\bcode=|\bcoded\()"([\w.]+)"', source))
+    codes = set(re.findall(r'(?:\bcode=|\bcoded\(|\{"code": )"([\w.]+)"', source))
     codes |= {f"warning.{kind}" for kind in get_args(Kind)}
     worded = re.findall(r'"cause\.([\w.]+)"', (STATIC / "zh.js").read_text("utf-8"))
     assert "no_price" in codes

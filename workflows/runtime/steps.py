@@ -16,7 +16,6 @@ from temporalio.exceptions import (
 )
 
 from activities.archive import Archive
-from footnoted.errors import coded
 from footnoted.models.control import PauseState
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
@@ -150,7 +149,7 @@ def failure_code(error: BaseException) -> dict[str, Any]:
     if isinstance(cause, ApplicationError) and cause.details and cause.details[0]:
         return dict(cause.details[0])
     names = {type.value: type.name.lower() for type in FailureType}
-    return coded(names.get(failure_type(error) or "", "failed"))
+    return {"code": names.get(failure_type(error) or "", "failed"), "values": {}}
 
 
 def message_or_raise(error: BaseException) -> str:

@@ -33,7 +33,8 @@ async def get_warnings(run: Task, client: Client) -> Json:
     """The report's warnings, each with a code and values if its kind is known."""
     metadata = (await run.report()).metadata
     state = await asyncio.to_thread(client.backend.store.runs.state, run.job.key)
-    known = {c.text: (c.kind, c.subject) for c in (state.caveats if state else [])}
+    caveats = state.caveats if state else []
+    known: dict[str, tuple[str, str]] = {c.text: (c.kind, c.subject) for c in caveats}
     known |= {source.warning: ("skipped", source.url) for source in metadata.skipped}
 
     def described(text: str) -> Json:

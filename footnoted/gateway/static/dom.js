@@ -77,10 +77,10 @@ export function bar(from, to) {
   return h("span.track", filled);
 }
 
-/** Writes the addresses in a text as people read them, and a file's as its path. */
+/** Writes the addresses in a text as people read them, and a file's as its path or name. */
 export const readable = (text) =>
-  text.replace(/\b(?:https?|file):\/\/\S+/gi, (url) =>
-    url.replace(/^file:\/\//i, "").replace(/(?:%[0-9a-f]{2})+/gi, decoded),
+  text.replace(/\b(?:https?:\/|file:|upload:\S*?)\/\S+/gi, (url) =>
+    url.replace(/^(file:\/\/|upload:[^/]*\/)/i, "").replace(/(?:%[0-9a-f]{2})+/gi, decoded),
   );
 
 /** Bytes that are not UTF-8 stay encoded, and so do characters that could disguise an address. */

@@ -57,7 +57,8 @@ export function actions() {
     try {
       await action();
     } catch (error) {
-      if (error.name !== "AbortError") fill(problem, errorText(error));
+      if (error.name !== "AbortError")
+        fill(problem, errorText(error)).scrollIntoView({ block: "nearest" });
     }
     busy = control.ariaDisabled = false;
   };
@@ -89,7 +90,7 @@ export function keep(form, name) {
 function wordFault({ target }) {
   const { validity, min, max } = target;
   const fault = ["valueMissing", "rangeUnderflow", "rangeOverflow"].find((name) => validity[name]);
-  target.setCustomValidity(t(`input.${fault ?? "invalid"}`, { min, max }));
+  target.setCustomValidity((!fault && target.title) || t(`input.${fault ?? "invalid"}`, { min, max }));
 }
 document.addEventListener("invalid", wordFault, true);
 // A date that is half typed gives no `input` event when it is cleared.

@@ -296,6 +296,9 @@ export default {
   "cause.too_many_runs": "已有 {limit} 次调研尚未结束。请等待其中一次结束，或将其取消。",
   "cause.no_price":
     "模型 {model} 的价格未知，无法控制费用。请清空费用上限，或设置 FOOTNOTED_LLM_PRICES。",
+  "cause.not_a_domain": "“{typed}”不是域名。请按 example.org 的格式填写。",
+  "cause.part_of_a_site":
+    "“{typed}”只是 {host} 的一部分，而域名列表只能包含整个网站。如果指的是整个网站，请填写 {host}。",
   // These stand in for a code that has no phrase.
   "cause.http_400": "提交的内容有误，请检查后重试。",
   "cause.http_401": "密钥无效。",
@@ -316,7 +319,7 @@ export default {
   // Waits.
   "cause.waiting_for_model": "正在等待模型恢复，最多再等 {time}。",
   "cause.waiting_for_search": "正在等待搜索服务恢复，最多再等 {time}。",
-  "cause.waiting_for_rate_limit": "模型 {model} 的调用过于频繁，{time}后重试。",
+  "cause.waiting_for_rate_limit": "服务商限制了调用频率，{time}后重试。",
   "cause.no_worker": "没有可用的工作进程。启动它的命令见技术细节。",
   "cause.no_temporal": "Temporal 没有响应。它恢复后，调研会自动继续。",
   "cause.stuck": "工作进程的代码出错。换用正常的代码后，调研会自动继续。",
