@@ -68,7 +68,7 @@ class PaidStep(Attendant):
     async def wait_out(self, fault: ModelFault, took: float) -> bool:
         answered = await self.has_answered()
         return await self._waiter.wait(
-            str(fault), has_answered=answered, asked=fault.seconds, took=took
+            str(fault), "waiting_for_model", has_answered=answered, asked=fault.seconds, took=took
         )
 
     async def _once(self, work: Callable[[], Awaitable[StepResult[Any]]]) -> StepResult[Any]:
