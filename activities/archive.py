@@ -95,7 +95,7 @@ class Archive(Activities):
 
     @activity.defn(name="end")
     def end(self, ending: Ending) -> None:
-        self._store.runs.end(ending.key, ending.status, ending.error)
+        self._store.runs.end(ending.key, ending.status, ending.error, ending.coded)
 
     def _finish(self, state: RunState) -> Report:
         key, evidence = state.job.key, self._store.evidence

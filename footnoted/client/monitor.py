@@ -14,6 +14,7 @@ from footnoted.errors import (
     NotFound,
     RunFailed,
     StoreFault,
+    coded,
 )
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Status
@@ -115,13 +116,15 @@ class Monitor:
             if not await self.reconcile():
                 raise await self.lost()
             if status is not Status.PAUSED and await self._backend.lacks_worker(self.task_queue):
-                await self._warn(no_worker(await self.current(), None))
+                await self._warn(no_worker(await self.current(), None), "no_worker")
             elif is_stuck(run := await self.current()):
                 await self._tell_of_stuck(run)
         except Unreachable as error:
             if (await self._backend.temporal()).service.embedded:
                 raise FootnotedError(f"{error}\n{self._how_to_go_on}") from error
-            await self._warn("Temporal does not answer. The run goes on when it does.")
+            await self._warn(
+                "Temporal does not answer. The run goes on when it does.", "no_temporal"
+            )
 
     async def _tell_of_stuck(self, run: RunRecord) -> None:
         """Shared workers may be mended while we wait, but this client's own worker won't be."""
@@ -131,13 +134,16 @@ class Monitor:
             # An earlier error may be one that this worker's code no longer has.
             if found and await temporal.trouble(found, since=self.served_since):
                 raise FootnotedError(f"{run.step}\n{self._how_to_go_on}")
-        await self._warn(f"{run.step}\nThe run goes on once a worker has code that works.")
+        await self._warn(f"{run.step}\nThe run goes on once a worker has code that works.", "stuck")
 
-    async def _warn(self, message: str) -> None:
+    async def _warn(self, message: str, code: str) -> None:
         """Add a warning to the event log, where every reader sees it, once for each step."""
         key = f"waiting:{(await self.current()).step}:{message}"
         event = NewEvent(
-            key=key, type=EventType.WARNING, message=message, payload={"passing": True}
+            key=key,
+            type=EventType.WARNING,
+            message=message,
+            payload={"passing": True, **coded(code)},
         )
         before = await self.head()
         await asyncio.to_thread(self._backend.store.events.append, self.job.key, [event])

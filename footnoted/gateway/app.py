@@ -12,6 +12,7 @@ from footnoted.gateway.guard import Guard, origins_of
 from footnoted.gateway.keys import Keys
 from footnoted.gateway.routes import (
     control,
+    details,
     health,
     metrics,
     profile,
@@ -21,7 +22,7 @@ from footnoted.gateway.routes import (
     tasks,
 )
 
-_OWNED = (tasks, streams, control, reading, sessions, profile)
+_OWNED = (tasks, streams, control, reading, details, sessions, profile)
 _SCHEMES = {
     "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
     "bearer": {"type": "http", "scheme": "bearer"},

@@ -105,11 +105,18 @@ def _domain(typed: str, entry: str) -> str:
     except (httpx.InvalidURL, UnicodeError):
         host = ""
     if not _HOST.fullmatch(host) or (url.userinfo and not start["scheme"]):
-        raise UsageError(f"{typed[:100]!r} is not a domain. Write it as example.org.")
+        raise UsageError(
+            f"{typed[:100]!r} is not a domain. Write it as example.org.",
+            code="not_a_domain",
+            typed=typed[:100],
+        )
     if _is_part_of_a_site(host, url.path, is_pasted=bool(start["scheme"])):
         raise UsageError(
             f"{typed[:100]!r} is only a part of {host}, and a list of domains holds whole sites. "
-            f"If you mean all of that site, write {host}."
+            f"If you mean all of that site, write {host}.",
+            code="part_of_a_site",
+            typed=typed[:100],
+            host=host,
         )
     if "." in host or ":" in host or host in ENDINGS:
         return host
@@ -118,7 +125,9 @@ def _domain(typed: str, entry: str) -> str:
     name = entry.strip() if "." not in entry else typed
     raise UsageError(
         f"{name[:100]!r} is a name, not a domain. Write the site's address, as in example.org. "
-        "An ending, or a host of one word, takes a dot before it, as in .wiki."
+        "An ending, or a host of one word, takes a dot before it, as in .wiki.",
+        code="not_a_domain",
+        typed=name[:100],
     )
 
 

@@ -37,5 +37,7 @@ def check_models(job: Job, settings: Settings) -> None:
             raise UsageError(
                 f'The price of "{model}" is unknown, so a cost limit can\'t be kept. Limit the '
                 "tokens instead (--max-tokens), or give the price in USD per million tokens: "
-                f"FOOTNOTED_LLM_PRICES='{example}'"
+                f"FOOTNOTED_LLM_PRICES='{example}'",
+                code="no_price",
+                model=model,
             )

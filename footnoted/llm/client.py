@@ -122,11 +122,15 @@ class ChatClient:
         if self._patience and seconds > self._patience:
             raise SettingsFault(
                 f"The provider allows no more calls for {seconds / 60:.0f} minutes. Resume then, "
-                f"or change FOOTNOTED_LLM_API_KEY. {throttled}"
+                f"or change FOOTNOTED_LLM_API_KEY. {throttled}",
+                code="quota_spent",
+                minutes=round(seconds / 60),
             )
         waited = time.monotonic() - first
         if waited + seconds > self._patience:
-            raise ModelFault(f"{throttled} A lower FOOTNOTED_LLM_RPM may help.")
+            raise ModelFault(
+                f"{throttled} A lower FOOTNOTED_LLM_RPM may help.", code="rate_limited"
+            )
         # A spending cap can look like a rate limit, but it lets no call through, of any run.
         others_pass = self._answered_at.get(model, -math.inf) > first - _RATE_WINDOW
         is_long = waited > FIRST_PATIENCE or int(waited + seconds) > _RATE_WINDOW

@@ -152,7 +152,9 @@ class Endpoint:
         The error's own message may quote the request or the reply.
         """
         if isinstance(error, httpx.HTTPError) and (advice := connection_advice(error)):
-            return SettingsFault(f"The model at {self.name} can't be reached. {advice}")
+            return SettingsFault(
+                f"The model at {self.name} can't be reached. {advice}", code="model_unreachable"
+            )
         if isinstance(error, httpx.HTTPError | ValidationError):
             problem = f"No chat completion came from {self.name} ({type(error).__name__})."
             was_sent = isinstance(error, httpx.ReadError | httpx.RemoteProtocolError)

@@ -1,7 +1,7 @@
 """How people steer a run: pausing it, and reviewing its plan."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from footnoted.models.base import Model
 from footnoted.models.plan import Plan
@@ -15,6 +15,7 @@ class PauseState(Model):
     """
 
     reason: str | None = None  # None while the run may work
+    coded: dict[str, Any] = {}  # a fault's code and values
     resumes: int = 0
     finish: bool = False  # The run was told to end with what it has.
 

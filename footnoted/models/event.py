@@ -8,7 +8,10 @@ from footnoted.models.base import Model
 
 
 class EventType(StrEnum):
-    """Shannon's names. The comments give `agent_id` and the keys of `payload`."""
+    """Shannon's names. The comments give `agent_id` and the keys of `payload`.
+
+    A warning, a pause or an error may also have `code` and `values`, as an error's body has.
+    """
 
     WORKFLOW_STARTED = "WORKFLOW_STARTED"
     # The payload has step, progress (0 to 1) and round when a stage begins. It has iteration after

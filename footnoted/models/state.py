@@ -1,6 +1,7 @@
 """A run's state, and the messages with which its workflow opens, updates and ends its record."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -110,3 +111,4 @@ class Ending(Model):
     key: str
     status: Status
     error: str
+    coded: dict[str, Any] = {}  # the error's code and values

@@ -82,7 +82,11 @@ class Runs:
             if once and (earlier := connection.execute(same_id).first()):
                 return _record(connection, earlier)
             if limit and connection.execute(unfinished).scalar_one() >= limit:
-                raise TooMany(f"{limit} runs are unfinished already. Wait for one, or cancel it.")
+                raise TooMany(
+                    f"{limit} runs are unfinished already. Wait for one, or cancel it.",
+                    code="too_many_runs",
+                    limit=limit,
+                )
             if self._insert(connection, job, task_queue):
                 # A fork has the text already, so it can do without an upload that was deleted.
                 link_uploads(connection, job, required=not job.fork)
@@ -158,7 +162,9 @@ class Runs:
             kept = connection.scalar(select(runs.c.dossier).where(runs.c.key == key))
             return RunState.model_validate_json(kept) if kept else None
 
-    def end(self, key: str, status: Status, error: str | None) -> None:
+    def end(
+        self, key: str, status: Status, error: str | None, coded: dict[str, Any] | None = None
+    ) -> None:
         """Finish a run that has no report: one that failed, was cancelled or timed out."""
         with self._database.write() as connection:
             try:
@@ -167,7 +173,7 @@ class Runs:
                 return  # the run was deleted, so there is nothing to end
             if not Status(run.status).ended:
                 ending = {"status": status, "error": error, "updated_at": now()}
-                _close(connection, run, _report(connection, key).model_copy(update=ending))
+                _close(connection, run, _report(connection, key).model_copy(update=ending), coded)
 
     def report(self, key: str) -> Report:
         """Return the run's report. For an unfinished run, build a partial one from its events."""
@@ -336,8 +342,10 @@ def _report(connection: Connection, key: str) -> Report:
     )
 
 
-def _close(connection: Connection, run: Row[Any], report: Report) -> None:
-    add_events(connection, run, _closing_events(report))
+def _close(
+    connection: Connection, run: Row[Any], report: Report, coded: dict[str, Any] | None = None
+) -> None:
+    add_events(connection, run, _closing_events(report, coded or {}))
     result = runs.update().values(
         status=report.status.value,
         step=None,
@@ -353,7 +361,7 @@ def _close(connection: Connection, run: Row[Any], report: Report) -> None:
     add_counts(connection, [ended, *timed("run_seconds", status, seconds)])
 
 
-def _closing_events(report: Report) -> list[NewEvent]:
+def _closing_events(report: Report, coded: dict[str, Any]) -> list[NewEvent]:
     def closing(kind: EventType, message: str, **more: Any) -> NewEvent:
         return NewEvent(key=f"closing:{kind}", type=kind, message=message, **more)
 
@@ -368,5 +376,5 @@ def _closing_events(report: Report) -> list[NewEvent]:
     elif report.status is Status.CANCELLED:
         last = [closing(EventType.WORKFLOW_CANCELLED, report.error or "Cancelled")]
     else:
-        last = [closing(EventType.ERROR_OCCURRED, report.error or "The run failed")]
+        last = [closing(EventType.ERROR_OCCURRED, report.error or "The run failed", payload=coded)]
     return [*last, closing(EventType.STREAM_END, "Stream end")]

@@ -168,7 +168,9 @@ class Executions:
         except WorkflowUpdateFailedError as failure:
             cause = _root(failure)
             if isinstance(cause, ApplicationError) and cause.type in _REFUSALS:
-                raise _REFUSALS[cause.type](cause.message) from None
+                refusal = _REFUSALS[cause.type](cause.message)
+                refusal.coded = cause.details[0] if cause.details else {}
+                raise refusal from None
             raise FootnotedError(f"The plan could not be changed: {cause}") from None
         except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError):
             if (task := asyncio.current_task()) and task.cancelling():

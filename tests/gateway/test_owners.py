@@ -20,6 +20,8 @@ NAMING = {
     "GET /tasks/{task_id}/dependents": None,
     "GET /tasks/{task_id}/timeline": None,
     "GET /tasks/{task_id}/article": None,
+    "GET /tasks/{task_id}/request": None,
+    "GET /tasks/{task_id}/warnings": None,
     "GET /tasks/{task_id}/export": None,
     "GET /tasks/{task_id}/passages/{passage_id}": None,
     "GET /tasks/{task_id}/stream": None,

@@ -22,7 +22,14 @@ from workflows.runtime.caveats import CaveatList
 from workflows.runtime.model_calls import ModelCaller
 from workflows.runtime.pause import PauseControl
 from workflows.runtime.status import details
-from workflows.runtime.steps import announce, event, execute_local, failure_message, failure_type
+from workflows.runtime.steps import (
+    announce,
+    event,
+    execute_local,
+    failure_code,
+    failure_message,
+    failure_type,
+)
 
 # For each stage, what users are told, and how far a round has come when the stage begins.
 _STAGES = {
@@ -98,7 +105,7 @@ class RunContext:
         await self.announce(resumed, status=Status.RUNNING, step=self.current_stage)
 
     async def announce_paused(self, reason: str, *, fault: bool) -> None:
-        paused = event(EventType.WORKFLOW_PAUSED, reason, fault=fault)
+        paused = event(EventType.WORKFLOW_PAUSED, reason, fault=fault, **self.pause.state.coded)
         await self.announce(paused, status=Status.PAUSED, step=reason)
 
     @asynccontextmanager
@@ -129,7 +136,8 @@ class RunContext:
             elif failure_type(error) == FailureType.WAITED_TOO_LONG:
                 status = Status.TIMEOUT
             self._end(status)
-            await execute_local(Archive.end, Ending(key=self.job.key, status=status, error=text))
+            ending = Ending(key=self.job.key, status=status, error=text, coded=failure_code(error))
+            await execute_local(Archive.end, ending)
             raise
         self._end(Status.COMPLETED)
 

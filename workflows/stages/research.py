@@ -132,7 +132,11 @@ async def _pause_or_fail(context: RunContext, cause: str) -> None:
     if not pause.pauses_for(FailureType.SEARCH_FAULT):
         message = f"Nothing was gathered, so there is no report. {cause}"
         raise ApplicationError(message, type=FailureType.SEARCH_FAULT, non_retryable=True)
-    await pause.fault(PauseState(reason=cause, resumes=pause.state.resumes))
+    await pause.fault(
+        PauseState(
+            reason=cause, coded={"code": "search_fault", "values": {}}, resumes=pause.state.resumes
+        )
+    )
 
 
 def _report_failures(

@@ -14,6 +14,7 @@ from footnoted.gateway import frames
 from footnoted.gateway.dependencies import API, Client, Limit, Offset, PathId, Task
 from footnoted.gateway.frames import Json
 from footnoted.gateway.submission import Submission
+from footnoted.models.event import EventType
 from footnoted.models.report import Report, Status
 from footnoted.store import RunRecord
 from footnoted.store.leftovers import Leftovers
@@ -85,7 +86,11 @@ async def list_tasks(
         "search": q,
     }
     records = await client.list(limit=limit, offset=offset, **wanted)
-    return {"tasks": list(map(_listed, records)), "total_count": await client.count(**wanted)}
+    tasks = [
+        _listed(run) | {"paused_by_fault": await _is_paused_by_fault(client, run)}
+        for run in records
+    ]
+    return {"tasks": tasks, "total_count": await client.count(**wanted)}
 
 
 @router.get("/{task_id}")
@@ -131,6 +136,14 @@ async def list_events(
     """Oldest first, without the pieces of text as it was written."""
     events = await run.past_events(frames.STORED, limit=limit, offset=offset)
     return {"events": list(map(frames.event_object, events)), "count": len(events)}
+
+
+async def _is_paused_by_fault(client: Client, run: RunRecord) -> bool:
+    if run.status is not Status.PAUSED:
+        return False
+    turns = [EventType.WORKFLOW_PAUSED, EventType.WORKFLOW_RESUMED]
+    events = await asyncio.to_thread(client.backend.store.events.of_types, run.job.key, turns)
+    return bool(events and events[-1].payload.get("fault"))
 
 
 def _in_header(id: str) -> str:
