@@ -9,9 +9,9 @@ from temporalio.exceptions import ApplicationError
 from activities.runtime.context import heartbeating
 from activities.runtime.papers import Papers
 from activities.runtime.services import Activities
-from footnoted.errors import UsageError
+from footnoted.errors import Conflict, NotFound, UsageError
 from footnoted.jobs import forks, report_cache, session_context
-from footnoted.jobs.presets import resolve
+from footnoted.jobs.follow_ups import resolve_following
 from footnoted.jobs.services import with_services
 from footnoted.models.draft import Draft
 from footnoted.models.names import FailureType
@@ -31,10 +31,15 @@ class Archive(Activities):
         """Record a run from Temporal's own CLI or UI, as a client would have."""
         profile = self._store.profiles.get(LOCAL_OWNER).model_dump()
         try:
-            job = resolve(
-                typed.request, self._settings, id=typed.id, key=typed.key, profile=profile
+            job = resolve_following(
+                self._store,
+                typed.request,
+                self._settings,
+                id=typed.id,
+                key=typed.key,
+                profile=profile,
             )
-        except UsageError as error:
+        except (UsageError, NotFound, Conflict) as error:
             raise ApplicationError(
                 str(error), type=FailureType.INVALID_INPUT, non_retryable=True
             ) from None
@@ -56,7 +61,7 @@ class Archive(Activities):
                     f"The worker can't read {path}. A folder in --docs or FOOTNOTED_DOCS must be "
                     "at the same path on every worker."
                 )
-        session = session_context.load_session_context(self._store, job)
+        session = session_context.load_session_context(self._store, chosen)
         return Opened(**dict(session), job=None if job.audit or chosen == job else chosen)
 
     @activity.defn(name="take_over")

@@ -104,8 +104,14 @@ def ask(
     session: Annotated[
         str | None, Option(metavar="NAME", help="Follow up on this session's earlier questions.")
     ] = None,
+    follows: Annotated[
+        str | None, Option(metavar="ID", help="Follow up on this run's report.")
+    ] = None,
+    selection: Annotated[
+        str | None, Option(metavar="TEXT", help="The passage of that report that you ask about.")
+    ] = None,
     review_plan: Annotated[
-        bool, Option("--review-plan", help="Show the plan, and wait for approval or feedback.")
+        bool, Option("--review-plan", help="Show the plan, to be edited or approved.")
     ] = False,
     max_cost: Annotated[
         float | None, Option(metavar="USD", help="Spend no more than this on the model.")
@@ -154,6 +160,8 @@ def ask(
         "max_iterations": max_iterations,
         "max_concurrent_agents": max_concurrent_agents,
         "session": session,
+        "follows": follows,
+        "selection": selection,
         "review_plan": review_plan,
         "max_cost": max_cost,
         "max_tokens": max_tokens,

@@ -20,10 +20,10 @@ def dependents(store: Store, runs: Sequence[RunRecord]) -> list[RunRecord]:
         return []
     owners, since = {run.job.owner for run in sources}, min(run.created_at for run in sources)
     related = defaultdict[tuple[str, str], list[RunRecord]](list)
-    for run in store.runs.active_since(since, owners):
-        for tie in _ties(run):
-            related[tie].append(run)
     state_of = lru_cache(64)(store.runs.state)
+    for run in store.runs.active_since(since, owners):
+        for tie in (*_ties(run), *((run.job.owner, key) for key in _followed(state_of, run))):
+            related[tie].append(run)
     seen, found = {run.job.key for run in runs}, []
     while sources:
         source = sources.pop()
@@ -36,14 +36,24 @@ def dependents(store: Store, runs: Sequence[RunRecord]) -> list[RunRecord]:
 
 
 def _ties(run: RunRecord) -> list[tuple[str, str]]:
-    """A fork or a cache hit has its source's question, and a follow-up has its session."""
+    """A fork or a cache hit has its source's question, and a follow-up has its session or key."""
     job = run.job
-    return [(job.owner, text) for text in (job.query, job.session_id) if text]
+    return [(job.owner, text) for text in (job.query, job.session_id, job.key) if text]
+
+
+def _followed(state_of: StateOf, run: RunRecord) -> list[str]:
+    """Return the keys of the run that this one names in `follows`, and of that run's chain."""
+    if not run.job.follows:
+        return []
+    state = state_of(run.job.key)
+    return state.memory.run_keys if state else [run.job.follows]
 
 
 def _took_from(store: Store, state_of: StateOf, run: RunRecord, source: RunRecord) -> bool:
     if run.job.fork:
         return run.job.fork.key == source.job.key
+    if run.job.follows:
+        return source.job.key in _followed(state_of, run)
     same_session = bool(run.job.session_id) and run.job.session_id == source.job.session_id
     state, earlier = state_of(run.job.key), state_of(source.job.key)
     if state is None or earlier is None:

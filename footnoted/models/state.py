@@ -11,9 +11,10 @@ from footnoted.models.draft import Change, Gap, Iteration, Section, StopReason
 from footnoted.models.event import NewEvent
 from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
 from footnoted.models.plan import Plan
+from footnoted.models.plan_edit import SubTaskEdit
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job, ResearchRequest
-from footnoted.models.steps import Exchange
+from footnoted.models.steps import Exchange, Step
 from footnoted.models.usage import Call
 
 
@@ -21,6 +22,7 @@ class SessionContext(Model):
     """What a follow-up knows of its session. The session's evidence is copied within the store."""
 
     earlier: list[Exchange] = []
+    run_keys: list[str] = []  # those of the runs in `earlier`. Release 1 did not keep them.
     queries: list[str] = []
     urls: list[str] = []
 
@@ -87,6 +89,13 @@ class BareRequest(Model):
     request: ResearchRequest
     id: str
     key: str
+
+
+class PlanEdit(Step):
+    """The plan under review, and the sub-tasks that a person wants it to have."""
+
+    plan: Plan
+    subtasks: list[SubTaskEdit]
 
 
 class CacheLookup(Model):

@@ -1,0 +1,74 @@
+"""A person's direct edit of a plan, and the reasons to refuse one."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import BeforeValidator, ConfigDict
+
+from footnoted.models.base import Model
+from footnoted.models.plan import Plan
+from footnoted.models.request import Job
+
+MAX_SUBTASKS = 12
+MAX_NAME_CHARACTERS, MAX_OBJECTIVE_CHARACTERS = 120, 400
+_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]+")
+
+
+def _one_line(value: object) -> object:
+    return _SPACE.sub(" ", value).strip() if isinstance(value, str) else value
+
+
+Line = Annotated[str, BeforeValidator(_one_line)]
+
+
+class SubTaskEdit(Model):
+    """One entry of the new list: a sub-task of the plan by its `id`, or a new one by its `name`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: str | None = None
+    name: Line | None = None
+    objective: Line | None = None  # what it must find out
+
+
+def most_subtasks(job: Job) -> int:
+    """A person may ask for more sub-tasks than the preset lets a planner choose."""
+    return max(MAX_SUBTASKS, job.max_subtasks)
+
+
+def too_many(count: int, job: Job) -> str | None:
+    if count > (most := most_subtasks(job)):
+        return f"A plan has at most {most} sub-tasks, not {count}. Remove some to make room."
+    return None
+
+
+def edit_problem(edits: Sequence[SubTaskEdit], plan: Plan, job: Job) -> str | None:
+    """Say why this can't be the plan's list of sub-tasks, if it can't."""
+    if not edits:
+        return "A plan needs at least one sub-task."
+    if problem := too_many(len(edits), job):
+        return problem
+    planned = {task.id: task.name for task in plan.subtasks}
+    ids, names = set(), set()
+    for number, edit in enumerate(edits, 1):
+        if edit.id is not None and edit.id not in planned:
+            return f"The plan has no sub-task {edit.id[:40]!r}. It has {', '.join(planned)}."
+        if edit.id is not None and edit.id in ids:
+            return f"The sub-task {edit.id} is given twice."
+        name = planned[edit.id] if edit.id and edit.name is None else edit.name or ""
+        if problem := _text_problem(name, edit.objective or ""):
+            return f"Sub-task {number} {problem}."
+        if name.casefold() in names:
+            return f'Two sub-tasks are named "{name}".'
+        ids.add(edit.id)
+        names.add(name.casefold())
+    return None
+
+
+def _text_problem(name: str, objective: str) -> str | None:
+    if len(name) > MAX_NAME_CHARACTERS:
+        return f"has a name of over {MAX_NAME_CHARACTERS} characters"
+    if len(objective) > MAX_OBJECTIVE_CHARACTERS:
+        return f"has an objective of over {MAX_OBJECTIVE_CHARACTERS} characters"
+    return None if any(map(str.isalnum, name)) else "needs a name"
