@@ -13,6 +13,7 @@ with workflow.unsafe.imports_passed_through():
     from footnoted.models.control import PlanDecision, PlanReview, RunStatus
     from footnoted.models.names import QueryName, SignalName, UpdateName, WorkflowName
     from footnoted.models.plan import Plan
+    from footnoted.models.plan_edit import SubTaskEdit
     from footnoted.models.report import Report, Status
     from footnoted.models.request import ResearchRequest
 
@@ -27,6 +28,7 @@ __all__ = [
     "RunStatus",
     "SignalName",
     "Status",
+    "SubTaskEdit",
     "UpdateName",
     "WorkflowName",
 ]
@@ -64,7 +66,7 @@ class ResearchWorkflow:
 
     @workflow.update(name=UpdateName.REVIEW_PLAN.value)
     async def review_plan(self, decision: PlanDecision) -> PlanReview:
-        """Approve the plan, or have it changed."""
+        """Approve the plan, give it a new list of sub-tasks, or have it changed in words."""
         _not_here()
 
 

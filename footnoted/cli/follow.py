@@ -13,14 +13,17 @@ import typer
 
 from footnoted.cli import terminal
 from footnoted.cli.output import Output, exit_status
+from footnoted.cli.plan_commands import COMMANDS, is_command, subtasks_after
 from footnoted.cli.progress import Progress
 from footnoted.cli.terminal import say
 from footnoted.client import ResearchClient, Run
-from footnoted.errors import Conflict, FootnotedError, RunFailed, RunPaused, UsageError
+from footnoted.errors import FootnotedError, RunFailed, RunPaused, Unavailable
+from footnoted.models.control import PlanReview
 from footnoted.models.event import Event, EventType
 
 _YES = {"", "y", "yes", "ok", "approve", "好", "是"}
 _NO = {"n", "no", "cancel"}
+_PROMPT = f"To edit it: {COMMANDS}\nPress Enter to approve, say what to change, or type no:"
 
 
 def follow(
@@ -93,23 +96,34 @@ async def review_plan(run: Run) -> None:
             break
     else:
         return
+    shown = None
     while not (await run.report()).status.ended:
         review = await run.plan_review()
         if review.status == "approved":
             return
-        say(f"\n{review.current_plan}\n\nPress Enter to approve, say what to change, or type no:")
+        # Showing the same plan again would push the reason for a refusal out of sight.
+        say(_PROMPT if review.version == shown else f"\n{review.current_plan}\n\n{_PROMPT}")
+        shown = review.version
         if not (line := await _typed_line()):
             raise FootnotedError(f"The plan waits for an answer: footnoted resume {run.id}")
         try:
-            if (answer := line.strip()).lower() in _YES:
-                await run.approve(review.version)
-            elif answer.lower() in _NO:
-                await run.cancel("The plan was not approved.")
-            else:
-                say("Changing the plan")
-                await run.give_feedback(answer, review.version)
-        except (Conflict, UsageError) as error:
+            await _answer(run, review, line.strip())
+        except Unavailable:
+            raise
+        except FootnotedError as error:
             say(str(error))
+
+
+async def _answer(run: Run, review: PlanReview, answer: str) -> None:
+    if answer.lower() in _YES:
+        await run.approve(review.version)
+    elif answer.lower() in _NO:
+        await run.cancel("The plan was not approved.")
+    elif is_command(answer):
+        await run.edit_plan(subtasks_after(answer, review.plan), review.version)
+    else:
+        say("Changing the plan")
+        await run.give_feedback(answer, review.version)
 
 
 async def _typed_line() -> str:

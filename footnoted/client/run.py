@@ -1,11 +1,13 @@
 """One run: follow it, read it, steer it or stop it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING
+
+from pydantic import ValidationError
 
 from footnoted.client import queues
 from footnoted.client.backend import ClientBackend
@@ -19,10 +21,12 @@ from footnoted.errors import (
     Unavailable,
     UsageError,
 )
+from footnoted.models.base import explain
 from footnoted.models.control import PlanDecision, PlanReview
 from footnoted.models.event import Event, EventType
 from footnoted.models.evidence import Passage
 from footnoted.models.names import SignalName
+from footnoted.models.plan_edit import SubTaskEdit, edit_problem
 from footnoted.models.report import Report, Status
 from footnoted.store import RunRecord
 
@@ -161,6 +165,20 @@ class Run:
         """Have the plan changed, and wait for its next version."""
         return await self._decide(PlanDecision(feedback=text, version=version))
 
+    async def edit_plan(
+        self, subtasks: Sequence[SubTaskEdit | Mapping[str, str]], version: int | None = None
+    ) -> PlanReview:
+        """Give the plan these sub-tasks, in this order. No model is asked.
+
+        Each has the `id` of one in the plan, or the `name` of a new one. Either may have a new
+        `name` or `objective`. The next version numbers them anew.
+        """
+        try:
+            decision = PlanDecision.model_validate({"subtasks": subtasks or [], "version": version})
+        except ValidationError as error:
+            raise UsageError(explain(error)) from None
+        return await self._decide(decision)
+
     async def pause(self, reason: str = "Paused.") -> None:
         """Start no further step until `resume`. Calls in flight finish."""
         if not await self.reconcile():
@@ -243,11 +261,15 @@ class Run:
             review = await self.plan_review()
         except NotFound:
             raise UsageError(self._no_plan) from None
-        approves = decision.feedback is None and decision.version in (None, review.version)
-        if approves and review.status == "approved":
+        is_current = decision.version in (None, review.version)
+        if decision.approves and is_current and review.status == "approved":
             return review
         if (await self._monitor.status()).ended:
             raise Conflict(f"The run {self.id} has ended already.")
+        # The workflow checks this too, but a huge list would be too large to reach it.
+        edits = decision.subtasks if is_current and review.status == "reviewing" else None
+        if edits is not None and (problem := edit_problem(edits, review.plan, self.job)):
+            raise UsageError(problem)
         temporal = await self._backend.temporal()
         # Temporal keeps a signal until a worker comes, but an update needs a live worker.
         ours = self._backend.worker_on(self.task_queue)

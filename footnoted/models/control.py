@@ -5,6 +5,7 @@ from typing import Literal
 
 from footnoted.models.base import Model
 from footnoted.models.plan import Plan
+from footnoted.models.plan_edit import MAX_SUBTASKS, SubTaskEdit
 from footnoted.models.report import Status
 
 
@@ -37,8 +38,9 @@ class PlanReviewTurn(Model):
 
 class PlanReview(Model):
     status: Literal["reviewing", "approved"] = "reviewing"
-    round: int = 1
+    round: int = 1  # Feedback in words begins a new round, and a direct edit does not.
     version: int = 1
+    max_subtasks: int = MAX_SUBTASKS  # the most that an edit may list
     query: str
     current_plan: str  # for a person to read
     plan: Plan
@@ -46,5 +48,12 @@ class PlanReview(Model):
 
 
 class PlanDecision(Model):
-    feedback: str | None = None  # None approves the plan.
+    """With neither `feedback` nor `subtasks`, it approves the plan."""
+
+    feedback: str | None = None
+    subtasks: list[SubTaskEdit] | None = None  # the whole new list, in order
     version: int | None = None  # The decision is refused if this is not the plan's current version.
+
+    @property
+    def approves(self) -> bool:
+        return self.feedback is None and self.subtasks is None

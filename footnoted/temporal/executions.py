@@ -169,7 +169,11 @@ class Executions:
             cause = _root(failure)
             if isinstance(cause, ApplicationError) and cause.type in _REFUSALS:
                 raise _REFUSALS[cause.type](cause.message) from None
-            raise FootnotedError(f"The plan could not be changed: {cause}") from None
+            reason = cause.message if isinstance(cause, ApplicationError) else str(cause)
+            raise FootnotedError(
+                f"The plan could not be changed: {reason.rstrip('.')}. "
+                "It is as it was: try again, edit it directly, or approve it."
+            ) from None
         except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError):
             if (task := asyncio.current_task()) and task.cancelling():
                 # The SDK reports a cancellation as its own error, so turn it back into one.

@@ -13,6 +13,7 @@ from footnoted.models.request import ResearchRequest
 from footnoted.models.steps import ObserveStep, OrientStep, PlanStep, WriteStep
 from footnoted.reasoning import outlining
 from footnoted.reasoning.extractive import Extractive
+from footnoted.reasoning.extractive.revising import revise
 from footnoted.reasoning.planning import make_plan
 from footnoted.settings import Settings
 from footnoted.text.markdown import unmarked
@@ -50,10 +51,8 @@ def revised(plan):
     def revised(question, *feedback):
         job = _step(question, "standard")["job"]
         current = make_plan(plan(question), job)
-        for turn in range(len(feedback)):
-            current = make_plan(
-                plan(question, previous=current, feedback=feedback[: turn + 1]), job
-            )
+        for words in feedback:
+            current = revise(current, words, PlanStep(**_step(question, "standard")))
         return current
 
     return revised

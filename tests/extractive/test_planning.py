@@ -1,8 +1,12 @@
 import random
+from contextlib import suppress
 
 import pytest
 
+from footnoted.errors import UsageError
 from footnoted.models.steps import Exchange
+from footnoted.reasoning.extractive.follow_up import standalone
+from tests.support.research import job_for
 
 
 def names(sketch):
@@ -146,11 +150,11 @@ STOCK = ["Overview", "How it works", "Figures and results", "Limits and risks", 
         (OPEN, ["Drop the outlook section, please."], STOCK[:4]),
         (OPEN, ["remove 2 and 3"], [STOCK[0], *STOCK[3:]]),
         (OPEN, ["Skip risks and add effects on seals"], [*STOCK[:3], STOCK[4], "Effects on seals"]),
-        (OPEN, ["Also cover subsea cables", "No figures"], [*STOCK[:2], STOCK[3], "Subsea cables"]),
+        (OPEN, ["Also cover cables", "No figures"], [*STOCK[:2], *STOCK[3:], "Cables"]),
         (OPEN, ["Focus on the risks"], [STOCK[3], *STOCK[:3], STOCK[4]]),
         (OPEN, ["Only the overview and outlook"], ["Overview", "Outlook"]),
-        (OPEN, ["Looks good, thanks!"], STOCK),
-        (OPEN, ["drop 1, 2, 3, 4 and 5"], STOCK),
+        (OPEN, ["Don't cover the outlook. Thanks!"], STOCK[:4]),
+        (OPEN, ["Remove limits and risks"], [*STOCK[:3], STOCK[4]]),
         ("Compare Ada, Go and Lua", ["Add Rust, but leave out Go"], ["Ada", "Lua", "Rust"]),
         (
             "潮汐发电的现状如何？",
@@ -161,6 +165,62 @@ STOCK = ["Overview", "How it works", "Figures and results", "Limits and risks", 
 )
 def test_feedback_changes_the_plan(revised, question, feedback, expected):
     assert [task.name for task in revised(question, *feedback).subtasks] == expected
+
+
+@pytest.mark.parametrize(
+    ("feedback", "reason"),
+    [
+        ("Don't forget about tidal power", "not understood"),
+        ("Never drop tidal power", "not understood"),
+        ("I also want to know about solar power", "not understood"),
+        ("Drop the second one", "not understood"),
+        ("Drop wind power but not tidal power", "not understood"),
+        ("Drop wind power, not tidal power", "not understood"),
+        ("Drop wind power, tidal power stays", "names no sub-task"),
+        ("Drop wind power. Tidal power!", "not understood"),
+        ("Drop everything except tidal power", "not understood"),
+        ("Add hydro and make it shorter", "not understood"),
+        ("Looks good, thanks!", "not understood"),
+        ("不要忘记潮汐发电", "names no sub-task"),
+        ("Only use recent sources", "names no sub-task"),
+        ("Drop 9", "names no sub-task"),
+        ("Drop power", "more than one"),
+        ("Add tidal power", "change nothing"),
+        ("drop 1, 2 and 3", "at least one"),
+        ("Add " + ", ".join(f"plant {n}" for n in range(10)), "at most 12 sub-tasks, not 13"),
+    ],
+)
+def test_feedback_that_is_not_wholly_understood_is_refused(revised, feedback, reason):
+    with pytest.raises(UsageError, match=reason):
+        revised("Compare tidal power, wind power and wave power", feedback)
+
+
+@pytest.mark.parametrize(
+    ("selection", "question", "meant"),
+    [
+        (
+            "Brannock Bank lies off Vestrand Harbour Wall.",
+            "Who built it?",
+            "Who built Brannock Bank?",
+        ),
+        ("flow battery", "What does it cost?", "What does flow battery cost?"),
+        ("flow battery", "Who is the supplier?", "Flow battery: Who is the supplier?"),
+        ("flow battery", "Is a flow battery safe?", "Is a flow battery safe?"),
+        ("Barnacles wear the turbines out fast.", "Why?", "Barnacles wear the turbines out fast"),
+        ("It fell by a third in 2023.", "Tell me more", "Tidal power fell by a third in 2023"),
+        ("青屿电站的容量为24兆瓦。", "它是谁设计的？", "青屿电站是谁设计的？"),
+        ("堤坝会阻挡部分鱼类洄游。", "请详细解释一下", "堤坝会阻挡部分鱼类洄游"),
+    ],
+)
+def test_a_selected_passage_is_the_subject(selection, question, meant):
+    earlier = [Exchange(question="What does tidal power cost?", answer="178 euros.")]
+    assert standalone(job_for(question, selection=selection), earlier) == meant
+
+
+def test_a_selected_sentence_from_a_folder_is_no_query_for_the_web(tmp_path):
+    places = {"docs": [str(tmp_path)], "search": ["docs", "wikipedia"]}
+    job = job_for("Why?", selection="Our bid for Orrin Sound is 170 euros.", **places)
+    assert standalone(job, []) == "Orrin Sound"
 
 
 def test_an_added_angle_is_searched_for_with_the_subject(revised):
@@ -174,4 +234,6 @@ def test_any_follow_up_and_any_feedback_leave_a_plan(plan, revised):
     for _ in range(60):
         one, other = (" ".join(chance.choices(words.split(), k=chance.randint(1, 6))) for _ in "ab")
         assert plan(one, earlier=[Exchange(question=other, answer="")]).angles
-        assert all(task.name and task.search_queries for task in revised(one, other).subtasks)
+        assert standalone(job_for(one, selection=other), [])
+        with suppress(UsageError):
+            assert all(task.name and task.search_queries for task in revised(one, other).subtasks)

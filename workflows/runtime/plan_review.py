@@ -6,17 +6,21 @@ from temporalio import workflow
 from temporalio.exceptions import ApplicationError
 
 from activities.llm import Reasoning
+from activities.plans import Plans
 from footnoted.jobs.brief import brief_lines
 from footnoted.models.control import PlanDecision, PlanReview, PlanReviewTurn
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
 from footnoted.models.plan import Plan
+from footnoted.models.plan_edit import SubTaskEdit, edit_problem, most_subtasks
+from footnoted.models.state import PlanEdit
 from footnoted.models.steps import PlanStep
 from footnoted.text.markdown import escape
 from workflows.runtime.context import RunContext
-from workflows.runtime.steps import event
+from workflows.runtime.steps import event, execute_local
 
 MAX_ROUNDS = 10
+MAX_EDITS = 100  # Edits cost nothing, but each one adds to the history.
 MAX_FEEDBACK_BYTES = 10_240
 
 
@@ -32,7 +36,11 @@ class PlanReviewer:
             return plan
         text = plan_text(plan)
         context.state.plan_review = PlanReview(
-            query=context.job.query, current_plan=text, plan=plan, rounds=[_turn("assistant", text)]
+            query=context.job.query,
+            current_plan=text,
+            plan=plan,
+            rounds=[_turn("assistant", text)],
+            max_subtasks=most_subtasks(context.job),
         )
         context.current_stage = "waiting for the plan's approval"
         await context.announce(
@@ -53,26 +61,35 @@ class PlanReviewer:
 
     def validate(self, decision: PlanDecision) -> None:
         """Refuse a decision that can't be taken. The failure's type picks the client's error."""
-        review, feedback = self._review, decision.feedback
+        review, feedback, edits = self._review, decision.feedback, decision.subtasks
+        if feedback is not None and edits is not None:
+            raise _refusal("Give either feedback or sub-tasks, not both.")
         if feedback is not None and not 0 < len(feedback.strip().encode()) <= MAX_FEEDBACK_BYTES:
-            raise ApplicationError(
-                "Feedback must be 1 byte to 10 KB of text.", type=FailureType.USAGE_ERROR
-            )
+            raise _refusal("Feedback must be 1 byte to 10 KB of text.")
         conflicts = {
             "The plan has changed since that version.": decision.version
             not in (None, review.version),
             "The plan is being changed.": self._changing and review.status != "approved",
-            "The plan has been approved.": feedback and review.status == "approved",
+            "The plan has been approved.": not decision.approves and review.status == "approved",
             f"A review has at most {MAX_ROUNDS} rounds.": feedback and review.round >= MAX_ROUNDS,
+            f"A review has at most {MAX_EDITS} edits.": edits
+            and review.version - review.round >= MAX_EDITS,
         }
         if conflict := next((text for text, holds in conflicts.items() if holds), None):
             raise ApplicationError(conflict, type=FailureType.CONFLICT)
+        if edits is not None and (problem := edit_problem(edits, review.plan, self._context.job)):
+            raise _refusal(problem)
 
     async def decide(self, decision: PlanDecision) -> PlanReview:
         if self._review.status == "reviewing":
             self._changing = True
             try:
-                await (self._revise(decision.feedback) if decision.feedback else self._approve())
+                if decision.subtasks is not None:
+                    await self._edit(decision.subtasks)
+                elif decision.feedback:
+                    await self._revise(decision.feedback)
+                else:
+                    await self._approve()
             finally:
                 self._changing = False
         return self._review
@@ -81,24 +98,31 @@ class PlanReviewer:
         self._context.state.plan_review = self._review.model_copy(update={"status": "approved"})
         await self._context.announce(self._event(EventType.RESEARCH_PLAN_APPROVED))
 
+    async def _edit(self, subtasks: list[SubTaskEdit]) -> None:
+        context, review = self._context, self._review
+        step = PlanEdit(**context.step_fields, plan=review.plan, subtasks=subtasks)
+        plan = await execute_local(Plans.edit_plan, step)
+        if plan != review.plan:
+            self._propose(plan)
+            await context.announce(self._event(EventType.RESEARCH_PLAN_UPDATED))
+
     async def _revise(self, feedback: str) -> None:
+        """If the step fails, only the update fails with it, and the review is as it was."""
         context, review = self._context, self._review
         rounds = [*review.rounds, _turn("user", feedback)]
         wishes = [turn.message for turn in rounds if turn.role == "user"]
         step = PlanStep(**context.step_fields, previous=review.plan, feedback=wishes)
         model = context.model.portion(context.job.pipeline.shares.plan)
         plan = await model.ask(Reasoning.plan, step, "Revise the plan")
-        text = plan_text(plan)
-        context.state.plan_review = PlanReview(
-            round=review.round + 1,
-            version=review.version + 1,
-            query=review.query,
-            current_plan=text,
-            plan=plan,
-            rounds=[*rounds, _turn("assistant", text)],
-        )
+        rounds.append(_turn("assistant", plan_text(plan)))
+        self._propose(plan, round=review.round + 1, rounds=rounds)
         said = event(EventType.REVIEW_USER_FEEDBACK, feedback)
         await context.announce(said, self._event(EventType.RESEARCH_PLAN_UPDATED))
+
+    def _propose(self, plan: Plan, **changes: object) -> None:
+        review = self._review
+        changes |= {"version": review.version + 1, "plan": plan, "current_plan": plan_text(plan)}
+        self._context.state.plan_review = review.model_copy(update=changes)
 
     @property
     def _review(self) -> PlanReview:
@@ -111,7 +135,11 @@ class PlanReviewer:
 
 
 def no_plan() -> ApplicationError:
-    return ApplicationError("The run has no plan to review.", type=FailureType.USAGE_ERROR)
+    return _refusal("The run has no plan to review.")
+
+
+def _refusal(reason: str) -> ApplicationError:
+    return ApplicationError(reason, type=FailureType.USAGE_ERROR)
 
 
 def _turn(role: Literal["user", "assistant"], message: str) -> PlanReviewTurn:

@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Header, Response
 from pydantic import BaseModel, Field
 
-from footnoted.errors import Conflict
+from footnoted.errors import Conflict, UsageError
 from footnoted.gateway.dependencies import Task
 from footnoted.gateway.frames import Json
 from footnoted.models.control import PlanReview
 from footnoted.models.event import EventType
+from footnoted.models.plan_edit import SubTaskEdit
 from footnoted.models.report import Status
 
 router = APIRouter(prefix="/tasks/{task_id}", tags=["control"])
@@ -24,8 +25,9 @@ class Resumption(BaseModel):
 
 
 class Decision(BaseModel):
-    action: Literal["approve", "feedback"]
+    action: Literal["approve", "feedback", "edit"]
     message: str | None = None
+    subtasks: list[SubTaskEdit] | None = Field(None, description="For `edit`: the whole new list.")
 
 
 async def _reason(body: Reason | None = None) -> str:
@@ -91,10 +93,14 @@ async def decide(
     response: Response,
     if_match: Annotated[str, Header(pattern=r'^("?[0-9]{1,9}"?|\*)?$')] = "",
 ) -> Json:
-    """Approve the plan, or have it changed. With `If-Match`, only if that is its version."""
+    """Approve or edit the plan, or have it changed. With `If-Match`, only at that version."""
     version = int(digits) if (digits := if_match.strip('"*')) else None
+    if body.subtasks and body.action != "edit":
+        raise UsageError('subtasks: send them with the action "edit".')
     if body.action == "approve":
         review = await run.approve(version)
+    elif body.action == "edit":
+        review = await run.edit_plan(body.subtasks or [], version)
     else:
         review = await run.give_feedback(body.message or "", version)
     response.headers["ETag"] = str(review.version)

@@ -1,95 +1,104 @@
-"""Change a plan as a person asks: drop angles, add some, or put some first."""
+"""Change a plan by a few plain orders, such as "drop 2 and add costs", with no model.
+
+A guess could remove what the person wanted kept, so every word must fit the grammar.
+"""
 
 import re
+from collections.abc import Iterator
 
-from footnoted.models.plan import Angle, Plan, PlanDraft, SubTask
-from footnoted.reasoning.extractive.follow_up import subject_in
-from footnoted.reasoning.extractive.planning import heading
-from footnoted.reasoning.extractive.question import compared, is_aspect, topic
+from footnoted.errors import UsageError
+from footnoted.models.plan import Plan, SubTask
+from footnoted.models.plan_edit import SubTaskEdit
+from footnoted.models.steps import Step
+from footnoted.reasoning.extractive.editing import edited
+from footnoted.text.sentences import count_words
 from footnoted.text.tokens import tokens
 
-_MAX_WISHES = 50  # This is far more than a plan has room for.
+_TOPIC_WORDS = 8
 _VERBS = {
-    "drop": r"\b(?:drop|remove|delete|skip|omit|exclude|ignore|forget(?: about)?|leave out|without"
-    r"|less (?:on|about)|no need for|(?:do not|don['’]t) \w+(?: about)?|not? (?:interested in)?)"
+    "drop": r"(?:drop|remove|delete|skip|omit|exclude|ignore|forget(?: about)?|leave out|without"
+    r"|no need for|no|(?:do not|don['’]t) (?:cover|include|need|want)) "
     r"|去掉|删[除掉去]|不[需]?要写?|不用写?|忽略|跳过",
-    "only": r"\b(?:keep only|only(?: keep| cover)?|just)\b|只(?:要|看|写|保留|关注)",
-    "first": r"\b(?:(?:focus|concentrate)(?: more)? on|start with|more (?:on|about))\b"
+    "only": r"(?:keep only|only(?: keep| cover)?|just) |只(?:要|看|写|保留|关注)",
+    "first": r"(?:(?:focus|concentrate)(?: more)? on|start with|more (?:on|about)) "
     r"|重点(?:关注|放在|写)?|侧重|多写",
-    "add": r"\b(?:add|include|cover|look (?:at|into)|what about)\b|[增添]加|加[上入]|补充",
+    "add": r"(?:add|include|cover|look (?:at|into)|what about) |[增添]加|加[上入]|补充",
 }
-_VERB = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _VERBS.items()), re.I)
-_FILLER = re.compile(
-    r"(?i)\b(?:(?:an?|the) )?(?:sections?|parts?|angles?|sub-?tasks?)\b(?: on| about)?"
-    r"|\b(?:please|too|also|instead|as well|thanks)\b"
-    r"|关于|一?[个些]?[节章]|的?(?:部分|内容|方面)|[请再并也]$"
+_OPENING = r"(?:(?:please|also|and|but|then|(?:can|could) you) |[请再并也])*"
+_ORDER = re.compile(
+    _OPENING + "(?:" + "|".join(f"(?P<{verb}>{words})" for verb, words in _VERBS.items()) + ")",
+    re.IGNORECASE,
 )
-_BETWEEN = re.compile(r"[,;!?\n，。；、！？]|\.(?!\w)|\b(?:and|but|then)\b|以及|和")
+_SENTENCE_END = re.compile(r"[!?;\n。！？；]|\.(?!\w)")
+_BETWEEN = re.compile(r"(?i)[,，、]| and | (?=(?:but|then) )|以及|和")
+_FILLER = re.compile(
+    r"(?i)^(?:(?:an?|the) )?(?:(?:sections?|parts?|angles?|sub-?tasks?) (?:on |about )?)?#?"
+    r"|(?: (?:sections?|parts?|angles?|sub-?tasks?|please|too|as well))+$"
+    r"|^[:：]? ?(?:一?[个些]?[节章])?(?:关于)?|的?(?:部分|内容|方面)$"
+)
+_POLITE = {"", "please", "thanks", "thank you", "谢谢"}
+# These make a phrase a remark, a condition or a wish about the report's form, and not a topic.
+_NO_TOPIC = re.compile(
+    r"(?i)n['’]t\b|\b(?:no|not|never|nothing|none|without|except|but|instead|rather|than|unless|if"
+    r"|only|more|less|fewer|all|everything|anything|keep|make|is|are|be|should|i|we|you|me|it|them"
+    r"|this|that|these|those|one|then|to|before|after|first|last|shorter|longer|details?|tables?"
+    r"|citations?)\b|[不别没勿我你它这那]|除了|但|而|更|一[点些]|保留|第.[个项条]|表格"
+)
+_HOW = (
+    'With no model, only orders such as "drop 2" or "add costs" are understood. '
+    "The plan is as it was: edit it directly, or approve it."
+)
 
 
-def revise(plan: Plan, feedback: str, question: str, most: int) -> PlanDraft:
-    """Apply a person's feedback to the plan. Feedback that asks for no change makes none."""
-    planned = {task.name: _angle_of(task) for task in plan.subtasks}
-    wanted: dict[str, dict[str, Angle]] = {verb: {} for verb in _VERBS}
-    for verb, wish in _wishes(feedback)[:_MAX_WISHES]:
-        meant = [angle for n, angle in enumerate(planned.values(), 1) if _means(wish, n, angle)]
-        for angle in meant or ([] if wish.isdigit() else [_new_angle(wish, question)]):
-            wanted[verb][angle.name] = angle.model_copy(update={"optional": False})
-    asked = wanted["first"] | wanted["only"] | wanted["add"]
-    angles = wanted["first"] | (wanted["only"] or planned) | asked
-    names = [name for name in angles if name not in wanted["drop"]] or list(angles)
-    # If there are too many angles, drop the last ones that the person did not ask for.
-    kept = sorted(names, key=lambda name: name not in asked)[:most]
-    widest = "depth_first" if plan.query_type == "simple" else plan.query_type
-    return PlanDraft(
-        query_type=widest if len(kept) > 2 else "simple",
-        title=plan.title,
-        angles=[angles[name] for name in names if name in kept],
-    )
+def revise(plan: Plan, feedback: str, step: Step) -> Plan:
+    """Carry out all of the feedback, or raise `UsageError` with the words that are in the way."""
+    wanted: dict[str, list[SubTaskEdit]] = {verb: [] for verb in _VERBS}
+    for verb, words in _orders(feedback):
+        wanted[verb].append(_meant(words, verb, plan))
+    kept = wanted["only"] or [SubTaskEdit(id=task.id) for task in plan.subtasks]
+    listed = dict.fromkeys([*wanted["first"], *kept, *wanted["add"]])
+    changed = edited(plan, [edit for edit in listed if edit not in wanted["drop"]], step)
+    if changed == plan:
+        raise UsageError(f"That would change nothing. {_HOW}")
+    return changed
 
 
-def _angle_of(task: SubTask) -> Angle:
-    return Angle(
-        name=task.name,
-        objective=task.research_objective,
-        queries=task.search_queries,
-        complexity=task.complexity,
-        optional=task.optional,
-    )
+def _orders(feedback: str) -> Iterator[tuple[str, str]]:
+    """Yield each verb with each thing that it applies to. A verb holds to its sentence's end."""
+    for sentence in _SENTENCE_END.split(feedback):
+        verb = None
+        for part in map(str.strip, _BETWEEN.split(" ".join(sentence.split()))):
+            if part.lower() in _POLITE:
+                continue
+            order = _ORDER.match(part)
+            if not (verb := order.lastgroup if order else verb):
+                raise _not_understood(sentence)
+            yield verb, _FILLER.sub("", part[order.end() if order else 0 :]).strip(" \"'“”")
 
 
-def _wishes(feedback: str) -> list[tuple[str, str]]:
-    """Split the feedback into pairs of a verb, such as "drop", and a thing that it applies to."""
-    verbs = list(_VERB.finditer(feedback))
-    ends = [verb.start() for verb in verbs[1:]] + [len(feedback)]
-    return [
-        (str(verb.lastgroup), wish)
-        for verb, end in zip(verbs, ends, strict=False)
-        for part in _BETWEEN.split(
-            re.split(r"[.!?](?: |$)|[。！？\n]", feedback[verb.end() : end])[0]
-        )
-        if tokens(wish := re.sub("^the ", "", _FILLER.sub("", part).strip(" :：#")))
-    ]
+def _meant(words: str, verb: str, plan: Plan) -> SubTaskEdit:
+    """Return the one sub-task that the words name, or a new one if the verb can add."""
+    for number, task in enumerate(plan.subtasks, 1):
+        if words.casefold() in (str(number), task.name.casefold()):
+            return SubTaskEdit(id=task.id)
+    if _NO_TOPIC.search(words) or not tokens(words) or count_words(words) > _TOPIC_WORDS:
+        raise _not_understood(words)
+    matches = _matching(words, plan.subtasks)
+    if len(matches) == 1:
+        return SubTaskEdit(id=matches[0].id)
+    if verb == "add" or (verb == "first" and not matches):
+        if words.isdigit():
+            raise _not_understood(words)
+        return SubTaskEdit(name=words[0].upper() + words[1:] if words.islower() else words)
+    found = "more than one sub-task" if matches else "no sub-task"
+    raise UsageError(f'"{words[:80]}" names {found}. {_HOW}')
 
 
-def _means(wish: str, number: int, angle: Angle) -> bool:
-    return wish == str(number) or set(tokens(wish)) <= set(tokens(angle.name))
+def _matching(words: str, subtasks: list[SubTask]) -> list[SubTask]:
+    terms = set(tokens(words))
+    same = [task for task in subtasks if terms == set(tokens(task.name))]
+    return same or [task for task in subtasks if terms <= set(tokens(task.name))]
 
 
-def _new_angle(wish: str, question: str) -> Angle:
-    """Make an angle for a wish that matches none in the plan.
-
-    In a comparison, the wish is another subject to compare, unless it only names an aspect.
-    Otherwise it is another aspect of the question's subject.
-    """
-    subjects, aspect = compared(topic(question))
-    beside = subjects and not is_aspect(wish)
-    words = [wish, aspect] if beside else [subject_in(topic(question)), wish]
-    query = " ".join(words).strip()
-    name = heading(wish)
-    return Angle(
-        name=name[0].upper() + name[1:] if name.islower() and not beside else name,
-        objective=query,
-        queries=[query],
-        complexity="simple",
-    )
+def _not_understood(words: str) -> UsageError:
+    return UsageError(f'"{words.strip()[:80]}" was not understood. {_HOW}')
