@@ -30,7 +30,7 @@ async def test_with_no_model_an_edited_plan_is_what_is_researched(keyless_worker
                 {"id": "t2", "name": "Maintenance"},
                 {"id": "t1"},
                 {"name": "Solar power"},
-                {"id": "t5", "objective": "Seals and porpoises"},
+                {"id": "t5", "objective": "Effects on seals"},
             ]
         )
         await run.approve(2)
