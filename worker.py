@@ -27,6 +27,7 @@ from activities.cache import Caching
 from activities.citations import Citations
 from activities.legacy import Legacy
 from activities.llm import Reasoning
+from activities.plans import Plans
 from activities.runtime.metering import Metering
 from activities.runtime.recovery import Recovery
 from activities.runtime.services import Services, members
@@ -43,8 +44,17 @@ from footnoted.temporal.connection import connect
 from workflows.sandbox import WORKFLOWS, runner
 
 GROUPS = (
-    *(Archive, Caching, Reasoning, Searching, Citations),
-    *(Writing, Briefing, Checking, Auditing, Legacy),
+    Archive,
+    Caching,
+    Reasoning,
+    Plans,
+    Searching,
+    Citations,
+    Writing,
+    Briefing,
+    Checking,
+    Auditing,
+    Legacy,
 )
 MAX_ACTIVITIES = 200
 # More workflow tasks at once would compete for the interpreter lock until all of them timed out.

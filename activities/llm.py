@@ -25,6 +25,7 @@ from footnoted.models.research import (
     standing_notes,
 )
 from footnoted.models.steps import OrientStep, PlanStep, StepResult, TranslateStep
+from footnoted.reasoning.amending import amend
 from footnoted.reasoning.chat import lead, planner, researcher
 from footnoted.reasoning.extractive import Extractive
 from footnoted.reasoning.measured_review import weakest_angle
@@ -40,13 +41,17 @@ class Reasoning(Activities):
         papers = Papers(self._store, step.job.key)
 
         async def work(turn: Turn | None) -> Plan:
+            shown = step
+            if turn:
+                shown = await asyncio.to_thread(with_openings, self._store, step, turn.context)
+            if step.previous:
+                return await amend(turn, shown, step.previous)
             if not turn:
                 return make_plan(await Extractive().plan(step), step.job)
             hits = []
             if step.reading:
                 reading = await asyncio.to_thread(papers.get, step.reading, Reading)
                 hits = await asyncio.to_thread(papers.passages, reading.hits)
-            shown = await asyncio.to_thread(with_openings, self._store, step, turn.context)
             return make_plan(await planner.plan(turn, shown, hits), step.job)
 
         return await run_with_model(self._services, step, work)

@@ -67,7 +67,7 @@ class ResearchClient:
 
         Submissions with the same `idempotency_key` return the same run, for as long as it is kept.
         """
-        from footnoted.jobs.presets import resolve
+        from footnoted.jobs.follow_ups import resolve_following
         from footnoted.jobs.services import with_services
         from footnoted.llm.choice import check_job
 
@@ -76,7 +76,8 @@ class ResearchClient:
         derived = idempotency_key and f"task-{digest(repr((self.owner, idempotency_key)))[:20]}"
         name = derived or run_id(id)
         job = await asyncio.to_thread(
-            resolve,
+            resolve_following,
+            self.backend.store,
             request_from(question, options),
             self.backend.settings,
             id=name,

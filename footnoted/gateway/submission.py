@@ -94,7 +94,7 @@ class Submission(StrictRequest):
             raise UsageError(f"Invalid search (allowed: {', '.join(offered)})")
         filled = {
             "sources": remote_sources(self.sources),
-            "session_id": self.session_id or new_session,
+            "session_id": self.session_id or (None if self.follows else new_session),
             "review_timeout": self.review_timeout or REVIEW_SECONDS,
             "warnings": [*self.warnings, *self._without_effect(settings)],
             "context": self.context

@@ -22,6 +22,7 @@ class SubTask(Model):
     complexity: Complexity
     round: int = 1  # Later rounds research the gaps that the lead or a review found.
     optional: bool = False  # Nobody asked for this sub-task, so finding nothing is not reported.
+    is_edited: bool = False  # A person said what it is to find out.
 
 
 class SectionPlan(Model):

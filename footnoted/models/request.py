@@ -215,6 +215,8 @@ class Job(Model):
     session_id: str | None = None
     follows: str | None = None  # the key of the run that this one is asked from
     selection: str = ""
+    # The request's excluded domains, without the profile's. It is None if that is not known.
+    own_exclusions: list[str] | None = None
     review_plan: bool = False
     review_timeout: float = MAX_WAIT_SECONDS
     model: str | None = None

@@ -91,13 +91,13 @@ async def test_a_run_that_ends_with_no_report_gives_the_cause(page, gateway, api
     await expect(page.get_by_role("button", name="Approve")).to_be_hidden()
 
 
-async def test_a_follow_up_keeps_the_conversation_and_its_limits(page, gateway, api, world):
-    first = finished(api, submit(api, excluded_domains=["example.org"]))
+async def test_a_follow_up_keeps_the_conversation(page, gateway, api, world):
+    first = finished(api, submit(api))
     await page.goto(f"{gateway.url}/runs/{first['task_id']}")
     await page.get_by_label("Ask a follow-up").fill("And offshore wind?")
     async with page.expect_request(lambda request: request.method == "POST") as sent:
         await page.keyboard.press("Enter")
-    assert (await sent.value).post_data_json["excluded_domains"] == ["example.org"]
+    assert (await sent.value).post_data_json["follows"] == first["task_id"]
     await expect(page.locator(".thread li")).to_have_text([first["query"], "And offshore wind?"])
     (planning,) = filter(step_is("plan", "And offshore wind"), world.requests)
     assert first["query"] in planning.prompt

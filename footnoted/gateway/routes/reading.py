@@ -12,7 +12,6 @@ from footnoted.models.evidence import locate
 from footnoted.models.request import Job
 from footnoted.render.export import export
 from footnoted.render.html import fragment
-from footnoted.sources.choice import DOCS
 
 router = APIRouter(prefix="/tasks/{task_id}", tags=["reading"])
 
@@ -81,13 +80,10 @@ async def get_article(run: Task) -> Json:
 
 
 def _follow_up(job: Job) -> Json | None:
-    """Return the options for a follow-up question, or None if one can't be asked over HTTP.
+    """Return the options for a follow-up question, or None for an audit, which has none.
 
-    A run with no session has no follow-up. Nor has a run that named its own folders: no request may
-    name a folder, and a question about private files must not go to the web.
+    `follows` brings the session, the language and where the run searched. The style and the domains
+    are left out, so that today's profile decides them.
     """
-    if not job.session_id or (job.scope.docs and DOCS not in job.scope.search):
-        return None
-    same = {"session_id", "research_strategy", "style", "enable_verification", "model", "max_cost"}
-    scope = job.scope.model_dump(mode="json", exclude={"docs"}, exclude_defaults=True)
-    return job.model_dump(include=same) | scope
+    same = {"research_strategy", "enable_verification", "model", "max_cost"}
+    return None if job.audit else {"follows": job.id} | job.model_dump(include=same)

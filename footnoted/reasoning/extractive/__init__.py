@@ -29,7 +29,6 @@ from footnoted.reasoning.extractive.given import select_given, with_given
 from footnoted.reasoning.extractive.hops import Chain
 from footnoted.reasoning.extractive.matching import ParsedPassage, Terms
 from footnoted.reasoning.extractive.planning import aim_of, aims, draft_plan
-from footnoted.reasoning.extractive.revising import revise
 from footnoted.reasoning.given import own_files
 from footnoted.reasoning.measured_review import measure
 from footnoted.reasoning.understanding import stated_length, understood
@@ -37,14 +36,16 @@ from footnoted.text.tokens import tokens
 
 AnyStep = TypeVar("AnyStep", bound=Step)
 
+# Sentences on an added topic weigh less, so that the report opens with the question's answer.
+_ADDED_TOPIC = 0.6
+
 
 class Extractive:
     """A `Reasoner` with no state between calls. It works in threads, so heartbeats go on."""
 
     async def plan(self, step: PlanStep) -> PlanDraft:
-        draft = await asyncio.to_thread(_plan, _alone(step))
-        brief = step.previous.brief if step.previous else understood(step.job, Brief())
-        return draft.model_copy(update={"brief": brief})
+        draft = await asyncio.to_thread(draft_plan, _alone(step).job)
+        return draft.model_copy(update={"brief": understood(step.job, Brief())})
 
     async def orient(self, step: OrientStep, passages: Sequence[Passage]) -> Orientation:
         return await asyncio.to_thread(_orient, _alone(step), passages)
@@ -60,15 +61,9 @@ def _alone(step: AnyStep) -> AnyStep:
     """Return the step with its question reworded to make sense without the earlier ones."""
     step = with_given(step)
     asked = stated_length(step.job.query)[1]
-    query = standalone(asked if tokens(asked) else step.job.query, step.earlier)
-    job = step.job.model_copy(update={"query": query})
+    job = step.job.model_copy(update={"query": asked if tokens(asked) else step.job.query})
+    job = job.model_copy(update={"query": standalone(job, step.earlier)})
     return step.model_copy(update={"job": job})
-
-
-def _plan(step: PlanStep) -> PlanDraft:
-    if step.previous and step.feedback:
-        return revise(step.previous, step.feedback[-1], step.job.query, step.job.max_subtasks)
-    return draft_plan(step.job)
 
 
 def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:
@@ -86,6 +81,8 @@ def _orient(step: OrientStep, passages: Sequence[Passage]) -> Orientation:
         if step.known or not is_answered(picks, terms):
             chain = Chain(parsed_passages, terms, step.known)
             picks, next_queries = chain.picks(), chain.queries(step.tried, step.queries_left)
+    if step.subtask.is_edited and step.subtask.priority > 1:
+        picks = [Pick(pick.quote, _ADDED_TOPIC * pick.score) for pick in picks]
     known = {finding.text for finding in step.known}
     findings = [_finding(pick, step.subtask.id) for pick in picks]
     quoted = {pick.quote.passage.id for pick in picks}

@@ -103,7 +103,7 @@ def draft_plan(job: Job) -> PlanDraft:
 
 def aim_of(job: Job, subtask: SubTask) -> Aim:
     """Return a sub-task's aim, making one up if a model, a person or a review added the task."""
-    for aim in aims(job)[1]:
+    for aim in [] if subtask.is_edited else aims(job)[1]:
         if aim.name == subtask.name or _angle(aim).objective == subtask.research_objective:
             return aim
     return Aim(subtask.name, next(iter(subtask.search_queries), subtask.name))
