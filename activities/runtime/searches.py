@@ -50,7 +50,10 @@ async def search_patiently(
         held = await asyncio.to_thread(services.store.evidence.sources, job.key)
         has_answered = any(source.url not in given for source, _ in held)
         if not await waiter.wait(
-            gathered.problem, has_answered=has_answered, asked=gathered.retry_after
+            gathered.problem,
+            "waiting_for_search",
+            has_answered=has_answered,
+            asked=gathered.retry_after,
         ):
             if given and not has_answered and job.on_fault != "pause":
                 return gathered  # The report can rest on the given sources, and will say so.

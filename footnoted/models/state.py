@@ -1,6 +1,7 @@
 """A run's state, and the messages with which its workflow opens, updates and ends its record."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -11,9 +12,10 @@ from footnoted.models.draft import Change, Gap, Iteration, Section, StopReason
 from footnoted.models.event import NewEvent
 from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
 from footnoted.models.plan import Plan
+from footnoted.models.plan_edit import SubTaskEdit
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job, ResearchRequest
-from footnoted.models.steps import Exchange
+from footnoted.models.steps import Exchange, Step
 from footnoted.models.usage import Call
 
 
@@ -21,6 +23,7 @@ class SessionContext(Model):
     """What a follow-up knows of its session. The session's evidence is copied within the store."""
 
     earlier: list[Exchange] = []
+    run_keys: list[str] = []  # those of the runs in `earlier`. Release 1 did not keep them.
     queries: list[str] = []
     urls: list[str] = []
 
@@ -89,6 +92,13 @@ class BareRequest(Model):
     key: str
 
 
+class PlanEdit(Step):
+    """The plan under review, and the sub-tasks that a person wants it to have."""
+
+    plan: Plan
+    subtasks: list[SubTaskEdit]
+
+
 class CacheLookup(Model):
     """A look-up in the cache. On a hit, the run has been finished with `report`."""
 
@@ -110,3 +120,4 @@ class Ending(Model):
     key: str
     status: Status
     error: str
+    coded: dict[str, Any] = {}  # the error's code and values

@@ -16,6 +16,7 @@ from footnoted.gateway.forking import ForkRequest
 from footnoted.gateway.frames import Json
 from footnoted.gateway.submission import Submission
 from footnoted.jobs.preset_files import UnknownPreset
+from footnoted.models.event import EventType
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Origin
 from footnoted.store import RunRecord
@@ -123,7 +124,11 @@ async def list_tasks(
         "search": q,
     }
     records = await client.list(limit=limit, offset=offset, **wanted)
-    return {"tasks": list(map(_listed, records)), "total_count": await client.count(**wanted)}
+    tasks = [
+        _listed(run) | {"paused_by_fault": await _is_paused_by_fault(client, run)}
+        for run in records
+    ]
+    return {"tasks": tasks, "total_count": await client.count(**wanted)}
 
 
 @router.get("/{task_id}")
@@ -169,6 +174,14 @@ async def list_events(
     """Oldest first, without the pieces of text as it was written."""
     events = await run.past_events(frames.STORED, limit=limit, offset=offset)
     return {"events": list(map(frames.event_object, events)), "count": len(events)}
+
+
+async def _is_paused_by_fault(client: Client, run: RunRecord) -> bool:
+    if run.status is not Status.PAUSED:
+        return False
+    turns = [EventType.WORKFLOW_PAUSED, EventType.WORKFLOW_RESUMED]
+    events = await asyncio.to_thread(client.backend.store.events.of_types, run.job.key, turns)
+    return bool(events and events[-1].payload.get("fault"))
 
 
 def _in_header(id: str) -> str:
