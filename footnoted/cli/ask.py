@@ -48,7 +48,7 @@ def ask(
             "--strategy",
             "--research-strategy",
             metavar="NAME",
-            help="quick, standard (the default), deep or academic.",
+            help="quick, standard (the default), deep, academic, or one of your own presets.",
         ),
     ] = None,
     instructions: Instructions = None,

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -114,7 +114,7 @@ def fork(
     from footnoted.cli.output import Output
     from footnoted.jobs.options import run_id
 
-    options = {
+    options: dict[str, Any] = {
         "model": model,
         "instructions": instructions,
         "words": words,

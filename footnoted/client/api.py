@@ -28,7 +28,7 @@ class ResearchClient:
     ) -> None:
         self.backend = backend
         self.owner = owner
-        self.profile = OwnerProfile(backend.store, owner)
+        self.profile = OwnerProfile(backend.store, owner, backend.settings.home)
         self.sessions = OwnerSessions(backend.store, owner)
         self._max_runs = max_runs  # the most runs that an owner may have unfinished at once
         self._runs = backend.store.runs
@@ -71,10 +71,7 @@ class ResearchClient:
         from footnoted.jobs.services import with_services
         from footnoted.llm.choice import check_job
 
-        if id and idempotency_key:
-            raise UsageError("Give an id or an idempotency key, not both.")
-        derived = idempotency_key and f"task-{digest(repr((self.owner, idempotency_key)))[:20]}"
-        name = derived or run_id(id)
+        name = self._new_id(id, idempotency_key)
         job = await asyncio.to_thread(
             resolve_following,
             self.backend.store,
@@ -91,16 +88,24 @@ class ResearchClient:
         return await self.launch(job, once=bool(idempotency_key))
 
     async def fork(
-        self, id: str, step: str = "write", *, new_id: str | None = None, **options: Any
+        self,
+        id: str,
+        step: str = "write",
+        *,
+        new_id: str | None = None,
+        idempotency_key: str | None = None,
+        **options: Any,
     ) -> Run:
         """Start a new run that writes or verifies again from a finished run's evidence."""
         from footnoted.jobs.forks import fork_job
+        from footnoted.llm.choice import check_job
 
-        old, name = (await self._named(id))[0], run_id(new_id)
+        old, name = (await self._named(id))[0], self._new_id(new_id, idempotency_key)
         job = await asyncio.to_thread(
             fork_job, old, step, options, self.backend.settings, id=name, key=run_key(name)
         )
-        return await self.launch(job)
+        await asyncio.to_thread(check_job, job, self.backend.settings)
+        return await self.launch(job, once=bool(idempotency_key))
 
     async def launch(self, job: Job, *, once: bool = False) -> Run:
         """Start a job whose options are resolved.
@@ -189,6 +194,12 @@ class ResearchClient:
         return await asyncio.to_thread(
             self._runs.count, self.owner, status=status, session_id=session, search=search
         )
+
+    def _new_id(self, id: str | None, idempotency_key: str | None) -> str:
+        if id and idempotency_key:
+            raise UsageError("Give an id or an idempotency key, not both.")
+        derived = idempotency_key and f"task-{digest(repr((self.owner, idempotency_key)))[:20]}"
+        return derived or run_id(id)
 
     async def _named(self, id: str) -> Sequence[RunRecord]:
         if runs := await asyncio.to_thread(self._runs.named, id, self.owner):

@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from footnoted.errors import UsageError
 from footnoted.jobs.options import check_name
+from footnoted.jobs.preset_files import check_depth
 from footnoted.jobs.profile import changed
 from footnoted.models.profile import Asked, Profile
 from footnoted.store import Store
@@ -51,17 +53,21 @@ class OwnerSessions:
 class OwnerProfile:
     """The owner's preferences and history of questions, reached as `client.profile`."""
 
-    def __init__(self, store: "Store", owner: str) -> None:
-        self._store, self._owner = store, owner
+    def __init__(self, store: "Store", owner: str, home: Path) -> None:
+        self._store, self._owner, self._home = store, owner, home
 
     async def get(self) -> Profile:
         return await asyncio.to_thread(self._store.profiles.get, self._owner)
 
     async def update(self, changes: Mapping[str, Any]) -> Profile:
         """Set the named preferences, and keep the rest. `None` unsets one."""
-        return await asyncio.to_thread(
-            self._store.profiles.update, self._owner, lambda old: changed(old, changes)
-        )
+
+        def change(old: Profile) -> Profile:
+            new = changed(old, changes)
+            check_depth(old, new, self._home)
+            return new
+
+        return await asyncio.to_thread(self._store.profiles.update, self._owner, change)
 
     async def history(self, limit: int = 20) -> list[Asked]:
         """Return the questions asked since the history was last cleared, newest first."""

@@ -39,9 +39,11 @@ def fork_job(
     fixed = {"max_iterations": 1} | ({"enable_verification": True} if step == "verify" else {})
     request = request_from(old.job.query, kept | given | fixed)
     nowhere = settings.model_copy(update={"search": [], "docs": []})
-    job = resolve(request, nowhere, id=id, key=key, owner=old.job.owner)
+    job = resolve(request, nowhere, id=id, key=key, owner=old.job.owner, preset=old.job.preset)
     is_new = bool(request.instructions) and request.instructions != old.job.instructions
-    fork = Fork.model_validate({"key": old.job.key, "step": step, "has_new_instructions": is_new})
+    fork = Fork.model_validate(
+        {"key": old.job.key, "step": step, "id": old.job.id, "has_new_instructions": is_new}
+    )
     changes = {
         "fork": fork,
         "scope": old.job.scope,

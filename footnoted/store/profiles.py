@@ -71,7 +71,8 @@ def _kept(connection: Connection, owner: str) -> _Kept:
 
 def _save(connection: Connection, owner: str, kept: _Kept) -> None:
     mine = profiles.update().where(profiles.c.owner == owner)
-    connection.execute(mine.values(preferences=kept.model_dump_json()))
+    # An older release refuses a field that it does not know, so one that is unset is left out.
+    connection.execute(mine.values(preferences=kept.model_dump_json(exclude_none=True)))
 
 
 def _in_history(owner: str, kept: _Kept) -> list[ColumnElement[bool]]:
