@@ -10,6 +10,7 @@ from footnoted.client import removal
 from footnoted.client.backend import CLOSING_SECONDS, ClientBackend, log
 from footnoted.client.owner import OwnerProfile, OwnerSessions
 from footnoted.client.run import Run
+from footnoted.client.uploads import OwnerUploads
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 from footnoted.jobs.dependents import dependents
 from footnoted.jobs.options import check_name, request_from, run_id, run_key
@@ -30,6 +31,7 @@ class ResearchClient:
         self.owner = owner
         self.profile = OwnerProfile(backend.store, owner)
         self.sessions = OwnerSessions(backend.store, owner)
+        self.uploads = OwnerUploads(backend.store, owner, backend.settings)
         self._max_runs = max_runs  # the most runs that an owner may have unfinished at once
         self._runs = backend.store.runs
 

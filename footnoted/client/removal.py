@@ -82,6 +82,8 @@ async def delete(
     with removal.noting_faults():
         await asyncio.to_thread(_delete_indexes, store, backend.settings, removal)
     with removal.noting_faults():
+        await asyncio.to_thread(store.uploads.drop_expired)
+    with removal.noting_faults():
         removal.compacted = await asyncio.to_thread(store.database.compact, thorough=thorough)
     await _finish(backend, [*map(_leftover, removal.deleted), *earlier], removal)
     with removal.noting_faults():

@@ -19,9 +19,10 @@ from footnoted.gateway.routes import (
     sessions,
     streams,
     tasks,
+    uploads,
 )
 
-_OWNED = (tasks, streams, control, reading, sessions, profile)
+_OWNED = (tasks, streams, control, reading, sessions, profile, uploads)
 _SCHEMES = {
     "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
     "bearer": {"type": "http", "scheme": "bearer"},

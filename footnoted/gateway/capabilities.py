@@ -3,11 +3,23 @@
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
 from footnoted.sources.choice import DOCS, choose
+from footnoted.sources.uploads import EXTENSIONS
 
 
 def models_offered(settings: Settings) -> list[str]:
     named = (settings.llm_model, settings.llm_small_model, *settings.llm_allowed_models)
     return list(dict.fromkeys(filter(None, named)))
+
+
+def uploads_offered(settings: Settings) -> dict[str, object]:
+    """A file with none of the extensions is accepted too, if its content is of such a kind."""
+    return {
+        "max_file_bytes": settings.upload_max_bytes,
+        "max_files": settings.uploads_per_key,
+        "max_total_bytes": settings.upload_bytes_per_key,
+        "unused_seconds": settings.upload_seconds,
+        "extensions": EXTENSIONS,
+    }
 
 
 def search_offered(settings: Settings, scope: SearchScope | None = None) -> list[str]:

@@ -14,19 +14,23 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from footnoted.gateway.errors import HttpError, response_to
 from footnoted.gateway.keys import Keys
 from footnoted.settings import Settings
+from footnoted.sources.uploads import too_large
 
 MAX_BODY_BYTES = 256 * 1024
 MAX_NESTING = 16
 BODY_SECONDS = 30
+UPLOAD_SECONDS = 600
+FORM_BYTES = 16 * 1024  # what a form may hold besides its file
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _STREAM = re.compile(r"/api/v1/(stream/\w+|tasks/[^/]+/stream)")
 _STATUS = re.compile(r"/api/v1/tasks/[^/]+")
+_UPLOAD = ("POST", "/api/v1/uploads")
 
 
 class Guard:
     def __init__(self, app: ASGIApp, settings: Settings, keys: Keys) -> None:
-        self._app, self._keys = app, keys
+        self._app, self._settings, self._keys = app, settings, keys
         self._hosts = {_host_name(host) for host in settings.allowed_hosts}
         self._origins = origins_of(settings)
         self._rate = RequestLimit(settings.requests_per_minute)
@@ -45,7 +49,9 @@ class Guard:
             self._check_site(request)
             if scope["path"].startswith("/api/"):
                 added |= self._admit(request)
-            if scope.get("method") in ("POST", "PUT", "PATCH", "DELETE"):
+            if (scope.get("method"), scope["path"].rstrip("/")) == _UPLOAD:
+                receive = _with_limited_upload(request, receive, self._settings)
+            elif scope.get("method") in ("POST", "PUT", "PATCH", "DELETE"):
                 receive = await _with_checked_body(scope, receive)
         except HttpError as refusal:
             return await response_to(refusal)(scope, receive, send_with_headers)
@@ -117,6 +123,28 @@ def _host_name(host: str) -> str:
         return ""
 
 
+def _with_limited_upload(request: HTTPConnection, receive: Receive, settings: Settings) -> Receive:
+    """Pass the body on as it arrives, and break it off once it is too large or too late."""
+    left = settings.upload_max_bytes + FORM_BYTES
+    if int(request.headers.get("content-length", 0)) > left:
+        raise HttpError(413, too_large(settings))
+    deadline = asyncio.get_running_loop().time() + UPLOAD_SECONDS
+
+    async def limited() -> Message:
+        nonlocal left
+        try:
+            async with asyncio.timeout_at(deadline):
+                message = await receive()
+        except TimeoutError:
+            raise HttpError(408, f"The upload took over {UPLOAD_SECONDS} seconds.") from None
+        left -= len(message.get("body", b""))
+        if left < 0:
+            raise HttpError(413, too_large(settings))
+        return message
+
+    return limited
+
+
 async def _with_checked_body(scope: Scope, receive: Receive) -> Receive:
     """Read the body as JSON whatever its declared type, since `curl -d` declares a form."""
     body = _checked(await _read(Request(scope, receive)))
@@ -132,16 +160,16 @@ async def _with_checked_body(scope: Scope, receive: Receive) -> Receive:
 
 
 async def _read(request: Request) -> bytes:
-    too_large = HttpError(413, f"The request body is over {MAX_BODY_BYTES // 1024} KiB.")
+    oversized = HttpError(413, f"The request body is over {MAX_BODY_BYTES // 1024} KiB.")
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
+        raise oversized
     body = bytearray()
     try:
         async with asyncio.timeout(BODY_SECONDS):
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > MAX_BODY_BYTES:
-                    raise too_large
+                    raise oversized
     except TimeoutError:
         raise HttpError(408, f"The request body took over {BODY_SECONDS} seconds.") from None
     return bytes(body)

@@ -60,7 +60,7 @@ class Runs:
         """Record a queued run, unless its key is known already."""
         with self._database.write() as connection:
             if self._insert(connection, job, task_queue):
-                link_uploads(connection, job, required=False)
+                link_uploads(connection, job)
 
     def expect(self, key: str) -> None:
         """Raise `NotFound` unless this is the store in which the run was recorded."""
@@ -84,8 +84,7 @@ class Runs:
             if limit and connection.execute(unfinished).scalar_one() >= limit:
                 raise TooMany(f"{limit} runs are unfinished already. Wait for one, or cancel it.")
             if self._insert(connection, job, task_queue):
-                # A fork has the text already, so it can do without an upload that was deleted.
-                link_uploads(connection, job, required=not job.fork)
+                link_uploads(connection, job, required=_added_sources(connection, job))
             made = connection.execute(_RECORDS.where(runs.c.key == job.key)).one()
             return _record(connection, made)
 
@@ -269,6 +268,18 @@ class Runs:
         with self._database.read() as connection:
             rows = connection.execute(_RECORDS.where(*conditions)).all()
             return [_record(connection, row) for row in rows]
+
+
+def _added_sources(connection: Connection, job: Job) -> list[str]:
+    """Return a job's sources, less those of the run that it forks or follows.
+
+    Deleting an upload must not keep its finished runs from being forked or followed up.
+    """
+    key = job.fork.key if job.fork else job.follows
+    earlier = select(runs.c.job).where(runs.c.key == key, runs.c.owner == job.owner)
+    stored = connection.scalar(earlier) if key and job.scope.sources else None
+    inherited = Job.model_validate_json(stored).scope.sources if stored else []
+    return [source for source in job.scope.sources if source not in inherited]
 
 
 def _matching(

@@ -5,13 +5,13 @@ An upload lives as long as a run is linked to it. Until one is, it lives until i
 
 import re
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 
 from pydantic import computed_field
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
-from footnoted.errors import Conflict, NotFound, UsageError
+from footnoted.errors import Conflict, NotFound, TooMany, UsageError
 from footnoted.models.base import Model
 from footnoted.models.report import Status
 from footnoted.models.request import Job
@@ -50,7 +50,7 @@ class Uploads:
         self._database = database
 
     def add(self, owner: str, name: str, data: bytes, settings: Settings) -> Upload:
-        """Keep a file. Raises `Conflict` if the owner has no room for it."""
+        """Keep a file. Raises `TooMany` if the owner has no room for it."""
         id, moment = f"upl-{secrets.token_hex(12)}", now()
         expiry = moment + timedelta(seconds=settings.upload_seconds)
         details = {"id": id, "name": name, "size": len(data), "created_at": moment}
@@ -62,7 +62,7 @@ class Uploads:
         return Upload.model_validate(details | {"expires_at": expiry})
 
     def check_room(self, owner: str, settings: Settings) -> None:
-        """Raise `Conflict` if the owner has no room for even the smallest file."""
+        """Raise `TooMany` if the owner has no room for even the smallest file."""
         with self._database.read() as connection:
             _check_room(connection, owner, 1, settings)
 
@@ -99,7 +99,7 @@ class Uploads:
                     )
             connection.execute(uploads.delete().where(uploads.c.id.in_(found)))
 
-        self._database.free(delete)
+        self._erase(delete)
 
     def drop_expired(self) -> int:
         """Delete every owner's expired uploads, and return their number."""
@@ -107,8 +107,12 @@ class Uploads:
         with self._database.read() as connection:
             count = connection.execute(select(func.count()).where(expired)).scalar_one()
         if count:  # Otherwise no write lock is taken.
-            self._database.free(lambda db: delete_unused(db, _locked(db, expired)))
+            self._erase(lambda db: delete_unused(db, _locked(db, expired)))
         return count
+
+    def _erase(self, deletion: Callable[[Connection], object]) -> None:
+        self._database.free(deletion)
+        self._database.compact()  # SQLite's log would still hold the bytes.
 
 
 def upload_id(source: str) -> str | None:
@@ -117,12 +121,13 @@ def upload_id(source: str) -> str | None:
     return text.removeprefix(SCHEME) if text.startswith(SCHEME) or _ID.fullmatch(text) else None
 
 
-def link_uploads(connection: Connection, job: Job, *, required: bool) -> None:
-    """Link a new run to its owner's uploads among its sources. If `required`, all must be there."""
+def link_uploads(connection: Connection, job: Job, required: Collection[str] = ()) -> None:
+    """Link a new run to its owner's uploads among its sources. The `required` must be there."""
     named = [source for source in job.scope.sources if upload_id(source) is not None]
     found = _locked(connection, _named(job.owner, named)) if named else []
-    if required and (absent := [source for source in named if upload_id(source) not in found]):
-        raise UsageError(f"sources: {_missing(absent[0])}")
+    for source in named:
+        if source in required and upload_id(source) not in found:
+            raise UsageError(f"sources: {_missing(source)}")
     if found:
         links = [{"run_key": job.key, "upload_id": id} for id in found]
         connection.execute(run_uploads.insert(), links)
@@ -170,12 +175,12 @@ def _check_room(connection: Connection, owner: str, size: int, settings: Setting
     count, held = connection.execute(totals).one()
     remedy = "Delete an upload, or the runs that use it."
     if not settings.uploads_per_key:
-        raise Conflict("Uploads are turned off, by FOOTNOTED_UPLOADS_PER_KEY=0.")
+        raise UsageError("Uploads are turned off, by FOOTNOTED_UPLOADS_PER_KEY=0.")
     if count >= settings.uploads_per_key:
-        raise Conflict(f"The limit of {settings.uploads_per_key:,} uploads is reached. {remedy}")
+        raise TooMany(f"The limit of {settings.uploads_per_key:,} uploads is reached. {remedy}")
     if held + size > settings.upload_bytes_per_key:
         limit = in_units(settings.upload_bytes_per_key)
-        raise Conflict(f"Your uploads would pass the limit of {limit} in all. {remedy}")
+        raise TooMany(f"Your uploads would pass the limit of {limit} in all. {remedy}")
 
 
 def in_units(size: int) -> str:

@@ -36,9 +36,13 @@ NAMING = {
     "PATCH /sessions/{session_id}": {"title": "Mine"},
     "DELETE /sessions/{session_id}": None,
     "DELETE /tasks/{task_id}": None,
+    "GET /uploads/{upload_id}": None,
+    "DELETE /uploads/{upload_id}": None,
 }
 LISTING = ["GET /tasks", "GET /sessions", "GET /profile", "GET /profile/history", "GET /setup"]
+LISTING += ["GET /uploads"]
 CHANGING = ["POST /tasks", "POST /tasks/stream", "PATCH /profile", "DELETE /profile/history"]
+CHANGING += ["POST /uploads"]
 
 
 @pytest.fixture
@@ -71,11 +75,12 @@ def test_what_a_route_names_is_not_found_by_another_key(ann, bob):
     report = finished(ann, submit(ann, session_id=session))
     waiting = held(ann, session_id=session)
     passage = report["metadata"]["citations"][0]["passages"][0]["id"]
+    upload = ann.post("/uploads", files={"file": ("notes.txt", b"Tides.")}).json()["id"]
     for route, body in NAMING.items():
         method, path = route.split()
         steers = path.endswith(("review", "pause", "resume", "cancel"))
         task = waiting if steers else report["task_id"]
-        url = path.format(task_id=task, session_id=session, passage_id=passage)
+        url = path.format(task_id=task, session_id=session, passage_id=passage, upload_id=upload)
         call = {"json": body, "params": {"workflow_id": task}}
         assert bob.request(method, url, **call).status_code == 404, route
         assert ann.request(method, url, **call).is_success, route
@@ -93,6 +98,7 @@ def test_lists_and_changes_stay_with_their_key(ann, bob, world):
     body = {"query": f"Tidal power {secret}?", "research_strategy": "quick", "session_id": session}
     once = {"Idempotency-Key": secret}
     ann.patch("/profile", json={"preferred_domains": [f"{secret}.example"]})
+    ann.post("/uploads", files={"file": (f"{secret}.txt", b"Tides.")})
     anns = finished(ann, ann.post("/tasks", json=body, headers=once).json()["task_id"])["task_id"]
 
     def shown(client, route):

@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import func, select
 
 from footnoted.documents.content import Unreadable
-from footnoted.errors import Conflict, NotFound, UsageError
+from footnoted.errors import Conflict, NotFound, TooMany, UsageError
 from footnoted.jobs.presets import resolve
 from footnoted.models.report import Status
 from footnoted.models.request import Fork, ResearchRequest, SearchScope
@@ -120,7 +120,7 @@ def test_a_run_that_fails_to_start_leaves_its_upload(store, add, admit):
     assert store.uploads.newest("ann") == [upload]
 
 
-def test_an_upload_is_deleted_once_its_runs_have_ended_and_they_can_still_be_forked(
+def test_an_upload_is_deleted_once_its_runs_have_ended_and_they_can_still_be_built_on(
     store, add, admit
 ):
     upload = add()
@@ -131,6 +131,9 @@ def test_an_upload_is_deleted_once_its_runs_have_ended_and_they_can_still_be_for
     store.uploads.delete("ann", upload.id)
     assert rows(store) == 0
     assert admit("fork", upload.source, fork=Fork(key="run", step="write")).job.id == "fork"
+    assert admit("next", upload.source, follows="run").job.id == "next"
+    with pytest.raises(UsageError, match=MISSING):
+        admit("other", upload.source, MISSING, follows="run")
 
 
 def test_only_an_unused_upload_expires(store, add, admit):
@@ -153,5 +156,5 @@ def test_an_owners_limits_hold_against_uploads_that_arrive_at_once(store, add, l
     with ThreadPoolExecutor(8) as threads:
         attempts = [threads.submit(add, **limits) for _ in range(8)]
     refusals = [attempt.exception() for attempt in attempts if attempt.exception()]
-    assert [(type(each), said in str(each)) for each in refusals] == [(Conflict, True)] * 5
+    assert [(type(each), said in str(each)) for each in refusals] == [(TooMany, True)] * 5
     assert add("bob", **limits).size == len(TEXT)
