@@ -7,6 +7,7 @@ import re
 import secrets
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime, timedelta
+from typing import Any
 
 from pydantic import computed_field
 from sqlalchemy import ColumnElement, Connection, exists, func, select
@@ -162,7 +163,9 @@ def _locked(connection: Connection, which: ColumnElement[bool]) -> Sequence[str]
 def _details(connection: Connection, which: ColumnElement[bool]) -> list[Upload]:
     columns = uploads.c["id", "name", "size", "created_at", "expires_at"]
     query = select(*columns).where(which).order_by(uploads.c.created_at.desc(), uploads.c.id)
-    found = {row.id: row._asdict() | {"runs": []} for row in connection.execute(query)}
+    found: dict[str, dict[str, Any]] = {
+        row.id: row._asdict() | {"runs": []} for row in connection.execute(query)
+    }
     users = select(run_uploads.c.upload_id, runs.c.id).join(runs).order_by(runs.c.number)
     for id, run in connection.execute(users.where(run_uploads.c.upload_id.in_(found))):
         found[id]["runs"].append(run)

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from footnoted.gateway.guard import FORM_BYTES, MAX_BODY_BYTES
-from tests.support.gateway import held
+from tests.support.gateway import finished, held, submit
 from tests.support.research import TIDAL
 
 TEXT = b"Tidal power at the Orwick barrage costs 412 crowns a megawatt-hour."
@@ -156,3 +156,14 @@ def test_an_upload_stays_while_a_task_needs_it_and_goes_with_its_last(cy):
     assert cy.get(f"/uploads/{source}").json()["runs"] == [second]
     cy.delete(f"/tasks/{second}")
     assert cy.get(f"/uploads/{source}").status_code == 404
+
+
+def test_a_task_cites_an_upload_as_a_file_of_ones_own_with_no_link(cy):
+    source = upload(cy, "潮汐 <b>costs.txt").json()["source"]
+    report = finished(cy, submit(cy, sources=[source]))
+    (cited,) = (each for each in report["metadata"]["citations"] if each["source"] == "local")
+    assert cited["title"] == "潮汐 <b>costs"
+    assert "412 crowns" in cited["passages"][0]["text"]
+    html = cy.get(f"/tasks/{report['task_id']}/article").json()["html"]
+    assert "潮汐 &lt;b&gt;costs" in html
+    assert 'href="file:' not in html

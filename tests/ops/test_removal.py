@@ -142,6 +142,38 @@ async def test_nothing_of_a_deleted_run_is_left(
     assert await returned(temporal_client, known) == []
 
 
+@pytest.mark.parametrize(
+    "client", ["local", pytest.param("cluster", marks=pytest.mark.full)], indirect=True
+)
+async def test_an_upload_goes_with_the_last_of_its_runs(client, cli, name, own_home):
+    text = b"Tidal power costs 412 crowns a megawatt-hour in a zugzwang.\n"
+    upload = await client.uploads.add(text * 200, "zugzwang.txt")
+    await research(id=name, sources=[upload.source])
+    hit = await research(id=f"{name}-hit", sources=[upload.source])
+    await (await client.fork(name, new_id=f"{name}-fork")).result()
+    assert hit.metadata.cached_from == name
+    assert places() >= {"uploads", "snapshots"}
+
+    await client.delete(name)
+    assert (await client.uploads.get(upload.id)).runs == [f"{name}-hit", f"{name}-fork"]
+    assert cli("prune", "--older-than=0").returncode == 0
+
+    assert places() == set()
+    assert Settings().database_url or await files_with_sentinel(own_home) == set()
+
+
+@pytest.mark.parametrize("how", ["deleted", "expired"])
+async def test_nothing_is_left_of_an_upload_that_no_run_used(client, cli, own_home, how):
+    settings = Settings(upload_seconds=1e-6 if how == "expired" else 3600)
+    upload = client.backend.store.uploads.add("local", "a.txt", IN_QUESTION * 2000, settings)
+    assert await files_with_sentinel(own_home)
+    if how == "deleted":
+        await client.uploads.delete(upload.id)
+    else:
+        assert cli("prune", "--older-than=90").returncode == 0
+    assert await files_with_sentinel(own_home) == set()
+
+
 async def test_the_embedded_server_and_the_index_lose_the_run_too(cli, docs, embedded_home):
     asked = cli("ask", QUESTION, "--docs", docs, "--id=doomed", "--strategy=quick")
     assert asked.returncode == 0, asked.stderr
