@@ -22,6 +22,8 @@ MAX_NAME_CHARACTERS = 200
 _UNSEEN = re.compile("[\x80-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 # A file with only white space and a byte order mark, in UTF-8 or UTF-16, is empty too.
 _BLANK = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*")
+# The first bytes of a file show whether it is text. A ZIP or OLE container is judged as a whole.
+_HEAD_BYTES, _CONTAINERS = 64 * 1024, (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def is_upload(source: str) -> bool:
@@ -36,7 +38,11 @@ def read_upload(store: Store, owner: str, source: str, settings: Settings) -> Do
     except NotFound:
         hours = settings.upload_seconds / 3600
         raise Unreadable(f"no such upload (an unused one expires after {hours:g} hours)") from None
-    content = _parse(upload.name, data)
+    try:
+        content = _parse(upload.name, data)
+    except Unreadable as error:
+        # The caller knows the upload only by its id, which tells a reader nothing.
+        raise Unreadable(f"{upload.name}: {error}") from None
     titled = replace(content, title=content.title or PurePosixPath(upload.name).stem)
     return titled.document(address_of(upload), "file").with_source(file_name=upload.name)
 
@@ -73,7 +79,7 @@ def check_file(name: str, data: bytes, settings: Settings) -> None:
     if is_document(BytesIO(data), or_text=True):
         return
     try:
-        _parse(name, data)
+        _parse(name, data if data.startswith(_CONTAINERS) else data[:_HEAD_BYTES])
     except Unreadable as error:
         raise UsageError(f"Can't read {name}: {error}.") from None
 

@@ -11,7 +11,7 @@ from footnoted.models.report import Status
 from footnoted.models.request import Fork, ResearchRequest, SearchScope
 from footnoted.render.labels import safe_url
 from footnoted.settings import Settings
-from footnoted.sources.uploads import is_upload, read_upload
+from footnoted.sources.uploads import check_file, is_upload, read_upload
 from footnoted.store import schema
 
 TEXT = b"The barrage at Orwick cost 412 million crowns."
@@ -58,6 +58,17 @@ def test_an_upload_is_read_as_its_owners_file_under_an_address_that_is_no_link(s
     assert (card.form, card.domain, card.file_name) == ("file", "local", "潮汐 (1).CSV")
     assert safe_url(card.url) is None
     assert not any(map(is_upload, ["upl-notes.txt", "https://example.org/upload:1", "uploads"]))
+
+
+def test_an_upload_that_cannot_be_read_is_named(store, add):
+    upload = add(name="costs.pdf", data=b"%PDF-1.4 and no more")
+    with pytest.raises(Unreadable, match=r"costs\.pdf: the PDF is damaged"):
+        read_upload(store, "ann", upload.source, Settings())
+
+
+def test_a_long_film_is_refused_for_its_kind_and_not_for_its_length():
+    with pytest.raises(UsageError, match="it is not text"):
+        check_file("film.mp4", b"\0\0\0 ftypisom" * 2_000_000, Settings())
 
 
 def test_another_owners_upload_is_like_a_missing_one(store, add, admit):
