@@ -165,7 +165,7 @@ def routes(http):
             yield f"{route} requires {sorted(p['name'] for p in parameters if p['required'])}"
             yield from (f"{route} gives {s}" for s in operation["responses"] if s.startswith("2"))
             if body := operation.get("requestBody"):
-                schema = body["content"]["application/json"]["schema"]
+                schema = next(iter(body["content"].values()))["schema"]
                 yield from fields(f"{route} body", schema, definitions)
     # The OpenAPI document leaves these out.
     for name in ("metrics", "stream_over_websocket"):
