@@ -20,11 +20,11 @@ class Evidence:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, key: str, documents: Sequence[Document]) -> None:
+    def add(self, key: str, documents: Sequence[Document], *, replaces: bool = False) -> None:
         """Keep each text, and for each URL the highest relevance that it has been given.
 
         A URL's first text stays its current one, except that a page replaces an excerpt.
-        Passages of its other texts stay readable.
+        With `replaces`, the new text is current. Passages of its other texts stay readable.
         """
         if not documents:
             return
@@ -32,7 +32,7 @@ class Evidence:
             lock_run(connection, key)
             self._keep_texts(connection, {doc.snapshot: doc.text for doc in documents})
             for document in documents:
-                _add_source(connection, key, document)
+                _add_source(connection, key, document, replaces)
 
     def copy(self, old: str, new: str, snapshots: Collection[str] | None = None) -> list[str]:
         """Copy the sources of run `old` to run `new`, and return their URLs.
@@ -112,7 +112,7 @@ class Evidence:
             connection.execute(self._database.insert(snapshots).on_conflict_do_nothing(), rows)
 
 
-def _add_source(connection: Connection, key: str, document: Document) -> None:
+def _add_source(connection: Connection, key: str, document: Document, replaces: bool) -> None:
     source, name = document.source, digest(document.source.url)
     same_url = (sources.c.run_key == key) & (sources.c.url_digest == name)
     rows = connection.execute(select(sources).where(same_url)).all()
@@ -120,7 +120,7 @@ def _add_source(connection: Connection, key: str, document: Document) -> None:
     relevance = max(source.relevance, current.relevance if current else 0)
     if current and relevance > current.relevance:
         connection.execute(sources.update().where(same_url).values(relevance=relevance))
-    if current and _source(current).form == "excerpt" and source.form != "excerpt":
+    if current and (replaces or _source(current).form == "excerpt" != source.form):
         connection.execute(sources.update().where(same_url).values(is_current=False))
         connection.execute(
             sources.delete().where(same_url, sources.c.snapshot == document.snapshot)
