@@ -20,9 +20,10 @@ from footnoted.gateway.routes import (
     sessions,
     streams,
     tasks,
+    uploads,
 )
 
-_OWNED = (tasks, streams, control, reading, details, sessions, profile)
+_OWNED = (tasks, streams, control, reading, details, sessions, profile, uploads)
 _SCHEMES = {
     "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
     "bearer": {"type": "http", "scheme": "bearer"},

@@ -5,13 +5,13 @@ import pytest
 from sqlalchemy import func, select
 
 from footnoted.documents.content import Unreadable
-from footnoted.errors import Conflict, NotFound, UsageError
+from footnoted.errors import Conflict, NotFound, TooMany, UsageError
 from footnoted.jobs.presets import resolve
 from footnoted.models.report import Status
 from footnoted.models.request import Fork, ResearchRequest, SearchScope
 from footnoted.render.labels import safe_url
 from footnoted.settings import Settings
-from footnoted.sources.uploads import is_upload, read_upload
+from footnoted.sources.uploads import check_file, is_upload, read_upload
 from footnoted.store import schema
 
 TEXT = b"The barrage at Orwick cost 412 million crowns."
@@ -58,6 +58,17 @@ def test_an_upload_is_read_as_its_owners_file_under_an_address_that_is_no_link(s
     assert (card.form, card.domain, card.file_name) == ("file", "local", "潮汐 (1).CSV")
     assert safe_url(card.url) is None
     assert not any(map(is_upload, ["upl-notes.txt", "https://example.org/upload:1", "uploads"]))
+
+
+def test_an_upload_that_cannot_be_read_is_named(store, add):
+    upload = add(name="costs.pdf", data=b"%PDF-1.4 and no more")
+    with pytest.raises(Unreadable, match=r"costs\.pdf: the PDF is damaged"):
+        read_upload(store, "ann", upload.source, Settings())
+
+
+def test_a_long_film_is_refused_for_its_kind_and_not_for_its_length():
+    with pytest.raises(UsageError, match="it is not text"):
+        check_file("film.mp4", b"\0\0\0 ftypisom" * 2_000_000, Settings())
 
 
 def test_another_owners_upload_is_like_a_missing_one(store, add, admit):
@@ -120,7 +131,7 @@ def test_a_run_that_fails_to_start_leaves_its_upload(store, add, admit):
     assert store.uploads.newest("ann") == [upload]
 
 
-def test_an_upload_is_deleted_once_its_runs_have_ended_and_they_can_still_be_forked(
+def test_an_upload_is_deleted_once_its_runs_have_ended_and_they_can_still_be_built_on(
     store, add, admit
 ):
     upload = add()
@@ -131,6 +142,9 @@ def test_an_upload_is_deleted_once_its_runs_have_ended_and_they_can_still_be_for
     store.uploads.delete("ann", upload.id)
     assert rows(store) == 0
     assert admit("fork", upload.source, fork=Fork(key="run", step="write")).job.id == "fork"
+    assert admit("next", upload.source, follows="run").job.id == "next"
+    with pytest.raises(UsageError, match=MISSING):
+        admit("other", upload.source, MISSING, follows="run")
 
 
 def test_only_an_unused_upload_expires(store, add, admit):
@@ -153,5 +167,5 @@ def test_an_owners_limits_hold_against_uploads_that_arrive_at_once(store, add, l
     with ThreadPoolExecutor(8) as threads:
         attempts = [threads.submit(add, **limits) for _ in range(8)]
     refusals = [attempt.exception() for attempt in attempts if attempt.exception()]
-    assert [(type(each), said in str(each)) for each in refusals] == [(Conflict, True)] * 5
+    assert [(type(each), said in str(each)) for each in refusals] == [(TooMany, True)] * 5
     assert add("bob", **limits).size == len(TEXT)
