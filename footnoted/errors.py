@@ -4,7 +4,7 @@ FootnotedError
 ├── UsageError    bad input or settings (exit status 2, HTTP 400)
 ├── NotFound      no such run, or another owner's
 ├── Conflict      the run is in no state for that action
-├── TooMany       the owner has as many unfinished runs as are allowed
+├── TooMany       the owner has as many unfinished runs, or uploads, as are allowed
 ├── Unavailable   Temporal or a worker is not there to do it now
 │   └── StoreFault    the store is away, full or damaged
 ├── RunFailed     the run failed, was cancelled or timed out

@@ -99,10 +99,11 @@ class ResearchClient:
         **options: Any,
     ) -> Run:
         """Start a new run that writes or verifies again from a finished run's evidence."""
-        from footnoted.jobs.forks import fork_job
+        from footnoted.jobs.forks import as_finished, fork_job
         from footnoted.llm.choice import check_job
 
         old, name = (await self._named(id))[0], self._new_id(new_id, idempotency_key)
+        old = await asyncio.to_thread(as_finished, self.backend.store, old)
         job = await asyncio.to_thread(
             fork_job, old, step, options, self.backend.settings, id=name, key=run_key(name)
         )

@@ -100,6 +100,7 @@ async def sweep(backend: ClientBackend, seconds: float = SWEEP_SECONDS) -> None:
     """Keep reconciling the unfinished runs that have had no news, even if nobody reads them.
 
     Such a run must end in the store when Temporal ends it, and must start if its start was lost.
+    Expired uploads are deleted in the same round.
     """
     while True:
         await asyncio.sleep(seconds)
@@ -110,5 +111,6 @@ async def sweep(backend: ClientBackend, seconds: float = SWEEP_SECONDS) -> None:
                     await Run(backend, record).reconcile()
                 except UsageError as error:  # One run that can't be decoded must not hide the rest.
                     log.warning("%s was not checked: %s", record.job.id, error)
+            await asyncio.to_thread(backend.store.uploads.drop_expired)
         except (FootnotedError, OSError) as error:
-            log.warning("Unfinished runs were not checked: %s", error)
+            log.warning("Unfinished runs and uploads were not checked: %s", error)

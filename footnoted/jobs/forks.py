@@ -15,9 +15,16 @@ from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
 
 _OF_THE_FORM = ("style", "language", "report_mode", "enable_verification")
-_OF_THE_TEXT = ("instructions", "words", "sections", *_OF_THE_FORM)
+_OF_THE_BRIEF = ("instructions", "words", "sections")
+_OF_THE_TEXT = (*_OF_THE_BRIEF, *_OF_THE_FORM)
 _OF_THE_SPENDING = ("model", "model_tier", "max_cost", "max_tokens", "on_fault")
 _VERIFYING = ("enable_verification", True)
+
+
+def as_finished(store: Store, run: RunRecord) -> RunRecord:
+    """Return the run with its job as it ended: with the language and the brief of its plan."""
+    state = store.runs.state(run.job.key)
+    return run.model_copy(update={"job": state.job}) if state else run
 
 
 def fork_job(
@@ -44,12 +51,15 @@ def fork_job(
     fork = Fork.model_validate(
         {"key": old.job.key, "step": step, "id": old.job.id, "has_new_instructions": is_new}
     )
+    # The report keeps its form, unless a new brief may call for another.
+    is_rebriefed = not given.keys().isdisjoint(_OF_THE_BRIEF)
     changes = {
         "fork": fork,
         "scope": old.job.scope,
+        "selection": old.job.selection,
         "instructions": job.instructions if "instructions" in given else old.job.instructions,
         "standing_instructions": old.job.standing_instructions * (request.instructions != ""),
-        "explicit": [name for name in job.explicit if name in given],
+        "explicit": [name for name in job.explicit if name in given or not is_rebriefed],
     }
     job = job.model_copy(update=changes)
     return with_brief(job, _brief(old.job, job))

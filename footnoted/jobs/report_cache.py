@@ -97,7 +97,9 @@ def look_up(store: Store, settings: Settings, job: Job, name: str) -> Report | N
     its_own = [*old.job.warnings, lost_calls_warning(first.metadata.lost_calls)]
     inherited = [text for text in first.metadata.warnings if text not in its_own]
     report = _as_own(first, running, [note, *job.warnings, *inherited])
-    store.runs.finish(job.key, report, old.model_copy(update={"job": job, "calls": []}))
+    # A fork or a follow-up of this run needs what the first run's plan settled.
+    planned = job.briefed(old.job.brief).model_copy(update={"language": old.job.language})
+    store.runs.finish(job.key, report, old.model_copy(update={"job": planned, "calls": []}))
     return report
 
 

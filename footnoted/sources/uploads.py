@@ -12,11 +12,11 @@ from footnoted.documents.parse import is_document, parse
 from footnoted.errors import NotFound, UsageError
 from footnoted.models.evidence import Document
 from footnoted.settings import Settings
-from footnoted.sources.folders.files import _TYPES
+from footnoted.sources.folders.files import TYPES
 from footnoted.store import Store
 from footnoted.store.uploads import Upload, in_units, upload_id
 
-EXTENSIONS = sorted(_TYPES)
+EXTENSIONS = sorted(TYPES)
 MAX_NAME_CHARACTERS = 200
 # These controls don't show. Those that set the direction of text could disguise an extension.
 _UNSEEN = re.compile("[\x80-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]")
@@ -85,4 +85,4 @@ def check_file(name: str, data: bytes, settings: Settings) -> None:
 
 
 def _parse(name: str, data: bytes) -> Content:
-    return parse(data, _TYPES.get(PurePosixPath(name).suffix.lower(), ""))
+    return parse(data, TYPES.get(PurePosixPath(name).suffix.lower(), ""))

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from footnoted import __version__
-from footnoted.gateway.capabilities import models_offered, search_offered
+from footnoted.gateway.capabilities import models_offered, search_offered, uploads_offered
 from footnoted.gateway.dependencies import Client, Limit
 from footnoted.gateway.frames import Json
 from footnoted.jobs import presets
@@ -35,6 +35,7 @@ async def get_setup(client: Client) -> Json:
         "default_strategy": known.default,
         "strategies": known.strategies,
         "max_query_characters": MAX_QUERY_CHARACTERS,
+        "uploads": uploads_offered(settings),
         "worker_alive": not await backend.lacks_worker(backend.task_queue),
         # A task's page in Temporal's UI is at this URL, followed by a slash and the task's id.
         "temporal_ui": ui and f"{ui.rstrip('/')}/namespaces/{service.client.namespace}/workflows",

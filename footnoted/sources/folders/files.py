@@ -14,7 +14,7 @@ from footnoted.models.evidence import Document, Skipped, Source
 
 MAX_FILE_BYTES = 200_000_000
 # A file's extension gives a content type, which is used only when the content is ambiguous.
-_TYPES = {
+TYPES = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text"), "text/plain"),
     ".rst": "text/x-rst",
     ".eml": "message/rfc822",
@@ -103,7 +103,7 @@ def _walk(root: Path, listing: Listing) -> Iterator[Path]:
                 listing.skip(path, "a link to another folder (pass it with --docs to read it)")
         for path in (Path(folder, name) for name in sorted(names) if not name.startswith(_HIDDEN)):
             suffix = ".log" if _ROTATED_LOG.search(path.name) else path.suffix.lower()
-            if suffix in _TYPES or (suffix != ".log" and _is_document(path)):
+            if suffix in TYPES or (suffix != ".log" and _is_document(path)):
                 yield path
             elif suffix in _UNLIKELY or not suffix:
                 listing.other_kinds.append(path)
@@ -128,7 +128,7 @@ def read_file(path: Path, name: str = "") -> Document:
     """Raises `Unreadable`."""
     try:
         _check(path.stat())
-        content = parse(path.read_bytes(), _TYPES.get(path.suffix.lower(), ""))
+        content = parse(path.read_bytes(), TYPES.get(path.suffix.lower(), ""))
     except OSError as error:
         raise Unreadable(_reason(error)) from None
     document = replace(content, title=content.title or path.stem).document(path.as_uri(), "file")
