@@ -211,3 +211,17 @@ def test_a_term_does_not_vanish_for_want_of_its_scale(result, stands):
     question = "Cash flow is $950 million. The plan costs 85, and the dividend $710 million."
     found = recompute(f"Cover is {result}.", ["(950 - 85) / 710"], [], question)
     assert (found.problem is None) is stands
+
+
+def test_a_period_in_the_sentence_is_not_taken_for_the_result():
+    right, wrong = (check(f"每年补一个月工资，共{total}万元", "96 * 3") for total in (288, 300))
+
+    assert [one.result for one in right.working] == ["288万元"]
+    assert wrong.problem
+    assert check("Each gets one month and $24,000.", "250000 * 6.5%").problem
+
+
+def test_the_result_is_the_figure_that_is_nearest_to_the_value():
+    [working] = check("In two months the margin fell by 1.5 points.", "32.9 - 31.4").working
+
+    assert working.result.startswith("1.5")

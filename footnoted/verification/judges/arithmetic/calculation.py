@@ -184,7 +184,11 @@ def _checked(one: _Expression, siblings: list[_Expression], claim: str) -> Worki
     ]
     if is_date and any(figure.day and figure.day.day for figure in outputs):
         candidates = [figure for figure in candidates if figure.day and figure.day.day]
-    printed = next((figure for figure in candidates if result.gives(figure)), None)
+    given = [figure for figure in candidates if result.gives(figure)]
+    # Rounding may let the value pass for several of the sentence's figures.
+    printed = min(
+        given, key=lambda figure: (figure not in outputs, result.off(figure)), default=None
+    )
     if not printed and (announced or outputs) and not _is_step(one, siblings):
         is_within_limit = len(outputs) == 1 and result.gives(outputs[0], as_limit=True)
         if announced or not is_within_limit:
@@ -223,7 +227,7 @@ def _mismatch(one: _Expression, result: Result, figures: list[Quantity], claim: 
     if isinstance(result.value, date):
         figure, value = figures[-1], result.value.isoformat()
     else:
-        figure = min(figures, key=lambda f: abs(result.as_face_of(f) / (f.face or 1) - 1))
+        figure = min(figures, key=result.off)
         face = result.as_face_of(figure)
         shown = f"{face:,.2f}" if face >= 100 else f"{face:.4g}" if face >= 0.01 else f"{face:.2g}"
         shown = shown.rstrip("0").rstrip(".") if "." in shown and "e" not in shown else shown

@@ -58,6 +58,12 @@ class Result:
         faces = [abs(face) for face in self._faces(figure) if face]
         return min(faces, key=lambda face: abs(math.log(face / (figure.face or 1))), default=0)
 
+    def off(self, figure: Quantity) -> float:
+        """Return how far the value is from the figure, as a part of it. A date has no distance."""
+        if isinstance(self.value, date):
+            return 0
+        return abs(self.as_face_of(figure) / (figure.face or 1) - 1)
+
     def _faces(self, figure: Quantity) -> Iterator[float]:
         value, unit = number_of(self.value), figure.scale * figure.size
         values = [value, *self._with_units()]
@@ -67,6 +73,9 @@ class Result:
                 yield from (value, value / unit)
             if self._node.operation == "/" and _CHANGE.search(self._claim):
                 yield (value - 1) * 100 / unit
+            return
+        if figure.dimension == "time" and not self._may_be_in_seconds():
+            yield value
             return
         if self._may_be_in_unit_of(figure):
             yield from (value, *(one / figure.scale for one in values))
@@ -103,6 +112,12 @@ class Result:
             meant.is_share or one.face in range(2, 13) or one.face in (100, 10000, 360, 365)
             for one, meant in self._meant.items()
         )
+
+    def _may_be_in_seconds(self) -> bool:
+        """A sum or a product of amounts is no length of time, though a quotient may be."""
+        dimensions = {one.dimension for one in self._meant.values()} - {""}
+        is_of_time = "time" in dimensions or self._operations & {"/", "days", "months"}
+        return bool(is_of_time or not dimensions)
 
     def _may_be_in_unit_of(self, figure: Quantity) -> bool:
         """The digits alone decide, unless the operands are known to be in another unit or scale."""
@@ -152,5 +167,7 @@ def _rounds_to(value: float, figure: Quantity) -> bool:
     is_exact = math.isclose(value / step, round(value / step), abs_tol=1e-6, rel_tol=0)
     # Things are counted in wholes, so 8.2 servers are 9. A long figure's last digit may be cut off,
     # or come from a rounded step.
-    is_count = step == figure.scale == 1 and figure.dimension in ("", "time")
+    # Any small value is a fraction of a month in some unit, so that is not counted as one.
+    is_countable = figure.dimension == "" or (figure.dimension == "time" and value >= 0.5)
+    is_count = step == figure.scale == 1 and is_countable
     return not is_exact and off < step and (is_count or face / step >= 1000)
