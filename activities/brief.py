@@ -8,7 +8,7 @@ from temporalio import activity
 from activities.runtime.model_calls import run_with_model
 from activities.runtime.papers import Papers
 from activities.runtime.services import Activities
-from footnoted.jobs.brief import is_off_length, length_of, settled
+from footnoted.jobs.brief import is_off_length, length_of, misses_length, settled
 from footnoted.llm.choice import model_for
 from footnoted.llm.turn import Turn
 from footnoted.models.brief import Brief
@@ -21,9 +21,6 @@ from footnoted.reasoning import required
 from footnoted.reasoning.chat import brief as chat
 from footnoted.reasoning.understanding import understood
 from footnoted.render.phrases import phrase
-
-# A report says that it missed its length if it is further from it than this.
-OWNED_MISS = 0.15
 
 
 class Briefing(Activities):
@@ -86,7 +83,7 @@ def _with_empty(sections: Sequence[Section], headings: Sequence[str], job: Job) 
 
 def _measured(job: Job, length: int, empty: Sequence[str]) -> list[Caveat]:
     misses: list[tuple[str, dict[str, object]]] = []
-    if is_off_length(job.brief, length, OWNED_MISS):
+    if misses_length(job.brief, length):
         misses.append(("unmet_length", {"asked": job.brief.words, "actual": length}))
     misses += [("unmet_section", {"heading": heading}) for heading in empty]
     return [

@@ -12,7 +12,8 @@ from footnoted.text.sentences import CHARACTERS_PER_WORD, count_as_readers_do
 # Between them, the preset decides.
 FEWEST_FOR_SECTIONS, MOST_FOR_ONE_ANSWER = 450, 600
 # Writers aim a little below a limit, since they miss their length by a few per cent either way.
-_UNDER_A_LIMIT = 0.93
+_UNDER_A_LIMIT = 0.95
+_OWNED_MISS = 0.15
 
 
 def with_brief(job: Job, brief: Brief) -> Job:
@@ -34,7 +35,10 @@ def settled(brief: Brief, job: Job) -> Brief:
     elif aim:
         report_mode = aim >= FEWEST_FOR_SECTIONS if report_mode else aim > MOST_FOR_ONE_ANSWER
     aim = aim or job.usual_words.get("report" if report_mode else "answer")
-    return brief.model_copy(update={"aim": aim, "report_mode": report_mode})
+    in_characters = units_per_word(job.language) > 1
+    return brief.model_copy(
+        update={"aim": aim, "report_mode": report_mode, "in_characters": in_characters}
+    )
 
 
 def target(brief: Brief) -> int:
@@ -43,11 +47,20 @@ def target(brief: Brief) -> int:
 
 
 def is_off_length(brief: Brief, length: int, tolerance: float) -> bool:
-    if not brief.words:
-        return False
+    """Whether a text is over its limit, or too far from the length to aim at."""
+    aim = target(brief)
+    return bool(aim) and (is_over_limit(brief, length) or abs(length - aim) > aim * tolerance)
+
+
+def is_over_limit(brief: Brief, length: int) -> bool:
+    return brief.is_limit and length > (brief.words or length)
+
+
+def misses_length(brief: Brief, length: int) -> bool:
+    """Whether a report has to say that it missed its length. A limit may be undershot."""
     if brief.is_limit:
-        return length > brief.words
-    return abs(length - brief.words) > brief.words * tolerance
+        return is_over_limit(brief, length)
+    return is_off_length(brief, length, _OWNED_MISS)
 
 
 def units_per_word(language: str) -> float:

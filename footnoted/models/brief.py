@@ -31,8 +31,8 @@ class OpenQuestion(Model):
 class Brief(Model):
     """How the request was understood. It starts from the options, and the planner completes it."""
 
-    # In Chinese and Japanese, each character counts as a word, as it does in a word processor.
     words: int | None = None
+    in_characters: bool = False  # `words` counts characters, as it does in Chinese and Japanese.
     is_limit: bool = False  # The report may be shorter than `words`, but not longer.
     sections: list[str] = []  # required headings, in order
     is_one_piece: bool = False  # The form that was asked for, such as an email, has no sections.
@@ -49,7 +49,8 @@ class Brief(Model):
     @property
     def demands(self) -> list[str]:
         """What the report has to meet, under English labels."""
-        length = f"Length: {'at most' if self.is_limit else 'about'} {self.words} words"
+        unit = "characters" if self.in_characters else "words"
+        length = f"Length: {'at most' if self.is_limit else 'about'} {self.words} {unit}"
         return [
             *[length] * bool(self.words),
             *[f"Sections: {'; '.join(self.sections)}"] * bool(self.sections),

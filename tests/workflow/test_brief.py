@@ -38,15 +38,25 @@ def keeping(count):
 
 async def test_a_text_over_the_limit_in_the_question_is_cut_and_checked_again(surveys, world):
     world.reply(repeating(12), when=step_is("write"))
-    world.reply(keeping(4), when=step_is("edit"))
+    world.reply(keeping(5), when=step_is("edit"))
     report = await surveys.run(question="What does tidal power cost? Answer in at most 40 words.")
 
-    assert "in about 37 words, and no more" in surveys.asked("write")[0].prompt
+    assert (
+        "in about 38 words, citations aside: that is just under" in surveys.asked("write")[0].prompt
+    )
     assert "It has 96 words, and the reader asked for at most 40" in surveys.asked("edit")[0].prompt
-    assert (report.metadata.words, headings(report)) == (32, [])
-    assert report.metadata.verification.total_claims == 4
+    assert (report.metadata.words, headings(report)) == (40, [])
+    assert report.metadata.verification.total_claims == 5
     assert report.metadata.plan.brief.demands == ["Length: at most 40 words"]
     assert report.metadata.warnings == []
+
+
+async def test_an_answer_may_stay_far_below_a_limit(surveys, world):
+    world.reply(repeating(2), when=step_is("write"))
+    report = await surveys.run("quick", "What does tidal power cost? 100 words at most.")
+
+    assert "There is room for 79 more" in surveys.asked("edit")[0].prompt
+    assert (report.metadata.words, report.metadata.warnings) == (16, [])
 
 
 async def test_a_length_that_editing_does_not_reach_is_owned_up_to(surveys, world):

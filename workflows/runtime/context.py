@@ -67,6 +67,11 @@ class RunContext:
     def round(self) -> int:
         return len(self.state.iterations) + 1
 
+    @property
+    def _shown_round(self) -> int:
+        """Work on a text after the run has stopped scoring it belongs to the last round."""
+        return max(self.round - bool(self.state.stop_reason), 1)
+
     def set_language(self, language: str | None) -> None:
         """Write the report in the language that the planner named. Release 1's plans name none."""
         if language:
@@ -83,7 +88,7 @@ class RunContext:
             status=self._ending or (Status.PAUSED if reason else Status.RUNNING),
             step="ended" if self._ending else self.current_stage,
             progress=1 if self._ending is Status.COMPLETED else self._reached,
-            round=max(self.round - bool(self.state.stop_reason), 1),
+            round=self._shown_round,
             pause_reason=reason,
         )
 
@@ -113,11 +118,12 @@ class RunContext:
         """Wait out a pause, announce the stage after the events `before`, and time it."""
         await self.pause.wait_until_running()
         started, (message, part) = workflow.now(), _STAGES[name]
-        message += f" (round {self.round})" * (self.round > 1)
+        shown = self._shown_round
+        message += f" (round {shown})" * (shown > 1)
         # A stage can come twice in a round, and progress must not go back.
         self._reached = progress = max(self._reached, self._progress(part))
         self.current_stage = name
-        begun = event(EventType.PROGRESS, message, step=name, progress=progress, round=self.round)
+        begun = event(EventType.PROGRESS, message, step=name, progress=progress, round=shown)
         await self.announce(*before, begun, step=name, progress=progress)
         yield
         spent = (workflow.now() - started).total_seconds()

@@ -126,7 +126,7 @@ def _excess(counted: int, brief: Brief) -> int:
     """Return how much a text must lose to have its length. It is negative if the text must grow."""
     excess = counted - target(brief)
     is_near = abs(excess) <= target(brief) * _NEAR
-    return 0 if not brief.words or is_near or (brief.is_limit and excess < 0) else excess
+    return excess if brief.words and not is_near else 0
 
 
 def _marks(markdown: str) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from footnoted.evidence.quotable import QuotableSentence, quotes
-from footnoted.jobs.brief import is_off_length, length_of
+from footnoted.jobs.brief import is_over_limit, length_of
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import Passage
 from footnoted.models.request import Job
@@ -70,7 +70,7 @@ def compose(step: WriteStep, passages: Sequence[Passage]) -> str:
 def within_limit(sections: Sequence[Section], job: Job) -> list[Section]:
     """Drop the last quotes of the longest sections until the text is within the reader's limit."""
     kept = list(sections)
-    while job.brief.is_limit and is_off_length(job.brief, length_of(kept, job), 0):
+    while job.brief.is_limit and is_over_limit(job.brief, length_of(kept, job)):
         units = [statements(section.text) for section in kept]
         longest = max(range(len(kept)), key=lambda at: len(units[at]))
         if len(units[longest]) < 2:
