@@ -24,6 +24,7 @@ _CUT = "\0"
 _EMPTIED = re.compile(rf"[ >]*(?:[-*+] |\d+[.)] |#+ )?(?: *{_CUT})+ *")
 _EMPTIED_TABLE = re.compile(rf"^.*\|.*\n[-|: ]+\n(?=(?:{_CUT}\n)*{_CUT}(?:\n\n|\Z))", re.MULTILINE)
 _CUT_LINES = re.compile(rf"\n*(?:{_CUT}\n*)+")
+_ITEM = r"[-*+] +|\d+[.)] +"
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 
 
@@ -94,7 +95,8 @@ class Editor:
             if (asked := given.get(f"e{number}")) is None:
                 continue
             old = section.text[unit.start : unit.end]
-            new = _fitting(old, clean(re.sub(r"\{e\d+\}", "", asked), labels.issued).text, unit)
+            cleaned = clean(re.sub(r"\{e\d+\}", "", asked), labels.issued).text
+            new = _fitting(section.text, cleaned, unit)
             if new is None or self._loses_a_fact(section, old, new):
                 continue
             if (cut := count_words(unmarked(old)) - count_words(unmarked(new))) <= may_cut:
@@ -143,20 +145,38 @@ def _numbered(sections: Sequence[Section], units: Sequence[tuple[Section, Statem
     )
 
 
-def _fitting(old: str, new: str, unit: Statement) -> str | None:
-    """Return the new text in a form that can stand in the old one's place, if it has one."""
+def _fitting(text: str, new: str, unit: Statement) -> str | None:
+    """Return the new text in a form that can stand in the unit's place, if it has one."""
+    old = text[unit.start : unit.end]
     if unit.header:
         rows = [row.strip() for row in new.splitlines() if row.strip()]
         fits = all(len(cell_spans(row)) == len(cell_spans(old)) for row in rows)
         if not cited(new) and cited(old):
             rows = [f"{row.rstrip('| ')} {mark(cited(old))} |" for row in rows]
         return "\n".join(rows) if fits else None
-    new = re.sub(r"^(?:[-*+]|\d+[.)]) ", "", " ".join(new.split()))
-    if new.startswith(("#", "|", "```", ">")):
+    if re.search(rf"(?m)^ *(?:{_ITEM})?(?:[#|>]|```)", new):
         return None
+    before = text[text.rfind("\n", 0, unit.start) + 1 : unit.start]
+    new = _joined(new, before, ends_line=not text[unit.end :].partition("\n")[0].strip())
     # An editor that forgets the citations has not made the sentence its own opinion.
     is_bare = new and not cited(new) and cited(old) and _FIGURE.search(unmarked(new))
     return f"{new} {mark(cited(old))}" if is_bare else new
+
+
+def _joined(new: str, before: str, *, ends_line: bool) -> str:
+    """Keep a new bullet in a list of bullets, and a new paragraph in prose. Other breaks close up.
+
+    `before` is what stands on the line ahead of the new text.
+    """
+    bullet, is_prose = re.match(r" *[-*+] ", before), not re.match(rf"[\s>]|{_ITEM}", before)
+    joined = ""
+    for gap, item, words in re.findall(rf"(\s*)({_ITEM})?(\S[^\n]*)", new):
+        if bullet and item and ends_line:
+            between = f"\n{bullet[0]}"
+        else:
+            between = "\n\n" if is_prose and gap.count("\n") > 1 else " "
+        joined += between * bool(joined) + " ".join(words.split())
+    return joined
 
 
 def _edited(section: Section, edits: Sequence[tuple[Statement, str]]) -> Section:
