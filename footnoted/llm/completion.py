@@ -88,7 +88,8 @@ class Completion:
 
     @property
     def output_tokens(self) -> int:
-        return self.counted.output or max(self.pieces, estimate_tokens(self.thoughts + self.text))
+        written = self.thoughts + self.text
+        return self.counted.output or max(self.pieces, estimate_tokens(written) if written else 0)
 
     @property
     def reasoning_tokens(self) -> int:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from footnoted.models.base import Model
 from footnoted.models.request import Instructions, PresetName, Style
@@ -16,7 +16,7 @@ class Profile(Model):
     style: Style | None = None
     research_strategy: PresetName | None = None
     language: str | None = None  # an ISO 639-1 code; unset, the question decides
-    instructions: Instructions | None = None
+    instructions: Instructions | None = Field(None, exclude_if=lambda value: value is None)
     preferred_domains: list[str] = []
     excluded_domains: list[str] = []
 

@@ -49,7 +49,7 @@ def test_the_profiles_instructions_reach_the_model_as_they_were_written(api, wor
         assert api.patch("/profile", json={"instructions": text}).json()["instructions"] == text
         finished(api, submit(api))
     finally:
-        assert api.patch("/profile", json={"instructions": ""}).json()["instructions"] is None
+        assert "instructions" not in api.patch("/profile", json={"instructions": ""}).json()
     assert any(text in request.prompt for request in world.requests)
 
 
