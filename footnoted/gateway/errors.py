@@ -90,6 +90,8 @@ def _coded(fault: ErrorDetails) -> dict[str, Any]:
         return {}
     if fault["type"] == "string_too_short" and context["min_length"] == 1:
         return coded("missing", field=field)
+    if fault["type"] == "string_too_long" and isinstance(fault["loc"][-1], int):
+        return coded("entry_too_long", field=field, **context)
     if fault["type"] in _RULES:
         return coded(fault["type"], field=field, **context)
     return coded("invalid", field=field, detail=fault["msg"].removeprefix("Value error, "))

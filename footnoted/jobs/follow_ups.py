@@ -49,12 +49,14 @@ def resolve_following(
 def _followed(store: Store, id: str, owner: str) -> Job:
     """Return the job as the run finished with it: with its back ends, and its report's language."""
     if not (runs := store.runs.named(id, owner)):
-        raise NotFound(f"follows: there is no run {id[:200]!r}.")
+        raise NotFound(f"follows: there is no run {id[:200]!r}.", code="nothing_to_follow")
     if runs[0].job.audit:
         raise Conflict(f"follows: {id} is an audit. Only research can be followed up.")
     state = store.runs.state(runs[0].job.key) if runs[0].status is Status.COMPLETED else None
     if state is None:
-        raise Conflict(f"follows: the run {id} has no finished report to follow up.")
+        raise Conflict(
+            f"follows: the run {id} has no finished report to follow up.", code="nothing_to_follow"
+        )
     return state.job
 
 

@@ -48,15 +48,15 @@ class BrokenPreset(UsageError):
 
     def __init__(self, path: Path, fault: str) -> None:
         name = path.name if path.name.isprintable() else ascii(path.name)
-        super().__init__(f"{name}: {fault}")
+        super().__init__(f"{name}: {fault}", code="broken_preset", name=name, detail=fault)
         self.add_note(f"It is in {path.parent}.")
 
 
 class UnknownPreset(UsageError):
     def __init__(self, name: str, choices: list[str]) -> None:
-        self.choices = choices
+        self.name, self.choices = name, choices
         self.fault = f"there is no preset {name!r}. Choose from {', '.join(map(repr, choices))}."
-        super().__init__(f"research_strategy: {self.fault}")
+        super().__init__(f"research_strategy: {self.fault}", code="no_preset", name=name)
 
 
 def _checked_by(check: Callable[[Any], Any]) -> AfterValidator:
@@ -200,7 +200,7 @@ def check_depth(old: Profile, new: Profile, home: Path) -> None:
         try:
             find(new.research_strategy, home)
         except UnknownPreset as error:
-            raise UsageError(f"depth: {error.fault}") from None
+            raise UsageError(f"depth: {error.fault}", code="no_preset", name=error.name) from None
 
 
 def warnings_for(name: str, home: Path) -> list[str]:

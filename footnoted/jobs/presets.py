@@ -122,7 +122,9 @@ def _own_preset(name: str, request: ResearchRequest, home: Path) -> OwnPreset:
             raise
         raise UsageError(
             f"The profile's depth can't be used: {error.fault} "
-            "Change it in the profile, or name a preset for this run."
+            "Change it in the profile, or name a preset for this run.",
+            code="no_preset",
+            name=name,
         ) from None
 
 
@@ -162,7 +164,9 @@ def _presets_sites(
     if own.only_domains and not allowed:
         raise UsageError(
             f"only_domains: the preset allows only {', '.join(own.only_domains)}, "
-            "which the request or the profile excludes."
+            "which the request or the profile excludes.",
+            code="presets_sites_excluded",
+            sites=", ".join(own.only_domains),
         )
     return allowed
 
@@ -175,9 +179,12 @@ def _standing_instructions(request: ResearchRequest, profile: Mapping[str, Any])
 def _brief(request: ResearchRequest, own: OwnPreset) -> Brief:
     sections = request.sections or []
     if sections and request.report_mode is False:
-        raise UsageError("sections: a short answer has none. Leave out either that or report_mode.")
+        raise UsageError(
+            "sections: a short answer has none. Leave out either that or report_mode.",
+            code="sections_in_answer",
+        )
     if twice := preset_files.repeated(sections):
-        raise UsageError(f"sections: {twice!r} is given twice.")
+        raise UsageError(f"sections: {twice!r} is given twice.", code="section_twice", name=twice)
     if request.sections is None and request.report_mode is not False:
         sections = own.sections
     # Otherwise the preset's own length would undo its `report_mode: false`.

@@ -52,18 +52,28 @@ def remote_sources(sources: list[str]) -> list[str]:
 
 def _check_number(sources: list[str]) -> None:
     if (count := len(set(sources))) > MAX_SOURCES:
-        raise UsageError(f"sources: a run takes at most {MAX_SOURCES}, and {count} were given.")
+        raise UsageError(
+            f"sources: a run takes at most {MAX_SOURCES}, and {count} were given.",
+            code="too_many_sources",
+            limit=MAX_SOURCES,
+            n=count,
+        )
 
 
 def _bare(source: str) -> str:
     """Take off the quotation marks or angle brackets that come with a pasted source."""
     if len(source) > MAX_SOURCE_CHARACTERS:
-        raise UsageError(f"sources: one is longer than {MAX_SOURCE_CHARACTERS:,} characters.")
+        raise UsageError(
+            f"sources: one is longer than {MAX_SOURCE_CHARACTERS:,} characters.",
+            code="entry_too_long",
+            field="sources",
+            max_length=MAX_SOURCE_CHARACTERS,
+        )
     typed = source.strip().lstrip("\ufeff")
     if wrapped := _WRAPPED.fullmatch(typed):
         typed = "".join(filter(None, wrapped.groups())).strip()
     if not typed:
-        raise UsageError("sources: one is empty.")
+        raise UsageError("sources: one is empty.", code="invalid", field="sources")
     return typed
 
 
@@ -75,13 +85,20 @@ def _remote(typed: str) -> str | None:
 
 def _typed_address(typed: str) -> str:
     if not _TYPED_ADDRESS.match(typed):
-        raise UsageError("sources: give a web address, or the id of a file that you have uploaded.")
+        raise UsageError(
+            "sources: give a web address, or the id of a file that you have uploaded.",
+            code="not_an_address",
+            typed=typed[:100],
+        )
     return _web_address(typed)
 
 
 def _web_address(typed: str) -> str:
     if re.match(r"(?:\w+://)?[^/?#]*@", typed):
-        raise UsageError("sources: an address with a password is not read. Save the page instead.")
+        raise UsageError(
+            "sources: an address with a password is not read. Save the page instead.",
+            code="address_with_password",
+        )
     has_scheme = is_web_address(typed.lower())
     try:
         parts = urlsplit(typed if has_scheme else f"//{typed}")
@@ -89,7 +106,11 @@ def _web_address(typed: str) -> str:
     except ValueError:
         host = ""
     if not host or " " in parts.netloc or not typed.isprintable():
-        raise UsageError(f"sources: {typed!r} is not a valid web address.")
+        raise UsageError(
+            f"sources: {typed!r} is not a valid web address.",
+            code="not_an_address",
+            typed=typed[:100],
+        )
     # A server that is known by its number, or as localhost, seldom has a certificate.
     scheme = parts.scheme or ("http" if host == "localhost" or address_of(host) else "https")
     url = parts._replace(scheme=scheme, netloc=parts.netloc.lower(), fragment="").geturl()

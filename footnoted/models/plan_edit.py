@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, ConfigDict
 
+from footnoted.errors import UsageError
 from footnoted.models.base import Model
 from footnoted.models.plan import Plan
 from footnoted.models.request import Job
@@ -43,32 +44,43 @@ def too_many(count: int, job: Job) -> str | None:
     return None
 
 
-def edit_problem(edits: Sequence[SubTaskEdit], plan: Plan, job: Job) -> str | None:
-    """Say why this can't be the plan's list of sub-tasks, if it can't."""
+def edit_problem(edits: Sequence[SubTaskEdit], plan: Plan, job: Job) -> UsageError | None:
+    """Return the reason why this can't be the plan's list of sub-tasks, if there is one."""
     if not edits:
-        return "A plan needs at least one sub-task."
+        return UsageError("A plan needs at least one sub-task.", code="empty_plan")
     if problem := too_many(len(edits), job):
-        return problem
+        return UsageError(problem, code="too_many_subtasks", limit=most_subtasks(job))
     planned = {task.id: task.name for task in plan.subtasks}
     ids, names = set(), set()
     for number, edit in enumerate(edits, 1):
         if edit.id is not None and edit.id not in planned:
-            return f"The plan has no sub-task {edit.id[:40]!r}. It has {', '.join(planned)}."
+            return UsageError(
+                f"The plan has no sub-task {edit.id[:40]!r}. It has {', '.join(planned)}."
+            )
         if edit.id is not None and edit.id in ids:
-            return f"The sub-task {edit.id} is given twice."
+            return UsageError(f"The sub-task {edit.id} is given twice.")
         name = planned[edit.id] if edit.id and edit.name is None else edit.name or ""
-        if problem := _text_problem(name, edit.objective or ""):
-            return f"Sub-task {number} {problem}."
+        if error := _text_problem(number, name, edit.objective or ""):
+            return error
         if name.casefold() in names:
-            return f'Two sub-tasks are named "{name}".'
+            return UsageError(f'Two sub-tasks are named "{name}".', code="subtask_twice", name=name)
         ids.add(edit.id)
         names.add(name.casefold())
     return None
 
 
-def _text_problem(name: str, objective: str) -> str | None:
+def _text_problem(number: int, name: str, objective: str) -> UsageError | None:
     if len(name) > MAX_NAME_CHARACTERS:
-        return f"has a name of over {MAX_NAME_CHARACTERS} characters"
+        return UsageError(
+            f"Sub-task {number} has a name of over {MAX_NAME_CHARACTERS} characters.",
+            code="subtask_name_too_long",
+            number=number,
+            limit=MAX_NAME_CHARACTERS,
+        )
     if len(objective) > MAX_OBJECTIVE_CHARACTERS:
-        return f"has an objective of over {MAX_OBJECTIVE_CHARACTERS} characters"
-    return None if any(map(str.isalnum, name)) else "needs a name"
+        return UsageError(
+            f"Sub-task {number} has an objective of over {MAX_OBJECTIVE_CHARACTERS} characters."
+        )
+    if not any(map(str.isalnum, name)):
+        return UsageError(f"Sub-task {number} needs a name.", code="subtask_unnamed", number=number)
+    return None

@@ -74,14 +74,16 @@ def check_file(name: str, data: bytes, settings: Settings) -> None:
     if len(data) > settings.upload_max_bytes:
         raise UsageError(too_large(settings))
     if _BLANK.fullmatch(data):
-        raise UsageError(f"Can't read {name}: it is empty.")
+        raise UsageError(f"Can't read {name}: it is empty.", code="empty_upload")
     # Reading a document can take minutes, so one that is recognised is left to the worker.
     if is_document(BytesIO(data), or_text=True):
         return
     try:
         _parse(name, data if data.startswith(_CONTAINERS) else data[:_HEAD_BYTES])
     except Unreadable as error:
-        raise UsageError(f"Can't read {name}: {error}.") from None
+        raise UsageError(
+            f"Can't read {name}: {error}.", code="unreadable_upload", detail=str(error)
+        ) from None
 
 
 def _parse(name: str, data: bytes) -> Content:

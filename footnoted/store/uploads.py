@@ -96,7 +96,8 @@ class Uploads:
             for run in connection.execute(users.where(run_uploads.c.upload_id.in_(found))).all():
                 if not Status(run.status).ended:
                     raise Conflict(
-                        f"The run {run.id} needs this upload. Wait for that run, or cancel it."
+                        f"The run {run.id} needs this upload. Wait for that run, or cancel it.",
+                        code="upload_in_use",
                     )
             connection.execute(uploads.delete().where(uploads.c.id.in_(found)))
 
@@ -128,7 +129,7 @@ def link_uploads(connection: Connection, job: Job, required: Collection[str] = (
     found = _locked(connection, _named(job.owner, named)) if named else []
     for source in named:
         if source in required and upload_id(source) not in found:
-            raise UsageError(f"sources: {_missing(source)}")
+            raise UsageError(f"sources: {_missing(source)}", code="upload_gone")
     if found:
         links = [{"run_key": job.key, "upload_id": id} for id in found]
         connection.execute(run_uploads.insert(), links)
@@ -178,12 +179,22 @@ def _check_room(connection: Connection, owner: str, size: int, settings: Setting
     count, held = connection.execute(totals).one()
     remedy = "Delete an upload, or the runs that use it."
     if not settings.uploads_per_key:
-        raise UsageError("Uploads are turned off, by FOOTNOTED_UPLOADS_PER_KEY=0.")
+        raise UsageError(
+            "Uploads are turned off, by FOOTNOTED_UPLOADS_PER_KEY=0.", code="uploads_off"
+        )
     if count >= settings.uploads_per_key:
-        raise TooMany(f"The limit of {settings.uploads_per_key:,} uploads is reached. {remedy}")
+        raise TooMany(
+            f"The limit of {settings.uploads_per_key:,} uploads is reached. {remedy}",
+            code="too_many_uploads",
+            limit=settings.uploads_per_key,
+        )
     if held + size > settings.upload_bytes_per_key:
         limit = in_units(settings.upload_bytes_per_key)
-        raise TooMany(f"Your uploads would pass the limit of {limit} in all. {remedy}")
+        raise TooMany(
+            f"Your uploads would pass the limit of {limit} in all. {remedy}",
+            code="no_room_for_upload",
+            bytes=settings.upload_bytes_per_key,
+        )
 
 
 def in_units(size: int) -> str:

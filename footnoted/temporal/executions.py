@@ -174,14 +174,18 @@ class Executions:
             reason = cause.message if isinstance(cause, ApplicationError) else str(cause)
             raise FootnotedError(
                 f"The plan could not be changed: {reason.rstrip('.')}. "
-                "It is as it was: try again, edit it directly, or approve it."
+                "It is as it was: try again, edit it directly, or approve it.",
+                code="plan_not_changed",
+                detail=reason,
             ) from None
         except (TimeoutError, WorkflowUpdateRPCTimeoutOrCancelledError):
             if (task := asyncio.current_task()) and task.cancelling():
                 # The SDK reports a cancellation as its own error, so turn it back into one.
                 raise asyncio.CancelledError from None
-            raise Unavailable("No answer has come yet. Read the plan again later.") from None
-        raise Conflict(f"The run {run.job.id} has ended already.")
+            raise Unavailable(
+                "No answer has come yet. Read the plan again later.", code="plan_unanswered"
+            ) from None
+        raise Conflict(f"The run {run.job.id} has ended already.", code="run_ended")
 
     async def cancel(self, run: RunRecord, reason: str) -> None:
         with self._errors(), unless_gone():

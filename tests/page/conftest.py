@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.gateway.conftest import gateway_with, keyed, shared_gateway  # noqa: F401
+from tests.presets.conftest import save  # noqa: F401
 from tests.support.browser import PATIENCE, browser, page  # noqa: F401
 from tests.support.gateway import running_gateway
 

@@ -12,6 +12,12 @@ from tests.support.gateway import finished, submit
         ({"max_iterations": 51}, "less_than_equal", {"field": "max_iterations", "le": 50}),
         ({"sections": ["a"] * 500}, "too_long", {"field": "sections"}),
         ({"excluded_domains": [1]}, "invalid", {"field": "excluded_domains"}),
+        ({"sections": ["a" * 121]}, "entry_too_long", {"field": "sections", "max_length": 120}),
+        ({"sections": ["Cost", "cost"]}, "section_twice", {"name": "Cost"}),
+        ({"sources": ["my notes"]}, "not_an_address", {"typed": "my notes"}),
+        ({"sources": ["upload:upl-" + "0" * 24]}, "upload_gone", {}),
+        ({"research_strategy": "gone"}, "no_preset", {"name": "gone"}),
+        ({"follows": "gone"}, "nothing_to_follow", {}),
         ({"max_cost": 1}, "no_price", {"model": "mock"}),
     ],
 )

@@ -12,16 +12,12 @@ from playwright.async_api import expect
 from footnoted.models.report import Status
 from footnoted.settings import Settings
 from footnoted.store import Store
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, button
 from tests.support.gateway import finished, held, submit
 from tests.support.reading import start
 from tests.support.research import step_is
 
 pytestmark = pytest.mark.full
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 @pytest.fixture

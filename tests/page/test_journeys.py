@@ -6,7 +6,7 @@ import docx
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import DESKTOP, PHONE, assert_usable
+from tests.support.browser import DESKTOP, PHONE, assert_usable, expect_topics
 from tests.support.research import angle, plan_of, step_is
 
 pytestmark = pytest.mark.full
@@ -68,12 +68,12 @@ async def ask(page, words):
 
 
 async def review(page, words):
-    await expect(page.locator(".proposed h3")).to_have_text(words["angles"][:1])
+    await expect_topics(page, words["angles"][:1])
     await page.get_by_label(words["change"]).fill(words["feedback"])
     await page.reload()
     await expect(page.get_by_label(words["change"])).to_have_value(words["feedback"])
     await page.get_by_role("button", name=words["amend"]).click()
-    await expect(page.locator(".proposed h3")).to_have_text(words["angles"])
+    await expect_topics(page, words["angles"])
     await expect(page.get_by_label(words["change"])).to_be_empty()
     await assert_usable(page)
     await page.get_by_role("button", name=words["approve"]).click()

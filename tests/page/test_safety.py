@@ -38,7 +38,7 @@ async def test_markup_from_people_sources_and_models_shows_as_text(
     ):
         task = held(api, query=f"What does tidal power cost? {MARKUP}", enable_verification=True)
         await page.goto(f"{gateway.url}/runs/{task}")
-        await assert_text("h1", ".proposed h3", ".proposed .queries")
+        await assert_text("h1", ".proposed p", ".proposed .queries")
         await page.get_by_role("button", name="Approve").click()
         await page.locator(".claim > [role=button]").first.click()
         await page.get_by_role("button", name="Show more").first.click()

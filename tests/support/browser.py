@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.async_playwright import Axe
-from playwright.async_api import async_playwright
+from playwright.async_api import async_playwright, expect
 
 DESKTOP, PHONE = {"width": 1280, "height": 860}, {"width": 390, "height": 800}
 PATIENCE = 60_000  # milliseconds; a step may wait for a whole run
@@ -43,6 +43,25 @@ async def page(browser):
     yield opened
     await context.close()
     assert not faults
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+async def posted(page, action, path="/tasks"):
+    """The body of the request to that path which the action makes."""
+    async with page.expect_request(lambda r: r.method == "POST" and r.url.endswith(path)) as sent:
+        await action
+    return (await sent.value).post_data_json
+
+
+async def expect_topics(page, names):
+    """The plan under review has these sub-tasks, in this order."""
+    boxes = page.locator(".proposed textarea")
+    await expect(boxes).to_have_count(len(names))
+    for place, name in enumerate(names):
+        await expect(boxes.nth(place)).to_have_value(name)
 
 
 async def serious_violations(page):

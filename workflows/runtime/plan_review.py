@@ -65,20 +65,22 @@ class PlanReviewer:
         if feedback is not None and edits is not None:
             raise _refusal("Give either feedback or sub-tasks, not both.")
         if feedback is not None and not 0 < len(feedback.strip().encode()) <= MAX_FEEDBACK_BYTES:
-            raise _refusal("Feedback must be 1 byte to 10 KB of text.")
-        conflicts = {
-            "The plan has changed since that version.": decision.version
-            not in (None, review.version),
-            "The plan is being changed.": self._changing and review.status != "approved",
-            "The plan has been approved.": not decision.approves and review.status == "approved",
-            f"A review has at most {MAX_ROUNDS} rounds.": feedback and review.round >= MAX_ROUNDS,
-            f"A review has at most {MAX_EDITS} edits.": edits
-            and review.version - review.round >= MAX_EDITS,
-        }
-        if conflict := next((text for text, holds in conflicts.items() if holds), None):
-            raise ApplicationError(conflict, type=FailureType.CONFLICT)
+            raise _refusal(
+                "Feedback must be 1 byte to 10 KB of text.",
+                {"code": "feedback_length", "values": {}},
+            )
+        if decision.version not in (None, review.version):
+            raise _conflict("The plan has changed since that version.", code="plan_changed")
+        if self._changing and review.status != "approved":
+            raise _conflict("The plan is being changed.", code="plan_changing")
+        if not decision.approves and review.status == "approved":
+            raise _conflict("The plan has been approved.", code="plan_approved")
+        if feedback and review.round >= MAX_ROUNDS:
+            raise _conflict(f"A review has at most {MAX_ROUNDS} rounds.", code="no_more_feedback")
+        if edits and review.version - review.round >= MAX_EDITS:
+            raise _conflict(f"A review has at most {MAX_EDITS} edits.", code="no_more_edits")
         if edits is not None and (problem := edit_problem(edits, review.plan, self._context.job)):
-            raise _refusal(problem)
+            raise _refusal(str(problem), problem.coded)
 
     async def decide(self, decision: PlanDecision) -> PlanReview:
         if self._review.status == "reviewing":
@@ -138,8 +140,12 @@ def no_plan() -> ApplicationError:
     return _refusal("The run has no plan to review.")
 
 
-def _refusal(reason: str) -> ApplicationError:
-    return ApplicationError(reason, type=FailureType.USAGE_ERROR)
+def _refusal(reason: str, *coded: object) -> ApplicationError:
+    return ApplicationError(reason, *coded, type=FailureType.USAGE_ERROR)
+
+
+def _conflict(reason: str, *, code: str) -> ApplicationError:
+    return ApplicationError(reason, {"code": code, "values": {}}, type=FailureType.CONFLICT)
 
 
 def _turn(role: Literal["user", "assistant"], message: str) -> PlanReviewTurn:

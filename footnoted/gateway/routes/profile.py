@@ -11,6 +11,8 @@ from footnoted.gateway.dependencies import Client, Limit
 from footnoted.gateway.frames import Json
 from footnoted.jobs import presets
 from footnoted.jobs.preset_list import PresetList, list_presets
+from footnoted.jobs.sources import MAX_SOURCES
+from footnoted.models.brief import MAX_INSTRUCTION_CHARACTERS
 from footnoted.models.profile import Profile
 from footnoted.models.request import MAX_QUERY_CHARACTERS, SearchScope
 
@@ -35,6 +37,8 @@ async def get_setup(client: Client) -> Json:
         "default_strategy": known.default,
         "strategies": known.strategies,
         "max_query_characters": MAX_QUERY_CHARACTERS,
+        "max_instruction_characters": MAX_INSTRUCTION_CHARACTERS,
+        "max_sources": MAX_SOURCES,
         "uploads": uploads_offered(settings),
         "worker_alive": not await backend.lacks_worker(backend.task_queue),
         # A task's page in Temporal's UI is at this URL, followed by a slash and the task's id.

@@ -9,6 +9,7 @@ from footnoted.errors import Conflict
 from footnoted.gateway.dependencies import Task
 from footnoted.gateway.frames import Json
 from footnoted.models.evidence import locate
+from footnoted.models.report import Report, Status
 from footnoted.models.request import Job
 from footnoted.render.export import export
 from footnoted.render.html import fragment
@@ -72,11 +73,24 @@ async def export_report(
 
 @router.get("/article")
 async def get_article(run: Task) -> Json:
-    """The reading view as HTML, and the options that a follow-up question is to be sent with."""
+    """The reading view as HTML, the options to send a follow-up with, and what a fork replaces."""
     report = await run.report()
     if report.result is None:
         raise Conflict(f"The run {run.id} has no report: it is {report.status.name.lower()}.")
-    return {"html": await asyncio.to_thread(fragment, report), "follow_up": _follow_up(run.job)}
+    return {
+        "html": await asyncio.to_thread(fragment, report),
+        "follow_up": _follow_up(run.job),
+        "rewrite": _rewrite(run.job, report),
+    }
+
+
+def _rewrite(job: Job, report: Report) -> Json | None:
+    """Return the instructions and sections that a fork keeps, or None if there can be no fork."""
+    metadata = report.metadata
+    if job.audit or report.status is not Status.COMPLETED or metadata.outcome == "no_evidence":
+        return None
+    brief = (metadata.plan and metadata.plan.brief) or job.brief
+    return {"instructions": job.instructions, "sections": brief.sections}
 
 
 def _follow_up(job: Job) -> Json | None:

@@ -35,6 +35,8 @@ IdempotencyKey = Annotated[str, Header(max_length=255)]
 
 class TaskReport(Report):
     forked_from: Origin | None = None
+    follows: str | None = None  # the key of the task that this one was asked from
+    selection: str = ""  # the passage of that task's report which it is about
 
 
 async def _submitted(
@@ -50,7 +52,9 @@ async def _submitted(
     except UnknownPreset as error:
         # These are Shannon's words, which clients may match.
         allowed = ", ".join(error.choices)
-        raise UsageError(f"Invalid research_strategy (allowed: {allowed})") from None
+        raise UsageError(
+            f"Invalid research_strategy (allowed: {allowed})", code="no_preset", name=error.name
+        ) from None
     return _with_headers(run, response, idempotency_key)
 
 
@@ -135,7 +139,10 @@ async def list_tasks(
 async def get_task(run: Task, response: Response) -> TaskReport:
     """The report. Until the task ends, `metadata.step` says what it does or waits for."""
     response.headers["X-Workflow-ID"] = _in_header(run.id)
-    return TaskReport(**dict(await run.report()), forked_from=run.job.forked_from)
+    job, report = run.job, dict(await run.report())
+    return TaskReport(
+        **report, forked_from=job.forked_from, follows=job.follows, selection=job.selection
+    )
 
 
 @router.delete("/{task_id}", status_code=204)

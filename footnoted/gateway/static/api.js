@@ -25,7 +25,7 @@ export async function call(path, { body, headers, ...options } = {}) {
   const response = await fetch(`/api/v1${path}`, {
     ...options,
     headers: { ...headers, ...(key && { "X-API-Key": key }) },
-    body: JSON.stringify(body),
+    body: body instanceof FormData ? body : JSON.stringify(body),
   }).catch(() => {
     options.signal?.throwIfAborted();
     throw new Refused(0, t("gateway.silent"));

@@ -1,21 +1,29 @@
 // Ask: the question, the presets and the folded options.
 import { call, get, send } from "./api.js";
+import { briefFields, lines } from "./brief.js";
 import { button, h, notice, say } from "./dom.js";
-import { STYLES, actions, box, check, field, keep, languages, named, select } from "./forms.js";
+import { fileChooser, fileCount, fileSources, hasFiles, presetFiles } from "./files.js";
+import { STYLES, actions, box, check, field, fold } from "./forms.js";
+import { keep, languages, named, select, stored } from "./forms.js";
 import { pastRuns } from "./past.js";
+import { presetChoice } from "./presets.js";
 import { go } from "./router.js";
 import { known, list, t } from "./words.js";
 
 const REVIEW_SECONDS = 24 * 3600; // a person may leave a plan until tomorrow
-const NUMBERS = ["max_cost", "max_iterations"];
+const NUMBERS = ["max_cost", "max_iterations", "words"];
 const DOMAINS = ["preferred_domains", "excluded_domains"];
+// People also paste several addresses on one line.
+const BETWEEN_ADDRESSES = /(?:[,;]?\s+|[，；、])(?=https?:\/\/|www\.)/gi;
 
 export async function askView(signal) {
-  const [setup, profile, past] = await Promise.all([
+  const [setup, profile, presets, past] = await Promise.all([
     get("/setup", signal),
     get("/profile", signal),
+    get("/presets", signal),
     pastRuns(signal),
   ]);
+  const [files, dropZone] = await fileChooser(setup, signal);
   const { problem, act } = actions();
   const uses = h("p.uses");
   const form = h(
@@ -23,14 +31,17 @@ export async function askView(signal) {
     { onsubmit: act(() => start(form, requestOf(setup, new FormData(form)))) },
     h("h1", h("label", { for: "question" }, t("ask.title"))),
     box({ id: "question", name: "query", rows: 3, autofocus: true, placeholder: t("ask.example") }),
-    presets(setup, profile.research_strategy ?? setup.default_strategy),
+    presetChoice(presets, profile.research_strategy ?? presets.default),
+    brief(profile),
+    sources(files),
     options(setup, profile),
     h("div.send", uses, h("button.primary", { type: "submit" }, t("ask.go"))),
     problem,
   );
-  const tell = () => say(uses, whatIsUsed(setup, new FormData(form)));
+  const tell = () => say(uses, whatIsUsed(setup, presets, new FormData(form)));
   keep(form, "ask").addEventListener("input", tell);
   form.addEventListener("input", () => say(problem, ""));
+  form.addEventListener("reset", () => presetFiles([]));
   // The browser can't point at a wrong field that is folded away.
   form.addEventListener(
     "invalid",
@@ -39,13 +50,13 @@ export async function askView(signal) {
   );
   tell();
   const idle = !setup.worker_alive && notice("doubt", t("no_worker.title"), t("no_worker.text"));
-  return { title: t("nav.ask"), content: h("div.column", form, idle, past) };
+  return { title: t("nav.ask"), content: h("div.column", form, idle, past, dropZone) };
 }
 
 /** A request that is sent again, because its answer was lost, starts no second run. */
-export async function start(form, request) {
+export async function start(form, request, path = "/tasks") {
   sessionStorage.submission ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const response = await send("POST", "/tasks", request, {
+  const response = await send("POST", path, request, {
     "Idempotency-Key": sessionStorage.submission,
   });
   const { task_id: id } = await response.json();
@@ -60,32 +71,40 @@ export function askAgain({ task_id: id }) {
   const typed = (value) => (value === true ? ["on"] : [value].flat().filter(Boolean));
   async function again() {
     const request = await (await call(`/tasks/${encodeURIComponent(id)}/request`)).json();
-    const draft = Object.entries({ ...request, fresh: true }).map(([name, v]) => [name, typed(v)]);
-    sessionStorage["draft:ask"] = JSON.stringify(Object.fromEntries(draft));
+    const isUpload = (source) => source.startsWith("upload:");
+    const given = request.sources ?? [];
+    presetFiles(given.filter(isUpload));
+    const fields = { ...request, sources: given.filter((one) => !isUpload(one)), fresh: true };
+    stored("ask").set(Object.fromEntries(Object.entries(fields).map(([k, v]) => [k, typed(v)])));
     go("/");
   }
   return [button(t("ask.again"), act(again), "link"), problem];
 }
 
-function presets(setup, chosen) {
-  const preset = ([value, { enable_verification: checks, report_mode: long, report_words: n }]) =>
+function brief(profile) {
+  const hints = {
+    instructions: profile.instructions && t("instructions.standing"),
+    words: t("words.hint"),
+  };
+  return fold(t("ask.brief"), t("ask.brief.hint"), h("div.grid", briefFields({}, hints)));
+}
+
+function sources(files) {
+  const plain = { autocapitalize: "off", spellcheck: "false" };
+  const pages = { name: "sources", rows: 2, placeholder: "https://example.org/page", ...plain };
+  const sites = { name: "only_domains", placeholder: "example.org", ...plain };
+  const node = fold(
+    t("ask.sources"),
+    t("ask.sources.hint"),
     h(
-      "label",
-      h("input", { type: "radio", name: "research_strategy", value, checked: value === chosen }),
-      h("b", t(`depth.${value}`)),
-      h(
-        "small",
-        long
-          ? t(`preset.${value === "academic" ? "papers" : "report"}`, { n })
-          : t("preset.answer"),
-      ),
-      h("small", t(checks ? "preset.checked" : "preset.unchecked")),
-    );
-  return h(
-    "fieldset.presets",
-    { "aria-label": t("depth") },
-    Object.entries(setup.strategies).map(preset),
+      "div.grid",
+      h("div.whole", files),
+      field(t("field.sources"), h("textarea", pages), t("sources.hint")),
+      field(t("field.only_domains"), h("input", sites), t("only_domains.hint")),
+    ),
   );
+  node.open = hasFiles();
+  return node;
 }
 
 function options(setup, profile) {
@@ -95,9 +114,9 @@ function options(setup, profile) {
   const source = (value) =>
     check("search", sourceName(value), { value, checked: setup.search.includes(value) });
   const models = setup.allowed_models.map((model) => [model, model]);
-  return h(
-    "details.options",
-    h("summary", t("ask.options")),
+  return fold(
+    t("ask.options"),
+    t("ask.options.hint"),
     h(
       "div.grid",
       h(
@@ -131,12 +150,17 @@ function options(setup, profile) {
 
 const sourceName = (name) => known(`source.${name}`, name);
 
-function whatIsUsed(setup, data) {
-  const usual = data.get("research_strategy") === "academic" ? setup.allowed_search : setup.search;
+const addresses = (data) => lines(data.get("sources").replace(BETWEEN_ADDRESSES, "\n"));
+
+function whatIsUsed(setup, { presets }, data) {
+  const preset = presets.find(({ name }) => name === data.get("research_strategy"));
+  const usual = (preset?.extends ?? preset?.name) === "academic" ? setup.allowed_search : setup.search;
   const sources = list((ownSources(setup, data) ?? usual).map(sourceName));
   if (!sources) return t("ask.nowhere");
   const model = data.get("model") || setup.model;
-  return t(model ? "ask.uses" : "ask.keyless", { model, sources });
+  const n = fileCount() + addresses(data).length;
+  const uses = t(model ? "ask.uses" : "ask.keyless", { model, sources });
+  return n ? t("ask.given", { n, uses }) : uses;
 }
 
 /** Boxes that are left as they came leave the choice to the preset. */
@@ -147,11 +171,14 @@ function ownSources(setup, data) {
 }
 
 function requestOf(setup, data) {
-  const { fresh, ...request } = Object.fromEntries([...data].filter(([, value]) => value));
+  const { fresh, ...request } = Object.fromEntries([...data].filter(([, value]) => value.trim()));
   for (const name of Object.keys(request)) {
     if (NUMBERS.includes(name)) request[name] = Number(request[name]);
-    if (DOMAINS.includes(name)) request[name] = [request[name]];
+    if ([...DOMAINS, "only_domains"].includes(name)) request[name] = [request[name]];
   }
+  request.sections &&= lines(request.sections);
+  const given = [...fileSources(), ...addresses(data)];
+  request.sources = given.length ? given : undefined;
   request.search = ownSources(setup, data);
   // The gateway would take an empty list for no choice, and search everywhere.
   if (request.search?.length === 0) throw new Error(t("ask.tick_one"));

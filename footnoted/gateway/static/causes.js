@@ -2,18 +2,19 @@
 // `message`, and often with a `code` and `values`, whose phrase is `cause.CODE`. English needs a
 // phrase only where the message was written for programs.
 import { h, readable } from "./dom.js";
-import { duration, known, language, t } from "./words.js";
+import { duration, known, language, size, t } from "./words.js";
 
 const phraseOf = ({ code }) => known(`cause.${code}`) && `cause.${code}`;
 
 /** `kind` names the phrase to use if the code has none. */
 function sentence(cause, kind) {
   if (!phraseOf(cause)) return language === "en" ? readable(cause.message) : t(`cause.${kind}`);
-  const { field, seconds, subject } = cause.values ?? {};
+  const { field, seconds, subject, bytes } = cause.values ?? {};
   return t(phraseOf(cause), {
     ...cause.values,
     field: known(`field.${field}`) ?? known(field, field),
     time: duration(seconds * 1000),
+    size: size(bytes),
     subject: subject && readable(subject),
   });
 }

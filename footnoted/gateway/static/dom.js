@@ -26,6 +26,14 @@ export function say(node, text) {
 export const button = (label, onclick, kind = "plain") =>
   h(`button.${kind}`, { type: "button", onclick }, label);
 
+/** A button that shows only a sign. One that `isOff` keeps its place, and so the focus. */
+export const iconButton = (sign, label, onclick, kind = "remove", isOff = false) =>
+  h(
+    `button.icon.${kind}`,
+    { type: "button", title: label, "aria-label": label, "aria-disabled": isOff && "true", onclick },
+    sign,
+  );
+
 export const facts = (...items) =>
   h(
     "p.facts",

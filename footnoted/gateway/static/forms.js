@@ -9,6 +9,10 @@ export const STYLES = ["brief", "analytical", "academic"];
 export const field = (label, control, hint) =>
   h("label.field", h("span", label), control, hint && h("small", hint));
 
+/** A part of a form that stays out of the way until it is wanted. */
+export const fold = (title, hint, ...content) =>
+  h("details.fold", h("summary", h("span", title), " ", h("small", hint)), content);
+
 export const check = (name, label, attributes) =>
   h("label.check", h("input", { type: "checkbox", name, ...attributes }), label);
 
@@ -65,24 +69,28 @@ export function actions() {
   return { problem, act };
 }
 
+/** Something unsent, which this tab keeps through a reload. */
+export const stored = (name, otherwise) => ({
+  get: () => JSON.parse(sessionStorage[`draft:${name}`] ?? JSON.stringify(otherwise)),
+  set: (value) => sessionStorage.setItem(`draft:${name}`, JSON.stringify(value)),
+});
+
 /** Keeps the fields that have been changed, in this tab, until the form is reset. */
 export function keep(form, name) {
-  const place = `draft:${name}`;
-  const draft = () => JSON.parse(sessionStorage[place] ?? "{}");
-  const kept = draft();
+  const draft = stored(name, {});
+  const kept = draft.get();
   for (const control of form.elements) {
     const values = kept[control.name];
     if (!values) continue;
     if (["checkbox", "radio"].includes(control.type))
       control.checked = values.includes(control.value);
-    else control.value = values.join(", ");
-    control.closest("details")?.setAttribute("open", "");
+    else control.value = values.join(control.type === "textarea" ? "\n" : ", ");
+    if (control.value) control.closest("details")?.setAttribute("open", "");
   }
-  form.addEventListener("input", ({ target }) => {
-    const values = new FormData(form).getAll(target.name);
-    sessionStorage[place] = JSON.stringify({ ...draft(), [target.name]: values });
+  form.addEventListener("input", ({ target: { name } }) => {
+    if (name) draft.set({ ...draft.get(), [name]: new FormData(form).getAll(name) });
   });
-  form.addEventListener("reset", () => delete sessionStorage[place]);
+  form.addEventListener("reset", () => draft.set({}));
   return form;
 }
 

@@ -1,6 +1,8 @@
 // Past runs. The words that they are searched by are kept in the address.
 import { get } from "./api.js";
 import { button, facts, fill, h, say, sleep } from "./dom.js";
+import { forkedFrom } from "./origin.js";
+import { presetName } from "./presets.js";
 import { stateName } from "./state.js";
 import { dollars, moment, t } from "./words.js";
 
@@ -84,8 +86,9 @@ function item(run) {
     facts(
       state !== "complete" && h(`b.${state}`, t(`state.${state}`)),
       moment(run.created_at),
-      t(`depth.${run.mode}`),
+      presetName(run.mode),
       cost > 0 && dollars(cost),
+      forkedFrom(run),
     ),
   );
 }

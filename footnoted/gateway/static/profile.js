@@ -1,31 +1,38 @@
 // The profile: preferences, and the history of questions.
 import { get, send, storedKey } from "./api.js";
+import { instructionsField } from "./brief.js";
 import { button, facts, fill, h, say } from "./dom.js";
 import { STYLES, actions, confirmed, field, keep, languages, named, select } from "./forms.js";
 import { forgetKey } from "./key.js";
+import { presetName } from "./presets.js";
 import { go } from "./router.js";
 import { moment, t } from "./words.js";
 
 export async function profileView(signal) {
-  const paths = ["/setup", "/profile", "/profile/history?limit=100"];
-  const [setup, profile, { questions }] = await Promise.all(paths.map((path) => get(path, signal)));
+  const paths = ["/setup", "/presets", "/profile", "/profile/history?limit=100"];
+  const answers = await Promise.all(paths.map((path) => get(path, signal)));
+  const [setup, { presets }, profile, { questions }] = answers;
   const title = t("profile.title");
-  const parts = [preferences(setup, profile), history(questions), storedKey() && key(setup.owner)];
+  const form = preferences(setup, presets, profile);
+  const parts = [form, history(questions), storedKey() && key(setup.owner)];
   return { title, content: h("div.column", h("h1", title), h("p.lede", t("profile.text")), parts) };
 }
 
-function preferences(setup, profile) {
+function preferences(setup, presets, profile) {
   const { problem, act } = actions();
   const [fields, saved] = [
-    h("div.grid", controls(setup, profile)),
+    h("div.grid", controls(presets, profile)),
     h("p.uses", { role: "status" }),
   ];
   async function save() {
+    const limit = { field: t("profile.instructions"), max_length: setup.max_instruction_characters };
+    if ([...form.instructions.value.trim()].length > limit.max_length)
+      throw new Error(t("cause.string_too_long", limit));
     const stored = await (
       await send("PATCH", "/profile", Object.fromEntries(new FormData(form)))
     ).json();
     form.reset();
-    fill(fields, controls(setup, stored)); // as the server has read them
+    fill(fields, controls(presets, stored)); // as the server has read them
     say(saved, t("profile.saved"));
   }
   const form = h(
@@ -38,7 +45,9 @@ function preferences(setup, profile) {
   return keep(form, "profile");
 }
 
-function controls(setup, profile) {
+function controls(presets, profile) {
+  // A preset whose file has gone stays in the list, so that saving does not change it unseen.
+  const depths = new Set([...presets.map(({ name }) => name), profile.research_strategy ?? "quick"]);
   const choice = (label, name, unset, options) =>
     field(t(label), select(name, [["", t(unset)], ...options], profile[name] ?? ""));
   const domains = (name) =>
@@ -59,9 +68,13 @@ function controls(setup, profile) {
         "depth",
         "research_strategy",
         "option.usual",
-        named("depth", Object.keys(setup.strategies)),
+        [...depths].map((name) => [name, presetName(name)]),
       ),
       choice("language", "language", "language.unset", languages(profile.language)),
+    ),
+    h(
+      "div.whole",
+      instructionsField(t("profile.instructions"), profile.instructions, t("profile.standing")),
     ),
     domains("preferred_domains"),
     domains("excluded_domains"),

@@ -1,9 +1,12 @@
 // Read: the server's reading view, with a follow-up question. The open claim is in the address.
 import { get } from "./api.js";
-import { askAgain, start } from "./ask.js";
+import { askAgain } from "./ask.js";
 import { offerContext } from "./context.js";
 import { h, notice, section } from "./dom.js";
-import { actions, box, field, keep } from "./forms.js";
+import { followUp } from "./follow.js";
+import { origin } from "./origin.js";
+import { offerToAsk } from "./passage.js";
+import { rewrite } from "./rewrite.js";
 import { day, t } from "./words.js";
 
 // The page's only markup from a string. The server has escaped every text in it.
@@ -12,7 +15,7 @@ const policy = window.trustedTypes?.createPolicy("report", rules) ?? rules;
 
 export async function readView(report, signal) {
   const [id, session] = [encodeURIComponent(report.task_id), report.session_id];
-  const [{ html, follow_up: options }, { tasks }] = await Promise.all([
+  const [{ html, follow_up: options, rewrite: brief }, { tasks }] = await Promise.all([
     get(`/tasks/${id}/article`, signal),
     session ? get(`/tasks?limit=100&session_id=${session}`, signal) : { tasks: [] },
   ]);
@@ -40,9 +43,15 @@ export async function readView(report, signal) {
     setTimeout(() => (history.scrollRestoration = "auto"));
   }
   addEventListener("travelled", onTravel, { signal });
+  const [follow, again] = [options && followUp(id, options), brief && rewrite(report, brief)];
+  if (follow) offerToAsk(holder, follow.about, signal);
+  const byline = article.querySelector("header .facts");
+  byline.before(origin(report) ?? "");
+  byline.append(again?.opener ?? "");
   const after = [
     tasks.length > 1 && thread(id, tasks),
-    options ? followUp(id, options) : h("p.quiet.follow", t("follow.none")),
+    follow?.node ?? h("p.quiet.follow", t("follow.none")),
+    again?.node,
   ];
   return {
     content: [h("div.column.before", remark(report)), holder, h("div.column.after", after)],
@@ -95,20 +104,4 @@ function thread(id, tasks) {
         : h("a", { href: `/runs/${encodeURIComponent(other)}` }, query),
     );
   return section(t("thread"), h("ol.thread", tasks.toReversed().map(item)));
-}
-
-function followUp(id, options) {
-  const { problem, act } = actions();
-  const form = h(
-    "form.stack.follow",
-    { onsubmit: act(() => start(form, { ...options, query: form.query.value })) },
-    field(t("follow.title"), box({ name: "query" })),
-    h(
-      "div.send",
-      h("p.uses", t("follow.text")),
-      h("button.primary", { type: "submit" }, t("follow.go")),
-    ),
-    problem,
-  );
-  return keep(form, `follow:${id}`);
 }

@@ -4,6 +4,7 @@ import { askAgain } from "./ask.js";
 import { explained } from "./causes.js";
 import { button, facts, fill, h, notice, say, tell } from "./dom.js";
 import { actions, confirmed } from "./forms.js";
+import { origin } from "./origin.js";
 import { hasEnded, stateOf } from "./state.js";
 import { dollars, duration, t } from "./words.js";
 
@@ -43,7 +44,7 @@ export function status(now, refresh) {
           : now.step || t("state.running"),
     );
     say(hold, t(paused() ? "resume" : "pause"));
-    hold.hidden = ended || !(now.planned || paused());
+    hold.hidden = ended || !(now.plan || paused());
     finish.hidden = ended || !(paused() || now.canFinish);
     cancel.hidden = ended;
     meter.value = report.result ? 1 : now.progress;
@@ -65,10 +66,8 @@ export function status(now, refresh) {
   }
 
   const line = h("div.status", h("div", step, totals), h("div.buttons", hold, finish, cancel));
-  return {
-    draw,
-    node: h("header", h("h1.asked", { dir: "auto" }, now.report.query), meter, line, problem, news),
-  };
+  const asked = [h("h1.asked", { dir: "auto" }, now.report.query), origin(now.report)];
+  return { draw, node: h("header", asked, meter, line, problem, news) };
 }
 
 function trouble({ report, fault, waiting, error }) {

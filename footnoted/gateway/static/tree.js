@@ -1,17 +1,16 @@
 // The plan as a tree. It only grows, so that nothing is taken from under a reader's focus.
-import { technical } from "./causes.js";
 import { fill, h, outside, say, section } from "./dom.js";
 import { t } from "./words.js";
 
 const ENDINGS = ["workflow.cancelled", "ERROR_OCCURRED"];
 
-export function tree() {
+export function tree(skipped) {
   const [tasks, read, items] = [new Map(), new Set(), h("ol.tree")];
 
   function add({ type, agent_id: id, payload }) {
     for (const planned of payload.plan?.subtasks ?? []) {
       if (tasks.has(planned.id)) continue;
-      tasks.set(planned.id, branch(planned));
+      tasks.set(planned.id, branch(planned, skipped));
       items.append(tasks.get(planned.id).node);
     }
     for (const { url } of [...(payload.sources ?? []), ...(payload.reading ?? [])]) read.add(url);
@@ -22,7 +21,7 @@ export function tree() {
   return { add, node: section(t("plan"), items), sourceCount: () => read.size };
 }
 
-function branch({ name, round }) {
+function branch({ name, round }, skipped) {
   const [state, count] = [h("p.quiet"), h("summary")];
   const [queries, sources] = [h("ul.queries", { "aria-label": t("queries") }), h("ul")];
   const folded = h("details", { hidden: true }, count, sources);
@@ -93,6 +92,3 @@ function part({ url, title, sections, whole }) {
   const extent = whole ? t("reading.whole") : sections.filter((name) => name !== title).join(" · ");
   return h("li", link(url, title), " ", extent && h("small", { dir: "auto" }, extent));
 }
-
-export const skipped = ({ url, reason }) =>
-  h("li.skipped", outside(url), " ", h("small", t("skipped.one")), " ", technical(reason));

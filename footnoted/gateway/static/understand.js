@@ -1,11 +1,12 @@
 // Understand: what a run cost, how its drafts scored, and each step that it took.
 import { get } from "./api.js";
+import { understood } from "./brief.js";
 import { errorText, explained } from "./causes.js";
 import { bar, fill, h, notice, outside, row, section, sleep, table } from "./dom.js";
 import { redraw } from "./router.js";
+import { skippedSources } from "./skipped.js";
 import { hasEnded } from "./state.js";
 import { follow } from "./stream.js";
-import { skipped } from "./tree.js";
 import { waterfall } from "./waterfall.js";
 import { dollars, duration, t } from "./words.js";
 
@@ -54,6 +55,7 @@ export async function understandView(report, signal) {
     "div.wide",
     h("h1.asked", { dir: "auto" }, report.query),
     totals,
+    understood(metadata.plan, metadata.language),
     warnings.length > 0 &&
       section(
         t("warnings"),
@@ -66,7 +68,7 @@ export async function understandView(report, signal) {
     h("section", h("header", h("h2", t("steps")), h("p.quiet", temporal)), steps),
     metadata.model_breakdown.length > 1 && section(t("models"), models(metadata.model_breakdown)),
     metadata.skipped.length > 0 &&
-      section(t("skipped"), h("ul.remarks", metadata.skipped.map(skipped))),
+      section(t("skipped"), h("ul.remarks", metadata.skipped.map(skippedSources(id, signal)))),
   );
   return { content };
 }

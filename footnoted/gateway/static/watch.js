@@ -1,11 +1,13 @@
 // Watch: everything here is drawn from the run's events, so a reload draws it again.
 import { get } from "./api.js";
+import { understood } from "./brief.js";
 import { explained } from "./causes.js";
 import { draft } from "./draft.js";
-import { h, section, sleep } from "./dom.js";
+import { h, section, sleep, tell } from "./dom.js";
 import { planReview } from "./review.js";
 import { go } from "./router.js";
 import { hasEnded, stateOf } from "./state.js";
+import { skippedSources } from "./skipped.js";
 import { status } from "./status.js";
 import { follow } from "./stream.js";
 import { tree } from "./tree.js";
@@ -16,8 +18,10 @@ const TURNS = ["WORKFLOW_STARTED", "workflow.paused", "workflow.resumed"];
 
 export async function watchView(first, signal) {
   const id = encodeURIComponent(first.task_id);
-  const now = { report: first, step: "", progress: 0, calls: [], planned: false };
-  const [plan, writing, review] = [tree(), draft(), planReview(id)];
+  const now = { report: first, step: "", progress: 0, calls: [] };
+  const hasModel = hasEnded(first) || Boolean((await get("/setup", signal)).model);
+  const [plan, writing] = [tree(skippedSources(id, signal)), draft()];
+  const [review, brief] = [planReview(first, hasModel), h("div")];
   const [head, warnings] = [status(now, refresh), h("ul.remarks")];
   const warned = section(t("warnings"), warnings);
   const work = h("div.columns", plan.node, writing.node);
@@ -25,7 +29,10 @@ export async function watchView(first, signal) {
   function draw() {
     const ended = hasEnded(now.report);
     review.node.hidden = ended || !now.reviewing;
-    work.hidden = !now.planned;
+    plan.node.hidden = !now.plan; // A fork has a draft, but researches nothing.
+    work.hidden = !now.plan && writing.isEmpty();
+    const { plan: latest, language: written } = now.report.metadata;
+    tell(brief, review.node.hidden && understood(latest ?? now.plan, written));
     work.classList.toggle("still", stateOf(now.report) !== "running");
     writing.node.hidden = ended && writing.isEmpty();
     warned.hidden = !warnings.children.length;
@@ -65,7 +72,7 @@ export async function watchView(first, signal) {
   draw();
   watch();
   tick();
-  return { content: h("div.wide", head.node, review.node, work, warned) };
+  return { content: h("div.wide", head.node, review.node, brief, work, warned) };
 }
 
 function warning({ message, payload }) {
@@ -79,7 +86,7 @@ function note(now, { type, message, payload, agent_id: agent }) {
   now.waiting = payload.passing && cause;
   now.canFinish = Boolean(payload.waiting_for);
   if (payload.call) now.calls.push(payload.call);
-  if (payload.plan) now.planned = true;
+  if (payload.plan) now.plan = payload.plan;
   if (payload.review) now.reviewing = payload.review.status === "reviewing";
   if (type === "workflow.paused") now.fault = payload.fault && cause;
   if (type === "workflow.resumed") now.fault = false;

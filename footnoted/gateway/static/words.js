@@ -38,6 +38,11 @@ export const day = (time, locale) =>
 export const dollars = (cost) =>
   cost == null ? t("cost.unknown") : `$${cost.toFixed(cost && cost < 0.1 ? 4 : 2)}`;
 
+export function size(bytes) {
+  const [unit, scale] = bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
+  return `${Math.ceil((bytes / scale) * 10) / 10} ${unit}`;
+}
+
 export function duration(milliseconds) {
   const seconds = Math.max(milliseconds, 0) / 1000;
   if (seconds < 60) return t("time.s", { s: seconds.toFixed(seconds < 10 ? 1 : 0) });

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from footnoted.errors import UsageError
 from footnoted.models.plan import Angle, Plan, QueryType, SectionPlan, SubTask
 from footnoted.models.plan_edit import SubTaskEdit, edit_problem
 from footnoted.models.request import Job
@@ -24,7 +23,7 @@ def edited(plan: Plan, edits: Sequence[SubTaskEdit], step: Step) -> Plan:
     """
     job = step.job
     if problem := edit_problem(edits, plan, job):
-        raise UsageError(problem)
+        raise problem
     question = topic(standalone(job, step.earlier))
     planned = {task.id: task for task in plan.subtasks}
     chosen = [_subtask(edit, planned.get(edit.id or ""), question, job) for edit in edits]

@@ -59,7 +59,7 @@ def revise(plan: Plan, feedback: str, step: Step) -> Plan:
     listed = dict.fromkeys([*wanted["first"], *kept, *wanted["add"]])
     changed = edited(plan, [edit for edit in listed if edit not in wanted["drop"]], step)
     if changed == plan:
-        raise UsageError(f"That would change nothing. {_HOW}")
+        raise UsageError(f"That would change nothing. {_HOW}", code="order_changes_nothing")
     return changed
 
 
@@ -91,7 +91,9 @@ def _meant(words: str, verb: str, plan: Plan) -> SubTaskEdit:
             raise _not_understood(words)
         return SubTaskEdit(name=words[0].upper() + words[1:] if words.islower() else words)
     found = "more than one sub-task" if matches else "no sub-task"
-    raise UsageError(f'"{words[:80]}" names {found}. {_HOW}')
+    raise UsageError(
+        f'"{words[:80]}" names {found}. {_HOW}', code="order_names_no_subtask", words=words[:80]
+    )
 
 
 def _matching(words: str, subtasks: list[SubTask]) -> list[SubTask]:
@@ -101,4 +103,7 @@ def _matching(words: str, subtasks: list[SubTask]) -> list[SubTask]:
 
 
 def _not_understood(words: str) -> UsageError:
-    return UsageError(f'"{words.strip()[:80]}" was not understood. {_HOW}')
+    shown = words.strip()[:80]
+    return UsageError(
+        f'"{shown}" was not understood. {_HOW}', code="order_not_understood", words=shown
+    )

@@ -66,6 +66,9 @@
     heading.focus({ preventScroll: true });
   }
 
+  let selected = "";
+  document.addEventListener("pointerdown", () => (selected = String(getSelection())));
+
   document.addEventListener("click", (event) => {
     const entry = event.target.closest(".report .contents a");
     if (entry) return jump(event, entry);
@@ -75,8 +78,9 @@
     if (!hit) return;
     if ("close" in hit.dataset) return close(hit.closest(".evidence"));
     if (hit.dataset.step) return step(hit.closest(".report"), Number(hit.dataset.step));
-    // A drag that selects words to copy ends in a click too.
-    if (!getSelection().isCollapsed && getSelection().containsNode(hit, true)) return;
+    // A drag that selects words ends in a click too. Words that were selected before do not count.
+    const words = String(getSelection());
+    if (words && words !== selected && getSelection().containsNode(hit, true)) return;
     event.preventDefault();
     show(hit, event.target.dataset.source).focus({ preventScroll: true });
   });
