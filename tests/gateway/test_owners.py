@@ -22,6 +22,7 @@ NAMING = {
     "GET /tasks/{task_id}/article": None,
     "GET /tasks/{task_id}/request": None,
     "GET /tasks/{task_id}/warnings": None,
+    "GET /tasks/{task_id}/skip-reasons": None,
     "GET /tasks/{task_id}/export": None,
     "GET /tasks/{task_id}/passages/{passage_id}": None,
     "GET /tasks/{task_id}/stream": None,

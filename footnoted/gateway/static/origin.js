@@ -6,7 +6,7 @@ const link = (key, text) => h("a", { href: `/runs/${encodeURIComponent(key)}` },
 
 /** The link has the run's key, since its id may have been used again. */
 export const forkedFrom = ({ forked_from: old }) =>
-  old && h("span", t(`forked.${old.step}`), " ", link(old.key, old.task_id));
+  old && h("span.forked", t(`forked.${old.step}`), " ", link(old.key, old.task_id));
 
 export function origin(run) {
   const { follows, selection } = run;

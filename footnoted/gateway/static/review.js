@@ -71,7 +71,10 @@ export function planReview(report, hasModel) {
 
   /** A model may make anything of words, so a person sees the plan that they give first. */
   async function approve() {
-    if (questions.lines().length) throw new Error(t("review.unanswered"));
+    if (questions.lines().length) {
+      asking.after(problem); // On a phone, the questions are far from this button.
+      throw new Error(t("review.unanswered"));
+    }
     if (feedback.value.trim()) throw new Error(t("review.unsent"));
     await save();
     await decide({ action: "approve" });
@@ -106,7 +109,7 @@ export function planReview(report, hasModel) {
     field(t("review.ask"), feedback),
     h("div.buttons", submit(t("review.amend"))),
   );
-  const approval = h("div.approval", approves);
+  const approval = h("div.go-ahead", approves);
 
   const tellVersion = () => say(news, t("review.version", { version }));
 
