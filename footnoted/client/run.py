@@ -265,11 +265,11 @@ class Run:
         if decision.approves and is_current and review.status == "approved":
             return review
         if (await self._monitor.status()).ended:
-            raise Conflict(f"The run {self.id} has ended already.")
+            raise Conflict(f"The run {self.id} has ended already.", code="run_ended")
         # The workflow checks this too, but a huge list would be too large to reach it.
         edits = decision.subtasks if is_current and review.status == "reviewing" else None
         if edits is not None and (problem := edit_problem(edits, review.plan, self.job)):
-            raise UsageError(problem)
+            raise problem
         temporal = await self._backend.temporal()
         # Temporal keeps a signal until a worker comes, but an update needs a live worker.
         ours = self._backend.worker_on(self.task_queue)

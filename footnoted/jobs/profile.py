@@ -88,7 +88,10 @@ def only_domains(entries: Iterable[str], excluded: Sequence[str]) -> list[str]:
         if clash := next((other for other in excluded if is_within(name, [other])), None):
             raise UsageError(
                 f"only_domains: {name} is allowed, but the same request excludes {clash}. "
-                "Take one of them off its list."
+                "Take one of them off its list.",
+                code="site_excluded",
+                name=name,
+                excluded=clash,
             )
     return allowed
 
@@ -104,7 +107,9 @@ def _domain(typed: str, entry: str) -> str:
         host = url.raw_host.decode().rstrip(".").removeprefix("www.")
     except (httpx.InvalidURL, UnicodeError):
         host = ""
-    if not _HOST.fullmatch(host) or (url.userinfo and not start["scheme"]):
+    # Words with a slash between them, such as "and/or", are no part of a site.
+    is_words = bool(re.match(r"[^.:/]+/\w", typed))
+    if is_words or not _HOST.fullmatch(host) or (url.userinfo and not start["scheme"]):
         raise UsageError(
             f"{typed[:100]!r} is not a domain. Write it as example.org.",
             code="not_a_domain",

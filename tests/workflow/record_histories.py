@@ -156,6 +156,23 @@ async def test_plan_review(name, worker, world):
     await save_when_closed(name)
 
 
+async def test_brief(name, worker, world):
+    """A given page, a plan edited by hand, and a text that is edited to its length."""
+    world.reply(plan_of(angle("Tidal cost")), when=step_is("plan"))
+    world.reply({"edits": [{"id": "e1", "text": ""}]}, when=step_is("edit"))
+    world.reply("It costs much [p1]. It varies [p1].", when=step_is("write"))
+    options = {"strategy": "quick", "review_plan": True, "instructions": "Be plain.", "words": 200}
+    async with ResearchClient.connect() as client:
+        run = await client.submit(
+            TIDAL, id=name, sources=[f"{world.url}/page/tidal-overview"], **options
+        )
+        await until(run, "RESEARCH_PLAN_READY")
+        await run.edit_plan([{"id": "t1"}, {"name": "Wildlife"}])
+        await run.approve()
+        assert "a length of 200 words" in (await run.result()).result
+    await save_when_closed(name)
+
+
 @pytest.mark.parametrize("step", ["write", "verify"])
 async def test_fork(name, worker, world, step):
     world.reply(TWO, when=step_is("plan"))
