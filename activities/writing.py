@@ -179,7 +179,10 @@ class Writing(Activities):
             traits = self._services.chat.traits[model]
             wanted = gains if gains is not None else body if needs_ends else sections
             capacity = outlining.Capacity(traits.context, traits.cap)
-            parts = outlining.in_parts(wanted, notes, job, capacity)
+            # A model that made no outline may ignore headings, and leave a required section empty.
+            apart = bool(job.brief.sections and not outline.thesis)
+            groups = [[section] for section in wanted] if apart else [wanted]
+            parts = [p for group in groups for p in outlining.in_parts(group, notes, job, capacity)]
         return OutlineResult(
             outline=Papers(self._store, job.key).put(outline.model_copy(update={"parts": parts})),
             title=sections[0].heading,

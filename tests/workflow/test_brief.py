@@ -6,7 +6,7 @@ import pytest
 
 from footnoted import ResearchClient
 from tests.support.research import angle, body_of, plan_of, research, sections_of, step_is
-from tests.support.surveys import PLANNED, claims, labels, told
+from tests.support.surveys import PLANNED, claims, labels, outline, told
 
 FOR_THE_BOARD = "Write for my board, and name a supplier."
 
@@ -68,7 +68,8 @@ async def test_a_length_that_editing_does_not_reach_is_owned_up_to(surveys, worl
     assert report.metadata.outcome == "complete"
 
 
-async def test_required_sections_stand_in_their_order_whatever_the_outline_says(surveys):
+async def test_required_sections_stand_in_their_order_whatever_the_outline_says(surveys, world):
+    world.reply(lambda asked: outline(asked) | {"thesis": "Seals matter."}, when=step_is("outline"))
     report = await surveys.run(sections=["Wildlife", "Jobs", "Cost"])
 
     assert "- Wildlife\n- Jobs\n- Cost" in surveys.asked("outline")[0].prompt
@@ -172,6 +173,7 @@ async def test_a_weak_model_still_gives_the_sections_and_invents_no_demand(worke
     report = await research(strategy=strategy, sections=required, words=600)
 
     assert [heading for heading in headings(report) if heading in required] == required
+    assert "I did not find anything" not in report.result
     assert report.metadata.plan.brief.requirements == report.metadata.plan.brief.questions == []
     assert 510 <= report.metadata.words <= 690 or "a length of 600 words" in report.result
 
@@ -179,10 +181,11 @@ async def test_a_weak_model_still_gives_the_sections_and_invents_no_demand(worke
 async def test_with_no_model_the_limit_and_the_sections_hold(keyless_worker):
     short = await research("Explain tidal power in at most 60 words.", strategy="standard")
     parts = await research(
-        "Explain tidal power.", sections=["Cost", "Overview"], instructions="Rhyme."
+        "Explain tidal power.", sections=["Wildlife", "Overview"], instructions="Rhyme."
     )
 
     assert 0 < short.metadata.words <= 60
     assert not any("words" in query for query in short.metadata.queries)
-    assert headings(parts)[:2] == ["Cost", "Overview"]
+    assert headings(parts)[:2] == ["Wildlife", "Overview"]
+    assert re.search("seals|fish|porpoise", sections_of(parts)["Wildlife"], re.IGNORECASE)
     assert "instructions, which only a language model can follow" in body_of(parts)

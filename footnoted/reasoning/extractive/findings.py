@@ -130,7 +130,8 @@ def direct(aim: Aim, parsed_passages: list[ParsedPassage], terms: Terms) -> list
     kept = [pick for pick in picks if pick.score >= floor]
     if aim.cue:
         # A stock angle scores a little lower, so the report opens with the overview's sentences.
-        return [Pick(p.quote, 0.9 * p.score) for p in kept if aim.cue.search(p.quote.text)]
+        cued = (p for p in kept if aim.cue.search(_cued_text(p.quote, aim)))
+        return [Pick(p.quote, 0.9 * p.score) for p in cued]
     return _to_the_point(kept, terms) if aim.fact and kept else kept
 
 
@@ -285,3 +286,8 @@ def sentence_limit(aim: Aim, words: int, angles: int) -> int:
     """Return how many sentences one angle may bring to a report of `words` words."""
     fill = max(6, words // (_WORDS_EACH * angles) + 2)
     return min(max(_FOR_A_FACT, fill // 7), fill) if aim.fact else fill
+
+
+def _cued_text(quote: QuotableSentence, aim: Aim) -> str:
+    above = [quote.passage.source.title, quote.heading] * aim.is_required
+    return "\n".join([*above, quote.text])

@@ -86,6 +86,7 @@ class Aim:
     subjects: tuple[str, ...] = ()  # in a comparison, what a sentence must be about
     together: bool = False  # A sentence must be about all of the subjects at once.
     cue: re.Pattern[str] | None = None  # for a stock angle, what a sentence must say
+    is_required: bool = False  # The cue may then be in a sentence's heading or its page's title.
     fact: bool = False
     chained: bool = False
 
@@ -154,7 +155,8 @@ def _required(name: str, topic: str, stock: StockAngles | None) -> Aim:
         return Aim(name, topic)
     facets = stock.facets.items() if stock else ()
     cues = [cue.pattern for facet, cue in facets if terms.intersection(tokens(facet))]
-    return Aim(name, topic, cue=re.compile("|".join([*map(re.escape, sorted(terms)), *cues]), re.I))
+    cue = re.compile("|".join([*map(re.escape, sorted(terms)), *cues]), re.IGNORECASE)
+    return Aim(name, f"{topic} {name}", cue=cue, is_required=True)
 
 
 def _parts(query: str) -> list[str]:
@@ -186,7 +188,7 @@ def _in_context(part: str, main: str) -> str:
 def _angle(aim: Aim) -> Angle:
     query = _shortened(aim.topic, _QUERY_WORDS).rstrip("…")
     keywords = " ".join(word for word in query.rstrip("?？.。").split() if tokens(word))
-    queries = [f"{keywords} {aim.name.lower()}" if aim.cue else query]
+    queries = [f"{keywords} {aim.name.lower()}" if aim.cue and not aim.is_required else query]
     if not aim.together:
         queries += aim.subjects
     if aim.chained:
