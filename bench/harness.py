@@ -21,7 +21,15 @@ import psutil
 ROOT = Path(__file__).resolve().parent.parent
 FOOTNOTED = (sys.executable, "-m", "footnoted")
 # A verbatim claim needs no judge. A real model rewords, so here the mock does too.
-REALISTIC = {"ttft": 0.5, "rate": 200, "search_latency": 0.5, "page_latency": 0.3, "reword": 1}
+# A real planner finds no demand and no ambiguity in a plain question, and so writes none.
+REALISTIC = {
+    "ttft": 0.5,
+    "rate": 200,
+    "search_latency": 0.5,
+    "page_latency": 0.3,
+    "reword": 1,
+    "empty": "wanted unclear",
+}
 Record = dict[str, Any]
 
 

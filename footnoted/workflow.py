@@ -10,10 +10,9 @@ from temporalio.exceptions import ApplicationError
 
 # Otherwise the sandbox would build these types again for each run of the importing workflow.
 with workflow.unsafe.imports_passed_through():
-    from footnoted.models.control import PlanDecision, PlanReview, RunStatus
+    from footnoted.models.control import PlanDecision, PlanReview, RunStatus, SubTaskEdit
     from footnoted.models.names import QueryName, SignalName, UpdateName, WorkflowName
     from footnoted.models.plan import Plan
-    from footnoted.models.plan_edit import SubTaskEdit
     from footnoted.models.report import Report, Status
     from footnoted.models.request import ResearchRequest
 

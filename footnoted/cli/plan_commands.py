@@ -6,8 +6,8 @@ They begin with a slash, so that a sentence such as "add more on costs" still go
 import re
 
 from footnoted.errors import UsageError
+from footnoted.models.control import SubTaskEdit
 from footnoted.models.plan import Plan
-from footnoted.models.plan_edit import SubTaskEdit
 
 COMMANDS = "/add NAME, /remove N, /rename N NAME, /move N PLACE"
 

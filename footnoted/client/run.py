@@ -22,11 +22,11 @@ from footnoted.errors import (
     UsageError,
 )
 from footnoted.models.base import explain
-from footnoted.models.control import PlanDecision, PlanReview
+from footnoted.models.control import PlanDecision, PlanReview, SubTaskEdit
 from footnoted.models.event import Event, EventType
 from footnoted.models.evidence import Passage
 from footnoted.models.names import SignalName
-from footnoted.models.plan_edit import SubTaskEdit, edit_problem
+from footnoted.models.plan_edit import edit_problem
 from footnoted.models.report import Report, Status
 from footnoted.store import RunRecord
 

@@ -1,12 +1,24 @@
 """How people steer a run: pausing it, and reviewing its plan."""
 
+import re
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict
 
 from footnoted.models.base import Model
 from footnoted.models.plan import Plan
-from footnoted.models.plan_edit import MAX_SUBTASKS, SubTaskEdit
 from footnoted.models.report import Status
+
+MAX_SUBTASKS = 12  # in a plan that a person edits
+_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]+")
+
+
+def _one_line(value: object) -> object:
+    return _SPACE.sub(" ", value).strip() if isinstance(value, str) else value
+
+
+Line = Annotated[str, BeforeValidator(_one_line)]
 
 
 class PauseState(Model):
@@ -46,6 +58,16 @@ class PlanReview(Model):
     current_plan: str  # for a person to read
     plan: Plan
     rounds: list[PlanReviewTurn]
+
+
+class SubTaskEdit(Model):
+    """One entry of the new list: a sub-task of the plan by its `id`, or a new one by its `name`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: str | None = None
+    name: Line | None = None
+    objective: Line | None = None  # what it must find out
 
 
 class PlanDecision(Model):

@@ -1,36 +1,13 @@
-"""A person's direct edit of a plan, and the reasons to refuse one."""
+"""The reasons to refuse a person's direct edit of a plan."""
 
-import re
 from collections.abc import Sequence
-from typing import Annotated
-
-from pydantic import BeforeValidator, ConfigDict
 
 from footnoted.errors import UsageError
-from footnoted.models.base import Model
+from footnoted.models.control import MAX_SUBTASKS, SubTaskEdit
 from footnoted.models.plan import Plan
 from footnoted.models.request import Job
 
-MAX_SUBTASKS = 12
 MAX_NAME_CHARACTERS, MAX_OBJECTIVE_CHARACTERS = 120, 400
-_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff]+")
-
-
-def _one_line(value: object) -> object:
-    return _SPACE.sub(" ", value).strip() if isinstance(value, str) else value
-
-
-Line = Annotated[str, BeforeValidator(_one_line)]
-
-
-class SubTaskEdit(Model):
-    """One entry of the new list: a sub-task of the plan by its `id`, or a new one by its `name`."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    id: str | None = None
-    name: Line | None = None
-    objective: Line | None = None  # what it must find out
 
 
 def most_subtasks(job: Job) -> int:

@@ -7,12 +7,11 @@ from pydantic import BaseModel
 
 from footnoted.models.base import Model
 from footnoted.models.caveat import Caveat
-from footnoted.models.control import PauseState, PlanReview
+from footnoted.models.control import PauseState, PlanReview, SubTaskEdit
 from footnoted.models.draft import Change, Gap, Iteration, Section, StopReason
 from footnoted.models.event import NewEvent
 from footnoted.models.evidence import FileCounts, Finding, Skipped, Work
 from footnoted.models.plan import Plan
-from footnoted.models.plan_edit import SubTaskEdit
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job, ResearchRequest
 from footnoted.models.steps import Exchange, Step

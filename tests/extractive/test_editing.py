@@ -8,8 +8,8 @@ import pytest
 from footnoted.cli.plan_commands import subtasks_after
 from footnoted.errors import UsageError
 from footnoted.models.brief import Brief
+from footnoted.models.control import SubTaskEdit
 from footnoted.models.plan import Angle, PlanDraft
-from footnoted.models.plan_edit import SubTaskEdit
 from footnoted.models.steps import Exchange, Step
 from footnoted.reasoning.extractive.editing import edited
 from footnoted.reasoning.planning import make_plan

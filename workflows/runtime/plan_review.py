@@ -8,11 +8,11 @@ from temporalio.exceptions import ApplicationError
 from activities.llm import Reasoning
 from activities.plans import Plans
 from footnoted.models.brief import Brief
-from footnoted.models.control import PlanDecision, PlanReview, PlanReviewTurn
+from footnoted.models.control import PlanDecision, PlanReview, PlanReviewTurn, SubTaskEdit
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.names import FailureType
 from footnoted.models.plan import Plan
-from footnoted.models.plan_edit import SubTaskEdit, edit_problem, most_subtasks
+from footnoted.models.plan_edit import edit_problem, most_subtasks
 from footnoted.models.state import PlanEdit
 from footnoted.models.steps import PlanStep
 from footnoted.text.markdown import escape

@@ -8,9 +8,8 @@ from pydantic import BaseModel, Field
 from footnoted.errors import Conflict, UsageError
 from footnoted.gateway.dependencies import Task
 from footnoted.gateway.frames import Json
-from footnoted.models.control import PlanReview
+from footnoted.models.control import PlanReview, SubTaskEdit
 from footnoted.models.event import EventType
-from footnoted.models.plan_edit import SubTaskEdit
 from footnoted.models.report import Status
 
 router = APIRouter(prefix="/tasks/{task_id}", tags=["control"])

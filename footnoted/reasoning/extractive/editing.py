@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from footnoted.models.control import SubTaskEdit
 from footnoted.models.plan import Angle, Plan, QueryType, SectionPlan, SubTask
-from footnoted.models.plan_edit import SubTaskEdit, edit_problem
+from footnoted.models.plan_edit import edit_problem
 from footnoted.models.request import Job
 from footnoted.models.steps import Step
 from footnoted.reasoning.extractive.follow_up import standalone, subject_in

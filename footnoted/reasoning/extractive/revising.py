@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 
 from footnoted.errors import UsageError
+from footnoted.models.control import SubTaskEdit
 from footnoted.models.plan import Plan, SubTask
-from footnoted.models.plan_edit import SubTaskEdit
 from footnoted.models.steps import Step
 from footnoted.reasoning.extractive.editing import edited
 from footnoted.text.sentences import count_words

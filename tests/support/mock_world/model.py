@@ -103,6 +103,8 @@ class Model:  # makes the reply to one chat request
         if values := [schema["const"]] if "const" in schema else schema.get("enum"):
             return next((v for v in USUAL if v in values), values[0])
         kind = schema.get("type", "object" if "properties" in schema else "string")
+        if name in self.world.args.empty.split():
+            return [] if kind == "array" else {}
         match kind[0] if isinstance(kind, list) else kind:
             case "object":
                 fields = schema.get("properties", {})

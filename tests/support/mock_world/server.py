@@ -70,6 +70,7 @@ def parse_options(argv: Sequence[str] | None = None) -> argparse.Namespace:
     add("--report-words", type=int, default=1200, help="length of the writer's prose")
     add("--reply-words", type=int, default=150, help="length of any other prose")
     add("--reword", type=int, default=0, help="1: no cited sentence is a verbatim copy")
+    add("--empty", default="", help="names of lists and objects that a reply leaves empty")
     add("--tool-rounds", type=int, default=1, help="turns of tool calls in a conversation")
     add("--writer-pattern", default=WRITER, help="regex that marks a report-writing prompt")
     return parser.parse_args(argv)
