@@ -40,7 +40,7 @@ class Briefing(Activities):
     async def review_brief(self, step: DraftStep) -> StepResult[BriefReview]:
         """Code measures the length and looks for the sections. A model judges the rest."""
         job, papers = step.job, Papers(self._store, step.job.key)
-        has_model = bool(model_for(job, self._settings, writes=True))
+        is_unfollowed = job.brief.requirements and not model_for(job, self._settings, writes=True)
 
         async def work(turn: Turn | None) -> BriefReview:
             sections = (await asyncio.to_thread(papers.draft, step.drafts)).sections
@@ -59,7 +59,7 @@ class Briefing(Activities):
                 unmet=[
                     *_measured(job, length, empty),
                     *(_unmet(each.why, each.why.rstrip(".。")) for each in missed),
-                    *([] if has_model else _not_followed(job)),
+                    *([_worded("unmet_instructions", job)] if is_unfollowed else []),
                 ],
             )
 
@@ -82,19 +82,14 @@ def _with_empty(sections: Sequence[Section], headings: Sequence[str], job: Job) 
 
 
 def _measured(job: Job, length: int, empty: Sequence[str]) -> list[Caveat]:
-    misses: list[tuple[str, dict[str, object]]] = []
+    sections = [_worded("unmet_section", job, heading=heading) for heading in empty]
     if misses_length(job.brief, length):
-        misses.append(("unmet_length", {"asked": job.brief.words, "actual": length}))
-    misses += [("unmet_section", {"heading": heading}) for heading in empty]
-    return [
-        _unmet(phrase(name, "en", **values), phrase(name, job.language, **values))
-        for name, values in misses
-    ]
+        return [_worded("unmet_length", job, asked=job.brief.words, actual=length), *sections]
+    return sections
 
 
-def _not_followed(job: Job) -> list[Caveat]:
-    english, own = (phrase("unmet_instructions", language) for language in ("en", job.language))
-    return [_unmet(english, own)] * bool(job.brief.requirements)
+def _worded(name: str, job: Job, **values: object) -> Caveat:
+    return _unmet(phrase(name, "en", **values), phrase(name, job.language, **values))
 
 
 def _unmet(text: str, subject: str) -> Caveat:

@@ -47,6 +47,10 @@ class Brief(Model):
         return bool(self.words or self.sections or self.requirements)
 
     @property
+    def is_worth_showing(self) -> bool:
+        return self.has_demands or bool(self.questions)
+
+    @property
     def demands(self) -> list[str]:
         """What the report has to meet, under English labels."""
         unit = "characters" if self.in_characters else "words"

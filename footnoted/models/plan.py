@@ -6,6 +6,8 @@ from footnoted.models.base import Model
 from footnoted.models.brief import Brief
 from footnoted.models.request import Complexity
 
+MAX_NAME, MAX_SENTENCE = 120, 400  # characters
+
 QueryType = Literal["simple", "depth_first", "breadth_first"]
 
 

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from footnoted.errors import UsageError
 from footnoted.models.control import MAX_SUBTASKS, SubTaskEdit
-from footnoted.models.plan import Plan
+from footnoted.models.plan import MAX_NAME, MAX_SENTENCE, Plan
 from footnoted.models.request import Job
-
-MAX_NAME_CHARACTERS, MAX_OBJECTIVE_CHARACTERS = 120, 400
 
 
 def most_subtasks(job: Job) -> int:
@@ -47,17 +45,15 @@ def edit_problem(edits: Sequence[SubTaskEdit], plan: Plan, job: Job) -> UsageErr
 
 
 def _text_problem(number: int, name: str, objective: str) -> UsageError | None:
-    if len(name) > MAX_NAME_CHARACTERS:
+    if len(name) > MAX_NAME:
         return UsageError(
-            f"Sub-task {number} has a name of over {MAX_NAME_CHARACTERS} characters.",
+            f"Sub-task {number} has a name of over {MAX_NAME} characters.",
             code="subtask_name_too_long",
             number=number,
-            limit=MAX_NAME_CHARACTERS,
+            limit=MAX_NAME,
         )
-    if len(objective) > MAX_OBJECTIVE_CHARACTERS:
-        return UsageError(
-            f"Sub-task {number} has an objective of over {MAX_OBJECTIVE_CHARACTERS} characters."
-        )
+    if len(objective) > MAX_SENTENCE:
+        return UsageError(f"Sub-task {number} has an objective of over {MAX_SENTENCE} characters.")
     if not any(map(str.isalnum, name)):
         return UsageError(f"Sub-task {number} needs a name.", code="subtask_unnamed", number=number)
     return None

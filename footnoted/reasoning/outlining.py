@@ -9,10 +9,10 @@ from typing import Any
 from footnoted.llm.token_counts import estimate_tokens
 from footnoted.models.draft import CLOSING, ENDS, OPENING, Gap
 from footnoted.models.evidence import Finding
-from footnoted.models.plan import Plan, SectionPlan
+from footnoted.models.plan import MAX_NAME, Plan, SectionPlan
 from footnoted.models.request import Job
 from footnoted.models.writing import ReportOutline, SectionBrief
-from footnoted.reasoning.planning import MAX_NAME, clip
+from footnoted.reasoning.planning import clip
 from footnoted.reasoning.required import by_headings
 from footnoted.text.sentences import count_words
 from footnoted.text.tokens import tokens

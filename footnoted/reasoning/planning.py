@@ -5,11 +5,17 @@ from collections.abc import Iterable
 
 from footnoted.jobs.brief import settled
 from footnoted.models.draft import CLOSING, Gap
-from footnoted.models.plan import Angle, Plan, PlanDraft, SectionPlan, SubTask
+from footnoted.models.plan import (
+    MAX_NAME,
+    MAX_SENTENCE,
+    Angle,
+    Plan,
+    PlanDraft,
+    SectionPlan,
+    SubTask,
+)
 from footnoted.models.request import Job
 from footnoted.text.language import code_of, same_script
-
-MAX_NAME, MAX_SENTENCE = 120, 400  # characters
 
 
 def make_plan(draft: PlanDraft, job: Job) -> Plan:
@@ -42,7 +48,7 @@ def make_plan(draft: PlanDraft, job: Job) -> Plan:
     ]
     return Plan(
         language=language,
-        brief=brief if brief.has_demands or brief.questions else None,
+        brief=brief if brief.is_worth_showing else None,
         query_type=query_type,
         title=title,
         report_structure=sections,

@@ -40,12 +40,8 @@ def by_headings(
 def in_outline(outline: ReportOutline, headings: Sequence[str]) -> ReportOutline:
     """Give the required sections their exact headings and their order, and add any that lack."""
     sections, slots = list(outline.sections), _matches(outline.sections, headings)
-    last = headings[-1] if headings else None
     for slot, heading in zip(sorted(slots.values()), slots, strict=True):
-        own = outline.sections[slots[heading]]
-        # The closing is written last and stands last, so an earlier section can't be it.
-        id = "closing_part" if own.id == CLOSING and heading != last else own.id
-        sections[slot] = own.model_copy(update={"id": id, "heading": heading})
+        sections[slot] = outline.sections[slots[heading]].model_copy(update={"heading": heading})
     added = {
         heading: SectionBrief(id=f"r{number}", heading=heading, words=0)
         for number, heading in enumerate(headings, 1)

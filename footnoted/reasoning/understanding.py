@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 
 from footnoted.models.brief import MAX_WORDS, MIN_WORDS, Brief, Requirement
+from footnoted.models.plan import MAX_SENTENCE
 from footnoted.models.request import Job
-from footnoted.reasoning.planning import MAX_SENTENCE, clip
+from footnoted.reasoning.planning import clip
 
 _N = r"(?P<n>\d{1,2},\d{3}|\d{2,5})"
 _RANGE = rf"(?:(?P<low>\d{{2,5}}) ?(?:-|–|~|to|到|至) ?)?{_N}"

@@ -120,7 +120,7 @@ class Pipeline:
         if origin.has_new_instructions:
             context.set_brief(await understand(context, old.draft))
         brief = context.job.brief
-        shown = brief if brief.has_demands or brief.questions else None
+        shown = brief if brief.is_worth_showing else None
         state.plan = self._plan.model_copy(update={"brief": shown})
         await self.first_draft()
         # Notes stay in the first run's language, which a fork of a fork does not know.

@@ -17,11 +17,12 @@ from footnoted.models.brief import (
     Requirement,
 )
 from footnoted.models.draft import Section
+from footnoted.models.plan import MAX_NAME, MAX_SENTENCE
 from footnoted.models.request import Job
 from footnoted.models.steps import Step
 from footnoted.reasoning.chat.notes import plain
 from footnoted.reasoning.chat.writer import start_of
-from footnoted.reasoning.planning import MAX_NAME, MAX_SENTENCE, clip
+from footnoted.reasoning.planning import clip
 from footnoted.reasoning.understanding import is_quoted, understood
 from footnoted.text.markdown import unmarked
 

@@ -7,11 +7,12 @@ from footnoted.llm.replies import Reply
 from footnoted.llm.turn import Turn
 from footnoted.models.draft import CLOSING, OPENING, Gap
 from footnoted.models.evidence import Finding
+from footnoted.models.plan import MAX_NAME, MAX_SENTENCE
 from footnoted.models.research import Notebook, StockStep, standing_notes
 from footnoted.models.writing import OutlineStep, ReportOutline, SectionBrief
 from footnoted.reasoning.chat.notes import NoteLabels, plain, weightiest
 from footnoted.reasoning.outlining import end_words
-from footnoted.reasoning.planning import MAX_NAME, MAX_SENTENCE, clip
+from footnoted.reasoning.planning import clip
 
 WORDS_PER_SECTION = 160  # The body may have one section for each so many words.
 _MAX_SOURCES = 30
