@@ -24,16 +24,21 @@ from activities.archive import Archive
 from activities.audit import Auditing
 from activities.brief import Briefing
 from activities.cache import Caching
+from activities.cells import Cells
 from activities.citations import Citations
+from activities.diffs import Diffs
 from activities.legacy import Legacy
 from activities.llm import Reasoning
 from activities.plans import Plans
+from activities.rows import Rows
 from activities.runtime.metering import Metering
 from activities.runtime.recovery import Recovery
 from activities.runtime.services import Services, members
 from activities.runtime.slots import ActivitySlots
 from activities.search import Searching
+from activities.tables import Tables
 from activities.verification import Checking
+from activities.watches import Watches
 from activities.writing import Writing
 from footnoted import __version__
 from footnoted.errors import FootnotedError, StoreFault
@@ -54,6 +59,11 @@ GROUPS = (
     Briefing,
     Checking,
     Auditing,
+    Tables,
+    Rows,
+    Cells,
+    Diffs,
+    Watches,
     Legacy,
 )
 MAX_ACTIVITIES = 200

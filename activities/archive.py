@@ -55,7 +55,7 @@ class Archive(Activities):
         self._store.runs.expect(job.key)
         # A client that brings the worker has recorded the services. Otherwise it is done here.
         chosen = job if job.needs else with_services(job, self._settings)
-        for path in [] if job.fork or job.audit else chosen.scope.docs:
+        for path in chosen.scope.docs if job.searches else []:
             if not os.access(os.path.expanduser(path), os.R_OK):  # noqa: PTH111 (it never raises)
                 raise UsageError(
                     f"The worker can't read {path}. A folder in --docs or FOOTNOTED_DOCS must be "

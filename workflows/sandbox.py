@@ -3,10 +3,22 @@
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from workflows.audit import AuditWorkflow
+from workflows.diff import DiffWorkflow
 from workflows.investigate import InvestigateWorkflow
 from workflows.research import ResearchWorkflow
+from workflows.row import RowWorkflow
+from workflows.table import TableWorkflow
+from workflows.watch import WatchWorkflow
 
-WORKFLOWS = [ResearchWorkflow, InvestigateWorkflow, AuditWorkflow]
+WORKFLOWS = [
+    ResearchWorkflow,
+    InvestigateWorkflow,
+    AuditWorkflow,
+    TableWorkflow,
+    RowWorkflow,
+    DiffWorkflow,
+    WatchWorkflow,
+]
 
 # The sandbox imports every other module anew for each run, which is slow. These can be shared,
 # because workflows use only their types and pure functions.

@@ -14,6 +14,7 @@ import typer
 from footnoted import __version__
 from footnoted.cli import (
     ask,
+    diff,
     doctor,
     presets,
     profile,
@@ -21,13 +22,30 @@ from footnoted.cli import (
     replay,
     runs,
     services,
+    table,
     terminal,
     verify,
+    watch,
+    webhooks,
 )
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 from footnoted.garbage import collect_less_often
 
-GROUPS = (ask, runs, read, verify, replay, profile, presets, services, doctor)
+GROUPS = (
+    ask,
+    table,
+    runs,
+    diff,
+    watch,
+    webhooks,
+    read,
+    verify,
+    replay,
+    profile,
+    presets,
+    services,
+    doctor,
+)
 
 app = typer.Typer(
     help="Deep research in which every claim leads to the passage that backs it.",

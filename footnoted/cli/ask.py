@@ -29,6 +29,9 @@ Sections = Annotated[
     list[str] | None,
     Option("--section", metavar="HEADING", help="A required section, in this order. Repeatable."),
 ]
+Webhook = Annotated[
+    str | None, Option(metavar="URL", help="Send a signed message here when the run ends.")
+]
 OwnWorker = Annotated[
     bool | None,
     Option(
@@ -126,6 +129,7 @@ def ask(
     no_cache: Annotated[
         bool, Option("--no-cache", help="Use no cached answer, search or page.")
     ] = False,
+    webhook: Webhook = None,
     id: Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")] = None,
     as_json: AsJson = False,
     output: OutputFile = None,
@@ -167,6 +171,7 @@ def ask(
         "max_tokens": max_tokens,
         "on_fault": on_fault,
         "use_cache": not no_cache,
+        "webhook": webhook,
     }
     request, name = request_from(question, options), run_id(id)
     destination = Output(as_json, output)

@@ -11,6 +11,7 @@ from footnoted.client.backend import CLOSING_SECONDS, ClientBackend, log
 from footnoted.client.owner import OwnerProfile, OwnerSessions
 from footnoted.client.run import Run
 from footnoted.client.uploads import OwnerUploads
+from footnoted.client.watches import OwnerWatches
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 from footnoted.jobs.dependents import dependents
 from footnoted.jobs.options import check_name, request_from, run_id, run_key
@@ -18,6 +19,7 @@ from footnoted.models.report import Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job, ResearchRequest
 from footnoted.settings import Settings
 from footnoted.store import RunRecord
+from footnoted.store.runs import Attached
 from footnoted.store.schema import digest
 
 
@@ -32,6 +34,7 @@ class ResearchClient:
         self.profile = OwnerProfile(backend.store, owner, backend.settings.home)
         self.sessions = OwnerSessions(backend.store, owner)
         self.uploads = OwnerUploads(backend.store, owner, backend.settings)
+        self.watches = OwnerWatches(backend, owner)
         self._max_runs = max_runs  # the most runs that an owner may have unfinished at once
         self._runs = backend.store.runs
 
@@ -89,6 +92,35 @@ class ResearchClient:
             job = with_services(job, self.backend.settings)
         return await self.launch(job, once=bool(idempotency_key))
 
+    async def table(
+        self,
+        topic: str,
+        *,
+        id: str | None = None,
+        idempotency_key: str | None = None,
+        **options: Any,
+    ) -> Run:
+        """Start a research table. Its options are `rows`, `columns` and most of `submit`'s."""
+        from footnoted.jobs.services import with_services
+        from footnoted.llm.choice import check_job
+        from footnoted.tables.job import table_job, table_request
+
+        name, backend = self._new_id(id, idempotency_key), self.backend
+        request = await asyncio.to_thread(table_request, topic, options)
+        job, attached = await asyncio.to_thread(
+            table_job,
+            backend.store,
+            request,
+            backend.settings,
+            id=name,
+            key=run_key(name),
+            owner=self.owner,
+        )
+        await asyncio.to_thread(check_job, job, backend.settings)
+        if backend.brings_worker:
+            job = with_services(job, backend.settings)
+        return await self.launch(job, once=bool(idempotency_key), attached=attached)
+
     async def fork(
         self,
         id: str,
@@ -110,7 +142,28 @@ class ResearchClient:
         await asyncio.to_thread(check_job, job, self.backend.settings)
         return await self.launch(job, once=bool(idempotency_key))
 
-    async def launch(self, job: Job, *, once: bool = False) -> Run:
+    async def diff(
+        self,
+        old: str,
+        new: str,
+        *,
+        id: str | None = None,
+        idempotency_key: str | None = None,
+        **options: Any,
+    ) -> Run:
+        """Start a run that tells what changed between two finished reports, or two tables."""
+        from footnoted.comparison.job import diff_job
+
+        name, backend = self._new_id(id, idempotency_key), self.backend
+        earlier, later = (await self._named(old))[0], (await self._named(new))[0]
+        job = await asyncio.to_thread(
+            diff_job, backend.store, earlier, later, options, backend.settings, id=name
+        )
+        return await self.launch(job, once=bool(idempotency_key))
+
+    async def launch(
+        self, job: Job, *, once: bool = False, attached: Attached | None = None
+    ) -> Run:
         """Start a job whose options are resolved.
 
         With `once`, if a run has the job's id already, that run is returned instead. The run is
@@ -124,7 +177,12 @@ class ResearchClient:
         if not once:
             await self._free(job.id)
         record = await asyncio.to_thread(
-            self._runs.admit, job, self.backend.task_queue, once=once, limit=self._max_runs
+            self._runs.admit,
+            job,
+            self.backend.task_queue,
+            once=once,
+            limit=self._max_runs,
+            attached=attached,
         )
         if record.job.key != job.key:
             earlier = Run(self.backend, record, repeated=True)

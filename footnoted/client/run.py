@@ -28,6 +28,8 @@ from footnoted.models.evidence import Passage
 from footnoted.models.names import SignalName
 from footnoted.models.plan_edit import edit_problem
 from footnoted.models.report import Report, Status
+from footnoted.models.request import KIND_NAMES
+from footnoted.models.table import Table
 from footnoted.store import RunRecord
 
 if TYPE_CHECKING:
@@ -139,6 +141,15 @@ class Run:
         (passage,) = await asyncio.to_thread(evidence.passages, key, [id])
         documents = await asyncio.to_thread(evidence.by_snapshot, key, {passage.snapshot})
         return passage, documents[passage.snapshot].text
+
+    async def table(self, after: int | None = None) -> Table:
+        """Return a table as it stands. With `after`, it has the rows changed since that event."""
+        if not (spec := self.job.table):
+            raise Conflict(f"The run {self.id} is {KIND_NAMES[self.job.kind]}, not a table.")
+        if table := (await asyncio.to_thread(self._runs.report, self.job.key)).metadata.table:
+            return table
+        rows = await asyncio.to_thread(self._backend.store.tables.rows, self.job.key, after=after)
+        return Table(row_heading=spec.row_heading, columns=spec.columns, rows=rows)
 
     async def timeline(self) -> list["Span"]:
         """Return the run's steps with their attempts, time and cost.

@@ -13,17 +13,34 @@ from footnoted.gateway.keys import Keys
 from footnoted.gateway.routes import (
     control,
     details,
+    diffs,
     health,
     metrics,
     profile,
     reading,
     sessions,
     streams,
+    tables,
     tasks,
     uploads,
+    watches,
+    webhooks,
 )
 
-_OWNED = (tasks, streams, control, reading, details, sessions, profile, uploads)
+_OWNED = (
+    tasks,
+    streams,
+    control,
+    reading,
+    details,
+    sessions,
+    profile,
+    uploads,
+    tables,
+    diffs,
+    watches,
+    webhooks,
+)
 _SCHEMES = {
     "key": {"type": "apiKey", "in": "header", "name": "X-API-Key"},
     "bearer": {"type": "http", "scheme": "bearer"},

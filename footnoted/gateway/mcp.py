@@ -14,18 +14,24 @@ from pydantic import BaseModel, Field
 from footnoted import __version__
 from footnoted.client import ResearchClient
 from footnoted.errors import Conflict, FootnotedError
+from footnoted.gateway.tools import (
+    Dollars,
+    Instructions,
+    Record,
+    Sections,
+    ToolGroup,
+    Webhook,
+    Words,
+)
+from footnoted.gateway.tools.diffs import DiffTools
+from footnoted.gateway.tools.tables import TableTools
+from footnoted.gateway.tools.watches import WatchTools
 from footnoted.jobs.preset_list import list_presets
 from footnoted.models.event import Event, EventType
 from footnoted.models.request import OnFault, PresetName, Style
 from footnoted.render.reading import in_brief, reading, why
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.choice import MAX_CLAIM, as_record, chosen_judge
-
-Record = dict[str, Any]
-Instructions = Annotated[str | None, Field(description="Who the reader is, and what they want.")]
-Words = Annotated[int | None, Field(description="The length; characters in Chinese or Japanese.")]
-Sections = Annotated[list[str] | None, Field(description="Required headings, in order.")]
-Dollars = Annotated[float | None, Field(description="In US dollars.")]
 
 INSTRUCTIONS = (
     "Call start_research, then follow_research until `ended` is true, then get_report. "
@@ -40,12 +46,7 @@ class ClaimToCheck(BaseModel):
     evidence: str | list[str] = Field(description="The text or texts that should back it.")
 
 
-class Tools:
-    """Each method is a tool, and its docstring is what the assistant reads."""
-
-    def __init__(self, client: ResearchClient) -> None:
-        self._client = client
-
+class Tools(ToolGroup):
     async def start_research(
         self,
         question: str,
@@ -70,6 +71,7 @@ class Tools:
         selection: Annotated[
             str | None, Field(description="The passage of that run's report that this is about.")
         ] = None,
+        webhook: Webhook = None,
     ) -> Record:
         """Start researching a question, and return the run's id at once.
 
@@ -92,6 +94,7 @@ class Tools:
             only_domains=only_domains,
             follows=follows,
             selection=selection,
+            webhook=webhook,
         )
         return {"id": run.id}
 
@@ -212,9 +215,9 @@ async def serve() -> None:
         server: MCPServer[None] = MCPServer(
             "footnoted", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING"
         )
-        tools = Tools(client)
-        for name in (name for name in vars(Tools) if not name.startswith("_")):
-            server.add_tool(_explained(getattr(tools, name)))
+        for group in (Tools, TableTools, DiffTools, WatchTools):
+            for name in (name for name in vars(group) if not name.startswith("_")):
+                server.add_tool(_explained(getattr(group(client), name)))
         await server.run_stdio_async()
 
 

@@ -8,7 +8,7 @@ from footnoted.errors import Conflict, NotFound, UsageError
 from footnoted.jobs.presets import resolve
 from footnoted.jobs.profile import domains
 from footnoted.models.report import Status
-from footnoted.models.request import LOCAL_OWNER, Job, ResearchRequest
+from footnoted.models.request import KIND_NAMES, LOCAL_OWNER, Job, ResearchRequest
 from footnoted.settings import Settings
 from footnoted.sources.choice import DOCS
 from footnoted.store import Store
@@ -50,8 +50,8 @@ def _followed(store: Store, id: str, owner: str) -> Job:
     """Return the job as the run finished with it: with its back ends, and its report's language."""
     if not (runs := store.runs.named(id, owner)):
         raise NotFound(f"follows: there is no run {id[:200]!r}.", code="nothing_to_follow")
-    if runs[0].job.audit:
-        raise Conflict(f"follows: {id} is an audit. Only research can be followed up.")
+    if (kind := runs[0].job.kind) != "research":
+        raise Conflict(f"follows: {id} is {KIND_NAMES[kind]}. Only research can be followed up.")
     state = store.runs.state(runs[0].job.key) if runs[0].status is Status.COMPLETED else None
     if state is None:
         raise Conflict(

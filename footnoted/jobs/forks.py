@@ -9,7 +9,7 @@ from footnoted.jobs.options import request_from
 from footnoted.jobs.presets import resolve
 from footnoted.models.brief import Brief
 from footnoted.models.report import Status
-from footnoted.models.request import Fork, Job
+from footnoted.models.request import KIND_NAMES, Fork, Job
 from footnoted.models.state import RunState
 from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
@@ -36,8 +36,8 @@ def fork_job(
     """
     given = {name: value for name, value in options.items() if value is not None}
     _check(step, given)
-    if old.job.audit:
-        raise Conflict(f"{old.job.id} is an audit. Only research can be forked.")
+    if (kind := old.job.kind) != "research":
+        raise Conflict(f"{old.job.id} is {KIND_NAMES[kind]}. Only research can be forked.")
     if old.status is not Status.COMPLETED or old.outcome == "no_evidence":
         lack = "found no evidence" if old.outcome else "has no finished report"
         raise Conflict(f"The run {old.job.id} {lack}, so it can't be forked.")

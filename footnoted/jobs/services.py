@@ -14,7 +14,7 @@ def with_services(job: Job, settings: Settings) -> Job:
     """Record what these settings choose for the job. Raises `UsageError` if that can't work."""
     names = ["llm_model", "llm_base_url"] if settings.llm_model else []
     scope = job.scope
-    if not (job.fork or job.audit):
+    if job.searches:
         choice = choose(scope, settings)
         names += [f"{name}_{part}" for name in choice.web for part in ("url", "api_key")]
         reads_pages = choice.web or any(map(is_web_address, scope.sources))
@@ -27,8 +27,8 @@ def with_services(job: Job, settings: Settings) -> Job:
 
 
 def given_files(job: Job) -> list[Path]:
-    """Return the files on disk that the run must read. A fork and an audit read none."""
-    paths = map(Path, [] if job.fork or job.audit else job.scope.sources)
+    """Return the files on disk that the run must read."""
+    paths = map(Path, job.scope.sources if job.searches else [])
     return [path for path in paths if path.is_absolute()]
 
 

@@ -20,6 +20,7 @@ class EventType(StrEnum):
     # The payload's plan is the whole plan. It is sent again whenever a round adds sub-tasks.
     DELEGATION = "DELEGATION"
     # In these five, `agent_id` is a sub-task's id.
+    # In a table it is "row-N", and the first and the last have row, name and status.
     AGENT_STARTED = "AGENT_STARTED"  # payload: name
     TOOL_INVOKED = "TOOL_INVOKED"  # payload: queries (there may be none), why
     # The payload has sources [{url, title}], skipped, why, and reading [{url, title, sections,

@@ -10,6 +10,10 @@ class WorkflowName(StrEnum):
     RESEARCH = "ResearchWorkflow"
     INVESTIGATE = "InvestigateWorkflow"
     AUDIT = "AuditWorkflow"
+    TABLE = "TableWorkflow"
+    ROW = "RowWorkflow"
+    DIFF = "DiffWorkflow"
+    WATCH = "WatchWorkflow"
 
 
 class PatchName(StrEnum):

@@ -8,9 +8,11 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field, computed_field
 
 from footnoted.models.base import Model
+from footnoted.models.diff import Diff
 from footnoted.models.draft import Iteration, StopReason
 from footnoted.models.evidence import FileCounts, Skipped
 from footnoted.models.plan import Plan
+from footnoted.models.table import Table
 from footnoted.models.usage import Call, Usage
 from footnoted.models.verdicts import Verification
 
@@ -90,6 +92,8 @@ class Metadata(Model):
     stop_reason: StopReason | None = None
     quality_score: float | None = None  # the returned draft's overall score, from 0 to 1
     verification: Verification | None = Field(None, exclude_if=lambda value: value is None)
+    table: Table | None = Field(None, exclude_if=lambda value: value is None)
+    diff: Diff | None = Field(None, exclude_if=lambda value: value is None)
     cached_from: str | None = None  # the run whose report the cache gave
     timings: dict[str, float] = {}  # seconds by stage, and "total"
     citations: list[Citation] = []

@@ -15,6 +15,9 @@ from footnoted.models.brief import (
     MIN_WORDS,
     Brief,
 )
+from footnoted.models.columns import TableSpec
+from footnoted.models.diff import Compared
+from footnoted.models.watched import Watched
 
 Strategy = Literal["quick", "standard", "deep", "academic"]  # the built-in presets
 Style = Literal["academic", "analytical", "brief"]
@@ -22,7 +25,15 @@ SearchType = Literal["auto", "web", "news", "academic"]
 Complexity = Literal["simple", "medium", "complex"]
 OnFault = Literal["pause", "finish"]
 ModelTier = Literal["small", "medium", "large"]
+RunKind = Literal["research", "audit", "table", "diff", "check"]
 
+KIND_NAMES: dict[RunKind, str] = {
+    "research": "a report",
+    "audit": "an audit",
+    "table": "a table",
+    "diff": "a diff",
+    "check": "a watch's check",
+}
 LOCAL_OWNER = "local"
 MAX_QUERY_CHARACTERS = 10_000
 MAX_SELECTION_CHARACTERS = 2_000
@@ -104,6 +115,8 @@ class ResearchRequest(Model):
     max_tokens: int | None = Field(None, gt=0)
     use_cache: bool | None = None
     on_fault: Annotated[OnFault | None, BeforeValidator(folded)] = None
+    # This address is told when the run ends. It may hold a token, so it is never put in the job.
+    webhook: str | None = Field(None, max_length=2000)
     warnings: list[str] = []  # These concern the request itself, and the result repeats them.
     context: dict[str, Any] = {}  # the caller's own notes, echoed in the result
 
@@ -273,8 +286,24 @@ class Job(Model):
     needs: list[str] = []
     fork: Fork | None = None
     audit: Audited | None = None  # If this is set, the run is an AuditWorkflow.
+    table: TableSpec | None = None  # If this is set, it is a TableWorkflow.
+    compared: Compared | None = None  # If this is set, it is a DiffWorkflow.
+    watch: Watched | None = None
     warnings: list[str] = []
     context: dict[str, Any] = {}
+
+    @property
+    def kind(self) -> RunKind:
+        if self.watch and self.watch.role == "check":
+            return "check"
+        if self.compared:
+            return "diff"
+        return "audit" if self.audit else "table" if self.table else "research"
+
+    @property
+    def searches(self) -> bool:
+        """A fork, an audit and a diff have their sources already."""
+        return not self.fork and self.kind not in ("audit", "diff")
 
     @property
     def forked_from(self) -> Origin | None:

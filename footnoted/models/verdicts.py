@@ -14,6 +14,14 @@ class CitedQuote(Model):
     section: list[str] = []
 
 
+class SourcedQuote(CitedQuote):
+    """A quote that names its own source. Its `citation` is 0 until the sources are numbered."""
+
+    citation: int = 0
+    url: str
+    title: str = ""
+
+
 class CitedOperand(Model):
     written: str
     origin: Origin

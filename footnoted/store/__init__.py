@@ -15,14 +15,17 @@ from footnoted.store.cache import Cache, StoredCache
 from footnoted.store.calls import Calls
 from footnoted.store.counters import Counters
 from footnoted.store.database import Database
+from footnoted.store.deliveries import Deliveries
 from footnoted.store.events import Events
 from footnoted.store.evidence import Evidence
 from footnoted.store.limits import Limits
 from footnoted.store.profiles import Profiles
 from footnoted.store.runs import RunRecord, Runs
 from footnoted.store.sessions import Sessions
+from footnoted.store.tables import Tables
 from footnoted.store.transcripts import Transcripts
 from footnoted.store.uploads import Uploads
+from footnoted.store.watches import Watches
 
 __all__ = ["RunRecord", "Store"]
 
@@ -37,6 +40,9 @@ class Store:
         self.transcripts = Transcripts(database)
         self.calls = Calls(database)
         self.uploads = Uploads(database)
+        self.tables = Tables(database)
+        self.watches = Watches(database)
+        self.deliveries = Deliveries(database)
         self.sessions = Sessions(database)
         self.profiles = Profiles(database)
         self.limits = Limits(database)

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, case, exists, func, select
 
 from footnoted.errors import NotFound, TooMany
+from footnoted.models import columns
 from footnoted.models.base import Model
 from footnoted.models.event import EventType, NewEvent
 from footnoted.models.report import Metadata, Outcome, Report, Status
@@ -20,6 +21,7 @@ from footnoted.store.database import Database, lock_owner
 from footnoted.store.deletion import delete_run
 from footnoted.store.events import add_events, calls_in, events_of, lock_run
 from footnoted.store.schema import cache, now, runs, sessions
+from footnoted.store.tables import add_rows
 from footnoted.store.uploads import link_uploads
 
 _UNFINISHED = [status.value for status in Status if not status.ended]
@@ -52,14 +54,21 @@ class RunRecord(Model):
     updated_at: datetime
 
 
+class Attached(Model):
+    """What is stored with a new run, but is too large or too secret to be in its job."""
+
+    rows: list[columns.Row] = []
+    webhook: str | None = None
+
+
 class Runs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def create(self, job: Job, task_queue: str) -> None:
+    def create(self, job: Job, task_queue: str, attached: Attached | None = None) -> None:
         """Record a queued run, unless its key is known already."""
         with self._database.write() as connection:
-            if self._insert(connection, job, task_queue):
+            if self._insert(connection, job, task_queue, attached):
                 link_uploads(connection, job)
 
     def expect(self, key: str) -> None:
@@ -67,7 +76,15 @@ class Runs:
         with self._database.read() as connection:
             lock_run(connection, key)
 
-    def admit(self, job: Job, task_queue: str, *, once: bool, limit: int | None) -> RunRecord:
+    def admit(
+        self,
+        job: Job,
+        task_queue: str,
+        *,
+        once: bool,
+        limit: int | None,
+        attached: Attached | None = None,
+    ) -> RunRecord:
         """Record a queued run. Raises `TooMany` if the owner already has `limit` unfinished runs.
 
         With `once`, an existing run with the job's id is returned instead. An owner's runs are
@@ -87,12 +104,14 @@ class Runs:
                     code="too_many_runs",
                     limit=limit,
                 )
-            if self._insert(connection, job, task_queue):
+            if self._insert(connection, job, task_queue, attached):
                 link_uploads(connection, job, required=_added_sources(connection, job))
             made = connection.execute(_RECORDS.where(runs.c.key == job.key)).one()
             return _record(connection, made)
 
-    def _insert(self, connection: Connection, job: Job, task_queue: str) -> bool:
+    def _insert(
+        self, connection: Connection, job: Job, task_queue: str, attached: Attached | None
+    ) -> bool:
         """Return whether the run is new."""
         moment = now()
         times = {"created_at": moment, "updated_at": moment}
@@ -116,6 +135,8 @@ class Runs:
                 index_elements=["owner", "id"], set_={"updated_at": moment}
             )
             connection.execute(session, {"owner": job.owner, "id": job.session_id, **times})
+        if is_new and attached:
+            add_rows(connection, job.key, attached.rows)
         return is_new
 
     def update(

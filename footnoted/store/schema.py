@@ -25,7 +25,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0005"  # the newest migration
+REVISION = "0006"  # the newest migration
 
 
 class Moment(TypeDecorator[datetime]):
@@ -141,6 +141,51 @@ calls = Table(
     Column("step_digest", Text, nullable=False),
     Column("call", Text, nullable=False),
     Column("result", LargeBinary),  # It is empty until the step has made use of the reply.
+)
+
+table_rows = Table(
+    "table_rows",
+    metadata,
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("status", Text, nullable=False),
+    Column("seq", Integer, nullable=False),  # that of the run's event which told of its last change
+    Column("body", LargeBinary, nullable=False),
+)
+
+watches = Table(
+    "watches",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("id", Text, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("body", Text, nullable=False),
+    UniqueConstraint("owner", "id", name="watches_id"),
+)
+
+watch_checks = Table(
+    "watch_checks",
+    metadata,
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), primary_key=True),
+    Column("watch_key", Text, ForeignKey("watches.key", ondelete="CASCADE"), nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("body", Text, nullable=False),
+    Index("watch_checks_by_watch", "watch_key", "created_at"),
+)
+
+# There is one row for each message that a webhook is to be sent, or has been sent.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run_key", Text, ForeignKey("runs.key", ondelete="CASCADE"), nullable=False),
+    Column("state", Text, nullable=False),
+    Column("due_at", Moment),
+    Column("attempts", Integer, nullable=False),
+    Column("body", Text, nullable=False),
+    Index("deliveries_by_run", "run_key"),
+    Index("deliveries_by_time", "due_at"),
 )
 
 uploads = Table(

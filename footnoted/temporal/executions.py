@@ -23,6 +23,7 @@ from footnoted.errors import Conflict, FootnotedError, Unavailable, UsageError
 from footnoted.models.control import PlanDecision, PlanReview
 from footnoted.models.names import FailureType, SignalName, UpdateName, WorkflowName
 from footnoted.models.report import Status
+from footnoted.models.request import RunKind
 from footnoted.store import RunRecord
 from footnoted.temporal.connection import TemporalService
 from footnoted.temporal.failing_tasks import failing_task
@@ -38,6 +39,13 @@ _LONG_POLL = timedelta(seconds=75)
 # A live worker takes waiting work well within this time.
 _PICK_UP = timedelta(seconds=10)
 _OPEN = (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.CONTINUED_AS_NEW)
+_WORKFLOWS: dict[RunKind, WorkflowName] = {
+    "research": WorkflowName.RESEARCH,
+    "audit": WorkflowName.AUDIT,
+    "table": WorkflowName.TABLE,
+    "diff": WorkflowName.DIFF,
+    "check": WorkflowName.WATCH,
+}
 _REFUSALS: dict[str, type[FootnotedError]] = {
     FailureType.CONFLICT: Conflict,
     FailureType.USAGE_ERROR: UsageError,
@@ -59,7 +67,7 @@ class Executions:
         try:
             with self._errors():
                 await self._client.start_workflow(
-                    WorkflowName.AUDIT if job.audit else WorkflowName.RESEARCH,
+                    _WORKFLOWS[job.kind],
                     job.model_dump(mode="json"),
                     id=job.id,
                     task_queue=run.task_queue,

@@ -41,6 +41,11 @@ _STAGES = {
     "edit": ("Editing", 0.75),
     "verify": ("Checking the claims", 0.8),
     "review": ("Reviewing", 0.92),
+    "find_rows": ("Finding the rows", 0.02),
+    "fill": ("Filling in the rows", 0.05),
+    "look": ("Looking for changes", 0.05),
+    "research": ("Researching", 0.2),
+    "compare": ("Comparing", 0.8),
 }
 
 

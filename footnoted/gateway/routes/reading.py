@@ -87,17 +87,18 @@ async def get_article(run: Task) -> Json:
 def _rewrite(job: Job, report: Report) -> Json | None:
     """Return the instructions and sections that a fork keeps, or None if there can be no fork."""
     metadata = report.metadata
-    if job.audit or report.status is not Status.COMPLETED or metadata.outcome == "no_evidence":
+    has_text = report.status is Status.COMPLETED and metadata.outcome != "no_evidence"
+    if job.kind != "research" or not has_text:
         return None
     brief = (metadata.plan and metadata.plan.brief) or job.brief
     return {"instructions": job.instructions, "sections": brief.sections}
 
 
 def _follow_up(job: Job) -> Json | None:
-    """Return the options for a follow-up question, or None for an audit, which has none.
+    """Return the options for a follow-up question, or None if the run is not research.
 
     `follows` brings the session, the language and where the run searched. The style and the domains
     are left out, so that today's profile decides them.
     """
     same = {"research_strategy", "enable_verification", "model", "max_cost"}
-    return None if job.audit else {"follows": job.id} | job.model_dump(include=same)
+    return {"follows": job.id} | job.model_dump(include=same) if job.kind == "research" else None

@@ -201,7 +201,7 @@ def _listed(run: RunRecord) -> Json:
         "task_id": run.job.id,
         "query": run.job.query,
         "status": run.status,
-        "mode": "audit" if run.job.audit else run.job.research_strategy,
+        "mode": run.job.research_strategy if run.job.kind == "research" else run.job.kind,
         "session_id": run.job.session_id,
         "forked_from": run.job.forked_from,
         "outcome": run.outcome,

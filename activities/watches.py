@@ -1,0 +1,7 @@
+"""A watch's check: repeating its searches, and recording what they showed."""
+
+from activities.runtime.services import Activities
+
+
+class Watches(Activities):
+    pass

@@ -1,0 +1,5 @@
+"""`diff`, which tells what changed between two runs."""
+
+import typer
+
+commands = typer.Typer()

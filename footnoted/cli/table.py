@@ -1,0 +1,5 @@
+"""`table`, which fills in a research table."""
+
+import typer
+
+commands = typer.Typer()

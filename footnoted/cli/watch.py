@@ -1,0 +1,5 @@
+"""`watch`: questions that are asked again on a schedule."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Compare two runs."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["diffs"])

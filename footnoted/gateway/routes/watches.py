@@ -1,0 +1,5 @@
+"""Watches, and their changes."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["watches"])

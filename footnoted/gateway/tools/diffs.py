@@ -1,0 +1,7 @@
+"""The tools for diffs."""
+
+from footnoted.gateway.tools import ToolGroup
+
+
+class DiffTools(ToolGroup):
+    pass

@@ -1,0 +1,7 @@
+"""The tools for tables."""
+
+from footnoted.gateway.tools import ToolGroup
+
+
+class TableTools(ToolGroup):
+    pass

@@ -1,0 +1,1 @@
+"""Research tables: their rows and columns, and finding and checking each cell."""

@@ -1,0 +1,1 @@
+"""Watches: questions that are asked again, and finding out whether their sources changed."""
