@@ -8,6 +8,8 @@ from footnoted.models.base import Model
 
 MAX_ROWS = 1_000
 MAX_COLUMNS = 30
+MAX_NAME_CHARACTERS = 300  # of a row, which may be a paper's title
+MAX_COLUMN_CHARACTERS = 100
 
 ColumnType = Literal["text", "number", "integer", "boolean", "date", "list"]
 
@@ -34,6 +36,9 @@ class TableSpec(Model):
 
     columns: list[Column]
     row_heading: str = ""  # what the rows are, such as "Company"
+    rows_read_as: str = ""  # how a file of rows was understood, for whoever gave it
+    # The caller's schema has this field for a row's name. It is not a column.
+    row_field: str | None = None
     finds_rows: bool = False  # No rows were given, so research has to find them.
     max_rows: int = Field(25, ge=1, le=MAX_ROWS)  # the most that research may find
     turns: int = Field(3, ge=1)  # the most turns of reading that a row takes

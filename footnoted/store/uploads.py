@@ -14,6 +14,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from footnoted.errors import Conflict, NotFound, TooMany, UsageError
 from footnoted.models.base import Model
+from footnoted.models.columns import Row
 from footnoted.models.report import Status
 from footnoted.models.request import Job
 from footnoted.settings import Settings
@@ -123,15 +124,23 @@ def upload_id(source: str) -> str | None:
     return text.removeprefix(SCHEME) if text.startswith(SCHEME) or _ID.fullmatch(text) else None
 
 
-def link_uploads(connection: Connection, job: Job, required: Collection[str] = ()) -> None:
-    """Link a new run to its owner's uploads among its sources. The `required` must be there."""
-    named = [source for source in job.scope.sources if upload_id(source) is not None]
-    found = _locked(connection, _named(job.owner, named)) if named else []
+def link_uploads(
+    connection: Connection, job: Job, required: Collection[str] = (), rows: Iterable[Row] = ()
+) -> None:
+    """Link a new run to its owner's uploads among its sources and its rows.
+
+    The `required` must be there, and so must those of the rows.
+    """
+    of_rows = [row.source for row in rows if row.source]
+    needed = {*required, *of_rows}
+    named = [source for source in (*job.scope.sources, *of_rows) if upload_id(source) is not None]
+    found = set(_locked(connection, _named(job.owner, named)) if named else ())
     for source in named:
-        if source in required and upload_id(source) not in found:
-            raise UsageError(f"sources: {_missing(source)}", code="upload_gone")
+        if source in needed and upload_id(source) not in found:
+            field = "sources" if source in required else "rows"
+            raise UsageError(f"{field}: {_missing(source)}", code="upload_gone")
     if found:
-        links = [{"run_key": job.key, "upload_id": id} for id in found]
+        links = [{"run_key": job.key, "upload_id": id} for id in sorted(found)]
         connection.execute(run_uploads.insert(), links)
 
 
