@@ -67,7 +67,7 @@ async def investigate(
             contexts = [context] * len(results)
             results = await asyncio.gather(*map(_read_without_model, contexts, subtasks, results))
         while failed := _failed_to_search(context, results):
-            await _pause_or_fail(context, next(iter(failed.values())))
+            await pause_or_fail(context, next(iter(failed.values())))
             again = await asyncio.gather(*(child(subtasks[n], models[n]) for n in failed))
             for n, result in zip(failed, again, strict=True):
                 results[n] = await _read_without_model(context, subtasks[n], result)
@@ -126,11 +126,12 @@ def _failed_to_search(context: RunContext, results: Sequence[Investigation]) -> 
     return {n: cause for n, cause in enumerate(causes) if cause}
 
 
-async def _pause_or_fail(context: RunContext, cause: str) -> None:
+async def pause_or_fail(context: RunContext, cause: str) -> None:
     """A run that could not search must not end as one that found no evidence."""
     pause = context.pause
     if not pause.pauses_for(FailureType.SEARCH_FAULT):
-        message = f"Nothing was gathered, so there is no report. {cause}"
+        result = "table" if context.job.table else "report"
+        message = f"Nothing was gathered, so there is no {result}. {cause}"
         raise ApplicationError(message, type=FailureType.SEARCH_FAULT, non_retryable=True)
     await pause.fault(
         PauseState(
