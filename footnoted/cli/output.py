@@ -9,20 +9,29 @@ from pathlib import Path
 from footnoted.cli import terminal
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.models.report import Report, Status
+from footnoted.models.request import RunKind
 from footnoted.render.export import export, format_of
 
 READING_WIDTH = 100
 
 
 class Output:
-    """A result's destination. The file is checked at once, before a run spends anything."""
+    """A result's destination. The file is checked at once, before a run spends anything.
 
-    def __init__(self, as_json: bool, file: Path | None) -> None:
+    `kind` is None if the run exists already, and may be of any kind.
+    """
+
+    def __init__(self, as_json: bool, file: Path | None, kind: RunKind | None = "research") -> None:
         self._as_json = as_json
         self._file = file and file.expanduser()
         if self._file:
-            self._format = _format(self._file, "json" if as_json else "md")
+            self._format = _format(self._file, "json" if as_json else "md", kind)
             _check(self._file)
+
+    def expect(self, kind: RunKind) -> None:
+        """Refuse the file if a run of this kind can't be written in its format."""
+        if self._file:
+            _format(self._file, self._format, kind)
 
     def deliver(self, report: Report) -> None:
         if self._as_json:
@@ -52,9 +61,9 @@ def exit_status(report: Report) -> int:
     return 0 if report.status in (Status.QUEUED, Status.RUNNING) else terminal.FAILED
 
 
-def _format(file: Path, default: str) -> str:
+def _format(file: Path, default: str, kind: RunKind | None) -> str:
     try:
-        return format_of(file.suffix or default)
+        return format_of(file.suffix or default, kind)
     except UsageError as error:
         raise UsageError(f"-o: {error}") from None
 

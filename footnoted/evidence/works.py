@@ -1,7 +1,7 @@
 """Grouping sources into works, so that a work with several addresses or copies is listed once."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from datetime import date
 from hashlib import blake2s
@@ -20,6 +20,9 @@ _NOISE = re.compile(r"[\W_]+")
 _SHORTEST = 25
 _FEWEST_SHARED = 3
 _OF_SHORTER, _OF_LONGER = 0.7, 0.5
+# A sentence leads to only this many of the latest texts that have it. A table may cite thousands of
+# pages made from one template, and each would otherwise be compared with all the others.
+_MOST_HOLDERS = 50
 
 
 def group_works(sources: Sequence[tuple[Source, str]], today: date) -> list[Work]:
@@ -94,7 +97,7 @@ def sketch(text: str) -> str:
 def copies(sketches: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Yield the pairs of positions whose texts are copies of each other."""
     marks = [{mark[:8]: mark[8:] for mark in text.split()} for text in sketches]
-    holders: dict[str, list[int]] = defaultdict(list)
+    holders: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_MOST_HOLDERS))
     for number, own in enumerate(marks):
         shared = Counter(other for wording in own for other in holders[wording])
         for other, count in shared.items():

@@ -7,8 +7,11 @@ from urllib.parse import quote
 
 from footnoted.errors import Conflict, UsageError
 from footnoted.models.report import Report
+from footnoted.models.request import RunKind
 
 FORMATS = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "md": "text/markdown; charset=utf-8",
     "html": "text/html; charset=utf-8",
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
@@ -16,6 +19,7 @@ FORMATS = {
     "bib": "application/x-bibtex; charset=utf-8",
     "ris": "application/x-research-info-systems; charset=utf-8",
 }
+_OF_TABLES_ONLY, _NOT_OF_TABLES = ("csv", "xlsx"), ("docx",)
 _OTHER_NAMES = {"markdown": "md", "txt": "md", "htm": "html", "bibtex": "bib"}
 # File systems allow 255 bytes, and a browser adds to a name while it downloads and if it is taken.
 _NAME_CHARACTERS, _NAME_BYTES = 80, 180
@@ -39,25 +43,36 @@ class Export(NamedTuple):
         return f"attachment; filename=\"{plain}.{extension}\"; filename*=UTF-8''{encoded}"
 
 
-def format_of(name: str) -> str:
-    """Return the key of `FORMATS` for a format's name or a file's extension."""
+def format_of(name: str, kind: RunKind | None = None) -> str:
+    """Return the key of `FORMATS` for a format's name or a file's extension.
+
+    With `kind`, the format must be one that such a run can be written in.
+    """
     plain = name.strip().lower().removeprefix(".")
-    if (format := _OTHER_NAMES.get(plain, plain)) in FORMATS:
+    unfit = () if kind is None else _NOT_OF_TABLES if kind == "table" else _OF_TABLES_ONLY
+    fitting = [known for known in FORMATS if known not in unfit]
+    if (format := _OTHER_NAMES.get(plain, plain)) in fitting:
         return format
+    *most, last = (f".{known}" for known in fitting)
+    advice = f"Use {', '.join(most)} or {last}."
+    if kind and format in FORMATS:
+        subject = "a table can't" if kind == "table" else "only a table can"
+        raise UsageError(f"{subject} be written as .{format}. {advice}")
     hint = " For a PDF, print the .html from a browser." * (plain == "pdf")
-    *most, last = (f".{known}" for known in FORMATS)
-    raise UsageError(f"can't write .{plain[:20]} files. Use {', '.join(most)} or {last}.{hint}")
+    raise UsageError(f"can't write .{plain[:20]} files. {advice}{hint}")
 
 
 def export(report: Report, format: str) -> Export:
     """Return the report as a file. A run that has no report can be exported only as JSON."""
-    format = format_of(format)
-    if report.result is None and format != "json":
+    if report.result is None and format_of(format) != "json":
         state = report.status.name.lower()
         raise Conflict(f"The run {report.task_id} has no report to export: it is {state}.")
     from footnoted.render.parsed import parse
 
-    name = _stem(parse(report).title) or "report"
+    if report.metadata.table:
+        format, name = format_of(format, "table"), _stem(report.query) or "table"
+    else:
+        format, name = format_of(format, "research"), _stem(parse(report).title) or "report"
     return Export(_content(report, format), FORMATS[format], f"{name}.{format}")
 
 
@@ -88,6 +103,10 @@ def _content(report: Report, format: str) -> bytes:
 
     The imports are late because `ask` loads this module to check its `-o` before it starts.
     """
+    if (table := report.metadata.table) and format == "csv":
+        from footnoted.render.table.delimited import delimited
+
+        return delimited(table, report.metadata.citations, report.metadata.language)
     if format == "docx":
         from footnoted.render.word import docx
 

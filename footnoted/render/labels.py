@@ -35,7 +35,7 @@ class Labels:
         self.language = language or "en"
         self.direction = "rtl" if self.language in RIGHT_TO_LEFT else "ltr"
 
-    def __call__(self, name: str, **values: object) -> str:
+    def __call__(self, name: str, /, **values: object) -> str:
         if label := _book().get(self.language, _book()["en"]).get(name):
             return label.format(**values)
         return phrase(name, self.language, **values)

@@ -1,0 +1,1 @@
+"""A research table as a result, and in each format that it is exported in."""
