@@ -8,6 +8,7 @@ from footnoted.models.control import PlanDecision, PlanReview
 from footnoted.models.names import PatchName, QueryName, UpdateName, WorkflowName
 from footnoted.models.plan import Plan
 from footnoted.models.report import Report
+from footnoted.models.state import RunState
 from workflows.legacy import research as legacy
 from workflows.runtime.base import RunWorkflow
 from workflows.runtime.inputs import resolve, state_from
@@ -25,7 +26,7 @@ class ResearchWorkflow(RunWorkflow):
     async def run(self, given: Any = None, *extra: Any) -> Report:
         is_new = workflow.patched(PatchName.ANALYST)
         self._pause.take_charge(None)
-        state = state_from(given) or await resolve(given, extra, self._pause)
+        state = state_from(given, RunState) or await resolve(given, extra, self._pause)
         context = self._begin(state)
         self._reviewer = reviewer = PlanReviewer(context)
         async with context.recording_failure():

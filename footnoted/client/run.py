@@ -135,6 +135,18 @@ class Run:
         metadata = report.metadata.model_copy(update={"step": step})
         return report.model_copy(update={"metadata": metadata})
 
+    async def report_so_far(self) -> Report:
+        """Return `report()`. A table that has no result yet is given with the rows that it has."""
+        report = await self.report()
+        if report.result is not None or not self.job.table:
+            return report
+        from footnoted.render.table.result import quoted_ids, unfinished_table
+        from footnoted.tables.record import passages_in_batches
+
+        table = await self.table()
+        passages = passages_in_batches(self._backend.store, self.job.key, quoted_ids(table))
+        return await asyncio.to_thread(unfinished_table, report, self.job, table, passages)
+
     async def passage(self, id: str) -> tuple[Passage, str]:
         """Return a passage that the run has read, and the whole stored text of its source."""
         evidence, key = self._backend.store.evidence, self.job.key
@@ -143,13 +155,22 @@ class Run:
         return passage, documents[passage.snapshot].text
 
     async def table(self, after: int | None = None) -> Table:
-        """Return a table as it stands. With `after`, it has the rows changed since that event."""
+        """Return a table as it stands. With `after`, it has the rows changed since that event.
+
+        Once the run has ended, it has all rows. Those that a cancellation or a failure cut off
+        count as failed.
+        """
+        from footnoted.tables.record import ended_table
+
         if not (spec := self.job.table):
             raise Conflict(f"The run {self.id} is {KIND_NAMES[self.job.kind]}, not a table.")
-        if table := (await asyncio.to_thread(self._runs.report, self.job.key)).metadata.table:
-            return table
-        rows = await asyncio.to_thread(self._backend.store.tables.rows, self.job.key, after=after)
-        return Table(row_heading=spec.row_heading, columns=spec.columns, rows=rows)
+        store, key = self._backend.store, self.job.key
+        if not (await self._monitor.status()).ended:
+            rows = await asyncio.to_thread(store.tables.rows, key, after=after)
+            return Table(row_heading=spec.row_heading, columns=spec.columns, rows=rows)
+        report = await asyncio.to_thread(self._runs.report, key)
+        cut_off = partial(ended_table, store, key, spec, "failed", "The run ended before this row.")
+        return report.metadata.table or await asyncio.to_thread(cut_off)
 
     async def timeline(self) -> list["Span"]:
         """Return the run's steps with their attempts, time and cost.

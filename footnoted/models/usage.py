@@ -58,6 +58,13 @@ class Allowance(Model):
         return (self.tokens or 0) < 0 or (self.cost or 0) < 0
 
 
+def summed(calls: Iterable[Call]) -> Call:
+    """Return one call that weighs on a budget as all of these do."""
+    used = Usage.of(calls)
+    tokens = used.model_dump(include={"input_tokens", "output_tokens"})
+    return Call(step="all", model="", cost=used.estimated_cost, **tokens)
+
+
 def lost_calls_warning(lost: list[Call]) -> str:
     steps = ", ".join(dict.fromkeys(call.step for call in lost))
     return (

@@ -47,6 +47,7 @@ _STAGES = {
     "research": ("Researching", 0.2),
     "compare": ("Comparing", 0.8),
 }
+_ALL_BUT_STORED = 0.98
 
 
 class RunContext:
@@ -118,18 +119,33 @@ class RunContext:
         paused = event(EventType.WORKFLOW_PAUSED, reason, fault=fault, **self.pause.state.coded)
         await self.announce(paused, status=Status.PAUSED, step=reason)
 
+    def reach(self, name: str, done: float) -> None:
+        """Count a fraction of the last stage as done. Progress moves in whole percents."""
+        part = _STAGES[name][1]
+        self._reached = max(self._reached, round(part + (_ALL_BUT_STORED - part) * done, 2))
+
+    async def advance(self, name: str, done: float) -> None:
+        """Like `reach`, and announce the progress if it has moved."""
+        before = self._reached
+        self.reach(name, done)
+        if self._reached > before:
+            await self._announce_stage(name)
+
+    async def _announce_stage(self, name: str, *before: NewEvent) -> None:
+        shown, progress = self._shown_round, self._reached
+        message = _STAGES[name][0] + f" (round {shown})" * (shown > 1)
+        news = event(EventType.PROGRESS, message, step=name, progress=progress, round=shown)
+        await self.announce(*before, news, step=name, progress=progress)
+
     @asynccontextmanager
     async def stage(self, name: str, *before: NewEvent) -> AsyncIterator[None]:
         """Wait out a pause, announce the stage after the events `before`, and time it."""
         await self.pause.wait_until_running()
-        started, (message, part) = workflow.now(), _STAGES[name]
-        shown = self._shown_round
-        message += f" (round {shown})" * (shown > 1)
+        started = workflow.now()
         # A stage can come twice in a round, and progress must not go back.
-        self._reached = progress = max(self._reached, self._progress(part))
+        self._reached = max(self._reached, self._progress(_STAGES[name][1]))
         self.current_stage = name
-        begun = event(EventType.PROGRESS, message, step=name, progress=progress, round=shown)
-        await self.announce(*before, begun, step=name, progress=progress)
+        await self._announce_stage(name, *before)
         yield
         spent = (workflow.now() - started).total_seconds()
         self.state.timings[name] = round(self.state.timings.get(name, 0) + spent, 3)
@@ -158,6 +174,6 @@ class RunContext:
 
     def _progress(self, part: float) -> float:
         """The number of rounds is not known in advance, so each takes 70% of what is left."""
-        if self.job.max_iterations == 1:
+        if self.job.max_iterations == 1 or self.job.kind in ("table", "diff", "check"):
             return part
         return round(1 - 0.3 ** (self.round - 1) * (1 - 0.7 * part), 3)

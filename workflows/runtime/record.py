@@ -1,5 +1,8 @@
 """Answering a run from the cache, carrying it into a new history, and storing its result."""
 
+from collections.abc import Awaitable, Callable
+from typing import Any, NoReturn
+
 from temporalio import workflow
 from temporalio.exceptions import FailureError
 
@@ -31,16 +34,22 @@ async def keep_history_short(context: RunContext, rounds_per_history: int) -> No
     state = context.state
     due = len(state.iterations) % rounds_per_history == 0
     if not state.stop_reason and (due or workflow.info().is_continue_as_new_suggested()):
-        await workflow.wait_condition(workflow.all_handlers_finished)
-        state.hold = context.pause.state
-        workflow.continue_as_new(state, task_timeout=policies.TASK_TIMEOUT)
+        await continue_as_new(context)
 
 
-async def archive(context: RunContext) -> Report:
+async def continue_as_new(context: RunContext) -> NoReturn:
+    await workflow.wait_condition(workflow.all_handlers_finished)
+    context.state.hold = context.pause.state
+    workflow.continue_as_new(context.state, task_timeout=policies.TASK_TIMEOUT)
+
+
+async def archive(
+    context: RunContext, activity: Callable[[Any, Any], Awaitable[Report]] = Archive.archive
+) -> Report:
     await context.pause.wait_until_running()
     state = context.state
     state.latest = []
     state.timings["total"] = round((workflow.now() - state.started).total_seconds(), 3)
-    report = await execute(Archive.archive, state, policies.ARCHIVE, "Render and store")
+    report = await execute(activity, state, policies.ARCHIVE, "Render and store")
     await workflow.wait_condition(workflow.all_handlers_finished)
     return report
