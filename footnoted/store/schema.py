@@ -161,7 +161,16 @@ watches = Table(
     Column("id", Text, nullable=False),
     Column("created_at", Moment, nullable=False),
     Column("body", Text, nullable=False),
+    Column("seen", LargeBinary),  # hashes of the sentences that its checks have read
     UniqueConstraint("owner", "id", name="watches_id"),
+)
+
+watch_uploads = Table(
+    "watch_uploads",
+    metadata,
+    Column("watch_key", Text, ForeignKey("watches.key", ondelete="CASCADE"), primary_key=True),
+    Column("upload_id", Text, ForeignKey("uploads.id", ondelete="CASCADE"), primary_key=True),
+    Index("watch_uploads_by_upload", "upload_id"),
 )
 
 watch_checks = Table(
@@ -183,9 +192,18 @@ deliveries = Table(
     Column("state", Text, nullable=False),
     Column("due_at", Moment),
     Column("attempts", Integer, nullable=False),
+    Column("signer", Text, nullable=False),  # the owner whose secret signs it
+    Column("host", Text, nullable=False),
     Column("body", Text, nullable=False),
     Index("deliveries_by_run", "run_key"),
     Index("deliveries_by_time", "due_at"),
+)
+
+signing_keys = Table(
+    "signing_keys",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", LargeBinary, nullable=False),
 )
 
 uploads = Table(

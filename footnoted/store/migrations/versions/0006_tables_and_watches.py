@@ -11,6 +11,10 @@ def _run() -> sa.ForeignKey:
     return sa.ForeignKey("runs.key", ondelete="CASCADE")
 
 
+def _watch() -> sa.ForeignKey:
+    return sa.ForeignKey("watches.key", ondelete="CASCADE")
+
+
 def upgrade() -> None:
     op.create_table(
         "table_rows",
@@ -27,14 +31,21 @@ def upgrade() -> None:
         sa.Column("id", sa.Text, nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("body", sa.Text, nullable=False),
+        sa.Column("seen", sa.LargeBinary),
         sa.UniqueConstraint("owner", "id", name="watches_id"),
     )
     op.create_table(
+        "watch_uploads",
+        sa.Column("watch_key", sa.Text, _watch(), primary_key=True),
+        sa.Column(
+            "upload_id", sa.Text, sa.ForeignKey("uploads.id", ondelete="CASCADE"), primary_key=True
+        ),
+    )
+    op.create_index("watch_uploads_by_upload", "watch_uploads", ["upload_id"])
+    op.create_table(
         "watch_checks",
         sa.Column("run_key", sa.Text, _run(), primary_key=True),
-        sa.Column(
-            "watch_key", sa.Text, sa.ForeignKey("watches.key", ondelete="CASCADE"), nullable=False
-        ),
+        sa.Column("watch_key", sa.Text, _watch(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("body", sa.Text, nullable=False),
     )
@@ -46,7 +57,14 @@ def upgrade() -> None:
         sa.Column("state", sa.Text, nullable=False),
         sa.Column("due_at", sa.DateTime(timezone=True)),
         sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("signer", sa.Text, nullable=False),
+        sa.Column("host", sa.Text, nullable=False),
         sa.Column("body", sa.Text, nullable=False),
     )
     op.create_index("deliveries_by_run", "deliveries", ["run_key"])
     op.create_index("deliveries_by_time", "deliveries", ["due_at"])
+    op.create_table(
+        "signing_keys",
+        sa.Column("name", sa.Text, primary_key=True),
+        sa.Column("value", sa.LargeBinary, nullable=False),
+    )
