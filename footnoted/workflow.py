@@ -1,4 +1,4 @@
-"""The research workflow's types and names, for your own workflows, Schedules and clients.
+"""The workflows' types and names, for your own workflows, Schedules and clients.
 
 This module can be imported inside a workflow's sandbox.
 """
@@ -10,13 +10,16 @@ from temporalio.exceptions import ApplicationError
 
 # Otherwise the sandbox would build these types again for each run of the importing workflow.
 with workflow.unsafe.imports_passed_through():
+    from footnoted.models.columns import Column, Row
     from footnoted.models.control import PlanDecision, PlanReview, RunStatus, SubTaskEdit
     from footnoted.models.names import QueryName, SignalName, UpdateName, WorkflowName
     from footnoted.models.plan import Plan
     from footnoted.models.report import Report, Status
     from footnoted.models.request import ResearchRequest
+    from footnoted.models.table_request import TableRequest
 
 __all__ = [
+    "Column",
     "Plan",
     "PlanDecision",
     "PlanReview",
@@ -24,23 +27,19 @@ __all__ = [
     "Report",
     "ResearchRequest",
     "ResearchWorkflow",
+    "Row",
     "RunStatus",
     "SignalName",
     "Status",
     "SubTaskEdit",
+    "TableRequest",
+    "TableWorkflow",
     "UpdateName",
     "WorkflowName",
 ]
 
 
-@workflow.defn(name=WorkflowName.RESEARCH.value)
-class ResearchWorkflow:
-    """The interface of the workflow that footnoted's workers run. Register it on no worker."""
-
-    @workflow.run
-    async def run(self, request: ResearchRequest) -> Report:
-        _not_here()
-
+class _RunWorkflow:
     @workflow.signal(name=SignalName.PAUSE.value)
     async def pause(self, reason: str) -> None:
         """Start no further step until `resume`. Calls in flight finish."""
@@ -59,6 +58,15 @@ class ResearchWorkflow:
     def status(self) -> RunStatus:
         _not_here()
 
+
+@workflow.defn(name=WorkflowName.RESEARCH.value)
+class ResearchWorkflow(_RunWorkflow):
+    """The interface of the workflow that footnoted's workers run. Register it on no worker."""
+
+    @workflow.run
+    async def run(self, request: ResearchRequest) -> Report:
+        _not_here()
+
     @workflow.query(name=QueryName.PLAN.value)
     def plan(self) -> Plan | None:
         _not_here()
@@ -69,9 +77,18 @@ class ResearchWorkflow:
         _not_here()
 
 
+@workflow.defn(name=WorkflowName.TABLE.value)
+class TableWorkflow(_RunWorkflow):
+    """The interface of the workflow that fills in a table. Register it on no worker."""
+
+    @workflow.run
+    async def run(self, request: TableRequest) -> Report:
+        _not_here()
+
+
 def _not_here() -> NoReturn:
     raise ApplicationError(
-        "footnoted.workflow.ResearchWorkflow only describes the workflow. Take it off your worker, "
-        "and start it on the task queue of `footnoted worker`.",
+        f"footnoted.workflow.{workflow.info().workflow_type} only describes the workflow. "
+        "Take it off your worker, and start it on the task queue of `footnoted worker`.",
         non_retryable=True,
     )
