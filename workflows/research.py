@@ -1,11 +1,13 @@
 """The workflow that answers one question: its input, and the review of its plan."""
 
+from contextlib import suppress
 from typing import Any
 
 from temporalio import workflow
+from temporalio.exceptions import ApplicationError
 
-from footnoted.models.control import PlanDecision, PlanReview
-from footnoted.models.names import PatchName, QueryName, UpdateName, WorkflowName
+from footnoted.models.control import PauseState, PlanDecision, PlanReview
+from footnoted.models.names import PatchName, QueryName, SignalName, UpdateName, WorkflowName
 from footnoted.models.plan import Plan
 from footnoted.models.report import Report
 from footnoted.models.state import RunState
@@ -52,6 +54,15 @@ class ResearchWorkflow(RunWorkflow):
     @review_plan.validator
     def _validate_decision(self, decision: PlanDecision) -> None:
         self._require_reviewer().validate(decision)
+
+    async def _announce_fault(self, paused: PauseState) -> None:
+        """A watch's check is told too, or whoever follows it would wait in silence."""
+        await super()._announce_fault(paused)
+        parent = workflow.info().parent
+        if parent and self._context and self._context.job.watch:
+            with suppress(ApplicationError):  # The check may have been cancelled just now.
+                check = workflow.get_external_workflow_handle(parent.workflow_id)
+                await check.signal(SignalName.FAULT, paused)
 
     def _require_reviewer(self) -> PlanReviewer:
         if self._reviewer is None:

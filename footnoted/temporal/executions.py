@@ -32,6 +32,7 @@ from footnoted.text.markdown import escape
 # If a worker is killed inside a workflow task, the run is delayed by this long.
 TASK_TIMEOUT = timedelta(seconds=5)
 RPC_TIMEOUT = timedelta(seconds=20)
+REQUESTS_AT_ONCE = 10  # about the children of one run, of which a table has up to 1,000
 # A decision on a plan is awaited for this long, since a model may have to revise the plan.
 _DECISION_SECONDS = 180
 # An idle worker polls again within a minute, so one that is silent for this long is dead.
@@ -65,7 +66,7 @@ class Executions:
         """Start the run's workflow. A second start while it is open does nothing."""
         job = run.job
         try:
-            with self._errors():
+            with self.errors():
                 await self._client.start_workflow(
                     _WORKFLOWS[job.kind],
                     job.model_dump(mode="json"),
@@ -82,7 +83,7 @@ class Executions:
 
     async def describe(self, run: RunRecord) -> WorkflowExecutionDescription | None:
         """Describe this run's workflow, and never that of another run with the same id."""
-        with self._errors(), unless_gone():
+        with self.errors(), unless_gone():
             found = await self._handle(run).describe(rpc_timeout=RPC_TIMEOUT)
             if key := await found.memo_value("key", None):
                 return found if key == run.job.key else None
@@ -112,7 +113,7 @@ class Executions:
         if found.status is WorkflowExecutionStatus.TIMED_OUT:
             return Status.TIMEOUT, "The workflow timed out in Temporal."
         try:
-            with self._errors():
+            with self.errors():
                 await self._client.get_workflow_handle(found.id, run_id=found.run_id).result()
         except WorkflowFailureError as failure:
             cause = _root(failure)
@@ -132,7 +133,7 @@ class Executions:
         """
         if found.status not in _OPEN:
             return None
-        with self._errors(), unless_gone():
+        with self.errors(), unless_gone():
             if cause := await failing_task(self._client, found, since, RPC_TIMEOUT):
                 return cause
             children = (c for c in found.raw_description.pending_children if c.run_id)
@@ -150,7 +151,7 @@ class Executions:
 
     async def is_working(self, id: str) -> bool:
         """Whether a step of the workflow, or of one of its children, is under way."""
-        with self._errors(), unless_gone():
+        with self.errors(), unless_gone():
             found = await self._client.get_workflow_handle(id).describe(rpc_timeout=RPC_TIMEOUT)
             pending = found.raw_description
             children = (self.is_working(child.workflow_id) for child in pending.pending_children)
@@ -158,7 +159,7 @@ class Executions:
         return False
 
     async def signal(self, run: RunRecord, name: SignalName, *args: object) -> None:
-        with self._errors(), unless_gone():
+        with self.errors(), unless_gone():
             await self._handle(run).signal(name, args=args, rpc_timeout=RPC_TIMEOUT)
 
     async def decide(self, run: RunRecord, decision: PlanDecision) -> PlanReview:
@@ -170,7 +171,7 @@ class Executions:
             UpdateName.REVIEW_PLAN, decision, result_type=PlanReview
         )
         try:
-            with self._errors(), unless_gone():
+            with self.errors(), unless_gone():
                 review: PlanReview = await asyncio.wait_for(update, _DECISION_SECONDS)
                 return review
         except WorkflowUpdateFailedError as failure:
@@ -196,11 +197,11 @@ class Executions:
         raise Conflict(f"The run {run.job.id} has ended already.", code="run_ended")
 
     async def cancel(self, run: RunRecord, reason: str) -> None:
-        with self._errors(), unless_gone():
+        with self.errors(), unless_gone():
             await self._handle(run).cancel(reason=reason, rpc_timeout=RPC_TIMEOUT)
 
     async def terminate(self, run: RunRecord, reason: str) -> None:
-        with self._errors(), unless_gone():
+        with self.errors(), unless_gone():
             await self._handle(run).terminate(reason=reason, rpc_timeout=RPC_TIMEOUT)
 
     async def has_worker(self, queue: str) -> bool:
@@ -222,7 +223,7 @@ class Executions:
             task_queue_type=kind,
             report_stats=True,
         )
-        with self._errors():
+        with self.errors():
             service = self._client.workflow_service
             return await service.describe_task_queue(request, retry=True, timeout=RPC_TIMEOUT)
 
@@ -230,7 +231,8 @@ class Executions:
         return self._client.get_workflow_handle(run.job.id)
 
     @contextmanager
-    def _errors(self) -> Iterator[None]:
+    def errors(self) -> Iterator[None]:
+        """Turn the failure of a call to Temporal into one of our errors."""
         self.service.check()
         try:
             yield
