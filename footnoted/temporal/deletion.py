@@ -18,7 +18,7 @@ from footnoted.store import space
 from footnoted.store.leftovers import Leftover
 from footnoted.temporal.connection import TemporalService
 from footnoted.temporal.embedded.server import Server
-from footnoted.temporal.executions import RPC_TIMEOUT, unless_gone
+from footnoted.temporal.executions import REQUESTS_AT_ONCE, RPC_TIMEOUT, unless_gone
 
 # Temporal puts off deleting a workflow until its closing has been acknowledged, which by default
 # happens every 30 seconds.
@@ -36,14 +36,15 @@ async def delete_histories(service: TemporalService, runs: Sequence[Leftover]) -
 
     Return the number of runs that it had.
     """
-    client = service.client
+    client, slots = service.client, asyncio.Semaphore(REQUESTS_AT_ONCE)
     try:
-        families = [await _executions_of(client, run) for run in runs]
+        families = [await _executions_of(client, run, slots) for run in runs]
         executions = [each for family in families for each in family]
+        # Children go first, so that a deletion that is cut off can still find the rest.
         for each in executions:
             await _delete(client, each)
-        async with asyncio.timeout(WAIT_SECONDS):
-            for each in executions:
+        for each in executions:
+            async with asyncio.timeout(WAIT_SECONDS):
                 while await _is_returned(client, each):  # noqa: ASYNC110 (Temporal sends no news)
                     await asyncio.sleep(_POLL_SECONDS)
     except RPCError as error:
@@ -72,7 +73,9 @@ def compact_embedded(home: Path, *, thorough: bool) -> None:
             raise StoreFault(f"Can't compact {server.database}: {error}.") from None
 
 
-async def _executions_of(client: Client, run: Leftover) -> list[Execution]:
+async def _executions_of(
+    client: Client, run: Leftover, slots: asyncio.Semaphore
+) -> list[Execution]:
     """Return the run's executions, children first, so that a second try still finds the rest."""
     # The list lags behind, so the newest execution is asked for directly.
     query = f"WorkflowId = {json.dumps(run.id, ensure_ascii=False)}"
@@ -82,7 +85,7 @@ async def _executions_of(client: Client, run: Leftover) -> list[Execution]:
     for run_id in (None, *listed):
         described = await _describe(client, run.id, run_id)
         if described and await _belongs(described, run.key):
-            found += await _family(client, Execution(run.id, described.run_id), seen)
+            found += await _family(client, Execution(run.id, described.run_id), seen, slots)
     return found
 
 
@@ -92,10 +95,19 @@ async def _belongs(found: WorkflowExecutionDescription, key: str) -> bool:
     return key in (found.run_id, first) or await found.memo_value("key", None) == key
 
 
-async def _family(client: Client, execution: Execution, seen: set[Execution]) -> list[Execution]:
+async def _family(
+    client: Client, execution: Execution, seen: set[Execution], slots: asyncio.Semaphore
+) -> list[Execution]:
     if execution in seen:
         return []
     seen.add(execution)
+    async with slots:
+        relatives = await _relatives(client, execution)
+    families = await asyncio.gather(*(_family(client, each, seen, slots) for each in relatives))
+    return [*(each for family in families for each in family), execution]
+
+
+async def _relatives(client: Client, execution: Execution) -> list[Execution]:
     relatives = []
     handle = client.get_workflow_handle(execution.id, run_id=execution.run_id)
     with unless_gone():
@@ -105,8 +117,7 @@ async def _family(client: Client, execution: Execution, seen: set[Execution]) ->
             after = event.workflow_execution_continued_as_new_event_attributes.new_execution_run_id
             relatives += [Execution(child.workflow_id, child.run_id)] if child.run_id else []
             relatives += [Execution(execution.id, run_id) for run_id in (before, after) if run_id]
-    families = [await _family(client, relative, seen) for relative in relatives]
-    return [*(each for family in families for each in family), execution]
+    return relatives
 
 
 async def _delete(client: Client, execution: Execution) -> None:

@@ -16,10 +16,10 @@ from temporalio.service import RPCError, RPCStatusCode
 from footnoted.errors import FootnotedError, NotFound, UsageError
 from footnoted.models.names import WorkflowName
 from footnoted.temporal.codec import decoded
+from footnoted.temporal.executions import REQUESTS_AT_ONCE, Executions
 
 if TYPE_CHECKING:
     from footnoted.store import RunRecord
-    from footnoted.temporal.executions import Executions
 
 MAX_FILE_BYTES = 500_000_000  # Temporal ends a workflow whose own history reaches 50 MB
 _HOW = "Save one with `temporal workflow show -w ID -o json`, or Download in the UI."
@@ -29,13 +29,13 @@ def start_of(history: WorkflowHistory) -> WorkflowExecutionStartedEventAttribute
     return history.events[0].workflow_execution_started_event_attributes
 
 
-async def fetch(temporal: "Executions", run: "RunRecord") -> list[WorkflowHistory]:
+async def fetch(temporal: Executions, run: "RunRecord") -> list[WorkflowHistory]:
     """Fetch the run's histories, and decode them."""
     converter = temporal.service.client.data_converter
     return [await decoded(history, converter) for history in await fetch_raw(temporal, run)]
 
 
-async def fetch_raw(temporal: "Executions", run: "RunRecord") -> list[WorkflowHistory]:
+async def fetch_raw(temporal: Executions, run: "RunRecord") -> list[WorkflowHistory]:
     """Fetch the run's histories, and never those of another run with the same id."""
     client = temporal.service.client
     if found := await temporal.describe(run):
@@ -55,7 +55,7 @@ async def fetch_workflow(
     client: Client, id: str, run_id: str | None = None
 ) -> list[WorkflowHistory]:
     """Fetch each history of the continue-as-new chain up to this one, each before its children."""
-    if found := await _family(client, id, run_id):
+    if found := await _family(client, id, run_id, asyncio.Semaphore(REQUESTS_AT_ONCE)):
         return found
     raise NotFound(f"There is no run or file {id}.")
 
@@ -116,19 +116,29 @@ def _parsed(saved: dict[str, Any], name: str) -> WorkflowHistory:
     return WorkflowHistory(start.workflow_id or name, events)
 
 
-async def _family(client: Client, id: str, run_id: str | None) -> list[WorkflowHistory]:
-    if (history := await _one(client, id, run_id)) is None:
-        return []
-    before = start_of(history).continued_execution_run_id
-    started = (
-        event.child_workflow_execution_started_event_attributes.workflow_execution
-        for event in history.events
-    )
-    children = await asyncio.gather(
-        *(_family(client, child.workflow_id, child.run_id) for child in started if child.run_id)
-    )
-    earlier = await _family(client, id, before) if before else []
-    return [*earlier, history, *(each for family in children for each in family)]
+async def _family(
+    client: Client, id: str, run_id: str | None, slots: asyncio.Semaphore
+) -> list[WorkflowHistory]:
+    found: list[WorkflowHistory] = []
+    while True:
+        async with slots:
+            history = await _one(client, id, run_id)
+        if history is None:
+            return found
+        started = (
+            event.child_workflow_execution_started_event_attributes.workflow_execution
+            for event in history.events
+        )
+        children = await asyncio.gather(
+            *(
+                _family(client, each.workflow_id, each.run_id, slots)
+                for each in started
+                if each.run_id
+            )
+        )
+        found[:0] = [history, *(each for family in children for each in family)]
+        if not (run_id := start_of(history).continued_execution_run_id):
+            return found
 
 
 async def _one(client: Client, id: str, run_id: str | None) -> WorkflowHistory | None:
