@@ -39,7 +39,8 @@ async def print_runs(
         name = job.id if typable and job.id not in seen else job.key
         seen.add(job.id)
         started = _local(record.created_at)
-        rows.append((one_line(name), state, started, job.research_strategy, one_line(job.query)))
+        question = f"[{job.kind}] " * (job.kind != "research") + one_line(job.query)
+        rows.append((one_line(name), state, started, job.research_strategy, question))
     if not rows:
         say("No such runs." if status or session else 'No runs yet. Try: footnoted ask "QUESTION"')
     elif sys.stdout.isatty():
@@ -118,6 +119,7 @@ def _entry(record: RunRecord, state: str) -> dict[str, Any]:
     return {
         "task_id": job.id,
         "key": job.key,
+        "kind": job.kind,
         "query": job.query,
         "research_strategy": job.research_strategy,
         "session_id": job.session_id,

@@ -53,6 +53,12 @@ class Output:
                 f"The report is kept: footnoted export {report.task_id} -o FILE"
             ) from None
         terminal.say(f"Saved {file}" + ("" if content else ", empty: the report has no sources"))
+        if (table := report.metadata.table) and report.status is not Status.COMPLETED:
+            ended = sum(row.has_ended for row in table.rows)
+            terminal.say(
+                f"Warning: the table is incomplete (status: {report.status.name.lower()}). "
+                f"Rows finished: {ended:,} of {len(table.rows):,}."
+            )
 
 
 def exit_status(report: Report) -> int:
@@ -108,5 +114,13 @@ def _print_markdown(report: Report) -> None:
     from footnoted.render.plain import for_reading
 
     console, text = Console(), terminal.inert(for_reading(report))
+    width = min(console.width, READING_WIDTH)
     console.print()
-    console.print(Markdown(text, hyperlinks=False), width=min(console.width, READING_WIDTH))
+    if (table := report.metadata.table) and table.rows:
+        from footnoted.cli.table_output import print_table
+        from footnoted.render.table.text import around_table
+
+        head, text = around_table(text)
+        console.print(Markdown(head, hyperlinks=False), "", width=width)
+        print_table(console, table, report.metadata.language)
+    console.print(Markdown(text, hyperlinks=False), width=width)

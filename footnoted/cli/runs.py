@@ -71,20 +71,23 @@ def show(
     from footnoted.cli.listing import print_state, print_usage
     from footnoted.cli.output import Output, exit_status
     from footnoted.cli.researchers import print_all, print_latest, research_events
+    from footnoted.models.report import Status
 
     async def look_up(client: "ResearchClient") -> tuple["Report", list["Event"]]:
         report = await _look_up(client, id)
-        return report, [] if report.status.ended else await research_events(client, id)
+        has_all = report.status.ended or report.metadata.table
+        return report, [] if has_all else await research_events(client, id)
 
     if reading and output:
         raise UsageError("--reading prints to the screen, and can't be used with -o.")
     if reading:
         print_all(with_client(lambda client: research_events(client, id)), as_json=as_json)
         return
-    destination = Output(as_json, output)
+    destination = Output(as_json, output, kind=None)
     report, events = with_client(look_up)
     destination.deliver(report)
-    if report.result is None and not as_json:
+    if report.status is not Status.COMPLETED and not as_json:
+        print(end="\n" * bool(report.result and not output))
         print_state(report)
         print_latest(events)
     if report.metadata.calls and not as_json:
@@ -150,13 +153,13 @@ async def _look_up(client: "ResearchClient", id: str) -> "Report":
     from footnoted.client.queues import is_private
 
     run = await client.get(id)
-    report = await run.report()
+    report = await run.report_so_far()
     if report.status.ended or is_private(run.task_queue):
         return report
     try:
         async with asyncio.timeout(SERVICE_SECONDS):
             await client.backend.temporal()
-            return await run.report()
+            return await run.report_so_far()
     except UsageError as error:
         terminal.say(f"Warning: this is the run as last stored. {error}")
         return report
@@ -174,21 +177,24 @@ def export(
             "-o",
             "--output",
             metavar="FILE",
-            help=".md, .html, .docx, .json, .bib or .ris. Repeatable.",
+            help=".md, .html, .docx, .json, .bib or .ris; a table also .csv or .xlsx. Repeatable.",
         ),
     ],
 ) -> None:
     """Save a run's report, in the format that the file's extension names.
 
     The HTML is one file in which a click on a claim opens its source; print it for a PDF. BibTeX
-    and RIS hold the sources.
+    and RIS hold the sources. A table that is unfinished is saved with the rows that it has.
     """
     from footnoted.cli.output import Output
 
     async def look_up(client: "ResearchClient") -> "Report":
-        return await (await client.get(id)).report()
+        run = await client.get(id)
+        for destination in destinations:
+            destination.expect(run.job.kind)
+        return await run.report_so_far()
 
-    destinations = [Output(False, file) for file in output]
+    destinations = [Output(False, file, kind=None) for file in output]
     report = with_client(look_up)
     if report.result is None:
         state = report.status.name.lower()

@@ -60,6 +60,7 @@ class Excerpt:
 class Excerpts:
     def __init__(self, citations: list[Citation]) -> None:
         self._citations = citations
+        self._passages = {(n, p.id): p for n, c in enumerate(citations, 1) for p in c.passages}
         self._sentences = cache(self._sentences_of)
 
     def quoted(self, claim: ClaimDetail) -> list[Excerpt]:
@@ -74,9 +75,8 @@ class Excerpts:
         return shown
 
     def _around(self, quote: CitedQuote, stance: Stance) -> Excerpt:
-        passages = self._citations[quote.citation - 1].passages
-        held = (p for p in passages if p.id == quote.passage_id and quote.text in p.text)
-        passage = next(held, _alone(quote))
+        held = self._passages.get((quote.citation, quote.passage_id))
+        passage = held if held and quote.text in held.text else _alone(quote)
         start = passage.text.index(quote.text)
         return _excerpt(quote.citation, stance, passage, start, start + len(quote.text))
 

@@ -8,10 +8,9 @@ from urllib.parse import quote
 from footnoted.errors import Conflict, UsageError
 from footnoted.models.report import Report
 from footnoted.models.request import RunKind
+from footnoted.models.table import Table
 
 FORMATS = {
-    "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "md": "text/markdown; charset=utf-8",
     "html": "text/html; charset=utf-8",
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
@@ -19,7 +18,12 @@ FORMATS = {
     "bib": "application/x-bibtex; charset=utf-8",
     "ris": "application/x-research-info-systems; charset=utf-8",
 }
-_OF_TABLES_ONLY, _NOT_OF_TABLES = ("csv", "xlsx"), ("docx",)
+TABLE_FORMATS = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    **{name: media_type for name, media_type in FORMATS.items() if name != "docx"},
+}
+_ALL_FORMATS = FORMATS | TABLE_FORMATS
 _OTHER_NAMES = {"markdown": "md", "txt": "md", "htm": "html", "bibtex": "bib"}
 # File systems allow 255 bytes, and a browser adds to a name while it downloads and if it is taken.
 _NAME_CHARACTERS, _NAME_BYTES = 80, 180
@@ -44,18 +48,17 @@ class Export(NamedTuple):
 
 
 def format_of(name: str, kind: RunKind | None = None) -> str:
-    """Return the key of `FORMATS` for a format's name or a file's extension.
+    """Return a format's own name, for any of its names or a file's extension.
 
     With `kind`, the format must be one that such a run can be written in.
     """
     plain = name.strip().lower().removeprefix(".")
-    unfit = () if kind is None else _NOT_OF_TABLES if kind == "table" else _OF_TABLES_ONLY
-    fitting = [known for known in FORMATS if known not in unfit]
+    fitting = _ALL_FORMATS if kind is None else TABLE_FORMATS if kind == "table" else FORMATS
     if (format := _OTHER_NAMES.get(plain, plain)) in fitting:
         return format
     *most, last = (f".{known}" for known in fitting)
     advice = f"Use {', '.join(most)} or {last}."
-    if kind and format in FORMATS:
+    if format in _ALL_FORMATS:
         subject = "a table can't" if kind == "table" else "only a table can"
         raise UsageError(f"{subject} be written as .{format}. {advice}")
     hint = " For a PDF, print the .html from a browser." * (plain == "pdf")
@@ -73,7 +76,7 @@ def export(report: Report, format: str) -> Export:
         format, name = format_of(format, "table"), _stem(report.query) or "table"
     else:
         format, name = format_of(format, "research"), _stem(parse(report).title) or "report"
-    return Export(_content(report, format), FORMATS[format], f"{name}.{format}")
+    return Export(_content(report, format), _ALL_FORMATS[format], f"{name}.{format}")
 
 
 def show_in_notebooks() -> None:
@@ -103,10 +106,8 @@ def _content(report: Report, format: str) -> bytes:
 
     The imports are late because `ask` loads this module to check its `-o` before it starts.
     """
-    if (table := report.metadata.table) and format == "csv":
-        from footnoted.render.table.delimited import delimited
-
-        return delimited(table, report.metadata.citations, report.metadata.language)
+    if (table := report.metadata.table) and format in ("csv", "xlsx", "html"):
+        return _table_content(report, table, format)
     if format == "docx":
         from footnoted.render.word import docx
 
@@ -121,3 +122,17 @@ def _content(report: Report, format: str) -> bytes:
         return (bibtex if format == "bib" else ris)(report).encode()
     text = report.model_dump_json(indent=2) if format == "json" else report.result or ""
     return text.rstrip("\n").encode() + b"\n"
+
+
+def _table_content(report: Report, table: Table, format: str) -> bytes:
+    if format == "xlsx":
+        from footnoted.render.table.workbook import workbook
+
+        return workbook(report, table)
+    if format == "html":
+        from footnoted.render.table.page import document
+
+        return document(report, table).encode()
+    from footnoted.render.table.delimited import delimited
+
+    return delimited(table, report.metadata.citations, report.metadata.language)

@@ -6,7 +6,7 @@ and open its evidence, which is held in `<template>` elements.
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby, pairwise
@@ -51,6 +51,8 @@ class Card:
     excerpts: list[Excerpt]
     claim: ClaimDetail | None = None
     is_judged: bool = False  # The citation stands in a row whose cells have verdicts from it.
+    headline: str = ""  # With no claim, these say why a research table's cell is empty.
+    reason: str = ""
 
 
 def fragment(report: Report) -> Markup:
@@ -59,52 +61,81 @@ def fragment(report: Report) -> Markup:
 
 
 def document(report: Report) -> str:
-    """Return a whole page. Its security policy allows only its own style and script, by hash."""
     parsed = parse(report)
-    style, script = ((VIEW / f"report.{kind}").read_text("utf-8") for kind in ("css", "js"))
+    return whole_page(report, parsed.title, _article(report, parsed))
+
+
+def whole_page(
+    report: Report, title: str, content: Markup, views: Sequence[str] = ("report",)
+) -> str:
+    """Return a page whose security policy allows only the views' own style and script, by hash."""
+    style, script = (
+        "".join((VIEW / f"{view}.{kind}").read_text("utf-8") for view in views)
+        for kind in ("css", "js")
+    )
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
-    page = _templates().get_template("document.html.j2")
+    page = templates().get_template("document.html.j2")
     return page.render(
-        title=parsed.title,
+        title=title,
         language=report.metadata.language or "en",
         policy=Markup(policy),
         style=Markup(style),
         script=Markup(script),
-        article=_article(report, parsed),
+        article=content,
     )
 
 
-def _article(report: Report, parsed: Parsed) -> Markup:
-    label = Labels(report.metadata.language)
-    body = _Body(report, label)
-    heading, blocks = body.inline(parsed.title_spans), body.blocks(parsed.blocks)
-    kinds = dict.fromkeys(claim.kind for claim in claims_of(report))
-    article = _templates().get_template("report.html.j2")
+def article(
+    report: Report,
+    parsed: Parsed,
+    body: "Body",
+    *,
+    blocks: Sequence[Markup | Token],
+    cards: Mapping[str, Card],
+    kinds: Kinds,
+    hint: str,
+    classes: str = "report",
+) -> Markup:
+    """Put the written blocks between the report's head and its sources, with their cards."""
+    present = dict.fromkeys(claim.kind for claim in claims_of(report))
+    template = templates().get_template("report.html.j2")
     return Markup(
-        article.render(
+        template.render(
             report=report,
+            classes=classes,
             title=parsed.title,
-            heading=heading,
+            heading=body.heading,
             question=one_line(report.query),
             folds_question=has_long_question(report),
-            label=label,
+            label=Labels(report.metadata.language),
+            hint=hint,
             blocks=blocks,
-            cards=body.cards(),
-            kinds=body.kinds,
-            legend=[kind for kind in kinds if kind != "fact"],
+            cards=cards,
+            kinds=kinds,
+            legend=[kind for kind in present if kind != "fact"],
             numbers=numbers_of(report),
             passages=body.excerpts.passages,
         )
     )
 
 
-class _Body:
+def _article(report: Report, parsed: Parsed) -> Markup:
+    label = Labels(report.metadata.language)
+    body = Body(report, label, parsed.title_spans)
+    blocks = body.blocks(parsed.blocks)
+    hint = label("hint_checked" if claims_of(report) else "hint_unchecked")
+    return article(
+        report, parsed, body, blocks=blocks, cards=body.cards(), kinds=body.kinds, hint=hint
+    )
+
+
+class Body:
     """Writes the blocks, and collects a card for each thing in them that can be clicked."""
 
-    def __init__(self, report: Report, label: Labels) -> None:
+    def __init__(self, report: Report, label: Labels, title: Sequence[TextSpan]) -> None:
         self._claims, self._label = claims_of(report), label
         self.excerpts = Excerpts(report.metadata.citations)
         self.kinds, self._numbers = Kinds(self._claims, label), numbers_of(report)
@@ -113,6 +144,7 @@ class _Body:
         self._loose: list[tuple[int, str, list[ClaimDetail]]] = []
         self._read = ""  # the text so far of this paragraph or row
         self._row: list[ClaimDetail] | None = None  # the claims so far of this row
+        self.heading = self.inline(title)
 
     def blocks(self, tokens: Sequence[Token]) -> list[Markup | Token]:
         """Return the blocks as pieces of HTML. The template writes those that stay tokens."""
@@ -188,7 +220,7 @@ class _Body:
     def _spans(self, spans: Sequence[TextSpan]) -> Markup:
         pieces = []
         for cites, group in groupby(spans, lambda span: span.kind == "cite"):
-            text = Markup().join(map(self._cite if cites else self._span, group))
+            text = Markup().join(map(self.cite if cites else self._span, group))
             # The word joiner keeps a citation on the line of the word before it.
             pieces.append(Markup('<sup class="cites">&NoBreak;%s</sup>') % text if cites else text)
         return Markup().join(pieces)
@@ -204,7 +236,7 @@ class _Body:
             text = Markup(f"<{tag}>%s</{tag}>") % text
         return text
 
-    def _cite(self, span: TextSpan) -> Markup:
+    def cite(self, span: TextSpan) -> Markup:
         number = int(span.text)
         shown = self._numbers[number - 1]
         if span.claim is not None:
@@ -218,7 +250,7 @@ class _Body:
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(VIEW),
         autoescape=True,

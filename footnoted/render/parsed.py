@@ -43,7 +43,7 @@ _GLUE = "\ufdd0"
 _FLAG = re.compile(r" ?\(\*\*⚠ ([^*\n]+)\*\*\)")
 _MARKER = rf"{_OPEN}(?P<claim>\d*){_CLOSE}|{_OPEN}!(?P<flag>[^{_CLOSE}]*){_CLOSE}"
 _IN_CODE = re.compile(_MARKER)
-_IN_PROSE = re.compile(rf"{_MARKER}| ?\[(?P<cite>[1-9]\d{{0,4}})\]")
+_IN_PROSE = re.compile(rf"{_MARKER}| ?\[(?P<cite>[1-9]\d{{0,5}})\]")
 # This matches the characters that XML forbids or that a terminal acts on, and the bidirectional
 # overrides, which reorder a line.
 _UNPRINTABLE = re.compile(

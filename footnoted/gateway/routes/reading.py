@@ -13,6 +13,7 @@ from footnoted.models.report import Report, Status
 from footnoted.models.request import Job
 from footnoted.render.export import export
 from footnoted.render.html import fragment
+from footnoted.render.table import page as table_page
 
 router = APIRouter(prefix="/tasks/{task_id}", tags=["reading"])
 
@@ -64,9 +65,12 @@ async def get_timeline(run: Task, mode: Literal["summary", "full"] = "summary") 
 
 @router.get("/export", response_class=Response)
 async def export_report(
-    run: Task, format: Annotated[str, Query(description="md, html, docx, json, bib or ris")] = "md"
+    run: Task,
+    format: Annotated[
+        str, Query(description="md, html, docx, json, bib or ris; a table also csv or xlsx")
+    ] = "md",
 ) -> Response:
-    made = await asyncio.to_thread(export, await run.report(), format)
+    made = await asyncio.to_thread(export, await run.report_so_far(), format)
     headers = {"Content-Disposition": made.disposition}
     return Response(made.content, media_type=made.media_type, headers=headers)
 
@@ -74,14 +78,19 @@ async def export_report(
 @router.get("/article")
 async def get_article(run: Task) -> Json:
     """The reading view as HTML, the options to send a follow-up with, and what a fork replaces."""
-    report = await run.report()
+    report = await run.report_so_far()
     if report.result is None:
         raise Conflict(f"The run {run.id} has no report: it is {report.status.name.lower()}.")
     return {
-        "html": await asyncio.to_thread(fragment, report),
+        "html": await asyncio.to_thread(_html, report),
         "follow_up": _follow_up(run.job),
         "rewrite": _rewrite(run.job, report),
     }
+
+
+def _html(report: Report) -> str:
+    table = report.metadata.table
+    return table_page.fragment(report, table) if table else fragment(report)
 
 
 def _rewrite(job: Job, report: Report) -> Json | None:

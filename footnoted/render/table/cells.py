@@ -1,6 +1,6 @@
 """What every format says of a cell: its value in words, its verdict, and what it rests on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
@@ -75,6 +75,25 @@ def entries(table: Table) -> Iterator[Entry]:
     return (entry for row in table.rows for entry in entries_of(row, table))
 
 
+def detail_names(table: Table) -> list[str]:
+    return list(dict.fromkeys(name for row in table.rows for name in row.details))
+
+
+def headings(first: str, columns: Sequence[str], others: Iterable[str]) -> list[str]:
+    """Return a header in which no name repeats. It is never one of the columns that gives way."""
+    taken = {name.casefold() for name in columns}
+
+    def free(wanted: str) -> str:
+        name, number = wanted, 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{wanted} ({number})"
+        taken.add(name.casefold())
+        return name
+
+    return [free(first), *columns, *map(free, others)]
+
+
 def plain(value: CellValue | None) -> str:
     """Return a value as a program reads it. A number has no exponent and no needless zeros."""
     if isinstance(value, bool):
@@ -102,7 +121,8 @@ class TableLabels(Labels):
         return super().__call__(name, **values)
 
     def row_heading(self, table: Table) -> str:
-        return table.row_heading or self("row_heading")
+        names = [column.name for column in table.columns]
+        return headings(table.row_heading or self("row_heading"), names, [])[0]
 
     def verdict(self, entry: Entry) -> str:
         if entry.cell.value is None:

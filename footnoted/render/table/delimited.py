@@ -7,14 +7,21 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from footnoted.models.columns import Column
 from footnoted.models.report import Citation
 from footnoted.models.table import Table
 from footnoted.render.labels import readable_url
 from footnoted.render.parsed import printable
-from footnoted.render.table.cells import Entry, TableLabels, entries_of, plain
+from footnoted.render.table.cells import (
+    Entry,
+    TableLabels,
+    detail_names,
+    entries_of,
+    headings,
+    plain,
+)
 from footnoted.text.inline import without_targets
 
 _SIGNS = "=+-@"
@@ -32,25 +39,6 @@ def as_text(text: str) -> str:
     first = next((c for c in line if unicodedata.category(c) not in ("Zs", "Cf")), " ")
     is_formula = unicodedata.normalize("NFKC", first)[0] in _SIGNS
     return f"'{line}" if is_formula and not _NEGATIVE.fullmatch(line) else line
-
-
-def detail_names(table: Table) -> list[str]:
-    return list(dict.fromkeys(name for row in table.rows for name in row.details))
-
-
-def headings(first: str, columns: Sequence[str], others: Iterable[str]) -> list[str]:
-    """Return a header in which no name repeats. It is never one of the columns that gives way."""
-    taken = {name.casefold() for name in columns}
-
-    def free(wanted: str) -> str:
-        name, number = wanted, 1
-        while name.casefold() in taken:
-            number += 1
-            name = f"{wanted} ({number})"
-        taken.add(name.casefold())
-        return name
-
-    return [free(first), *columns, *map(free, others)]
 
 
 def delimited(table: Table, sources: Sequence[Citation], language: str | None) -> bytes:

@@ -33,6 +33,7 @@ en:
   empty_unfinished: not researched yet
   hint_table: Select a cell to see what it rests on, or a heading to sort by it.
   sheet_table: Table
+  sheet_incomplete: Table (incomplete)
   sheet_evidence: Evidence
   sheet_about: About
   head_column: Column
@@ -83,6 +84,7 @@ zh:
   empty_unfinished: 尚未调研
   hint_table: 点击单元格可查看其依据，点击表头可排序。
   sheet_table: 表格
+  sheet_incomplete: 表格（不完整）
   sheet_evidence: 证据
   sheet_about: 说明
   head_column: 列

@@ -13,9 +13,8 @@ from footnoted.render.table.cells import MOST_NAMED, Entry, TableLabels, entries
 from footnoted.text.inline import without_targets
 from footnoted.text.markdown import escape
 
-EMPTY, UNFINISHED = "—", "…"
 # These notices are worded as they are in a report.
-_AS_IN_A_REPORT: tuple[Kind, ...] = ("search_failed", "unread", "weaker_check")
+_AS_IN_A_REPORT: tuple[Kind, ...] = ("rows", "search_failed", "unread", "weaker_check")
 # In a group of up to this many empty cells, each is given with its own reason.
 _FEW = 3
 _MOST_DOUBTS = 20
@@ -43,14 +42,18 @@ def around_table(markdown: str) -> tuple[str, str]:
     return before, rest.partition("\n\n")[2]
 
 
-def cell_text(entry: Entry, label: TableLabels) -> str:
+def empty_sign(entry: Entry) -> str:
+    return "…" if entry.verdict == "unfinished" else "—"
+
+
+def _cell(entry: Entry, label: TableLabels) -> str:
     if entry.cell.value is None:
-        return UNFINISHED if entry.verdict == "unfinished" else EMPTY
+        return empty_sign(entry)
     flag = f"(**⚠ {label.verdict(entry)}**)" if entry.is_doubtful or entry.is_disputed else ""
-    return " ".join(filter(None, [escape(entry.text), _cites(entry.citations), flag]))
+    return " ".join(filter(None, [escape(entry.text), cites(entry.citations), flag]))
 
 
-def _cites(numbers: Iterable[int]) -> str:
+def cites(numbers: Iterable[int]) -> str:
     return "".join(f"[{number}]" for number in numbers)
 
 
@@ -91,7 +94,7 @@ def _grid(table: Table, label: TableLabels) -> str:
         [escape(name) for name in (label.row_heading(table), *(c.name for c in table.columns))],
         ["---", *("---:" if c.type in ("number", "integer") else "---" for c in table.columns)],
         *(
-            [escape(row.name), *(cell_text(entry, label) for entry in entries_of(row, table))]
+            [escape(row.name), *(_cell(entry, label) for entry in entries_of(row, table))]
             for row in table.rows
         ),
     ]
@@ -109,7 +112,7 @@ def _notes(table: Table, label: TableLabels) -> list[str]:
         doubts[_MOST_DOUBTS:] = [label("more", count=rest)]
     notes = {
         "workings": [
-            note(e, f"{escape(e.working)} {_cites(e.citations)}".strip())
+            note(e, f"{escape(e.working)} {cites(e.citations)}".strip())
             for e in valued
             if e.cell.working
         ],
