@@ -50,7 +50,7 @@ def is_document(file: BinaryIO, *, or_text: bool) -> bool:
         return is_office(file)
     if _PDF.match(head):
         return True
-    text = _decode(head, "")
+    text = decode(head, "")
     if "\x00" in text or "PRIVATE KEY-----" in text:
         return False
     return or_text or bool(_HTML.match(text)) or (records.is_json_lines(text) and "}\n{" in text)
@@ -71,7 +71,7 @@ def _parse(data: bytes, content_type: str, url: str) -> Content:
 
         return read_mail(data, parse)
     check_text_size(len(data) // 4)
-    text = _decode(data, content_type)
+    text = decode(data, content_type)
     if "ipynb" in content_type or _NOTEBOOK.match(text):
         from footnoted.documents.notebook import read_notebook
 
@@ -100,7 +100,7 @@ def _parse_text(text: str, content_type: str, url: str) -> Content:
     return read_plain(text)
 
 
-def _decode(data: bytes, content_type: str) -> str:
+def decode(data: bytes, content_type: str) -> str:
     is_html = "html" in content_type or _HTML.match(data[:_HEAD_BYTES].decode("latin-1"))
     if not is_html and "charset=" not in content_type:
         # Name a charset, or w3lib would obey a <meta charset> that a Markdown file merely quotes.

@@ -65,12 +65,22 @@ def read_json_lines(text: str) -> Content:
 
 def read_csv(text: str) -> Content:
     """Read CSV as tables, with the lines above them kept. A table of prose is read as records."""
-    text = _SEPARATOR_LINE.sub("", text, count=1) if _SEPARATOR_LINE.match(text) else text
-    delimiter, width = _shape(text)
-    if width < 2:
-        return Content(paragraphs(text))
-    rows = ([_cell(cell) for cell in row] for row in _closed_rows(text, delimiter))
+    delimiter, rows = csv_rows(text)
+    if not delimiter:
+        return Content(paragraphs(_without_separator_line(text)))
     return _joined(chain.from_iterable(map(_blocks, sheets.sheet_parts(rows))))
+
+
+def csv_rows(text: str) -> tuple[str, Iterator[list[str]]]:
+    """Return the delimiter, which is empty if there is only one column, and the rows."""
+    text = _without_separator_line(text)
+    delimiter, width = _shape(text)
+    rows = ([_cell(cell) for cell in row] for row in _closed_rows(text, delimiter))
+    return delimiter * (width > 1), rows
+
+
+def _without_separator_line(text: str) -> str:
+    return _SEPARATOR_LINE.sub("", text, count=1) if _SEPARATOR_LINE.match(text) else text
 
 
 def _blocks(part: str | sheets.Table) -> Iterator[str]:

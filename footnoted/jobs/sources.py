@@ -50,6 +50,12 @@ def remote_sources(sources: list[str]) -> list[str]:
     return [_remote(typed) or _typed_address(typed) for typed in map(_bare, sources)]
 
 
+def one_source(typed: str, *, may_be_file: bool) -> str:
+    """Check one source, and return it as a web address, an absolute path or `upload:ID`."""
+    bare = _bare(typed)
+    return _remote(bare) or (_file_or_address(bare) if may_be_file else _typed_address(bare))
+
+
 def _check_number(sources: list[str]) -> None:
     if (count := len(set(sources))) > MAX_SOURCES:
         raise UsageError(

@@ -21,10 +21,10 @@ def rows(text: str, start: int, end: int, header: str = "") -> Iterator[Row]:
     lines = [line.span() for line in _LINE.finditer(text, start, end)]
     above = header.splitlines()[-2:]
     if len(lines) > 1 and _RULE.fullmatch(text, *lines[1]):
-        names, lines = _cells(text[slice(*lines[0])]), lines[2:]
+        names, lines = cells_of(text[slice(*lines[0])]), lines[2:]
     else:
-        names = _cells(above[0]) if len(above) == 2 and _RULE.fullmatch(above[1]) else []
-    grid = [_cells(text[first:last]) for first, last in lines]
+        names = cells_of(above[0]) if len(above) == 2 and _RULE.fullmatch(above[1]) else []
+    grid = [cells_of(text[first:last]) for first, last in lines]
     labels, group = Counter(values[0] for values in grid), ""
     for (first, last), values in zip(lines, grid, strict=True):
         # A row with only a label heads a group. Nothing marks a group's end, so it is named only
@@ -36,6 +36,6 @@ def rows(text: str, start: int, end: int, header: str = "") -> Iterator[Row]:
         yield Row(first, last, list(zip(names + [""] * len(values), values, strict=False)))
 
 
-def _cells(line: str) -> list[str]:
+def cells_of(line: str) -> list[str]:
     inner = re.sub(r"^\||(?<!\\)\|$", "", line.strip())
     return [cell.strip() for cell in _BETWEEN_CELLS.split(inner)]
