@@ -21,6 +21,8 @@ from footnoted.models.research import Notebook
 from footnoted.models.state import Announcement, BareRequest, Ending, Opened, RunState
 from footnoted.models.writing import Inherited, TwoTexts
 from footnoted.render.result import assemble, evidence_ids, with_lost_calls
+from footnoted.store.runs import Attached
+from footnoted.webhooks.addresses import attached_for
 
 MAX_RESULT_BYTES = 400_000  # Temporal warns about a payload of 512 KiB, and refuses 2 MiB
 
@@ -39,11 +41,12 @@ class Archive(Activities):
                 key=typed.key,
                 profile=profile,
             )
+            attached = attached_for(Attached(webhook=typed.request.webhook), self._settings)
         except (UsageError, NotFound, Conflict) as error:
             raise ApplicationError(
                 str(error), type=FailureType.INVALID_INPUT, non_retryable=True
             ) from None
-        self._store.runs.create(job, activity.info().task_queue)
+        self._store.runs.create(job, activity.info().task_queue, attached)
         return job
 
     @activity.defn(name="open")
@@ -53,6 +56,8 @@ class Archive(Activities):
         The check comes first in a run, so that it fails before anything is spent.
         """
         self._store.runs.expect(job.key)
+        if url := self._settings.operator_webhook:  # The client's settings may not have had it.
+            self._store.deliveries.tell_operator(job, url)
         # A client that brings the worker has recorded the services. Otherwise it is done here.
         chosen = job if job.needs else with_services(job, self._settings)
         for path in chosen.scope.docs if job.searches else []:

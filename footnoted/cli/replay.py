@@ -16,6 +16,7 @@ from footnoted.cli.ask import (
     Quiet,
     RunId,
     Sections,
+    Webhook,
     Words,
 )
 from footnoted.errors import UsageError
@@ -100,6 +101,7 @@ def fork(
     max_tokens: Annotated[
         int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
     ] = None,
+    webhook: Webhook = None,
     new_id: Annotated[str | None, Option("--id", metavar="ID", help="Name the new run.")] = None,
     as_json: AsJson = False,
     output: OutputFile = None,
@@ -125,6 +127,7 @@ def fork(
         "enable_verification": verification,
         "max_cost": max_cost,
         "max_tokens": max_tokens,
+        "webhook": webhook,
     }
     # The user is the operator of this command's own worker, so the model that they name is allowed
     # there. Other workers keep their own list of allowed models.

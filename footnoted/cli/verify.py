@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from footnoted.cli import terminal
-from footnoted.cli.ask import AsJson, OutputFile, OwnWorker, Quiet
+from footnoted.cli.ask import AsJson, OutputFile, OwnWorker, Quiet, Webhook
 from footnoted.errors import UsageError
 
 if TYPE_CHECKING:
@@ -120,6 +120,7 @@ def audit(
     max_tokens: Annotated[
         int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
     ] = None,
+    webhook: Webhook = None,
     id: Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")] = None,
     as_json: AsJson = False,
     output: OutputFile = None,
@@ -137,6 +138,7 @@ def audit(
     from footnoted.jobs.options import request_from, run_id
     from footnoted.render.messages import translated
     from footnoted.settings import Settings
+    from footnoted.store.runs import Attached
     from footnoted.verification.audit.job import audit_job
 
     class Watched(Output):
@@ -156,8 +158,14 @@ def audit(
     job = job.model_copy(update={"query": translated("audit", job.query, job.language)})
     if not quiet:
         terminal.say(f"Starting {job.id}: {title}")
+    told = Attached(webhook=webhook)
     try:
-        follow(lambda client: client.launch(job), destination, quiet=quiet, worker=worker)
+        follow(
+            lambda client: client.launch(job, attached=told),
+            destination,
+            quiet=quiet,
+            worker=worker,
+        )
     except typer.Exit as ending:
         if strict and destination.faulty and not ending.exit_code:
             raise typer.Exit(FOUND_FAULT) from None

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from footnoted.client import removal
 from footnoted.client.backend import CLOSING_SECONDS, ClientBackend, log
@@ -12,6 +12,7 @@ from footnoted.client.owner import OwnerProfile, OwnerSessions
 from footnoted.client.run import Run
 from footnoted.client.uploads import OwnerUploads
 from footnoted.client.watches import OwnerWatches
+from footnoted.client.webhooks import OwnerWebhooks
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 from footnoted.jobs.dependents import dependents
 from footnoted.jobs.options import check_name, request_from, run_id, run_key
@@ -21,6 +22,8 @@ from footnoted.settings import Settings
 from footnoted.store import RunRecord
 from footnoted.store.runs import Attached
 from footnoted.store.schema import digest
+
+T = TypeVar("T")
 
 
 class ResearchClient:
@@ -35,6 +38,7 @@ class ResearchClient:
         self.sessions = OwnerSessions(backend.store, owner)
         self.uploads = OwnerUploads(backend.store, owner, backend.settings)
         self.watches = OwnerWatches(backend, owner)
+        self.webhooks = OwnerWebhooks(backend, owner, self._named)
         self._max_runs = max_runs  # the most runs that an owner may have unfinished at once
         self._runs = backend.store.runs
 
@@ -76,11 +80,11 @@ class ResearchClient:
         from footnoted.jobs.services import with_services
         from footnoted.llm.choice import check_job
 
-        name = self._new_id(id, idempotency_key)
+        name, request = self._new_id(id, idempotency_key), request_from(question, options)
         job = await asyncio.to_thread(
             resolve_following,
             self.backend.store,
-            request_from(question, options),
+            request,
             self.backend.settings,
             id=name,
             key=run_key(name),
@@ -90,7 +94,8 @@ class ResearchClient:
         await asyncio.to_thread(check_job, job, self.backend.settings)
         if self.backend.brings_worker:
             job = with_services(job, self.backend.settings)
-        return await self.launch(job, once=bool(idempotency_key))
+        attached = Attached(webhook=request.webhook)
+        return await self.launch(job, once=bool(idempotency_key), attached=attached)
 
     async def table(
         self,
@@ -128,6 +133,7 @@ class ResearchClient:
         *,
         new_id: str | None = None,
         idempotency_key: str | None = None,
+        webhook: str | None = None,
         **options: Any,
     ) -> Run:
         """Start a new run that writes or verifies again from a finished run's evidence."""
@@ -140,7 +146,7 @@ class ResearchClient:
             fork_job, old, step, options, self.backend.settings, id=name, key=run_key(name)
         )
         await asyncio.to_thread(check_job, job, self.backend.settings)
-        return await self.launch(job, once=bool(idempotency_key))
+        return await self.launch(job, once=bool(idempotency_key), attached=_telling(webhook))
 
     async def diff(
         self,
@@ -149,6 +155,7 @@ class ResearchClient:
         *,
         id: str | None = None,
         idempotency_key: str | None = None,
+        webhook: str | None = None,
         **options: Any,
     ) -> Run:
         """Start a run that tells what changed between two finished reports, or two tables."""
@@ -159,7 +166,7 @@ class ResearchClient:
         job = await asyncio.to_thread(
             diff_job, backend.store, earlier, later, options, backend.settings, id=name
         )
-        return await self.launch(job, once=bool(idempotency_key))
+        return await self.launch(job, once=bool(idempotency_key), attached=_telling(webhook))
 
     async def launch(
         self, job: Job, *, once: bool = False, attached: Attached | None = None
@@ -170,8 +177,12 @@ class ResearchClient:
         stored before its workflow is started, so a start that gets lost can be made again.
         """
         from footnoted.temporal.executions import Unreachable
+        from footnoted.webhooks.addresses import attached_for, check_operator_webhook
 
+        settings = self.backend.settings
+        attached = await asyncio.to_thread(attached_for, attached or Attached(), settings)
         if self.backend.brings_worker:
+            await asyncio.to_thread(check_operator_webhook, settings)
             await self.backend.serve(self.backend.task_queue)
         temporal = await self.backend.temporal()
         if not once:
@@ -285,6 +296,11 @@ class ResearchClient:
             await temporal.terminate(earlier, "The run has ended, and its id is used again.")
 
 
+def _telling(webhook: str | None) -> Attached:
+    """Check the option's type as that of a request."""
+    return Attached(webhook=request_from("?", {"webhook": webhook}).webhook)
+
+
 def research(
     question: str,
     *,
@@ -298,16 +314,21 @@ def research(
         async with ResearchClient.connect(settings, worker=worker) as client:
             return await (await client.submit(question, **options)).result()
 
+    return blocking(ask())
+
+
+def blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Wait for the work, whether or not this thread has a running loop."""
     try:
         asyncio.get_running_loop()
     except RuntimeError:
         pass
     else:
-        return _beside_a_running_loop(ask())
-    return asyncio.run(ask())
+        return _beside_a_running_loop(work)
+    return asyncio.run(work)
 
 
-def _beside_a_running_loop(work: Coroutine[Any, Any, Report]) -> Report:
+def _beside_a_running_loop(work: Coroutine[Any, Any, T]) -> T:
     """Run the work in a thread and a loop of its own, as a notebook has a loop running already."""
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)

@@ -12,6 +12,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from footnoted.client import queues
+from footnoted.client.first_attempts import deliver_or_warn
 from footnoted.errors import FootnotedError
 from footnoted.models.report import Status
 from footnoted.settings import Settings
@@ -92,6 +93,7 @@ class ClientBackend:
         self._workers: dict[str, asyncio.Task[str]] = {}
         self._served: dict[str, RunRecord] = {}
         self._alive_until: dict[str, float] = {}
+        self._delivering: dict[str, asyncio.Task[None]] = {}
 
     @classmethod
     @asynccontextmanager
@@ -143,6 +145,13 @@ class ClientBackend:
         if run.task_queue in self._workers:
             self._served[run.job.key] = run
 
+    def ended(self, run: RunRecord) -> None:
+        """Begin to send the webhooks of a run that has ended. Closing waits briefly for them."""
+        key = run.job.key
+        if key not in self._delivering:
+            self._delivering[key] = asyncio.create_task(self._deliver(run))
+            self._delivering[key].add_done_callback(lambda _: self._delivering.pop(key))
+
     async def lacks_worker(self, queue: str) -> bool:
         """Return True only if the queue is known to have no worker.
 
@@ -166,6 +175,24 @@ class ClientBackend:
             async with worker_process(self.settings, queue, show_log=show_log) as worker:
                 return await worker.died()
 
+    async def _deliver(self, run: RunRecord) -> None:
+        with suppress(FootnotedError):  # The messages stay in the store, for a worker to send.
+            if await asyncio.to_thread(self.store.deliveries.unsettled, [run.job.key]):
+                queue = run.task_queue
+                at_once = queue in self._workers or await self.lacks_worker(queue)
+                await deliver_or_warn(self.store, self.settings, run, at_once=at_once)
+
+    async def _wait_for_webhooks(self) -> None:
+        # The worker of `serve` comes back to its queue, but that of a command does not.
+        ours = [
+            key
+            for key, run in self._served.items()
+            if self.brings_worker or queues.is_private(run.task_queue)
+        ]
+        for key in await asyncio.to_thread(self.store.deliveries.unsettled, ours) if ours else ():
+            self.ended(self._served[key])
+        await asyncio.gather(*self._delivering.values())
+
     async def _close(self) -> None:
         try:
             await self.changes.close()
@@ -173,10 +200,13 @@ class ClientBackend:
                 await asyncio.wait_for(self._wait_for_paused_runs(), DRAIN_SECONDS)
             with suppress(TimeoutError, FootnotedError):  # the results are in the store already
                 await asyncio.wait_for(self._wait_for_runs(), CLOSING_SECONDS)
+            with suppress(FootnotedError):
+                await self._wait_for_webhooks()
         finally:
-            for worker in self._workers.values():
-                worker.cancel()
-            await asyncio.gather(*self._workers.values(), return_exceptions=True)
+            tasks = [*self._workers.values(), *self._delivering.values()]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _wait_for_paused_runs(self) -> None:
         """Let the calls in flight finish, since stopping the worker would waste them."""

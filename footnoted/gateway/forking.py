@@ -32,6 +32,7 @@ class ForkRequest(Model):
     max_cost: float | None = Field(None, gt=0, allow_inf_nan=False)
     max_tokens: int | None = Field(None, gt=0, le=10**12, strict=True)
     on_fault: Annotated[OnFault | None, BeforeValidator(folded)] = None
+    webhook: str | None = None
 
     def options(self, settings: Settings) -> dict[str, Any]:
         if self.model and self.model not in (models := models_offered(settings)):

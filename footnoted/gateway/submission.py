@@ -33,7 +33,7 @@ _OTHER_NAMES = {
 }
 _OPERATORS_OWN = {"docs", "base_url", "api_base", "api_key"} | {
     name for name in Settings.model_fields if name.endswith(("_url", "_key", "_file"))
-}
+} - {"webhook_url"}  # This name may be in use as a caller's own key in `context`.
 _NOT_OPTIONS = {"query", "context", "warnings", "docs"}
 # Only these are read from `context`. Never add one: the name may be in use as a caller's own key.
 _IN_CONTEXT = {

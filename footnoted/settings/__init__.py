@@ -16,6 +16,7 @@ from footnoted.settings.groups import (
     RankingSettings,
     SourceSettings,
     VerificationSettings,
+    WebhookSettings,
 )
 
 
@@ -25,6 +26,7 @@ class Settings(
     RankingSettings,
     VerificationSettings,
     CacheSettings,
+    WebhookSettings,
     GatewaySettings,
     BaseSettings,
 ):

@@ -1,6 +1,8 @@
 """The settings, in one group for each topic. `Settings` combines them."""
 
 import re
+from base64 import b64decode
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -22,6 +24,7 @@ from footnoted.settings.headers import fits_a_header, parse_headers
 
 PerMillion = Annotated[float, Field(ge=0, allow_inf_nan=False)]  # USD for a million tokens
 DEFAULT_NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+SECRET_PREFIX = "whsec_"  # marks a webhook secret that is written in base64
 _YEAR = 365 * 24 * 3600
 # A shorter key is a stand-in such as "ollama", and may well be a word of a reply.
 _REAL_KEY_LENGTH = 7
@@ -32,6 +35,15 @@ def _split(value: object) -> object:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return value
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        HttpUrl(url)
+    except ValueError:
+        return False
+    # HttpUrl forgives missing slashes, which the HTTP client does not.
+    return bool(re.match(r"https?://[^/]", url.strip(), re.IGNORECASE))
 
 
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
@@ -71,12 +83,7 @@ class ModelSettings(BaseModel):
     @field_validator("llm_base_url")
     @classmethod
     def _web_address(cls, url: str) -> str:
-        try:
-            HttpUrl(url)
-        except ValueError:
-            url = ""
-        # HttpUrl forgives missing slashes, which the HTTP client does not.
-        if not re.match(r"https?://[^/]", url.strip(), re.IGNORECASE):
+        if not _is_web_address(url):
             raise ValueError("it must be an address such as http://localhost:11434/v1")
         return url.strip()
 
@@ -178,6 +185,43 @@ class CacheSettings(BaseModel):
     # Each owner keeps this many cached reports, the most recently used ones.
     cache_reports: int = Field(100, ge=0)
     redis_url: SecretStr | None = None
+
+
+class WebhookSettings(BaseModel):
+    # This address is told of every run's end and every watch's change. It may hold a token.
+    webhook_url: SecretStr | None = None
+    webhook_secret: SecretStr | None = None  # If it is unset, the store keeps a generated one.
+
+    @field_validator("webhook_url")
+    @classmethod
+    def _webhook_address(cls, url: SecretStr | None) -> SecretStr | None:
+        text = url.get_secret_value().strip() if url else ""
+        if text and not _is_web_address(text):
+            raise ValueError("it must be an address such as https://example.com/hook")
+        return SecretStr(text) if text else None
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _usable_secret(cls, secret: SecretStr | None) -> SecretStr | None:
+        text = secret.get_secret_value().strip() if secret else ""
+        with suppress(ValueError):
+            if not text or _signing_key(text):
+                return SecretStr(text) if text else None
+        raise ValueError(f"what follows {SECRET_PREFIX} must be base64")
+
+    @property
+    def operator_webhook(self) -> str | None:
+        return self.webhook_url.get_secret_value() if self.webhook_url else None
+
+    def webhook_key(self) -> bytes | None:
+        return _signing_key(self.webhook_secret.get_secret_value()) if self.webhook_secret else None
+
+
+def _signing_key(secret: str) -> bytes:
+    if not secret.startswith(SECRET_PREFIX):
+        return secret.encode(errors="surrogateescape")
+    encoded = secret.removeprefix(SECRET_PREFIX).rstrip("=")
+    return b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
 
 
 class GatewaySettings(BaseModel):

@@ -11,15 +11,16 @@ from sqlalchemy import ColumnElement, Connection, Row, case, exists, func, selec
 from footnoted.errors import NotFound, TooMany
 from footnoted.models import columns
 from footnoted.models.base import Model
-from footnoted.models.event import EventType, NewEvent
+from footnoted.models.event import EventType
 from footnoted.models.report import Metadata, Outcome, Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job, SearchScope
 from footnoted.models.state import RunState
 from footnoted.models.usage import Usage
-from footnoted.store.counters import Count, add_counts, timed
+from footnoted.store.closing import close_run
 from footnoted.store.database import Database, lock_owner
 from footnoted.store.deletion import delete_run
-from footnoted.store.events import add_events, calls_in, events_of, lock_run
+from footnoted.store.deliveries import await_ending
+from footnoted.store.events import calls_in, events_of, lock_run
 from footnoted.store.schema import cache, now, runs, sessions
 from footnoted.store.tables import add_rows
 from footnoted.store.uploads import link_uploads
@@ -59,6 +60,7 @@ class Attached(Model):
 
     rows: list[columns.Row] = []
     webhook: str | None = None
+    operator_webhook: str | None = None
 
 
 class Runs:
@@ -69,7 +71,7 @@ class Runs:
         """Record a queued run, unless its key is known already."""
         with self._database.write() as connection:
             if self._insert(connection, job, task_queue, attached):
-                link_uploads(connection, job)
+                link_uploads(connection, job, rows=attached.rows if attached else ())
 
     def expect(self, key: str) -> None:
         """Raise `NotFound` unless this is the store in which the run was recorded."""
@@ -105,7 +107,8 @@ class Runs:
                     limit=limit,
                 )
             if self._insert(connection, job, task_queue, attached):
-                link_uploads(connection, job, required=_added_sources(connection, job))
+                rows = attached.rows if attached else ()
+                link_uploads(connection, job, required=_added_sources(connection, job), rows=rows)
             made = connection.execute(_RECORDS.where(runs.c.key == job.key)).one()
             return _record(connection, made)
 
@@ -137,6 +140,7 @@ class Runs:
             connection.execute(session, {"owner": job.owner, "id": job.session_id, **times})
         if is_new and attached:
             add_rows(connection, job.key, attached.rows)
+            await_ending(connection, job, attached.webhook, attached.operator_webhook)
         return is_new
 
     def update(
@@ -171,7 +175,7 @@ class Runs:
         with self._database.write() as connection:
             run = lock_run(connection, key)
             if not Status(run.status).ended:
-                _close(connection, run, report)
+                close_run(connection, run, report)
                 if state:
                     kept = runs.update().values(dossier=state.model_dump_json())
                     connection.execute(kept.where(runs.c.key == key))
@@ -193,7 +197,8 @@ class Runs:
                 return  # the run was deleted, so there is nothing to end
             if not Status(run.status).ended:
                 ending = {"status": status, "error": error, "updated_at": now()}
-                _close(connection, run, _report(connection, key).model_copy(update=ending), coded)
+                report = _report(connection, key).model_copy(update=ending)
+                close_run(connection, run, report, coded)
 
     def report(self, key: str) -> Report:
         """Return the run's report. For an unfinished run, build a partial one from its events."""
@@ -372,41 +377,3 @@ def _report(connection: Connection, key: str) -> Report:
             calls=calls,
         ),
     )
-
-
-def _close(
-    connection: Connection, run: Row[Any], report: Report, coded: dict[str, Any] | None = None
-) -> None:
-    add_events(connection, run, _closing_events(report, coded or {}))
-    result = runs.update().values(
-        status=report.status.value,
-        step=None,
-        progress=report.progress,
-        outcome=report.metadata.outcome,
-        usage=report.usage.model_dump_json(),
-        report=report.model_dump_json(),
-    )
-    connection.execute(result.where(runs.c.key == run.key))
-    status = {"status": report.status.name.lower()}
-    ended = Count("runs", status | {"outcome": report.metadata.outcome or "none"})
-    seconds = max((now() - run.created_at).total_seconds(), 0)
-    add_counts(connection, [ended, *timed("run_seconds", status, seconds)])
-
-
-def _closing_events(report: Report, coded: dict[str, Any]) -> list[NewEvent]:
-    def closing(kind: EventType, message: str, **more: Any) -> NewEvent:
-        return NewEvent(key=f"closing:{kind}", type=kind, message=message, **more)
-
-    if report.status is Status.COMPLETED:
-        used = {"tokens_used": report.usage.total_tokens}
-        last = [
-            closing(
-                EventType.LLM_OUTPUT, report.result or "", agent_id="final_output", payload=used
-            ),
-            closing(EventType.WORKFLOW_COMPLETED, "Research complete"),
-        ]
-    elif report.status is Status.CANCELLED:
-        last = [closing(EventType.WORKFLOW_CANCELLED, report.error or "Cancelled")]
-    else:
-        last = [closing(EventType.ERROR_OCCURRED, report.error or "The run failed", payload=coded)]
-    return [*last, closing(EventType.STREAM_END, "Stream end")]
