@@ -41,6 +41,7 @@ from activities.verification import Checking
 from activities.watches import Watches
 from activities.writing import Writing
 from footnoted import __version__
+from footnoted.client.worker_webhooks import sending_webhooks
 from footnoted.errors import FootnotedError, StoreFault
 from footnoted.settings import Settings
 from footnoted.store import Store
@@ -83,6 +84,7 @@ async def work(settings: Settings, store: Store, queue: str, alive_file: Path | 
         async with (
             aclosing(Services(settings, store)) as services,
             connect(settings) as service,
+            sending_webhooks(settings, store, service, queue),
             Worker(
                 service.client,
                 task_queue=queue,

@@ -1,6 +1,7 @@
 """A run's record in the store, from its opening to its result."""
 
 import asyncio
+import json
 import os
 
 from temporalio import activity
@@ -134,4 +135,7 @@ def within_payload(report: Report) -> Report:
         return report
     brief = report.metadata.model_dump(include={"outcome", "language", "stop_reason"})
     note = "The details are too large for Temporal: see `footnoted show --json`."
-    return report.model_copy(update={"metadata": Metadata(**brief, warnings=[note])})
+    changes: dict[str, object] = {"metadata": Metadata(**brief, warnings=[note])}
+    if len(json.dumps(report.result, ensure_ascii=False).encode()) > MAX_RESULT_BYTES:
+        changes["result"] = "The result is too large for Temporal: see `footnoted show`."
+    return report.model_copy(update=changes)

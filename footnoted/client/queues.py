@@ -13,15 +13,15 @@ from filelock import FileLock
 
 from footnoted.store.schema import digest
 
-_PRIVATE = "footnoted-client-"
+PRIVATE = "footnoted-client-"
 
 
 def new_private() -> str:
-    return _PRIVATE + secrets.token_hex(8)
+    return PRIVATE + secrets.token_hex(8)
 
 
 def is_private(queue: str) -> bool:
-    return queue.startswith(_PRIVATE)
+    return queue.startswith(PRIVATE)
 
 
 @contextmanager

@@ -233,6 +233,7 @@ class GatewaySettings(BaseModel):
     requests_per_minute: int = Field(600, ge=0)  # per owner and gateway; 0 is no limit
     # An owner may have this many unfinished runs, counted over all gateways. 0 means no limit.
     runs_per_key: int = Field(100, ge=0)
+    watches_per_key: int = Field(20, ge=0)  # for those added over HTTP; 0 turns that off
     upload_max_bytes: int = Field(25_000_000, gt=0, le=200_000_000)  # for one file
     uploads_per_key: int = Field(200, ge=0, le=10_000)  # 0 turns uploads off
     upload_bytes_per_key: int = Field(500_000_000, gt=0)

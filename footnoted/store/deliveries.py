@@ -21,7 +21,7 @@ from footnoted.models.report import Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.store.database import Database, insert
 from footnoted.store.events import lock_run
-from footnoted.store.schema import deliveries, digest, now, runs
+from footnoted.store.schema import deliveries, digest, now, runs, signing_keys
 
 _ENDING = "run.ended"  # This names a message whose type depends on how its run will end.
 _TYPES = {
@@ -160,8 +160,6 @@ class Deliveries:
 
     def generated_key(self) -> bytes:
         """Return the store's own signing key, which the first call makes."""
-        from footnoted.store.schema import signing_keys
-
         kept = select(signing_keys.c.value).where(signing_keys.c.name == "webhooks")
         new = {"name": "webhooks", "value": secrets.token_bytes(_KEY_BYTES)}
         with self._database.write() as connection:

@@ -47,7 +47,7 @@ async def post(attempt: Attempt, key: bytes, settings: Settings) -> Failure | No
         return Failure(refusal(attempt.host))
     except UsageError as error:
         return Failure(str(error))
-    except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, ValueError) as error:
         is_unreached = isinstance(error, httpx.ConnectError | httpx.ProxyError)
         plain = "Could not connect." if is_unreached else "No valid HTTP answer."
         return Failure(connection_advice(error) or plain)
