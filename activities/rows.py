@@ -9,8 +9,9 @@ from activities.runtime.context import heartbeating
 from activities.runtime.model_calls import run_with_model
 from activities.runtime.papers import Papers
 from activities.runtime.services import Activities
+from footnoted.errors import UsageError
 from footnoted.llm.turn import Turn
-from footnoted.models.columns import Row
+from footnoted.models.columns import MAX_ROWS
 from footnoted.models.found_rows import (
     FoundRows,
     KeepRowsStep,
@@ -25,8 +26,11 @@ from footnoted.reasoning.planning import new_queries
 from footnoted.sources.choice import choose
 from footnoted.sources.folders.files import list_files
 from footnoted.tables import row_finder
+from footnoted.tables.folder_rows import folder_rows
+from footnoted.tables.row_lists import best_list
 
 ROW_FINDER = "rows"  # its id as a sub-task
+_MAX_SKIPPED = 100  # The list travels in the history.
 
 
 class Rows(Activities):
@@ -40,14 +44,14 @@ class Rows(Activities):
 
         async def work(turn: Turn | None) -> ListedRows:
             reading, before = await asyncio.to_thread(load)
-            folders = self._only_folders(step.job)
             if turn:
+                folders = [] if before.rows else self._only_folders(step.job)
                 passages = await asyncio.to_thread(papers.passages, reading.passage_ids)
-                files = await asyncio.to_thread(list_files, [] if before.rows else folders)
+                files = await asyncio.to_thread(list_files, folders)
                 names = [file.name for file in files.files.values()]
                 listing = await row_finder.list_rows(turn, step, before, passages, names)
             else:
-                found = FoundRows(each_file=bool(folders), by_rules=True)
+                found = await asyncio.to_thread(self._by_rules, step.job, reading)
                 listing = row_finder.Listing(found, [], [])
             read = Notebook(subtask_id=ROW_FINDER, shown=listing.shown, urls=reading.urls)
             found = listing.found
@@ -66,19 +70,34 @@ class Rows(Activities):
         async with heartbeating():
             return await asyncio.to_thread(self._keep, step)
 
+    def _by_rules(self, job: Job, reading: Reading) -> FoundRows:
+        if self._only_folders(job):
+            return FoundRows(each_file=True, by_rules=True)
+        held = self._store.evidence.documents(job.key, reading.urls)
+        return best_list(job, [held[url] for url in reading.urls if url in held])
+
     def _keep(self, step: KeepRowsStep) -> KeptRows:
-        job = step.job
-        found = (
-            Papers(self._store, job.key).get(step.found, FoundRows) if step.found else FoundRows()
+        job, papers = step.job, Papers(self._store, step.job.key)
+        found = papers.get(step.found, FoundRows) if step.found else FoundRows()
+        rows, skipped = (
+            folder_rows(self._only_folders(job)) if found.each_file else (found.rows, [])
         )
-        rows = found.rows
-        if found.each_file:
-            files = list_files(self._only_folders(job)).files.values()
-            rows = [Row(name=file.name, source=str(file.path)) for file in files]
+        if len(rows) > MAX_ROWS:
+            raise UsageError(
+                f"The folders hold {len(rows):,} files, and a table can have {MAX_ROWS:,} rows. "
+                "Give a smaller folder, or name the rows with --row or --rows.",
+                code="too_many_files",
+                count=len(rows),
+                most=MAX_ROWS,
+            )
         self._store.tables.add(job.key, rows)
         # An earlier attempt may have stored the rows of a folder that has changed since.
+        count = sum(self._store.tables.counts(job.key).values())
         return KeptRows(
-            count=sum(self._store.tables.counts(job.key).values()), heading=found.heading
+            count=count,
+            heading=found.heading,
+            skipped=skipped[:_MAX_SKIPPED],
+            caveats=row_finder.caveats(found, count, len(skipped), job.language),
         )
 
     def _only_folders(self, job: Job) -> list[Path]:

@@ -17,6 +17,7 @@ Kind = Literal[
     "cut",
     "weaker_check",
     "unmet",
+    "rows",  # Its subject says how a table's rows were found, in the run's language.
     "other",
 ]
 

@@ -9,6 +9,7 @@ en:
   unanswered: "This report is incomplete. Research failed for: {subjects}."
   not_found: "No evidence was found for: {subjects}."
   search_failed: Some searches failed, so evidence may be missing.
+  rows: "{subjects}."
   unread: "These could not be read, and may bear on the answer: {subjects}."
   unmet: "Asked for, but not met: {subjects}."
   unmet_length: "a length of {asked} words (it has {actual})"
@@ -52,6 +53,7 @@ zh:
   unanswered: 本报告不完整，以下部分的调研失败：{subjects}。
   not_found: 以下部分未找到证据：{subjects}。
   search_failed: 部分搜索失败，证据可能不全。
+  rows: "{subjects}。"
   unread: "以下内容未能读取，可能与答案有关：{subjects}。"
   unmet: "以下要求未能满足：{subjects}。"
   unmet_length: "篇幅 {asked} 字（实际 {actual} 字）"
@@ -95,6 +97,7 @@ ja:
   unanswered: このレポートは不完全です。次の調査に失敗しました：{subjects}。
   not_found: 次については根拠が見つかりませんでした：{subjects}。
   search_failed: 一部の検索に失敗したため、根拠が不足している可能性があります。
+  rows: "{subjects}。"
   unread: "次の資料は読み取れませんでした。回答に関係する可能性があります：{subjects}。"
   unmet: "次の要望には応えられませんでした：{subjects}。"
   unmet_length: "{asked} 字という長さ（実際は {actual} 字）"
@@ -138,6 +141,7 @@ ko:
   unanswered: "이 보고서는 불완전합니다. 조사에 실패한 부분: {subjects}."
   not_found: "근거를 찾지 못한 부분: {subjects}."
   search_failed: 일부 검색이 실패하여 근거가 빠졌을 수 있습니다.
+  rows: "{subjects}."
   unread: "다음 자료는 읽지 못했으며 답변과 관련이 있을 수 있습니다: {subjects}."
   unmet: "다음 요청은 충족하지 못했습니다: {subjects}."
   unmet_length: "{asked}단어 분량(실제 {actual}단어)"
@@ -181,6 +185,7 @@ es:
   unanswered: "Este informe está incompleto. Falló la investigación sobre: {subjects}."
   not_found: "No se encontraron pruebas sobre: {subjects}."
   search_failed: Algunas búsquedas fallaron, así que pueden faltar pruebas.
+  rows: "{subjects}."
   unread: "No se pudo leer lo siguiente, que puede afectar a la respuesta: {subjects}."
   unmet: "Se pidió, pero no se cumplió: {subjects}."
   unmet_length: "una extensión de {asked} palabras (tiene {actual})"
@@ -224,6 +229,7 @@ fr:
   unanswered: "Ce rapport est incomplet. La recherche a échoué pour : {subjects}."
   not_found: "Aucun élément n’a été trouvé pour : {subjects}."
   search_failed: Certaines recherches ont échoué ; des éléments peuvent manquer.
+  rows: "{subjects}."
   unread: "Ceci n’a pas pu être lu et peut influer sur la réponse : {subjects}."
   unmet: "Demandé, mais non respecté : {subjects}."
   unmet_length: "une longueur de {asked} mots (il en compte {actual})"
@@ -267,6 +273,7 @@ de:
   unanswered: "Dieser Bericht ist unvollständig. Die Recherche scheiterte bei: {subjects}."
   not_found: "Keine Belege gefunden für: {subjects}."
   search_failed: Einige Suchen sind fehlgeschlagen, daher können Belege fehlen.
+  rows: "{subjects}."
   unread: "Folgendes konnte nicht gelesen werden und kann die Antwort betreffen: {subjects}."
   unmet: "Verlangt, aber nicht erfüllt: {subjects}."
   unmet_length: "eine Länge von {asked} Wörtern (es sind {actual})"
@@ -310,6 +317,7 @@ pt:
   unanswered: "Este relatório está incompleto. A pesquisa falhou em: {subjects}."
   not_found: "Nenhuma evidência foi encontrada sobre: {subjects}."
   search_failed: Algumas buscas falharam, por isso podem faltar evidências.
+  rows: "{subjects}."
   unread: "Não foi possível ler o seguinte, que pode afetar a resposta: {subjects}."
   unmet: "Pedido, mas não cumprido: {subjects}."
   unmet_length: "uma extensão de {asked} palavras (tem {actual})"
@@ -353,6 +361,7 @@ ru:
   unanswered: "Отчёт неполон. Не удалось исследовать: {subjects}."
   not_found: "Не найдено сведений по темам: {subjects}."
   search_failed: Часть поисковых запросов не выполнена, поэтому сведения могут быть неполными.
+  rows: "{subjects}."
   unread: "Не удалось прочитать следующее, а это может повлиять на ответ: {subjects}."
   unmet: "Запрошено, но не выполнено: {subjects}."
   unmet_length: "объём в словах: {asked} (получилось {actual})"
@@ -396,6 +405,7 @@ ar:
   unanswered: "هذا التقرير غير مكتمل. تعذّر البحث في: {subjects}."
   not_found: "لم يُعثر على أدلة بشأن: {subjects}."
   search_failed: فشلت بعض عمليات البحث، لذلك قد تنقص بعض الأدلة.
+  rows: "{subjects}."
   unread: "تعذّرت قراءة ما يلي، وقد يؤثر في الإجابة: {subjects}."
   unmet: "طُلب ولم يتحقق: {subjects}."
   unmet_length: "طول {asked} كلمة (الفعلي {actual})"

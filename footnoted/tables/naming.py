@@ -2,8 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
+from footnoted.models.columns import Row
+from footnoted.text.inline import readable
+from footnoted.text.sentences import CJK
 from footnoted.text.tokens import UNSPACED
 
 _LETTER = rf"[^\W_{UNSPACED}]"
@@ -15,6 +19,15 @@ LEGAL_FORM = re.compile(
     r"\b\.?)+$|(?:股份)?(?:有限|有限责任)?公司$",
     re.I,
 )
+_MARKUP = re.compile(
+    rf"\*\*|`|(?<!\w)\*(?=\w)|(?<=\S)\*(?!\w)|(?<=\S)\[\d{{1,3}}\]|(?m:^ *> ?)"
+    rf"|(?<=[{CJK}，。、；：])\s*\n\s*(?=[{CJK}])"
+)
+
+
+def shown(markdown: str) -> str:
+    """Return the words that a reader sees, on one line."""
+    return " ".join(_MARKUP.sub("", readable(markdown)).replace("<br>", " ").split())
 
 
 def folded(text: str) -> str:
@@ -31,6 +44,14 @@ def _folded(character: str) -> str:
 def name_key(name: str) -> str:
     """Return what is the same in every spelling of a name."""
     return " ".join(_pieces(name))
+
+
+def distinct(rows: Sequence[Row]) -> list[Row]:
+    """Keep the first of the rows whose names differ only in their spelling."""
+    kept: dict[str, Row] = {}
+    for row in rows:
+        kept.setdefault(name_key(row.name), row)
+    return list(kept.values())
 
 
 def _pieces(name: str) -> list[str]:

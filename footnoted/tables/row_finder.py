@@ -7,17 +7,18 @@ from footnoted.documents.content import one_line
 from footnoted.llm.prompting import PassageLabels, render, system_prompt, within
 from footnoted.llm.replies import Reply
 from footnoted.llm.turn import USUAL_REPLY, Turn
-from footnoted.models.columns import Row
+from footnoted.models.caveat import Caveat
+from footnoted.models.columns import MAX_NAME_CHARACTERS, Row
 from footnoted.models.evidence import Passage
 from footnoted.models.found_rows import FoundRows, ListRowsStep
 from footnoted.reasoning.chat.notes import plain
 from footnoted.reasoning.planning import clip
-from footnoted.tables.naming import mentions, name_key
+from footnoted.tables.naming import distinct, mentions, name_key
+from footnoted.tables.rule_phrases import said
 from footnoted.text.figures.parsing import Amount, figures
 from footnoted.text.inline import readable
 
-MAX_NAME = 150  # characters
-_MAX_HEADING, _MAX_NOTE = 40, 200
+_MAX_HEADING, _MAX_NOTE = 40, 200  # characters
 _TOKENS_PER_ROW = 35
 _FILES_SHOWN = 30
 
@@ -77,7 +78,7 @@ async def list_rows(
     withdrawn = {name_key(name) for name in reply.withdrawn}
     kept = [row for row in before.rows if name_key(row.name) not in withdrawn]
     rows = distinct([*kept, *filter(None, (_named(subject, labels) for subject in reply.rows))])
-    wanted = before.wanted or _if_asked_for(reply.wanted, step.job.query + step.job.instructions)
+    wanted = before.wanted or _if_asked_for(reply.wanted, step.job.request_text)
     is_full = len(rows) >= most and not 0 < wanted <= most
     found = FoundRows(
         rows=rows[:most],
@@ -88,18 +89,34 @@ async def list_rows(
     return Listing(found, [passage.id for passage in labels.shown], reply.queries)
 
 
-def distinct(rows: Sequence[Row]) -> list[Row]:
-    """Keep the first of the rows whose names differ only in their spelling."""
-    kept: dict[str, Row] = {}
-    for row in rows:
-        kept.setdefault(name_key(row.name), row)
-    return list(kept.values())
+def caveats(found: FoundRows, count: int, unread: int, language: str) -> list[Caveat]:
+    """Say whatever a reader could not tell from the `count` rows themselves."""
+    applies = {
+        "no_rows": not count,
+        "each_file": count and found.each_file and found.by_rules,
+        "unread_files": unread,
+        "from_list": count and found.list_title,
+        "cut": found.is_cut,
+        "too_few": 0 < count < found.wanted and not found.is_cut,
+    }
+    values = {"count": count, "wanted": found.wanted, "title": found.list_title, "unread": unread}
+    return [
+        Caveat(
+            text=said(name, "en", **values),
+            kind="rows",
+            subject=said(name, language, **values).rstrip(".。"),
+        )
+        for name, is_so in applies.items()
+        if is_so
+    ]
 
 
 def _named(subject: Subject, labels: PassageLabels) -> Row | None:
     """Return the row if a passage that is cited for it holds its name."""
     name, note = one_line(subject.name), one_line(subject.note)
-    for passage in labels.find(labels.ids(subject.passages)) if len(name) <= MAX_NAME else ():
+    if len(name) > MAX_NAME_CHARACTERS:
+        return None
+    for passage in labels.find(labels.ids(subject.passages)):
         parts = [passage.source.title, *passage.section, passage.header, passage.text]
         text = readable("\n".join(parts))
         if mentions(name, text):

@@ -23,7 +23,8 @@ async def find_rows(context: RunContext) -> int:
 
     What they are, such as "Company", becomes the job's `row_heading` unless it has one.
     """
-    assert (table := context.job.table)
+    table = context.job.table
+    assert table
     async with context.stage("find_rows"):
         step = KeepRowsStep(**context.step_fields, found=await _RowFinder(context).find())
         kept = await execute(Rows.keep_rows, step, policies.SEARCH, "Keep the rows")
@@ -45,6 +46,10 @@ class _RowFinder:
     async def find(self) -> str | None:
         """Read and list in turns, and return the name of the last list."""
         job = self._context.job
+        if job.scope.docs and set(job.scope.search) <= {"docs"} and "llm_model" not in job.needs:
+            # Each file will be a row, whatever a search finds, so nothing has to be indexed.
+            step = ListRowsStep(**self._context.step_fields)
+            return (await self._model.do_without(Rows.list_rows, step, _SUMMARY)).found
         # A source that the person gave is the likeliest to hold the list, so it is read first.
         lookups = [Lookup(given=urls, why=job.query) for urls in await self._given()]
         lookups.append(Lookup(queries=[job.query], why=job.query))
