@@ -1,7 +1,175 @@
 """Reading for one row of a table, and filling in and checking its cells."""
 
+import asyncio
+
+from temporalio import activity
+
+from activities.runtime.context import heartbeating
+from activities.runtime.given import given_documents
+from activities.runtime.model_calls import missing_model, run_with_model
+from activities.runtime.papers import Papers
 from activities.runtime.services import Activities
+from activities.runtime.waiting import is_finishing
+from activities.search import caveats_of, gather
+from footnoted.llm.choice import model_for
+from footnoted.llm.turn import Turn
+from footnoted.models.caveat import WEAKER_CHECK, Caveat
+from footnoted.models.evidence import Document, Gathered
+from footnoted.models.research import Lookup
+from footnoted.models.row_steps import (
+    CellsStep,
+    EndRowStep,
+    OpenCell,
+    RowDraft,
+    RowProgress,
+    WhyStopped,
+)
+from footnoted.models.steps import StepResult, Wait
+from footnoted.models.table import TableRow
+from footnoted.render.messages import why_unread
+from footnoted.tables import drafts, filling, reading
+from footnoted.tables.checking import CellChecker, passages_for
+from footnoted.tables.extractive import extract_cells
+from footnoted.tables.reasons import said
 
 
 class Cells(Activities):
-    pass
+    @activity.defn(name="read_row")
+    async def read(self, step: CellsStep) -> RowProgress:
+        """Begin a turn: get the row's documents, and choose passages for its open columns."""
+        gone = await missing_model(self._services, step.job)
+        if gone and step.job.on_fault != "finish" and not await is_finishing(self._store, step):
+            raise gone
+        async with heartbeating():
+            row, draft = await asyncio.to_thread(self._load, step)
+            if row.has_ended:  # An earlier attempt ended it.
+                return RowProgress(failure=row.error)
+            if row.status == "waiting":
+                running = row.model_copy(update={"status": "running"})
+                await asyncio.to_thread(self._store.tables.put, step.job.key, running)
+            queries = reading.queries_for(step.job, row, draft)
+            draft = draft.but(turn=draft.turn + 1, queries=[*draft.queries, *queries])
+            gathered, waits = await self._gather(step, row, queries, draft.turn)
+            progress = await asyncio.to_thread(self._choose, step, row, draft, gathered)
+        return progress.model_copy(update={"files": gathered.files, "waits": waits})
+
+    @activity.defn(name="fill_cells")
+    async def fill(self, step: CellsStep) -> StepResult[RowProgress]:
+        job, papers = step.job, Papers(self._store, step.job.key)
+
+        async def work(turn: Turn | None) -> RowProgress:
+            row, draft = await asyncio.to_thread(self._load, step)
+            if turn:
+                passages = await asyncio.to_thread(papers.passages, draft.readings[0].passage_ids)
+                documents = await asyncio.to_thread(self._held, step, draft)
+                draft = await filling.fill(turn, step, row, draft, passages, documents)
+            else:
+                ids = [id for each in draft.readings for id in each.passage_ids]
+                passages = await asyncio.to_thread(papers.passages, ids)
+                cells = await asyncio.to_thread(extract_cells, job, row, passages)
+                draft = drafts.with_extracted(draft, cells)
+            if draft.next == "judge" and not self._has_a_model_judge(step):
+                draft = await self._judged(None, step, row, draft)
+            return await asyncio.to_thread(self._advance, step, row, draft)
+
+        return await run_with_model(self._services, step, work, name="fill")
+
+    @activity.defn(name="judge_cells")
+    async def judge(self, step: CellsStep) -> StepResult[RowProgress]:
+        async def work(turn: Turn | None) -> RowProgress:
+            row, draft = await asyncio.to_thread(self._load, step)
+            # If only doubts are left, a model has judged every cell.
+            is_weaker = not turn and any(not claim.judgement for claim in draft.claims.values())
+            draft = await self._judged(turn, step, row, draft)
+            progress = await asyncio.to_thread(self._advance, step, row, draft)
+            return progress.model_copy(update={"caveats": [WEAKER_CHECK] * is_weaker})
+
+        return await run_with_model(self._services, step, work, name="judge")
+
+    @activity.defn(name="end_row")
+    async def end(self, step: EndRowStep) -> RowProgress:
+        """End a row that can't go on. It keeps the cells that it has."""
+        async with heartbeating():
+            row, draft = await asyncio.to_thread(self._load, step)
+            caveats = [WEAKER_CHECK] * (bool(draft.claims) and self._has_a_model_judge(step))
+            draft = await self._judged(None, step, row, draft) if draft.claims else draft
+            ended = await asyncio.to_thread(self._end, step, row, draft, step.why, step.failure)
+        return ended.model_copy(update={"caveats": caveats})
+
+    def _load(self, step: CellsStep) -> tuple[TableRow, RowDraft]:
+        row = self._store.tables.row(step.job.key, step.number)
+        if step.draft:
+            return row, self._store.artifacts.get(step.job.key, step.draft, RowDraft)
+        return row, RowDraft(open=dict.fromkeys(drafts.columns_of(step.job), OpenCell()))
+
+    def _held(self, step: CellsStep, draft: RowDraft) -> list[Document]:
+        held = self._store.evidence.documents(step.job.key, draft.urls) if draft.urls else {}
+        return [held[url] for url in draft.urls if url in held]
+
+    async def _gather(
+        self, step: CellsStep, row: TableRow, queries: list[str], turn: int
+    ) -> tuple[Gathered, list[Wait]]:
+        if queries:
+            return await gather(self._services, step, row.agent_id, Lookup(queries=queries), turn)
+        if not row.source or turn > 1:
+            return Gathered(), []
+        scope = step.job.scope.model_copy(update={"sources": [row.source]})
+        job = step.job.model_copy(update={"scope": scope})
+        return await self._services.gatherer.read_given(job), []
+
+    def _choose(
+        self, step: CellsStep, row: TableRow, draft: RowDraft, gathered: Gathered
+    ) -> RowProgress:
+        job, papers = step.job, Papers(self._store, step.job.key)
+        draft = draft.but(
+            skipped=[*draft.skipped, *gathered.skipped],
+            search_problem=draft.search_problem if gathered.answered else gathered.problem,
+        )
+        if row.source and gathered.skipped:
+            why = why_unread(gathered.skipped[0].reason, job.language)
+            failure = said("unreadable", job.language, reason=why)
+            return self._end(step, row, draft, "failed", failure)
+        given = [] if row.source else given_documents(self._store, step)
+        documents = reading.usable(row, given, [*self._held(step, draft), *gathered.documents])
+        model = model_for(job, self._settings, writes=False)
+        context = self._services.chat.traits[model].context if model else None
+        draft, shown = reading.choose_passages(job, row, draft, documents, context)
+        self._store.evidence.add(job.key, [d for d in documents if d.source.url in draft.urls])
+        papers.keep_cards(shown)
+        caveats = caveats_of(gathered, shown)
+        if not gathered.answered:
+            text = f"The searches for some rows failed: {gathered.problem}"
+            caveats.append(Caveat(text=text, kind="search_failed"))
+        return self._advance(step, row, draft).model_copy(update={"caveats": caveats})
+
+    def _has_a_model_judge(self, step: CellsStep) -> bool:
+        wanted = step.job.enable_verification and not step.without_model
+        return wanted and self._settings.judge in ("auto", "llm")
+
+    async def _judged(
+        self, turn: Turn | None, step: CellsStep, row: TableRow, draft: RowDraft
+    ) -> RowDraft:
+        papers = Papers(self._store, step.job.key)
+        passages = await asyncio.to_thread(papers.passages, passages_for(draft))
+        checker = CellChecker(step, row, passages, self._settings)
+        draft = await checker.check(turn, draft)
+        await asyncio.to_thread(papers.keep_cards, checker.cards)
+        return draft
+
+    def _advance(self, step: CellsStep, row: TableRow, draft: RowDraft) -> RowProgress:
+        draft = drafts.within_turns(draft, step.job)
+        if not draft.next:
+            return self._end(step, row, draft)
+        return RowProgress(next=draft.next, draft=self._store.artifacts.put(step.job.key, draft))
+
+    def _end(
+        self,
+        step: CellsStep,
+        row: TableRow,
+        draft: RowDraft,
+        why: WhyStopped | None = None,
+        failure: str | None = None,
+    ) -> RowProgress:
+        ended = drafts.ended(step.job, row, draft, why, failure)
+        self._store.tables.put(step.job.key, ended)
+        return RowProgress(failure=ended.error)

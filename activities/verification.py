@@ -9,11 +9,10 @@ from activities.runtime.context import heartbeating
 from activities.runtime.model_calls import run_with_model
 from activities.runtime.papers import Papers, passage_ids
 from activities.runtime.services import Activities
-from footnoted.llm.faults import Unusable
 from footnoted.llm.turn import Turn
 from footnoted.models.caveat import WEAKER_CHECK
 from footnoted.models.request import Job
-from footnoted.models.steps import Asking, Step, StepResult
+from footnoted.models.steps import Step, StepResult
 from footnoted.models.verification import CandidateClaim, Working
 from footnoted.models.writing import (
     AdvanceCheckStep,
@@ -27,7 +26,7 @@ from footnoted.text.markdown import cited
 from footnoted.verification import check as checks
 from footnoted.verification.rewriting import evidence_for, rewrite
 from footnoted.verification.searching import Everything
-from footnoted.verification.verifier import Verifier
+from footnoted.verification.verifier import Verifier, no_verdicts
 
 
 class Checking(Activities):
@@ -137,7 +136,7 @@ class Checking(Activities):
         rest = [c for at, c in enumerate(batch.claims) if at in left_out or at >= len(judged)]
         judged = [claim for at, claim in enumerate(judged) if at not in left_out]
         if not judged:
-            raise _no_verdicts(step.asking)
+            raise no_verdicts(step.asking)
         papers.keep_cards(verifier.quoted_cards(judged))
         return BatchResult(
             done=papers.put(Check(claims=judged, working=verifier.working)),
@@ -174,14 +173,6 @@ def progress(papers: Papers, check: Check, job: Job, *, may_rewrite: bool) -> Ch
         return CheckProgress(check=papers.put(check))
     draft, body_changed = checks.finished(check, papers.draft([check.draft]))
     return CheckProgress(check="", draft=papers.put(draft), body_changed=body_changed)
-
-
-def _no_verdicts(asking: Asking) -> Unusable:
-    """The model is asked once more. After that, the workflow does without it."""
-    problem = "it had a verdict for none of the claims"
-    again = asking.model_copy(update={"calls": asking.calls + 1, "repair": problem})
-    said = f"The model's reply could not be used: {problem}."
-    return Unusable(said, None if asking.repair else again)
 
 
 def _ids(batch: Check) -> list[str]:

@@ -24,9 +24,9 @@ _MATCHES = 3  # for each `Find`
 _Place = tuple[str, int]  # a snapshot, and the position of a passage in it
 
 
-def reading_tokens(job: Job, context: int) -> int:
+def reading_tokens(job: Job, context: int, times: float = 1) -> int:
     """Return how much one turn reads. The rest of a small context is needed for the prompt."""
-    return min(job.pipeline.reading_tokens, round(context * _OF_CONTEXT))
+    return round(min(job.pipeline.reading_tokens * times, context * _OF_CONTEXT))
 
 
 def choose(

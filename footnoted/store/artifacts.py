@@ -49,8 +49,12 @@ class Artifacts:
 
     def names(self, key: str, shape: type[Model]) -> list[str]:
         """Return the names of all the run's artifacts of one type."""
+        # The range of names lets the index skip the rest, of which a table has thousands.
+        first, last = (f"{shape.__name__.lower()}-{digit * 16}" for digit in "0f")
         query = select(artifacts.c.name).where(
-            artifacts.c.run_key == key, artifacts.c.kind == shape.__name__
+            artifacts.c.run_key == key,
+            artifacts.c.name.between(first, last),
+            artifacts.c.kind == shape.__name__,
         )
         with self._database.read() as connection:
             return sorted(connection.scalars(query))

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from footnoted.errors import FootnotedError, UsageError
+from footnoted.llm.faults import Unusable
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
+from footnoted.models.steps import Asking
 from footnoted.models.verification import (
     COMMENTARY,
     CandidateClaim,
@@ -78,6 +80,11 @@ class Verifier:
             # A `UsageError` would end the run, although its text has already been paid for.
             raise FootnotedError(str(error)) from None
         return [claim if claim.judgement else next(judged) for claim in prepared]
+
+    def with_leads(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
+        """Add to each claim's leads, and judge none of them, not even a verbatim one."""
+        shortlist = Shortlist(list(self._passages.values()))
+        return [c.model_copy(update={"leads": [*c.leads, *_leads(c, shortlist)]}) for c in claims]
 
     async def judge_without_model(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
         """Judge with the best local judge that works, when the chat model can't be used."""
@@ -165,9 +172,7 @@ class Verifier:
         shortlist, prepared = Shortlist(list(self._passages.values())), []
         for claim in claims:
             if not claim.judgement:
-                own = {*claim.cited, *claim.nearby}
-                near = shortlist.bearing_on(f"{claim.context} {claim.text}", MAX_LEADS + len(own))
-                leads = [passage.id for passage in near if passage.id not in own][:MAX_LEADS]
+                leads = _leads(claim, shortlist)
                 claim = self._if_verbatim(claim.model_copy(update={"leads": leads}))
             prepared.append(claim)
         self._confirm_working(prepared)
@@ -316,3 +321,17 @@ class Verifier:
         if judgement.supporting and judgement is not claim.judgement:
             judgement = with_confidence(judgement, self._cards | self._passages)
         return claim.model_copy(update={"judgement": judgement, "backing": backing})
+
+
+def _leads(claim: CandidateClaim, shortlist: Shortlist) -> list[str]:
+    own = {*claim.cited, *claim.nearby}
+    near = shortlist.bearing_on(f"{claim.context} {claim.text}", MAX_LEADS + len(own))
+    return [passage.id for passage in near if passage.id not in own][:MAX_LEADS]
+
+
+def no_verdicts(asking: Asking) -> Unusable:
+    """The model is asked once more. After that, the workflow does without it."""
+    problem = "it had a verdict for none of the claims"
+    again = asking.model_copy(update={"calls": asking.calls + 1, "repair": problem})
+    said = f"The model's reply could not be used: {problem}."
+    return Unusable(said, None if asking.repair else again)

@@ -105,7 +105,7 @@ class _Prompt:
         others = self._notes.show(self._others, round(usual * _FOR_NOTES))
         aside = round(usual * (_FOR_CONTENTS + _FOR_LINKS)) * self._follows
         room -= estimate_tokens("".join([*own, *others])) + aside
-        passages = labels.show(_fitted(material.passages, room, self._aim), room)
+        passages = labels.show(fitted(material.passages, room, self._aim), room)
         most = self._turn.reply_tokens // TOKENS_PER_NOTE
         return render(
             "orient",
@@ -152,7 +152,7 @@ class _Prompt:
         )
 
 
-def _fitted(passages: Sequence[Passage], room: int, aim: str) -> Iterator[Passage]:
+def fitted(passages: Sequence[Passage], room: int, aim: str) -> Iterator[Passage]:
     """Cut a passage that is too long for the room into its lines, those nearest the aim first."""
     terms = set(tokens(aim))
     for passage in passages:

@@ -57,7 +57,7 @@ def _in_each_scale(
     row = place.sentence
     is_cell = bool(place.mention.column) or (row.is_row and not row.line.cells)
     has_scale = figure.precision > figure.size
-    sizes = {*(place.mention.scales or _declared(place.sentence.passage))}
+    sizes = {*(place.mention.scales or declared_scales(place.sentence.passage))}
     if is_cell and not sizes:
         # The scale was declared out of sight, and any that a table would use may be meant.
         sizes = {1, 1e3, 1e4, 1e6} | ({1e8, 1e9} if source.value < 1000 else set())
@@ -70,7 +70,7 @@ def _in_each_scale(
             yield scaled(source, size), scaled(figure, own)
 
 
-def _declared(passage: Passage) -> frozenset[float]:
+def declared_scales(passage: Passage) -> frozenset[float]:
     return _scales_in(passage.header, passage.text, *passage.section)
 
 

@@ -9,6 +9,7 @@ This measures cost, speed and robustness, not quality.
 Shown `<passage id="p1">` blocks, it cites them as `[p1]` and puts their ids in fields named
 `*passage*`. Shown `<claim id="c1">` blocks, it fills a list named `*verdict*` with one entry each,
 quoting the nearest sentence. Asked for "about N words", it writes N. A score out of 100 is 85.
+Shown `<column id="c1">` blocks, it fills the field of that name from the nearest sentence.
 An enum gets a value from `USUAL`, else its first.
 
 Run it with `python -m tests.support.mock_world --help`.

@@ -17,6 +17,14 @@ TOPIC = re.compile(r"(?:task|query|question|prompt|human):[\s\"]*(.{12,})", re.I
 WRITER = r"in a detailed report|comprehensive research report answering|well-structured answer"
 PASSAGE = re.compile(r'<passage id="([^"]+)"[^>]*>([^<]*)</passage>')
 CLAIM = re.compile(r'<claim id="([^"]+)"[^>]*>([^<]*)<')
+COLUMN = re.compile(r'<column id="([^"]+)"([^>]*)>([^<]*)<')
+ROW = re.compile(r"<row[^>]*>([^<]*)<")
+# What a sentence must have to give a value of each type. Any other type takes the whole sentence.
+VALUES = {
+    "number": r"(?<![\w.,])(?!(?:1[89]|20)\d\d\b)\d+(?:,\d{3})*(?:\.\d+)?(?: [mb]illion)?\b",
+    "integer": r"(?<![\w.,])\d+(?:,\d{3})*(?![.,]?\d)(?: [mb]illion)?\b",
+    "date": r"\b(?:1[89]|20)\d\d\b",
+}
 LENGTH = re.compile(r"about (\d[\d,]*) words", re.IGNORECASE)
 USUAL = ("breadth_first", "medium", "supported")
 INVENTED_PAGE, INVENTED_NUMBER = "invented-study", "73.419"
@@ -47,6 +55,7 @@ class Model:  # makes the reply to one chat request
         user = next((t for role, t in texts if role == "user"), self.prompt)
         self.topic = " ".join((m[1] if (m := TOPIC.search(user)) else user).split()[:40]).strip('"')
         self.length, self.claims = LENGTH.search(self.prompt), CLAIM.findall(self.prompt)
+        self.columns = {name: rest for name, *rest in COLUMN.findall(self.prompt)}
         self.writer = bool(self.length or re.search(world.args.writer_pattern, self.prompt))
         # The corpus sentences that the prompt holds, each with the page it truly comes from.
         home, said = world.index.home, dict.fromkeys(SENTENCE.split(self.prompt))
@@ -110,7 +119,11 @@ class Model:  # makes the reply to one chat request
                 fields = schema.get("properties", {})
                 keys = schema.get("required", []) if depth > 5 else fields
                 made = {k: self.instance(fields.get(k, {}), root, k, depth + 1) for k in keys}
-                return self.grounded(made)
+                return (
+                    self.filled(*self.columns[name])
+                    if name in self.columns
+                    else self.grounded(made)
+                )
             case "array" if "verdict" in name and self.claims and self.ids:
                 item = schema["items"]
                 return [self.judged(self.instance(item, root, "", depth), *c) for c in self.claims]
@@ -167,6 +180,26 @@ class Model:  # makes the reply to one chat request
             elif found := next((v for k, v in wanted.items() if re.search(k, key)), None):
                 made[key] = [found] if isinstance(value, list) else found
         return made
+
+    def filled(self, attributes: str, description: str) -> Json:
+        """Fill a table's cell from the sentence nearest its column and row, if one has a value."""
+        column = {k: html.unescape(v) for k, v in re.findall(r'(\w+)="([^"]*)"', attributes)}
+        asked = set(WORD.findall(f"{column['name']} {description}".lower()))
+        row = set(WORD.findall(" ".join(ROW.findall(self.prompt)).lower()))
+        pattern = re.compile(VALUES.get(column["type"], ".+"))
+        lines = {s.splitlines()[-1]: name for s, name in self.ids.items()}
+        usable = [line for line in lines if pattern.search(line) and line[0] not in "#-"]
+        if not usable:
+            return {"status": "not_found"}
+
+        def nearness(line: str) -> int:
+            words = set(WORD.findall(line.lower()))
+            return 2 * len(words & asked) + len(words & row)
+
+        quote = max(usable, key=nearness)
+        value = column.get("choices", "").partition(" | ")[0] or pattern.findall(quote)[0]
+        value = {"boolean": "true", "list": [value]}.get(column["type"], value)
+        return {"passages": [lines[quote]], "quotes": [quote], "value": value, "status": "found"}
 
     def is_id(self, value: object) -> bool:
         return value in self.ids.values()

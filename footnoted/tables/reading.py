@@ -1,0 +1,226 @@
+"""What a row searches for, and which passages it is shown for each of its open columns."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from heapq import nlargest
+from itertools import chain, zip_longest
+
+from footnoted.evidence.identity import url_key
+from footnoted.evidence.subjects import subject_factors
+from footnoted.evidence.terms import Bm25, passage_terms
+from footnoted.models.columns import Column, Row
+from footnoted.models.evidence import Document, Passage, locate
+from footnoted.models.request import Job
+from footnoted.models.research import Lookup
+from footnoted.models.row_steps import ColumnsReading, RowDraft
+from footnoted.reasoning.contents import contents_of
+from footnoted.reasoning.planning import new_queries
+from footnoted.reasoning.reading import choose, reading_tokens
+from footnoted.tables.drafts import columns_of
+from footnoted.tables.naming import LEGAL_FORM, mentions
+from footnoted.text.outline import passage_of
+from footnoted.text.sentences import CJK
+from footnoted.text.tokens import tokens
+from footnoted.verification.judges.figure_readings import declared_scales
+
+MAX_COLUMNS_PER_CALL = 10  # More answers than this outgrow a reply.
+_COLUMNS_PER_READING = 4  # This many columns get what a researcher reads in one turn.
+_FEWEST_TOKENS = 800  # for each column of a call
+_WITHOUT_MODEL = 100_000  # the context that a row with no model is taken to have
+_AT_HAND, _CARDS = 8, 3
+_HITS, _CANDIDATES = 12, 60  # for each query
+_LOOK_BACK = 6  # passages, for the line that states a table's unit
+_QUERY_WORDS = 12  # from the topic, the details or the columns
+_LABEL = re.compile(r"^\|([^|\n]*)\|(?=.*\d)", re.M)
+_HAN = re.compile(f"[{CJK}]")
+
+
+def queries_for(job: Job, row: Row, draft: RowDraft) -> list[str]:
+    """Return a turn's searches. They are few however many columns there are."""
+    if row.source:
+        return []
+    most = job.pipeline.queries_per_turn
+    if draft.turn:
+        asked = [q if mentions(row.name, q) else f"{row.name} {q}" for q in draft.lookup.queries]
+        return new_queries(asked, draft.queries)[:most]
+    names = list(columns_of(job))
+    size = math.ceil(len(names) / max(most - 1, 1))
+    subject = f"{row.name} {_few_words(' '.join(row.details.values()))}".strip()
+    about = [job.query, *(" ".join(names[at : at + size]) for at in range(0, len(names), size))]
+    return new_queries((f"{subject} {_few_words(words)}" for words in about), [])[:most]
+
+
+def _few_words(text: str) -> str:
+    return " ".join(text.split()[:_QUERY_WORDS])[: _QUERY_WORDS * 8]
+
+
+def names_the_row(row: Row, document: Document) -> bool:
+    """Whether a document has the first word of the row's name, or most of them.
+
+    A name can't be looked for in another script, so such a document gets the benefit of the doubt.
+    """
+    source, index = document.source, passage_terms(document)
+    if row.source or bool(_HAN.search(row.name)) != (source.language in ("zh", "ja")):
+        return True
+    card = set(tokens(source.card, source.language))
+    terms = tokens(LEGAL_FORM.sub("", row.name), source.language)
+    has = [term in card or bool(index.counts(term)) for term in terms]
+    return not has or has[0] or sum(has) > len(has) / 2
+
+
+def usable(row: Row, given: Sequence[Document], found: Sequence[Document]) -> list[Document]:
+    """Return each work once. If any of those found names the row, the rest are about others."""
+    works: dict[str, Document] = {}
+    for document in (*given, *found):
+        works.setdefault(url_key(document.source.url), document)
+    current = [document for document in works.values() if not document.source.retracted]
+    named = {document.source.url for document in current if names_the_row(row, document)}
+    kept = named | {document.source.url for document in given}
+    return [document for document in current if not named or document.source.url in kept]
+
+
+def choose_passages(
+    job: Job, row: Row, draft: RowDraft, documents: Sequence[Document], context: int | None
+) -> tuple[RowDraft, list[Passage]]:
+    """Return the draft with the turn's readings, and their passages.
+
+    A column for which there is nothing new to show or to say is closed.
+    """
+    context, finder = context or _WITHOUT_MODEL, _Finder(row, documents)
+    columns = [column for name, column in columns_of(job).items() if name in draft.open]
+    most = min(MAX_COLUMNS_PER_CALL, max(1, reading_tokens(job, context) // _FEWEST_TOKENS))
+    calls = math.ceil(len(columns) / most)
+    readings = []
+    for n in range(calls):
+        group = columns[len(columns) * n // calls : len(columns) * (n + 1) // calls]
+        room = reading_tokens(job, context, max(1, len(group) / _COLUMNS_PER_READING))
+        if ids := _reading(finder, draft, group, room):
+            readings.append(ColumnsReading(columns=[c.name for c in group], passage_ids=ids))
+    shown = [finder.passage(id) for each in readings for id in each.passage_ids]
+    read = list(dict.fromkeys([*(passage.source.url for passage in shown), *draft.urls]))
+    urls = list(dict.fromkeys([*read, *(d.source.url for d in documents)]))
+    changes = {
+        "readings": readings,
+        "open": {name: draft.open[name] for each in readings for name in each.columns},
+        "urls": urls[: max(len(read), _AT_HAND)],
+        "strangers": [d.source.url for d in documents if not names_the_row(row, d)],
+        "lookup": Lookup(),
+    }
+    return draft.but(**changes), shown
+
+
+def _reading(finder: "_Finder", draft: RowDraft, columns: list[Column], room: int) -> list[str]:
+    opened = [draft.open[column.name] for column in columns]
+    seen = set.intersection(*(set(draft.seen.get(column.name, ())) for column in columns))
+    rankings = [
+        finder.best(queries, seen)
+        for column, cell in zip(columns, opened, strict=True)
+        for queries in [*([words] for words in cell.words), _queries(column)]
+    ]
+    in_turn = filter(None, chain.from_iterable(zip_longest(*rankings)))
+    hits = [*finder.opening(), *(p for hit in in_turn for p in finder.with_its_unit(hit))]
+    aim = " ".join(query for column in columns for query in _queries(column))
+    lookup = Lookup(spans=[*draft.lookup.spans, *finder.whole(room)])
+    fresh = choose(lookup, hits, finder.documents, objective=aim, seen=seen, tokens=room)
+    if not fresh.passage_ids and not any(cell.remark for cell in opened):
+        return []
+    again = [id for cell in opened for id in cell.passage_ids]
+    # A calculation may need a figure that an earlier turn found for another cell.
+    quoted = [quote.passage_id for cell in draft.cells.values() for quote in cell.quotes]
+    first, rest = [*again, *fresh.passage_ids[: len(columns) + 1]], fresh.passage_ids
+    ids = [id for id in (*first, *rest, *quoted[:_HITS]) if finder.has(id)]
+    cards = finder.cards(ids)
+    return list(dict.fromkeys([*(id for id in first if id in ids), *cards, *ids]))
+
+
+def _queries(column: Column) -> list[str]:
+    """A description's many words would drown the name, so the name is also asked for alone."""
+    return [column.name, " ".join([column.name, column.description, *column.choices])]
+
+
+class _Finder:
+    """Ranks the passages of a row's documents."""
+
+    def __init__(self, row: Row, documents: Sequence[Document]) -> None:
+        self._row, self.documents = row, documents
+        self._index = Bm25(documents)
+        self._places = [(d, part) for d in documents for part in passage_terms(d).passages]
+        self._cards = {document.snapshot: document.card() for document in documents}
+        self._texts = {d.snapshot: d for d in (*documents, *self._cards.values())}
+
+    def has(self, id: str) -> bool:
+        return locate(id)[0] in self._texts
+
+    def passage(self, id: str) -> Passage:
+        snapshot, start, end = locate(id)
+        return passage_of(self._texts[snapshot], start, end, snapshot)
+
+    def cards(self, ids: Sequence[str]) -> list[str]:
+        snapshots = dict.fromkeys(locate(id)[0] for id in ids)
+        cards = [self._cards[name] for name in snapshots if name in self._cards][:_CARDS]
+        return [f"{card.snapshot}-0-{len(card.text)}" for card in cards]
+
+    def whole(self, room: int) -> list[str]:
+        """Return the row's own document as a span, if all of it can be shown."""
+        short = (d for d in self.documents if self._row.source and contents_of(d).tokens <= room)
+        return [f"{document.snapshot}-0-{len(document.text)}" for document in short]
+
+    def opening(self) -> list[Passage]:
+        """Return how the row's own document begins, which says whose it is and of what period."""
+        own = self.documents if self._row.source else []
+        return [self.passage(id) for document in own for id in contents_of(document).ids[:2]]
+
+    def best(self, queries: Sequence[str], seen: set[str]) -> list[Passage]:
+        """Return the unseen passages that best match the queries together."""
+        by_query = [self._index.scores(query) for query in queries]
+        scores = [
+            sum(each) * weight for weight, *each in zip(self._weights, *by_query, strict=True)
+        ]
+        scored = []
+        for at in nlargest(_CANDIDATES + len(seen), range(len(scores)), key=scores.__getitem__):
+            document, (start, end, _) = self._places[at]
+            if scores[at] and (id := f"{document.snapshot}-{start}-{end}") not in seen:
+                fit = _label_fit(document.text[start:end], queries, document.source.language)
+                scored.append((scores[at] * (1 + fit), id))
+        return [self.passage(id) for _, id in nlargest(_HITS, scored, key=lambda pair: pair[0])]
+
+    def with_its_unit(self, hit: Passage) -> Iterator[Passage]:
+        """Yield the hit, and for a table with no stated scale the nearest text that states one."""
+        yield hit
+        if _LABEL.search(hit.text) and not declared_scales(hit):
+            contents = contents_of(self._texts[hit.snapshot])
+            at = contents.ids.index(hit.id)
+            before = map(self.passage, reversed(contents.ids[max(0, at - _LOOK_BACK) : at]))
+            if stating := next(filter(declared_scales, before), None):
+                yield stating
+
+    @cached_property
+    def _weights(self) -> list[float]:
+        """Weigh each passage by how far it and its document are about the row."""
+        if self._row.source:
+            return [1] * len(self._places)
+        subject = " ".join([self._row.name, *self._row.details.values()])
+        factors = subject_factors(subject, self.documents)
+        of_document = {d.snapshot: f for d, f in zip(self.documents, factors, strict=True)}
+        named = self._index.scores(self._row.name)
+        most = max(named, default=0) or 1
+        return [
+            of_document[document.snapshot] * (0.3 + score / most)
+            for (document, _), score in zip(self._places, named, strict=True)
+        ]
+
+
+def _label_fit(text: str, queries: Sequence[str], language: str) -> float:
+    """Return how nearly the label of some table row is what a query asks for, from 0 to 1.
+
+    A long table has the label only once, and so ranks below any prose that keeps repeating it.
+    """
+    asked, known = set(tokens(queries[0], language)), set(tokens(queries[-1], language))
+    labels = [terms for label in _LABEL.findall(text) if (terms := set(tokens(label, language)))]
+    fits = (
+        len(label & known) / len(label) * max(len(label & asked) / (len(asked) or 1), 0.5)
+        for label in labels
+    )
+    return max(fits, default=0)

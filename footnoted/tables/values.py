@@ -1,0 +1,180 @@
+"""Turning a value, as a model or a source writes it, into one of its column's type."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+from footnoted.models.columns import Column
+from footnoted.models.table import CellValue
+from footnoted.tables.reasons import said
+from footnoted.text.figures.dates import Date
+from footnoted.text.figures.numerals import NUMBER, tidy
+from footnoted.text.figures.parsing import figures, normalised
+from footnoted.text.figures.units import CURRENCY
+from footnoted.verification.judges.arithmetic.quantities import quantity
+
+MAX_TEXT, MAX_ITEMS, _MAX_UNIT = 1000, 50, 40
+
+# A scale counts where it is part of a unit, and not in "over 5 million", "per million" or 每万人.
+_IN_A_UNIT = r"(?<![\d每百千万十])(?<!\d )(?<!\bper )(?<!\bnot )(?<!\bnot in )"
+_MONEY = r"(?:(?<=[$€£¥])|(?<=[$€£¥] )|(?<=(?-i:\b[A-Z]{3} )))"
+_SCALE_PATTERNS = {
+    1e12: r"\b(?:trillions?|tn)\b|万亿",
+    1e9: rf"\b(?:billions?|bn)\b|{_MONEY}b\b|十亿",
+    1e8: "[亿億]",
+    1e6: rf"\b(?:millions?|mn)\b|{_MONEY}mm?\b|百万",
+    1e4: "[万萬]",
+    1e3: rf"\bthousands?\b|['’]?\b000s\b|['’]000\b|{_MONEY}k\b|千(?=[美欧港日]?元|人)",
+}
+_SCALES = {
+    scale: re.compile(f"{_IN_A_UNIT}(?:{words})", re.I) for scale, words in _SCALE_PATTERNS.items()
+}
+_IN_ENGLISH = {1e3: "thousand", 1e6: "million", 1e9: "billion", 1e12: "trillion"}
+_IN_CHINESE = {1e3: "千", 1e4: "万", 1e6: "百万", 1e8: "亿", 1e9: "十亿", 1e12: "万亿"}
+_PERCENT = re.compile(r"%|\bper ?cent\b|百分比", re.I)
+_NUMBER = re.compile(rf"(?P<power>\d{{1,9}}(?:\.\d{{1,15}})?e[-+]?\d\d?\b)|{NUMBER}", re.I)
+_CURRENCY = re.compile(CURRENCY)
+_NEGATIVE = re.compile(rf"(?:[-−–]|\bminus |负) ?(?:{CURRENCY})? ?$|^\W*\((?:{CURRENCY})? ?$")
+_ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
+_BOOLEANS = {
+    **dict.fromkeys(("true", "yes", "是", "有"), True),
+    **dict.fromkeys(("false", "no", "否", "无", "没有"), False),
+}
+
+
+@dataclass(frozen=True)
+class Number:
+    """In "1.25 million USD", the face is 1.25, the scale 1e6 and the precision 0.01."""
+
+    face: float
+    scale: float = 1
+    precision: float = 1
+    unit: str = ""  # without the scale
+
+    def at_scale(self, scale: float) -> "Number":
+        factor = self.scale / scale
+        return Number(tidy(self.face * factor), scale, tidy(self.precision * factor), self.unit)
+
+
+@dataclass(frozen=True)
+class Typed:
+    value: CellValue
+    text: str  # as a reader is shown it, with its unit
+    unit: str = ""
+    number: Number | None = None
+    day: Date | None = None
+
+
+def readings(
+    column: Column, written: str | Sequence[str], unit: str = "", language: str = "en"
+) -> list[Typed]:
+    """Return what the value can mean in this column, the likeliest first, or nothing.
+
+    Only a number has several: one with no scale may be in its column's already, or in full.
+    """
+    if column.type == "list":
+        return _list(column, re.split("[;；\n]", written) if isinstance(written, str) else written)
+    text = " ".join((written if isinstance(written, str) else "; ".join(written)).split())
+    if column.type in ("number", "integer"):
+        return _numbers(column, text, unit)
+    if column.type == "date":
+        return _date(text)
+    if column.type == "boolean":
+        value = _BOOLEANS.get(text.casefold().rstrip(".。"))
+        return [] if value is None else [Typed(value, said(str(value).lower(), language))]
+    text = _chosen(column, text)
+    return [Typed(text, text)] if text else []
+
+
+def _chosen(column: Column, text: str) -> str:
+    """Return the column's own spelling of a choice, or nothing if the text is none of them."""
+    if not column.choices or text in column.choices:
+        return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
+    return next((one for one in column.choices if one.casefold() == text.casefold()), "")
+
+
+def _list(column: Column, written: Sequence[str]) -> list[Typed]:
+    given = filter(None, (" ".join(item.split()) for item in written))
+    items = list(dict.fromkeys(_chosen(column, item) for item in given))[:MAX_ITEMS]
+    return [Typed(items, "; ".join(items))] if items and all(items) else []
+
+
+def _date(text: str) -> list[Typed]:
+    """A source may give only a month or a year, and the value then has no more."""
+    found = [figure for figure in figures(text) if isinstance(figure, Date)]
+    if iso := _ISO.fullmatch(text):
+        year, month, day = (int(part) if part else None for part in iso.groups())
+        found = [Date(year, month, day)]
+    if len(found) != 1 or not (one := found[0]).year or one.years > 1 or 0 in (one.month, one.day):
+        return []
+    with suppress(ValueError):
+        whole = date(one.year, one.month or 1, one.day or 1).isoformat()
+        value = whole[: 10 if one.day else 7 if one.month else 4]
+        return [Typed(value, value, day=one)]
+    return []
+
+
+def scale_in(text: str) -> float:
+    """Return the scale that a unit or a column's wording names, or else 1."""
+    return next((scale for scale, words in _SCALES.items() if words.search(text)), 1)
+
+
+def number_in(written: str, unit: str = "") -> Number | None:
+    """Read a text that has exactly one number."""
+    text = normalised(written.replace("\u00a0", " "))
+    if len(found := list(_NUMBER.finditer(text))) != 1:
+        return None
+    before, digits, after = text[: found[0].start()], found[0][0], text[found[0].end() :]
+    currency = _CURRENCY.search(before)
+    if currency and re.match(r" ?[mb]\b", after, re.I):  # as in $5m
+        digits, after = f"{digits} {after.strip()[0]}n", after.strip()[1:]
+    if found[0]["power"]:
+        mantissa, _, exponent = digits.lower().partition("e")
+        decimals = len(mantissa.partition(".")[2])
+        face, scale, precision = float(digits), 1.0, 10.0 ** (int(exponent) - decimals)
+    else:
+        read = quantity(digits, digits, "")
+        face, scale, precision = read.face, read.scale, read.precision
+    unit = " ".join(unit.split()) or f"{currency[0] if currency else ''} {after.strip(' ().。')}"
+    if (named := scale_in(unit)) != 1:
+        unit = re.sub(r"\b(?:in|of)\b|[(),（）]", " ", _SCALES[named].sub(" ", unit))
+    unit = " ".join(unit.split())[:_MAX_UNIT]
+    face *= -1 if _NEGATIVE.search(before) else 1
+    unit = "%" if _PERCENT.fullmatch(unit) else unit
+    return Number(face, scale if scale != 1 else named, precision, unit)
+
+
+def _numbers(column: Column, text: str, unit: str) -> list[Typed]:
+    if not (number := number_in(text, unit)):
+        return []
+    if not number.unit and _PERCENT.search(column.name):
+        number = Number(number.face, number.scale, number.precision, "%")
+    wanted = scale_in(column.name)
+    wanted = 1 if number.unit == "%" else wanted if wanted != 1 else scale_in(column.description)
+    meant = [number.at_scale(wanted)]
+    if number.scale == 1 != wanted:
+        meant.insert(0, Number(number.face, wanted, number.precision, number.unit))
+    if column.type == "integer" and wanted != 1:
+        meant = [Number(round(n.face), n.scale, max(n.precision, 1), n.unit) for n in meant]
+    return [_typed(one) for one in meant if column.type == "number" or one.face % 1 == 0]
+
+
+def _typed(number: Number) -> Typed:
+    value = int(number.face) if number.face % 1 == 0 else number.face
+    decimals = len(f"{min(number.precision, 1):.15f}".rstrip("0").partition(".")[2])
+    may_be_a_year = number.scale == 1 and 1000 <= value <= 2200 and not decimals
+    digits = f"{value:{'' if may_be_a_year else ','}.{decimals}f}"
+    if number.scale == 1:
+        unit = number.unit
+    elif number.scale in _IN_ENGLISH and not _is_chinese(number.unit):
+        unit = f"{_IN_ENGLISH[number.scale]} {number.unit}".strip()
+    else:
+        unit = _IN_CHINESE[number.scale] + number.unit
+    space = "" if unit in ("", "%", "x") or _is_chinese(unit) else " "
+    return Typed(value, f"{digits}{space}{unit}", unit, number)
+
+
+def _is_chinese(unit: str) -> bool:
+    return "\u3400" <= unit[:1] <= "\u9fff"
