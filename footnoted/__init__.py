@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from footnoted.client import ResearchClient, Run, research
+    from footnoted.client import ResearchClient, Run, TableResult, research, table, table_result
     from footnoted.errors import (
         Conflict,
         FootnotedError,
@@ -15,14 +15,20 @@ if TYPE_CHECKING:
         Unavailable,
         UsageError,
     )
+    from footnoted.models.columns import Column, Row
     from footnoted.models.event import Event, EventType
     from footnoted.models.report import Report, Status
     from footnoted.models.request import ResearchRequest
+    from footnoted.models.table import Cell, Table, TableRow
+    from footnoted.models.watch import Check, Watch
     from footnoted.settings import Settings
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Cell",
+    "Check",
+    "Column",
     "Conflict",
     "Event",
     "EventType",
@@ -31,20 +37,30 @@ __all__ = [
     "Report",
     "ResearchClient",
     "ResearchRequest",
+    "Row",
     "Run",
     "RunFailed",
     "RunPaused",
     "Settings",
     "Status",
+    "Table",
+    "TableResult",
+    "TableRow",
     "TooMany",
     "Unavailable",
     "UsageError",
+    "Watch",
     "research",
+    "table",
+    "table_result",
 ]
 
 # The public names are loaded from these modules on first use, because the command line and the
 # workflow sandbox import this package too.
-_HOMES = ("errors", "models.event", "models.report", "models.request", "settings", "client")
+_HOMES = (
+    *("errors", "models.event", "models.report", "models.request", "models.columns"),
+    *("models.table", "models.watch", "settings", "client"),
+)
 
 
 def __getattr__(name: str) -> object:

@@ -39,12 +39,13 @@ def follow(
         nonlocal exit_message
         async with ResearchClient.connect(worker=worker) as client:
             run = await begin(client)
+            output.expect(run.job.kind)
             exit_message = _exit_message(
                 run, ours=client.backend.worker_on(run.task_queue) is not None
             )
             if run.job.review_plan:
                 await review_plan(run)
-            await _watch(run, quiet=quiet)
+            await show_progress(run, quiet=quiet)
             try:
                 report = await run.result()
             except (RunFailed, RunPaused):
@@ -62,10 +63,13 @@ def follow(
     raise typer.Exit(status)
 
 
-async def _watch(run: Run, *, quiet: bool) -> None:
+async def show_progress(run: Run, *, quiet: bool) -> None:
     told, began = set(), datetime.now(UTC) - timedelta(seconds=time.monotonic() - terminal.BEGAN)
-    with display(quiet=quiet) as show:
+    progress = Progress()
+    with display(quiet=quiet, progress=progress) as show:
         async for event in run.events():
+            if run.job.table and "row" in event.payload and not progress.rows:
+                progress.rows = len((await run.table()).rows)
             # A resume goes through the run's past events, whose waits are over.
             if not (event.payload.get("passing") and event.timestamp < began):
                 show(event)
@@ -135,9 +139,9 @@ async def _typed_line() -> str:
 
 
 @contextmanager
-def display(*, quiet: bool) -> Iterator[Callable[[Event], None]]:
+def display(*, quiet: bool, progress: Progress | None = None) -> Iterator[Callable[[Event], None]]:
     """Yield the function to call with each event. Warnings are shown even when `quiet`."""
-    progress = Progress()
+    progress = progress or Progress()
     if not quiet and sys.stderr.isatty():
         from footnoted.cli.panel import panel
 

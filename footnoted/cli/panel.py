@@ -27,11 +27,9 @@ def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
     following = True
 
     def draw() -> RenderableType:
-        # The sub-tasks are copied, because this runs in Rich's thread while events come in.
-        tasks = list(progress.subtasks.values())
         rows: list[RenderableType] = [Text(line, "dim") for line in progress.brief]
-        rows += [row for task in tasks for row in _rows(task)]
-        done, total = progress.indexing or (0, 0)
+        rows += [row for task in progress.shown() for row in _rows(task)]
+        done, total = progress.indexing or (progress.ended_rows, progress.rows)
         if done < total:
             rows += [ProgressBar(total, done, width=40), Text()]
         spinner.text = Text.assemble((progress.step, "bold"), (f"  {progress.totals()}", "dim"))

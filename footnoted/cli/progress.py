@@ -1,17 +1,19 @@
 """A run's progress, worked out from its events."""
 
 import time
+from collections import deque
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from footnoted.cli.terminal import BEGAN, counted, dollars, one_line
 from footnoted.models.brief import Brief
 from footnoted.models.event import Event, EventType
-from footnoted.models.usage import Call, Usage
+from footnoted.models.usage import Call, Usage, summed
 from footnoted.render.reading import in_brief, reading, why
 
 FIRST_SEARCH = "First search"
 _LONGEST_REASON = 200  # characters
+_ENDED_ROWS_SHOWN, _WORKING_ROWS_SHOWN = 3, 8
 
 
 @dataclass
@@ -31,6 +33,10 @@ class Progress:
         self.indexing: tuple[int, int] | None = None  # (files done, files in all)
         self.subtasks: dict[str, SubTaskProgress] = {}
         self.brief: list[str] = []  # how the request was understood
+        self.rows = 0  # how many a table has. Events don't tell, so the follower sets it.
+        self.ended_rows = 0
+        self._working_rows: dict[str, SubTaskProgress] = {}
+        self._last_rows: deque[SubTaskProgress] = deque(maxlen=_ENDED_ROWS_SHOWN)
         self._sources: set[str] = set()
         self._calls: list[Call] = []
         self._headings: list[str] = []
@@ -44,7 +50,7 @@ class Progress:
             case EventType.DELEGATION:
                 return self._plan(payload["plan"])
             case EventType.DATA_PROCESSING if "call" in payload:
-                self._calls.append(Call.model_validate(payload["call"]))
+                self._calls = [summed([*self._calls, Call.model_validate(payload["call"])])]
             case EventType.LLM_PARTIAL if payload.get("heading"):
                 self.step = f"Writing: {one_line(payload['heading'], 80)}"
             case EventType.WARNING:
@@ -54,6 +60,8 @@ class Progress:
             case EventType.WORKFLOW_COMPLETED:
                 self.step = "Done"
                 return f"Done: {self.totals()}"
+            case _ if event.agent_id and ("row" in payload or event.agent_id in self._working_rows):
+                return self._row(event.agent_id, event)
             case _ if event.agent_id:
                 return self._subtask(event.agent_id, event)
             case EventType.TOOL_OBSERVATION:  # The first search is the planner's, and has no agent.
@@ -61,10 +69,20 @@ class Progress:
                 return f"  {FIRST_SEARCH}: {_observed(event)}"
         return None
 
+    def shown(self) -> list[SubTaskProgress]:
+        """Return what the panel lists: every sub-task, or the few rows that a table is at.
+
+        They are copied, because Rich's thread calls this while events come in.
+        """
+        working = list(self._working_rows.values())[:_WORKING_ROWS_SHOWN]
+        return [*self._last_rows.copy(), *working] or list(self.subtasks.values())
+
     def totals(self) -> str:
         usage = Usage.of(self._calls)
         minutes, seconds = divmod(int(time.monotonic() - BEGAN), 60)
         parts = [f"{counted(len(self._sources), 'source')} read"] if self.subtasks else []
+        if self.rows:
+            parts.insert(0, f"{self.ended_rows:,} of {counted(self.rows, 'row')}")
         if self._calls:
             parts += [counted(usage.total_tokens, "token"), dollars(usage.estimated_cost)]
         return " · ".join([*parts, f"{minutes}:{seconds:02}"])
@@ -95,6 +113,19 @@ class Progress:
         elif text := one_line(event.message or event.payload.get("step", "")):
             self.step = text[0].upper() + text[1:]
         return None if self.step == before else self.step
+
+    def _row(self, id: str, event: Event) -> str | None:
+        """Only a row's end is worth a line, since there may be a thousand."""
+        name = one_line(event.payload.get("name", id), 80)
+        row = self._working_rows[id] = self.subtasks.setdefault(id, SubTaskProgress(name))
+        self._subtask(id, event)
+        if event.type is not EventType.AGENT_COMPLETED:
+            return None
+        outcome = event.message.removeprefix(f"{event.payload['name']}: ")
+        row.doing, row.why = one_line(outcome, _LONGEST_REASON), ""
+        self._last_rows.append(self._working_rows.pop(id))
+        self.ended_rows += 1
+        return f"  [{self.ended_rows}/{self.rows}] {row.name}: {row.doing}"
 
     def _subtask(self, id: str, event: Event) -> str | None:
         payload = event.payload

@@ -99,7 +99,7 @@ def table(
     options |= {"rows": row, "row_lists": rows, "columns": column, "max_rows": max_rows}
     options |= {"name_column": name_column, "header": header, "row_heading": row_heading}
     request, name = table_request(topic, options), run_id(id)
-    destination = Output(as_json, output)
+    destination = Output(as_json, output, "table")
     if not quiet:
         terminal.say(f"Starting {name}: {terminal.one_line(request.query, 200)}")
 

@@ -2,8 +2,9 @@
 
 from footnoted.client.api import ResearchClient, research
 from footnoted.client.run import Run
+from footnoted.client.tables import TableResult, table, table_result
 from footnoted.render.export import show_in_notebooks
 
-__all__ = ["ResearchClient", "Run", "research"]
+__all__ = ["ResearchClient", "Run", "TableResult", "research", "table", "table_result"]
 
 show_in_notebooks()

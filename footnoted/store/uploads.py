@@ -1,6 +1,6 @@
 """Files that owners have uploaded. They are kept here so that any worker can read them.
 
-An upload lives as long as a run is linked to it. Until one is, it lives until it expires.
+An upload lives as long as a run or a watch is linked to it. Until one is, it lives until it expires.
 """
 
 import re
@@ -20,11 +20,13 @@ from footnoted.models.request import Job
 from footnoted.settings import Settings
 from footnoted.store.database import Database, lock_owner
 from footnoted.store.holding import obeys_holds
-from footnoted.store.schema import now, run_uploads, runs, uploads
+from footnoted.store.schema import now, run_uploads, runs, uploads, watch_uploads, watches
 
 SCHEME = "upload:"
 _ID = re.compile(r"upl-[0-9a-f]{24}")
-_IS_USED = exists().where(run_uploads.c.upload_id == uploads.c.id)
+_IS_USED = exists().where(run_uploads.c.upload_id == uploads.c.id) | exists().where(
+    watch_uploads.c.upload_id == uploads.c.id
+)
 
 
 class Upload(Model):
@@ -100,6 +102,12 @@ class Uploads:
                         f"The run {run.id} needs this upload. Wait for that run, or cancel it.",
                         code="upload_in_use",
                     )
+            keepers = select(watches.c.id).join(watch_uploads)
+            if watch := connection.scalar(keepers.where(watch_uploads.c.upload_id.in_(found))):
+                raise Conflict(
+                    f"The watch {watch} needs this upload. Remove that watch first.",
+                    code="upload_watched",
+                )
             connection.execute(uploads.delete().where(uploads.c.id.in_(found)))
 
         self._erase(delete)
@@ -179,6 +187,9 @@ def _details(connection: Connection, which: ColumnElement[bool]) -> list[Upload]
     users = select(run_uploads.c.upload_id, runs.c.id).join(runs).order_by(runs.c.number)
     for id, run in connection.execute(users.where(run_uploads.c.upload_id.in_(found))):
         found[id]["runs"].append(run)
+        found[id]["expires_at"] = None
+    watched = select(watch_uploads.c.upload_id).where(watch_uploads.c.upload_id.in_(found))
+    for id in connection.scalars(watched):
         found[id]["expires_at"] = None
     return [Upload.model_validate(each) for each in found.values()]
 

@@ -41,34 +41,26 @@ class GivenRows:
     warnings: list[str] = field(default_factory=list)
 
 
-def listed_rows(given: Iterable[object], *, may_name_files: bool) -> list[Row]:
-    """Check rows that are given one by one. Without `may_name_files`, no disk is looked at."""
-    entries = list(islice(given, MAX_LINES + 1))
-    if len(entries) > MAX_LINES:
+def checked_rows(
+    rows: object, lists: object = (), *, may_name_files: bool
+) -> tuple[list[Row], list[str]]:
+    """Return the rows that are given one by one, and the places of the lists of further rows.
+
+    `rows` may itself be such a place. Without `may_name_files`, no disk is looked at.
+    """
+    places = list(lists) if isinstance(lists, list | tuple) else [lists]
+    if isinstance(rows, str | os.PathLike):
+        rows, places = (), [rows, *places]
+    # Iterating over a mapping or a data frame would give the names of its fields.
+    is_keyed = isinstance(rows, Mapping) or hasattr(rows, "columns")
+    if not isinstance(rows, Iterable) or isinstance(rows, bytes) or is_keyed:
+        raise _invalid("give a list of names or objects, or else where such a list is")
+    if len(entries := list(islice(rows, MAX_LINES + 1))) > MAX_LINES:
         raise _too_many()
-    rows = [_row(entry, may_name_files) for entry in entries]
-    if not all(row.name for row in rows):
-        raise UsageError("rows: one has no name.", code="invalid", field="rows")
-    return rows
-
-
-def row_list(given: str | os.PathLike[str], *, may_name_files: bool) -> str:
-    """Check where a list of rows is. Text of several lines is the list itself."""
-    typed = os.fspath(given)
-    if "\n" in typed and isinstance(given, str):
-        return typed
-    if _REMOTE.match(typed.strip()):
-        with _as_rows():
-            return one_source(typed, may_be_file=False)
-    if not may_name_files:
-        raise _no_paths(typed)
-    # An unset shell variable gives an empty path, which must not be taken for the current folder.
-    path = os.path.expanduser("/dev/stdin" if typed == "-" else typed)  # noqa: PTH111
-    if not typed.strip() or not os.path.exists(path):  # noqa: PTH110 (pathlib raises for some)
-        raise UsageError(
-            f"rows: there is no file or folder {typed[:200]!r}. Give names with --row, or in a list."
-        )
-    return str(Path(path).absolute())
+    listed = [_row(entry, may_name_files) for entry in entries]
+    if not all(row.name for row in listed):
+        raise _invalid("one has no name")
+    return listed, [_place(place, may_name_files) for place in places]
 
 
 def all_rows(request: TableRequest, store: Store, owner: str, settings: Settings) -> GivenRows:
@@ -100,6 +92,25 @@ def all_rows(request: TableRequest, store: Store, owner: str, settings: Settings
     return given
 
 
+def _place(given: object, may_name_files: bool) -> str:
+    """Check where a list of rows is. Text with a line break is the list itself."""
+    if not isinstance(given, str | os.PathLike):
+        raise _invalid("a list of rows is a file, a folder or a web address")
+    typed = os.fspath(given)
+    if "\n" in typed and isinstance(given, str):
+        return typed
+    if _REMOTE.match(typed.strip()):
+        with _as_rows():
+            return one_source(typed, may_be_file=False)
+    if not may_name_files:
+        raise _no_paths(typed)
+    # An unset shell variable gives an empty path, which must not be taken for the current folder.
+    path = os.path.expanduser("/dev/stdin" if typed == "-" else typed)  # noqa: PTH111
+    if not typed.strip() or not os.path.exists(path):  # noqa: PTH110 (pathlib raises for some)
+        raise _invalid(f"there is no file or folder {typed[:200]!r}. For a name, use --row")
+    return str(Path(path).absolute())
+
+
 def _row(given: object, may_name_files: bool) -> Row:
     if isinstance(given, os.PathLike):
         given = {"source": os.fspath(given)}
@@ -107,13 +118,16 @@ def _row(given: object, may_name_files: bool) -> Row:
         return _typed_row(str(given), {}, may_name_files)
     fields = given.model_dump(include={*Row.model_fields}) if isinstance(given, Row) else given
     if not isinstance(fields, Mapping) or not isinstance(fields.get("details") or {}, Mapping):
-        raise UsageError("rows: each is a name, or an object with name, details and source.")
+        raise _invalid("each is a name, or an object with name, details and source")
     others = {key: value for key, value in fields.items() if key not in Row.model_fields}
     pairs = {**others, **(fields.get("details") or {})}.items()
     details = {one_line(str(k)): one_line(str(v)) for k, v in pairs if v not in (None, "")}
     name = "" if fields.get("name") is None else str(fields["name"])
+    if isinstance(given, Row) and not given.source and not _REMOTE.match(name):
+        # A checked name must not be taken for a file when it is checked again with more trust.
+        return Row(name=_short_enough(one_line(name)), details=details)
     if not fields.get("source"):
-        return _typed_row(name, details, may_name_files and not isinstance(given, Row))
+        return _typed_row(name, details, may_name_files)
     row = _document_row(str(fields["source"]), may_name_files)
     return Row(name=_short_enough(one_line(name)) or row.name, details=details, source=row.source)
 
@@ -121,9 +135,10 @@ def _row(given: object, may_name_files: bool) -> Row:
 def _typed_row(typed: str, details: dict[str, str], may_name_files: bool) -> Row:
     name = one_line(typed)
     is_document = PurePosixPath(name).suffix.lower() in TYPES
-    is_file = name.lower().startswith("file:/") or (is_document and bool(_PATH.match(name)))
-    if may_name_files and is_document:
-        is_file = is_file or os.path.isfile(typed.strip())  # noqa: PTH113
+    # A name that is like a path, such as "/r/python", needs an extension to be taken for one.
+    is_file = bool(_PATH.match(name)) and (is_document or not may_name_files or ":/" in name)
+    if may_name_files and is_document and not is_file:
+        is_file = os.path.isfile(typed.strip())  # noqa: PTH113
     if _REMOTE.match(name) or is_file:
         return _document_row(typed, may_name_files).model_copy(update={"details": details})
     return Row(name=_short_enough(name), details=details)
@@ -160,6 +175,10 @@ def _as_rows() -> Iterator[None]:
         why = str(error).removeprefix("sources: ").replace("search it", "list its files")
         error.args = (f"rows: {why.replace('--docs', '--rows')}",)
         raise
+
+
+def _invalid(why: str) -> UsageError:
+    return UsageError(f"rows: {why}.", code="invalid", field="rows", detail=why)
 
 
 def _no_paths(typed: str) -> UsageError:
@@ -286,7 +305,7 @@ def _told_apart(rows: list[Row]) -> list[Row]:
             while comparable(name) in taken:
                 name = f"{first} ({(number := number + 1)})"
             taken.add(comparable(name))
-            row = row.model_copy(update={"name": name})  # noqa: PLW2901
+            row = row.model_copy(update={"name": name})
         named.append(row)
     return named
 

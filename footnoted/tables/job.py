@@ -1,7 +1,6 @@
 """Turn a request for a table into a job, and the rows that are stored with it."""
 
-import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -19,7 +18,7 @@ from footnoted.settings import Settings
 from footnoted.store import Store
 from footnoted.store.runs import Attached
 from footnoted.tables.given_columns import comparable, given_columns
-from footnoted.tables.given_rows import GivenRows, all_rows, listed_rows, row_list
+from footnoted.tables.given_rows import GivenRows, all_rows, checked_rows
 
 # A row waits for the model and the web nearly all of its time, and there may be a thousand.
 ROWS_AT_ONCE = 8
@@ -32,29 +31,18 @@ _FOR_REPORTS = (
 
 
 def table_request(topic: str, options: Mapping[str, Any]) -> TableRequest:
-    """Check all that can be checked without reading a list of rows.
-
-    `rows` is a list of rows, or else one of `row_lists`.
-    """
+    """Check all that can be checked without reading a list of rows."""
     if not isinstance(topic, str) or not topic.strip():
         raise UsageError("topic: say what the table is about.", code="missing", field="topic")
     own = {name: value for name, value in options.items() if name in _OWN and value is not None}
     asked = request_from(topic, {k: value for k, value in options.items() if k not in _OWN})
     _refuse_report_options(asked)
-    rows, lists = own.get("rows", ()), own.get("row_lists", ())
-    lists = [lists] if isinstance(lists, str | os.PathLike) else lists
-    if not isinstance(lists, list | tuple) or not all(map(_is_place, lists)):
-        raise UsageError("row_lists: give a list of files, folders or web addresses.")
-    if _is_place(rows):
-        rows, lists = (), [rows, *lists]
-    # Iterating over a mapping or a data frame would give the names of its fields.
-    if not isinstance(rows, Iterable) or isinstance(rows, bytes) or _is_keyed(rows):
-        raise UsageError("rows: give a list of names or objects, or one file or folder.")
     if not isinstance(own.get("row_field", ""), str):
         raise UsageError("row_field: give the name of a field.")
     own["columns"], own["row_field"] = given_columns(own.get("columns"), own.get("row_field"))
-    own["rows"] = listed_rows(rows, may_name_files=True)
-    own["row_lists"] = [row_list(each, may_name_files=True) for each in lists]
+    own["rows"], own["row_lists"] = checked_rows(
+        own.get("rows", ()), own.get("row_lists", ()), may_name_files=True
+    )
     try:
         request = TableRequest.model_validate(asked.model_dump() | own)
     except ValidationError as error:
@@ -98,14 +86,6 @@ def table_job(
         "warnings": [*job.warnings, *given.warnings],
     }
     return job.model_copy(update=changes), Attached(rows=given.rows, webhook=request.webhook)
-
-
-def _is_place(given: object) -> bool:
-    return isinstance(given, str | os.PathLike)
-
-
-def _is_keyed(given: object) -> bool:
-    return isinstance(given, Mapping) or hasattr(given, "columns")
 
 
 def _refuse_report_options(asked: ResearchRequest) -> None:

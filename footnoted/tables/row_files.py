@@ -21,7 +21,7 @@ MAX_LINES = 20 * MAX_ROWS
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 _DOCUMENT = re.compile(r"\s*(?:%PDF-|<\?xml|<!doctype|<html|\{\s*\"|\[\s*[{\"])", re.IGNORECASE)
-_BULLET = re.compile(r"(?:[-*+–—] |[•·‣◦▪●■] ?)(?:\[[ xX]\] |\[(?:not )?ticked\] )?")
+_BULLET = re.compile(r"(?:[-*+–—] |[•·‣◦▪●■] ?)(?:\[[ xX]\] )?")
 _NUMBER = re.compile(r"[(（]?\d{1,5}(?:[)）、．] ?|\.(?: |(?=[^\W\d])))")
 _RULE = re.compile(r"[-=*_:| ]*")
 _WRAPPED = re.compile(r'\*\*(.+)\*\*|"([^"]+)"|“([^“”]+)”|<(https?://\S+)>')
