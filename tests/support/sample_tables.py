@@ -1,7 +1,11 @@
 """Model-written tables with their passages, for the tests of what a table looks like."""
 
+import io
+import zipfile
 from collections.abc import Sequence
 from datetime import UTC, datetime
+
+from lxml import etree
 
 from footnoted.jobs.presets import resolve
 from footnoted.models.columns import Column, TableSpec
@@ -21,12 +25,14 @@ class Maker:
     """Makes cells, and keeps the passages that they quote."""
 
     def __init__(self) -> None:
+        self.documents: list[Document] = []
         self.passages: list[Passage] = []
 
     def quote(self, text: str, url: str, title: str = "", page: int | None = None) -> SourcedQuote:
         source = Source(url=url, title=title, domain="example.org")
         whole = f"From the year’s accounts. {text} The auditors had no remarks."
-        snapshot = Document(source=source, text=url + whole).snapshot
+        self.documents.append(Document(source=source, text=f"{whole}\n\n{url}"))
+        snapshot = self.documents[-1].snapshot
         passage = Passage(
             snapshot=snapshot, start=0, end=len(whole), text=whole, page=page, source=source
         )
@@ -126,3 +132,13 @@ def companies(make: Maker) -> Table:
         ),
     ]
     return Table(row_heading="Company", columns=columns, rows=rows)
+
+
+def read_sheet(workbook: bytes, number: int) -> dict[str, str | float | bool]:
+    """Return a sheet's values by address, with the types that the file gives them."""
+    with zipfile.ZipFile(io.BytesIO(workbook)) as files:
+        shared = etree.fromstring(files.read("xl/sharedStrings.xml"))
+        sheet = etree.fromstring(files.read(f"xl/worksheets/sheet{number}.xml"))
+    strings = ["".join(each.itertext()) for each in shared]
+    read = {"s": lambda v: strings[int(v)], "b": lambda v: v == "1", None: float}
+    return {c.get("r"): read[c.get("t")](c[0].text) for c in sheet.iterfind(".//{*}c") if len(c)}

@@ -9,6 +9,7 @@ from footnoted.models.state import RunState
 from footnoted.models.table import Table
 from footnoted.models.verdicts import CitedQuote
 from footnoted.render.markdown import caveat_notices, source_list
+from footnoted.render.parsed import one_line
 from footnoted.render.table.cells import MOST_NAMED, Entry, TableLabels, entries, entries_of
 from footnoted.text.inline import without_targets
 from footnoted.text.markdown import escape
@@ -22,12 +23,12 @@ _MOST_DOUBTS = 20
 
 def table_text(state: RunState, table: Table, citations: Sequence[Citation], status: Status) -> str:
     label = TableLabels(state.job.language)
-    blocks = [f"# {escape(state.job.query)}"]
+    blocks = [f"# {_text(state.job.query)}"]
     notices = [f"> {notice}" for notice in _notices(state, table, status, label)]
     if table.rows:
         blocks += [_counts(table, label), *notices, _grid(table, label), *_notes(table, label)]
     elif status is Status.COMPLETED:
-        tried = "\n".join(f"- {escape(query)}" for query in dict.fromkeys(state.queries))
+        tried = "\n".join(f"- {_text(query)}" for query in dict.fromkeys(state.queries))
         blocks += [*notices, label("no_rows"), *([label("queries_tried"), tried] if tried else [])]
     else:
         blocks += [*notices, label("no_rows_yet")]
@@ -50,11 +51,15 @@ def _cell(entry: Entry, label: TableLabels) -> str:
     if entry.cell.value is None:
         return empty_sign(entry)
     flag = f"(**⚠ {label.verdict(entry)}**)" if entry.is_doubtful or entry.is_disputed else ""
-    return " ".join(filter(None, [escape(entry.text), cites(entry.citations), flag]))
+    return " ".join(filter(None, [_text(entry.text), cites(entry.citations), flag]))
 
 
 def cites(numbers: Iterable[int]) -> str:
     return "".join(f"[{number}]" for number in numbers)
+
+
+def _text(text: str) -> str:
+    return escape(one_line(text))
 
 
 def _counts(table: Table, label: TableLabels) -> str:
@@ -73,7 +78,7 @@ def _notices(state: RunState, table: Table, status: Status, label: TableLabels) 
     if status is not Status.COMPLETED:
         ended, why = sum(r.has_ended for r in table.rows), label(f"state_{status.name.lower()}")
         said.append(label("table_unfinished", state=why, ended=ended, rows=len(table.rows)))
-    if failed := [escape(row.name) for row in table.rows if row.status == "failed"]:
+    if failed := [_text(row.name) for row in table.rows if row.status == "failed"]:
         said.append(label("table_failed", subjects=label("comma").join(label.some(failed))))
     kinds = {caveat.kind for caveat in state.caveats} | {e.verdict for e in entries(table)}
     said += [label(f"table_{k}") for k in ("budget", "finished_early", "degraded") if k in kinds]
@@ -82,7 +87,7 @@ def _notices(state: RunState, table: Table, status: Status, label: TableLabels) 
         some = [Caveat(text="", kind=kind, subject=subject) for subject in label.some(subjects)]
         said += caveat_notices(some, label.language).values()
     if sites := state.job.scope.only_domains:
-        said.append(label("only_sites", subjects=label("separator").join(map(escape, sites))))
+        said.append(label("only_sites", subjects=label("separator").join(map(_text, sites))))
     is_quoted = status is Status.COMPLETED and not state.calls and "degraded" not in kinds
     if is_quoted and any(entry.cell.value is not None for entry in entries(table)):
         said.append(label("table_extractive"))
@@ -91,10 +96,10 @@ def _notices(state: RunState, table: Table, status: Status, label: TableLabels) 
 
 def _grid(table: Table, label: TableLabels) -> str:
     lines = [
-        [escape(name) for name in (label.row_heading(table), *(c.name for c in table.columns))],
+        [_text(name) for name in (label.row_heading(table), *(c.name for c in table.columns))],
         ["---", *("---:" if c.type in ("number", "integer") else "---" for c in table.columns)],
         *(
-            [escape(row.name), *(_cell(entry, label) for entry in entries_of(row, table))]
+            [_text(row.name), *(_cell(entry, label) for entry in entries_of(row, table))]
             for row in table.rows
         ),
     ]
@@ -105,14 +110,14 @@ def _notes(table: Table, label: TableLabels) -> list[str]:
     valued = [entry for entry in entries(table) if entry.cell.value is not None]
 
     def note(entry: Entry, text: str) -> str:
-        return label("named", name=escape(entry.name), text=text)
+        return label("named", name=_text(entry.name), text=text)
 
-    doubts = [note(e, escape(label.reason(e))) for e in valued if e.is_doubtful and e.cell.reason]
+    doubts = [note(e, _text(label.reason(e))) for e in valued if e.is_doubtful and e.cell.reason]
     if (rest := len(doubts) - _MOST_DOUBTS) > 0:
         doubts[_MOST_DOUBTS:] = [label("more", count=rest)]
     notes = {
         "workings": [
-            note(e, f"{escape(e.working)} {cites(e.citations)}".strip())
+            note(e, f"{_text(e.working)} {cites(e.citations)}".strip())
             for e in valued
             if e.cell.working
         ],
@@ -129,9 +134,9 @@ def _notes(table: Table, label: TableLabels) -> list[str]:
 
 def _sides(entry: Entry) -> str:
     def quoted(quote: CitedQuote) -> str:
-        return f"“{escape(without_targets(quote.text))}” [{quote.citation}]"
+        return f"“{_text(without_targets(quote.text))}” [{quote.citation}]"
 
-    own = [quoted(quote) for quote in entry.quotes[:1]] or [escape(entry.text)]
+    own = [quoted(quote) for quote in entry.quotes[:1]] or [_text(entry.text)]
     return " ⟷ ".join(filter(None, [*own, *map(quoted, entry.cell.conflicting)]))
 
 
@@ -156,7 +161,7 @@ def _empties(table: Table, label: TableLabels) -> list[str]:
                 brief = reason if len(reason) <= 200 else f"{reason[:200]}…"
                 names[place] = label("aside", name=names[place], text=brief.rstrip(".。"))
         name = f"{column} · {label.verdict(group[0])}"
-        lines.append(escape(label("named", name=name, text=label("comma").join(label.some(names)))))
+        lines.append(_text(label("named", name=name, text=label("comma").join(label.some(names)))))
     return lines
 
 
