@@ -6,7 +6,7 @@ from importlib.resources import files
 import yaml
 
 
-def said(name: str, language: str, **values: object) -> str:
+def said(name: str, language: str, /, **values: object) -> str:
     """Word a reason, in English if there is no wording in the language."""
     wordings = _reasons()[name]
     return wordings.get(language, wordings["en"]).format(**values)
