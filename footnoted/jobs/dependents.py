@@ -1,4 +1,4 @@
-"""The runs that hold parts of other runs: their follow-ups, forks and cache hits."""
+"""The runs that hold parts of other runs: their follow-ups, forks, diffs and cache hits."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -22,7 +22,8 @@ def dependents(store: Store, runs: Sequence[RunRecord]) -> list[RunRecord]:
     related = defaultdict[tuple[str, str], list[RunRecord]](list)
     state_of = lru_cache(64)(store.runs.state)
     for run in store.runs.active_since(since, owners):
-        for tie in (*_ties(run), *((run.job.owner, key) for key in _followed(state_of, run))):
+        keys = (*_followed(state_of, run), *_compared(store, run))
+        for tie in (*_ties(run), *((run.job.owner, key) for key in keys)):
             related[tie].append(run)
     seen, found = {run.job.key for run in runs}, []
     while sources:
@@ -49,7 +50,17 @@ def _followed(state_of: StateOf, run: RunRecord) -> list[str]:
     return state.memory.run_keys if state else [run.job.follows]
 
 
+def _compared(store: Store, run: RunRecord) -> list[str]:
+    """Return the keys of the runs whose claims and quotes a diff, or a watch's check, holds."""
+    compared = run.job.compared
+    if run.job.kind == "check":
+        compared = store.runs.report(run.job.key).metadata.diff
+    return [compared.old.key, compared.new.key] if compared else []
+
+
 def _took_from(store: Store, state_of: StateOf, run: RunRecord, source: RunRecord) -> bool:
+    if run.job.kind in ("diff", "check"):
+        return source.job.key in _compared(store, run)
     if run.job.fork:
         return run.job.fork.key == source.job.key
     if run.job.follows:

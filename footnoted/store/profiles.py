@@ -1,9 +1,11 @@
 """Each owner's preferences, and the questions that they have asked since they last cleared them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import closing
 from datetime import datetime
+from itertools import islice
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import Connection, select
 
 from footnoted.models.base import Model
 from footnoted.models.profile import Asked, Profile
@@ -39,21 +41,16 @@ class Profiles:
         They are read from the runs, so a deleted run leaves no question behind.
         """
         with self._database.read() as connection:
-            shown = _in_history(owner, _kept(connection, owner))
-            query = select(runs.c.id, runs.c.job, runs.c.created_at).where(*shown)
-            rows = connection.execute(query.order_by(runs.c.number.desc()).limit(limit)).all()
-        return [
-            Asked(task_id=id, query=Job.model_validate_json(job).query, asked_at=moment)
-            for id, job, moment in rows
-        ]
+            questions = _questions(connection, owner, _kept(connection, owner))
+            with closing(questions):
+                return list(islice(questions, limit))
 
     def clear_history(self, owner: str) -> int:
         """Clear the history and return the number of questions cleared. Their runs are kept."""
         with self._database.write() as connection:
             kept = self._locked(connection, owner)
-            shown = select(func.count()).select_from(runs).where(*_in_history(owner, kept))
             _save(connection, owner, kept.model_copy(update={"cleared_at": now()}))
-            return connection.execute(shown).scalar_one()
+            return sum(1 for _ in _questions(connection, owner, kept))
 
     def _locked(self, connection: Connection, owner: str) -> _Kept:
         """Lock the owner's row and return its contents. The upsert creates a missing row."""
@@ -75,8 +72,13 @@ def _save(connection: Connection, owner: str, kept: _Kept) -> None:
     connection.execute(mine.values(preferences=kept.model_dump_json(exclude_none=True)))
 
 
-def _in_history(owner: str, kept: _Kept) -> list[ColumnElement[bool]]:
-    return [
-        runs.c.owner == owner,
-        *([runs.c.created_at > kept.cleared_at] if kept.cleared_at else []),
-    ]
+def _questions(connection: Connection, owner: str, kept: _Kept) -> Generator[Asked, None, None]:
+    """Yield the history, newest first. A diff or a watch's check is nobody's question."""
+    query = select(runs.c.id, runs.c.job, runs.c.created_at).where(runs.c.owner == owner)
+    if kept.cleared_at:
+        query = query.where(runs.c.created_at > kept.cleared_at)
+    in_parts = query.order_by(runs.c.number.desc()).execution_options(yield_per=100)
+    with connection.execute(in_parts) as rows:
+        for id, stored, moment in rows:
+            if (job := Job.model_validate_json(stored)).kind not in ("diff", "check"):
+                yield Asked(task_id=id, query=job.query, asked_at=moment)

@@ -1,5 +1,32 @@
 """Compare two runs."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request, Response
+
+from footnoted.errors import UsageError
+from footnoted.gateway.capabilities import models_offered
+from footnoted.gateway.dependencies import Client, find_task
+from footnoted.gateway.frames import Json
+from footnoted.gateway.routes.tasks import IdempotencyKey, _same, _with_headers, submit
+from footnoted.models.comparison import DiffRequest
 
 router = APIRouter(tags=["diffs"])
+
+
+@router.post("/diffs")
+async def start_diff(
+    body: DiffRequest,
+    client: Client,
+    request: Request,
+    response: Response,
+    idempotency_key: IdempotencyKey = "",
+) -> Json:
+    """Start a task that tells what changed between two finished reports, or two tables.
+
+    Its result has the changes in `metadata.diff`.
+    """
+    if body.model and body.model not in (models := models_offered(client.backend.settings)):
+        raise UsageError(f"Invalid model (allowed: {', '.join(models) or 'none'})")
+    old, new = [(await find_task(client, id)).job.key for id in (body.old, body.new)]
+    same = await _same(request, idempotency_key)
+    run = await client.diff(old, new, idempotency_key=same, webhook=body.webhook, **body.options)
+    return await submit(_with_headers(run, response, idempotency_key))
