@@ -27,7 +27,7 @@ commands.add_typer(webhook, name="webhook")
 
 @webhook.command()
 def secret() -> None:
-    """Print the secret with which a receiver checks a message's signature."""
+    """Print the secret with which a receiver checks messages."""
     print(with_client(lambda client: client.webhooks.secret()))
 
 
@@ -37,7 +37,7 @@ def list_messages(
     limit: Annotated[int, Option(min=1, max=1_000_000, metavar="N", help="At most so many.")] = 20,
     as_json: AsJson = False,
 ) -> None:
-    """List messages with their state, attempts and last error, the newest runs' first."""
+    """List messages with their state, attempts and last error."""
     messages = with_client(lambda client: client.webhooks.list(id, limit=limit + 1))
     if as_json:
         entries = [message.model_dump(mode="json") for message in messages[:limit]]
@@ -64,9 +64,9 @@ def retry(id: RunId) -> None:
 
 def _print(messages: Sequence["Delivery"]) -> None:
     for each in messages:
-        due = each.next_attempt_at if each.state == "pending" else None
-        notes = [each.last_error, due and f"Next attempt: {due.astimezone():%Y-%m-%d %H:%M:%S}."]
+        note = each.last_error or ""
+        if each.state == "pending" and each.next_attempt_at:
+            note += f" Next attempt: {each.next_attempt_at.astimezone():%Y-%m-%d %H:%M:%S}."
         attempts = terminal.counted(each.attempts, "attempt")
-        cells = [each.task_id, each.type or "-", each.host, each.state, attempts]
-        cells.append(" ".join(filter(None, notes)))
+        cells = [each.task_id, each.type or "-", each.host, each.state, attempts, note]
         print("\t".join(map(terminal.one_line, cells)).rstrip())

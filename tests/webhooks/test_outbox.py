@@ -6,12 +6,14 @@ import logging
 import random
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from datetime import timedelta
 
 import pytest
 from aiohttp import web
 
+from activities.archive import Archive
+from activities.runtime.services import Services
 from footnoted.client import queues
 from footnoted.client.worker_webhooks import scope_of
 from footnoted.models.report import Status
@@ -27,6 +29,7 @@ from footnoted.webhooks.posting import Failure
 from footnoted.webhooks.sender import AT_ONCE_FOR_A_HOST, LEASE, WAITS, Sender, next_wait
 from footnoted.webhooks.signing import as_secret, signing_key
 from tests.support.background import in_background
+from tests.support.proxies import fake_names, listening, own_certificate, running_proxy
 from tests.support.receiver import HANG, TOKEN, running_receiver
 from tests.support.research import job_for
 from tests.support.waiting import wait_until
@@ -226,6 +229,35 @@ def test_each_connection_is_guarded(store, record, receiver, sending, monkeypatc
     store.deliveries.retry("rebound", "local")
     with sending(allowed_private_hosts=[f"hooks.test:{port}"]):
         settled(store, "rebound", "delivered", 5)
+
+
+def test_the_proxy_and_the_certificates_are_the_readers(
+    store, record, sending, monkeypatch, tmp_path
+):
+    async def accept(reader, writer):
+        await reader.readuntil(b"}}")
+        writer.write(b"HTTP/1.1 204 No Content\r\n\r\n")
+        writer.close()
+
+    fake_names(monkeypatch)
+    context, trusted = own_certificate(tmp_path, "hooks.test")
+    with in_background(running_proxy()) as proxy, in_background(listening(accept, context)) as port:
+        monkeypatch.setenv("HTTPS_PROXY", proxy.address)
+        record("run", f"https://hooks.test:{port}/{TOKEN}")
+        with sending():
+            assert "SSL_CERT_FILE" in settled(store, "run", "pending", 4).last_error
+            monkeypatch.setenv("SSL_CERT_FILE", str(trusted))
+            store.deliveries.retry("run", "local")
+            settled(store, "run", "delivered", 5)
+    assert proxy.asked == [("http", "hooks.test")] * 5
+
+
+async def test_a_worker_adds_its_operators_address_as_it_opens_a_run(store, record, dead_url):
+    job = record("run", None, end=None)
+    async with aclosing(Services(Settings(webhook_url=dead_url), store)) as services:
+        Archive(services).open(job)
+    store.runs.end(job.key, Status.FAILED, None)
+    assert [attempt.message.url for attempt in drain(store)] == [dead_url]
 
 
 def test_waits_grow_for_about_a_day_and_respect_the_receiver():
