@@ -1,8 +1,8 @@
 """A table's record in the store, from its opening to its result."""
 
 import asyncio
+from typing import Any
 
-from pydantic import ValidationError
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
@@ -12,23 +12,24 @@ from activities.runtime.services import Activities
 from footnoted.errors import Conflict, NotFound, UsageError
 from footnoted.llm.choice import model_for
 from footnoted.llm.prices import price_of
-from footnoted.models.base import explain
-from footnoted.models.caveat import FINISHED_EARLY
 from footnoted.models.names import FailureType
 from footnoted.models.report import Report
 from footnoted.models.request import Job
-from footnoted.models.table import WhyEmpty
+from footnoted.models.row_steps import OpenCell, RowDraft, WhyStopped
+from footnoted.models.table import Table, TableRow
 from footnoted.models.table_state import BareTable, FailedRow, TableState, Tally
 from footnoted.models.usage import Allowance, summed
 from footnoted.reasoning.reading import reading_tokens
 from footnoted.render.result import with_lost_calls
 from footnoted.render.table.result import assemble_table, quoted_ids
+from footnoted.tables import drafts
 from footnoted.tables.job import table_job, table_request
-from footnoted.tables.record import ended_table, left_empty, passages_in_batches
+from footnoted.tables.quoted import passages_in_batches
+from footnoted.tables.reading import _COLUMNS_PER_READING as COLUMNS_PER_READING
+from footnoted.webhooks.addresses import attached_for
 
-# A generous guess at one call of a row, in tokens: its prompt less the passages, and its reply.
-_PROMPT, _REPLY = 3_000, 2_000
-_UNPAID = "The budget ran out before this row."
+# These are generous guesses, in tokens, at the calls that fill in and judge one reading's cells.
+_BESIDE_PASSAGES, _REPLIES = 8_000, 3_000
 
 
 class Tables(Activities):
@@ -41,10 +42,10 @@ class Tables(Activities):
             job, attached = table_job(
                 self._store, request, self._settings, id=typed.id, key=typed.key
             )
-        except (UsageError, NotFound, Conflict, ValidationError) as error:
-            cause = explain(error) if isinstance(error, ValidationError) else str(error)
+            attached = attached_for(attached, self._settings)
+        except (UsageError, NotFound, Conflict) as error:
             raise ApplicationError(
-                cause, type=FailureType.INVALID_INPUT, non_retryable=True
+                str(error), type=FailureType.INVALID_INPUT, non_retryable=True
             ) from None
         self._store.runs.create(job, activity.info().task_queue, attached)
         return job
@@ -59,9 +60,9 @@ class Tables(Activities):
 
     @activity.defn(name="fail_row")
     def fail_row(self, failed: FailedRow) -> None:
-        key, spec, tables = failed.job.key, failed.job.table, self._store.tables
-        assert spec
-        tables.put(key, left_empty(tables.row(key, failed.number), spec, "failed", failed.error))
+        job, tables = failed.job, self._store.tables
+        row = tables.row(job.key, failed.number)
+        tables.put(job.key, _left_empty(job, row, "failed", failed.error))
 
     @activity.defn(name="archive_table")
     async def archive_table(self, state: TableState) -> Report:
@@ -69,19 +70,22 @@ class Tables(Activities):
             return await asyncio.to_thread(self._finish, state)
 
     def _enough_for_a_row(self, job: Job) -> Allowance:
-        """A row makes a call for each turn, and one to check its cells."""
         assert job.table
         if not (model := model_for(job, self._settings, writes=False)):
             return Allowance()
-        calls, context = job.table.turns + 1, self._services.chat.traits[model].context
-        read, written = calls * (reading_tokens(job, context) + _PROMPT), calls * _REPLY
+        context = self._services.chat.traits[model].context
+        readings = job.table.turns * max(1, len(job.table.columns) / COLUMNS_PER_READING)
+        read = round(readings * (reading_tokens(job, context) + _BESIDE_PASSAGES))
+        written = round(readings * _REPLIES)
         price = price_of(model, self._settings) if job.max_cost else None
         return Allowance(tokens=read + written, cost=price(read, written, 0) if price else None)
 
     def _finish(self, state: TableState) -> Report:
-        store, key = self._store, state.job.key
-        assert state.job.table
-        table = ended_table(store, key, state.job.table, *_why_not_begun(state))
+        store, job, key = self._store, state.job, state.job.key
+        assert job.table
+        why: WhyStopped = "budget" if state.stop_reason == "budget" else "finished_early"
+        rows = [_left_empty(job, row, why) for row in store.tables.rows(key)]
+        table = Table(row_heading=job.table.row_heading, columns=job.table.columns, rows=rows)
         running = store.runs.report(key)
         state = state.model_copy(update={"calls": running.metadata.calls})
         passages = passages_in_batches(store, key, quoted_ids(table))
@@ -91,16 +95,15 @@ class Tables(Activities):
         return within_payload(report)
 
 
-def _take_topic(fields: dict[str, object]) -> str:
-    topics = [topic for name in ("topic", "query") if (topic := fields.pop(name, None)) is not None]
-    if len(topics) > 1:
+def _take_topic(fields: dict[str, Any]) -> Any:
+    topic, query = fields.pop("topic", None), fields.pop("query", None)
+    if topic is not None and query is not None:
         raise UsageError("topic: give either topic or query, which mean the same.")
-    if not topics or not isinstance(topics[0], str) or not topics[0].strip():
-        raise UsageError("topic: say in words what the table is about.")
-    return topics[0]
+    return query if topic is None else topic
 
 
-def _why_not_begun(state: TableState) -> tuple[WhyEmpty, str]:
-    if state.stop_reason == "budget":
-        return "budget", _UNPAID
-    return "finished_early", state.stop_cause or FINISHED_EARLY.text
+def _left_empty(job: Job, row: TableRow, why: WhyStopped, failure: str | None = None) -> TableRow:
+    if row.has_ended:
+        return row
+    untouched = RowDraft(open=dict.fromkeys(drafts.columns_of(job), OpenCell()))
+    return drafts.ended(job, row, untouched, why, failure)

@@ -52,8 +52,10 @@ class Monitor:
                 await temporal.start(self._record)
             except Conflict as error:
                 await asyncio.to_thread(self._runs.end, self.job.key, Status.FAILED, str(error))
+                self._backend.ended(self._record)
         elif ending := await temporal.ending(found):
             await asyncio.to_thread(self._runs.end, self.job.key, *ending)
+            self._backend.ended(self._record)
         else:
             await self._note_trouble(await temporal.trouble(found))
         return True

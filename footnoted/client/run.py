@@ -141,7 +141,7 @@ class Run:
         if report.result is not None or not self.job.table:
             return report
         from footnoted.render.table.result import quoted_ids, unfinished_table
-        from footnoted.tables.record import passages_in_batches
+        from footnoted.tables.quoted import passages_in_batches
 
         table = await self.table()
         passages = passages_in_batches(self._backend.store, self.job.key, quoted_ids(table))
@@ -157,20 +157,21 @@ class Run:
     async def table(self, after: int | None = None) -> Table:
         """Return a table as it stands. With `after`, it has the rows changed since that event.
 
-        Once the run has ended, it has all rows. Those that a cancellation or a failure cut off
-        count as failed.
+        Once the run has ended, it has all rows. Any that the run's end cut off is "waiting" again.
         """
-        from footnoted.tables.record import ended_table
-
         if not (spec := self.job.table):
             raise Conflict(f"The run {self.id} is {KIND_NAMES[self.job.kind]}, not a table.")
-        store, key = self._backend.store, self.job.key
+        read = partial(self._backend.store.tables.rows, self.job.key)
         if not (await self._monitor.status()).ended:
-            rows = await asyncio.to_thread(store.tables.rows, key, after=after)
-            return Table(row_heading=spec.row_heading, columns=spec.columns, rows=rows)
-        report = await asyncio.to_thread(self._runs.report, key)
-        cut_off = partial(ended_table, store, key, spec, "failed", "The run ended before this row.")
-        return report.metadata.table or await asyncio.to_thread(cut_off)
+            rows = await asyncio.to_thread(read, after=after)
+        elif table := (await asyncio.to_thread(self._runs.report, self.job.key)).metadata.table:
+            return table
+        else:
+            rows = [
+                row if row.has_ended else row.model_copy(update={"status": "waiting"})
+                for row in await asyncio.to_thread(read)
+            ]
+        return Table(row_heading=spec.row_heading, columns=spec.columns, rows=rows)
 
     async def timeline(self) -> list["Span"]:
         """Return the run's steps with their attempts, time and cost.
@@ -276,6 +277,7 @@ class Run:
                 if not await self._backend.lacks_worker(self.task_queue):
                     closed = await temporal.closes_within(self._record, CANCEL_SECONDS)
             await asyncio.to_thread(self._runs.end, self.job.key, Status.CANCELLED, reason)
+            self._backend.ended(self._record)
             if not closed:
                 await temporal.terminate(self._record, reason)
         if await self._monitor.status() is not Status.CANCELLED:

@@ -15,7 +15,6 @@ class TableState(RunState):
     begun: int = 0  # Rows are begun in order, so this is also the number of the latest.
     # Under a budget, rows run side by side only while each can be given this much.
     enough: Allowance = Allowance()
-    stop_cause: str = ""  # the fault because of which no further row is begun
 
 
 class BareTable(Model):

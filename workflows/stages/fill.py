@@ -127,7 +127,7 @@ class _Filler:
         elif result.fault and not context.pause.state.finish:
             text = f"A fault ended the table early. {result.fault.reason}"
             context.caveats.add(Caveat(text=text, kind="finished_early"))
-            state.stop_reason, state.stop_cause = "finished_early", text
+            state.stop_reason = "finished_early"
 
     async def _recount(self) -> None:
         """Once no row is under way, the store's sum is exact."""
