@@ -10,11 +10,11 @@ from activities.runtime.model_calls import missing_model, run_with_model
 from activities.runtime.papers import Papers
 from activities.runtime.services import Activities
 from activities.runtime.waiting import is_finishing
-from activities.search import caveats_of, gather
+from activities.search import caveats_of, gather, tell_sources
 from footnoted.llm.choice import model_for
 from footnoted.llm.turn import Turn
 from footnoted.models.caveat import WEAKER_CHECK, Caveat
-from footnoted.models.evidence import Document, Gathered
+from footnoted.models.evidence import Document, Gathered, Skipped
 from footnoted.models.research import Lookup
 from footnoted.models.row_steps import (
     CellsStep,
@@ -50,8 +50,15 @@ class Cells(Activities):
             queries = reading.queries_for(step.job, row, draft)
             draft = draft.but(turn=draft.turn + 1, queries=[*draft.queries, *queries])
             gathered, waits = await self._gather(step, row, queries, draft.turn)
-            progress = await asyncio.to_thread(self._choose, step, row, draft, gathered)
-        return progress.model_copy(update={"files": gathered.files, "waits": waits})
+            if row.source and gathered.skipped:
+                return await asyncio.to_thread(self._unreadable, step, row, gathered.skipped[0])
+            held = draft.urls
+            draft, read, caveats = await asyncio.to_thread(self._choose, step, row, draft, gathered)
+            if new := [document for document in read if document.source.url not in held]:
+                await tell_sources(self._services, step.job, row.agent_id, Gathered(documents=new))
+            progress = await asyncio.to_thread(self._advance, step, row, draft)
+        news = {"files": gathered.files, "waits": waits, "caveats": caveats}
+        return progress.model_copy(update=news)
 
     @activity.defn(name="fill_cells")
     async def fill(self, step: CellsStep) -> StepResult[RowProgress]:
@@ -117,30 +124,29 @@ class Cells(Activities):
         job = step.job.model_copy(update={"scope": scope})
         return await self._services.gatherer.read_given(job), []
 
+    def _unreadable(self, step: CellsStep, row: TableRow, skipped: Skipped) -> RowProgress:
+        language, draft = step.job.language, self._load(step)[1].but(skipped=[skipped])
+        failure = said("unreadable", language, reason=why_unread(skipped.reason, language))
+        return self._end(step, row, draft, "failed", failure)
+
     def _choose(
         self, step: CellsStep, row: TableRow, draft: RowDraft, gathered: Gathered
-    ) -> RowProgress:
-        job, papers = step.job, Papers(self._store, step.job.key)
-        draft = draft.but(
-            skipped=[*draft.skipped, *gathered.skipped],
-            search_problem=draft.search_problem if gathered.answered else gathered.problem,
-        )
-        if row.source and gathered.skipped:
-            why = why_unread(gathered.skipped[0].reason, job.language)
-            failure = said("unreadable", job.language, reason=why)
-            return self._end(step, row, draft, "failed", failure)
+    ) -> tuple[RowDraft, list[Document], list[Caveat]]:
+        """Return the draft with its readings, the documents that those are from, and caveats."""
+        job, model = step.job, model_for(step.job, self._settings, writes=False)
         given = [] if row.source else given_documents(self._store, step)
         documents = reading.usable(row, given, [*self._held(step, draft), *gathered.documents])
-        model = model_for(job, self._settings, writes=False)
         context = self._services.chat.traits[model].context if model else None
         draft, shown = reading.choose_passages(job, row, draft, documents, context)
         self._store.evidence.add(job.key, [d for d in documents if d.source.url in draft.urls])
-        papers.keep_cards(shown)
-        caveats = caveats_of(gathered, shown)
+        Papers(self._store, job.key).keep_cards(shown)
+        draft = draft.but(skipped=[*draft.skipped, *gathered.skipped])
+        urls, caveats = {passage.source.url for passage in shown}, caveats_of(gathered, shown)
         if not gathered.answered:
+            draft = draft.but(search_problem=gathered.problem)
             text = f"The searches for some rows failed: {gathered.problem}"
             caveats.append(Caveat(text=text, kind="search_failed"))
-        return self._advance(step, row, draft).model_copy(update={"caveats": caveats})
+        return draft, [document for document in documents if document.source.url in urls], caveats
 
     def _has_a_model_judge(self, step: CellsStep) -> bool:
         wanted = step.job.enable_verification and not step.without_model

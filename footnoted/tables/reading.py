@@ -19,6 +19,7 @@ from footnoted.reasoning.contents import contents_of
 from footnoted.reasoning.planning import new_queries
 from footnoted.reasoning.reading import choose, reading_tokens
 from footnoted.tables.drafts import columns_of
+from footnoted.tables.key_tables import key_tables
 from footnoted.tables.naming import LEGAL_FORM, mentions
 from footnoted.text.outline import passage_of
 from footnoted.text.sentences import CJK
@@ -26,14 +27,18 @@ from footnoted.text.tokens import tokens
 from footnoted.verification.judges.figure_readings import declared_scales
 
 MAX_COLUMNS_PER_CALL = 10  # More answers than this outgrow a reply.
-_COLUMNS_PER_READING = 4  # This many columns get what a researcher reads in one turn.
+COLUMNS_PER_READING = 3  # This many columns get what a researcher reads in one turn.
+_COLUMNS_PER_READING = COLUMNS_PER_READING
 _FEWEST_TOKENS = 800  # for each column of a call
+_FOR_KEY_TABLES = 0.25  # of a reading
 _WITHOUT_MODEL = 100_000  # the context that a row with no model is taken to have
 _AT_HAND, _CARDS = 8, 3
 _HITS, _CANDIDATES = 12, 60  # for each query
 _LOOK_BACK = 6  # passages, for the line that states a table's unit
 _QUERY_WORDS = 12  # from the topic, the details or the columns
-_LABEL = re.compile(r"^\|([^|\n]*)\|(?=.*\d)", re.M)
+_LABEL = re.compile(r"^\|([^|\n]*)\|(?=(?:.*\|)?[^\w|]*\d)", re.M)
+_FIGURE = re.compile(r"\d[,.]\d|\d ?%|\b(?!19|20)\d{3}")
+_BESIDE = 40  # characters
 _HAN = re.compile(f"[{CJK}]")
 
 
@@ -95,7 +100,7 @@ def choose_passages(
     readings = []
     for n in range(calls):
         group = columns[len(columns) * n // calls : len(columns) * (n + 1) // calls]
-        room = reading_tokens(job, context, max(1, len(group) / _COLUMNS_PER_READING))
+        room = reading_tokens(job, context, max(1, len(group) / COLUMNS_PER_READING))
         if ids := _reading(finder, draft, group, room):
             readings.append(ColumnsReading(columns=[c.name for c in group], passage_ids=ids))
     shown = [finder.passage(id) for each in readings for id in each.passage_ids]
@@ -122,7 +127,9 @@ def _reading(finder: "_Finder", draft: RowDraft, columns: list[Column], room: in
     in_turn = filter(None, chain.from_iterable(zip_longest(*rankings)))
     hits = [*finder.opening(), *(p for hit in in_turn for p in finder.with_its_unit(hit))]
     aim = " ".join(query for column in columns for query in _queries(column))
-    lookup = Lookup(spans=[*draft.lookup.spans, *finder.whole(room)])
+    takes_figures = any(c.type in ("text", "number", "integer") and not c.choices for c in columns)
+    tables = finder.key_tables(round(room * _FOR_KEY_TABLES)) if takes_figures else []
+    lookup = Lookup(spans=[*draft.lookup.spans, *(finder.whole(room) or tables)])
     fresh = choose(lookup, hits, finder.documents, objective=aim, seen=seen, tokens=room)
     if not fresh.passage_ids and not any(cell.remark for cell in opened):
         return []
@@ -167,6 +174,13 @@ class _Finder:
         short = (d for d in self.documents if self._row.source and contents_of(d).tokens <= room)
         return [f"{document.snapshot}-0-{len(document.text)}" for document in short]
 
+    def key_tables(self, tokens: int) -> list[str]:
+        """Return the main tables of the document that is most about the row."""
+        if not self._places:
+            return []
+        document, _ = self._places[self._weights.index(max(self._weights))]
+        return key_tables(document, tokens)
+
     def opening(self) -> list[Passage]:
         """Return how the row's own document begins, which says whose it is and of what period."""
         own = self.documents if self._row.source else []
@@ -182,7 +196,7 @@ class _Finder:
         for at in nlargest(_CANDIDATES + len(seen), range(len(scores)), key=scores.__getitem__):
             document, (start, end, _) = self._places[at]
             if scores[at] and (id := f"{document.snapshot}-{start}-{end}") not in seen:
-                fit = _label_fit(document.text[start:end], queries, document.source.language)
+                fit = _fit(document.text[start:end], queries, document.source.language)
                 scored.append((scores[at] * (1 + fit), id))
         return [self.passage(id) for _, id in nlargest(_HITS, scored, key=lambda pair: pair[0])]
 
@@ -212,15 +226,20 @@ class _Finder:
         ]
 
 
-def _label_fit(text: str, queries: Sequence[str], language: str) -> float:
-    """Return how nearly the label of some table row is what a query asks for, from 0 to 1.
+def _fit(text: str, queries: Sequence[str], language: str) -> float:
+    """Return how nearly the words at some figure are what the queries ask for, from 0 to 1.
 
-    A long table has the label only once, and so ranks below any prose that keeps repeating it.
+    The text that gives a figure names it once, and so ranks below any that keeps discussing it.
     """
     asked, known = set(tokens(queries[0], language)), set(tokens(queries[-1], language))
+
+    def share(terms: set[str]) -> float:
+        return len(terms & asked) / (len(asked) or 1)
+
     labels = [terms for label in _LABEL.findall(text) if (terms := set(tokens(label, language)))]
-    fits = (
-        len(label & known) / len(label) * max(len(label & asked) / (len(asked) or 1), 0.5)
-        for label in labels
-    )
+    fits = [len(label & known) / len(label) * max(share(label), 0.5) for label in labels]
+    prose = " ".join(line for line in text.splitlines() if not line.startswith("|"))
+    for figure in _FIGURE.finditer(prose):
+        beside = prose[max(0, figure.start() - _BESIDE) : figure.end() + _BESIDE]
+        fits.append(share(set(tokens(beside, language))) ** 2 / 2)
     return max(fits, default=0)
