@@ -43,6 +43,12 @@ def with_answers(comparison: Comparison, answers: Iterable[Answers]) -> Comparis
     for number, finding in (pair for some in answers for pair in some.findings.items()):
         fact = facts[number] = _closed(facts[number], finding)
         if fact.side == "new":
+            for n in (n for excerpt in finding.excerpts for n in tellers.of(excerpt, fact)):
+                # The old fact was not shown the sentence that has now turned out to state it.
+                if facts[n].finding.verdict == "absent" and {*fact.quotes}.isdisjoint(
+                    facts[n].leads
+                ):
+                    facts[n] = _closed(facts[n], _mirrored(fact))
             continue
         # These are a part of the old fact's change, which is how the diff will tell them.
         partners = [n for one in finding.differences for n in tellers.of_value(one, fact)]
@@ -54,13 +60,16 @@ def with_answers(comparison: Comparison, answers: Iterable[Answers]) -> Comparis
         ]
         for n in (*partners, *agreeing):
             if facts[n].is_open and len(facts[n].edited) == 1:
-                mirrored = Finding(verdict="same", excerpts=fact.quotes, by="model")
-                facts[n] = _closed(facts[n], mirrored)
+                facts[n] = _closed(facts[n], _mirrored(fact))
     return comparison.model_copy(update={"facts": facts})
 
 
 def _closed(fact: Fact, finding: Finding) -> Fact:
     return fact.model_copy(update={"finding": finding, "is_open": False})
+
+
+def _mirrored(fact: Fact) -> Finding:
+    return Finding(verdict="same", excerpts=fact.quotes, by="model")
 
 
 def _has_no_more(new: Fact, old: Fact) -> bool:

@@ -4,8 +4,9 @@ from collections import Counter
 from functools import cached_property
 
 from footnoted.comparison.index import Index, Weights
+from footnoted.comparison.lineage import Lineage
 from footnoted.comparison.sources import source_change, vanished
-from footnoted.comparison.versions import Edits, Sentence, Version
+from footnoted.comparison.versions import Sentence, Version
 from footnoted.evidence.identity import url_key, work_key
 from footnoted.models.diff import ClaimCause, SourceChange
 from footnoted.models.evidence import Document, Source
@@ -27,7 +28,7 @@ class Holdings:
             self._by_name.setdefault(snapshot, (source, snapshot))
         self._documents: dict[str, Document] = {}
         self._versions: dict[str, Version] = {}
-        self._edits: dict[tuple[Version, Version], Edits] = {}
+        self._lineages: dict[tuple[Version, Version], Lineage] = {}
 
     def counterpart(self, source: Source, snapshot: str) -> tuple[Source, str] | None:
         """Find this run's copy of another run's source, with the name of its text."""
@@ -68,10 +69,11 @@ class Holdings:
         versions = self.versions(sentence, other)
         return versions[1].twin(sentence, versions[0]) if versions else None
 
-    def edits(self, own: Version, other: Version) -> Edits:
-        if (own, other) not in self._edits:
-            self._edits[own, other] = Edits(own, other)
-        return self._edits[own, other]
+    def lineage(self, sentence: Sentence, other: "Holdings") -> Lineage | None:
+        versions = self.versions(sentence, other)
+        if versions and versions not in self._lineages:
+            self._lineages[versions] = Lineage(*versions)
+        return self._lineages[versions] if versions else None
 
     def why_lacking(self, sentence: Sentence) -> ClaimCause:
         """Say why this run may lack what a sentence of an earlier run's source states."""

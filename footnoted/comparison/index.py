@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from heapq import nlargest
 
@@ -40,13 +40,13 @@ def share(weights: Weights, keys: Collection[str]) -> float:
 
 class Index:
     def __init__(
-        self, texts: Sequence[Collection[str]], found: Iterable[int] | None = None
+        self, texts: Sequence[Collection[str]], found: Mapping[int, Iterable[str]] | None = None
     ) -> None:
-        """All of the `texts` decide how rare a key is. Only those at `found` can be found."""
+        """The `texts` decide how rare a key is. With `found`, only its keys find anything."""
         self._size, self._counts = len(texts), Counter(key for keys in texts for key in keys)
         self._holders: dict[str, list[int]] = defaultdict(list)
-        for at in range(len(texts)) if found is None else found:
-            for key in texts[at]:
+        for at, keys in enumerate(texts) if found is None else found.items():
+            for key in keys:
                 self._holders[key].append(at)
 
     def weights(self, keys: Iterable[str]) -> Weights:

@@ -8,9 +8,10 @@ from functools import cached_property
 from footnoted.comparison.claims import QuotedClaim
 from footnoted.comparison.holdings import Holdings
 from footnoted.comparison.index import Index, keys_of, share
+from footnoted.comparison.lineage import Lineage
 from footnoted.comparison.names import lacking_in, names_in
 from footnoted.comparison.values import Contrast, Wording, contrast, has_figures, is_other_subject
-from footnoted.comparison.versions import ALIKE, Place, Sentence
+from footnoted.comparison.versions import Place, Sentence
 from footnoted.models.comparison import Difference, Excerpt, Fact, Finding, Side
 from footnoted.models.diff import ClaimCause
 from footnoted.text.figures.dates import Date
@@ -18,7 +19,7 @@ from footnoted.verification.judges.sentences import ParsedText, language_of
 
 # A sentence from elsewhere has only its words to show that it is about the same thing.
 _ALIKE_ELSEWHERE = 0.6
-_EDITED_LEADS, _OTHER_LEADS = 3, 2
+_OTHER_LEADS = 3
 # Words don't match across languages, so a model is shown this many of the other report's quotes.
 _FOREIGN_LEADS = 60
 # If a claim's sources have fared differently, the first of these that applies is the cause.
@@ -158,9 +159,10 @@ class Matcher:
         if not claim.operands or not pairs:
             return differences
         heir, other = max(pairs, key=lambda pair: self._theirs.likeness(claim, pair[1]))
-        where = {"excerpt": self._other([heir])[0], "quoted": differences[0].quoted}
+        first = differences[0].model_copy(update={"excerpt": self._other([heir])[0]})
         swaps = contrast(claim.said, Wording(claim.said), [Wording(other.said)]).figures
-        return [Difference(ours=s.ours, theirs=s.theirs, **where) for s in swaps] or differences  # type: ignore[arg-type]
+        results = [first.model_copy(update={"ours": s.ours, "theirs": s.theirs}) for s in swaps]
+        return results or differences
 
     def _says_the_same(self, claim: QuotedClaim, other: QuotedClaim) -> bool:
         is_alike = self._theirs.likeness(claim, other) >= _ALIKE_ELSEWHERE
@@ -172,16 +174,28 @@ class Matcher:
 
     def _fate(self, claim: QuotedClaim, sentence: Sentence) -> _Fate:
         fate = _Fate(sentence)
-        fate.leads, heirs = _edited(sentence, self._ours.holdings, self._theirs.holdings)
-        fate.rivals = [*fate.leads]
-        if heirs:
+        lineage = self._ours.holdings.lineage(sentence, self._theirs.holdings)
+        if heirs := self._heirs(sentence, lineage) if lineage else []:
             found = contrast(claim.with_operands, _wording(sentence), list(map(_wording, heirs)))
             if not is_other_subject(sentence.said, heirs[0].said, found):
                 found.is_plain &= sentence.above == heirs[0].above or bool(found.figures)
                 fate.heirs, fate.found = heirs, found
-        if self._search and not fate.found.is_plain:
+        if fate.found.is_plain:
+            fate.rivals = fate.heirs
+            return fate
+        fate.rivals = fate.leads = [*heirs, *lineage.leads(sentence)] if lineage else []
+        if self._search:
             self._look_elsewhere(claim, fate)
         return fate
+
+    def _heirs(self, sentence: Sentence, lineage: Lineage) -> list[Sentence]:
+        """A part of a split sentence may be known only from the side of the whole."""
+
+        def is_whole(other: Sentence) -> bool:
+            back = self._theirs.holdings.lineage(other, self._ours.holdings)
+            return back is not None and any(s.place == sentence.place for s in back.heirs(other))
+
+        return lineage.heirs(sentence) or list(filter(is_whole, lineage.likeliest(sentence)))
 
     def _look_elsewhere(self, claim: QuotedClaim, fate: _Fate) -> None:
         """Look in the other report's claims, and in all that the other run has read."""
@@ -213,7 +227,8 @@ class Matcher:
         """
         ours, theirs = self._ours, self._theirs
         twin = theirs.holdings.twin(lead, ours.holdings)
-        known = [twin] if twin else _edited(lead, theirs.holdings, ours.holdings)[1]
+        lineage = None if twin else theirs.holdings.lineage(lead, ours.holdings)
+        known = lineage.heirs(lead) if lineage else [twin] if twin else []
         if lead.place in theirs.told:
             return not any(sentence.place in ours.told for sentence in known)
         return is_gone and not known
@@ -250,35 +265,6 @@ class Matcher:
 
 def _wording(sentence: Sentence) -> Wording:
     return Wording(sentence.said, sentence.with_setting, sentence.is_row)
-
-
-def _edited(
-    sentence: Sentence, ours: Holdings, theirs: Holdings
-) -> tuple[list[Sentence], list[Sentence]]:
-    """Look for a sentence among those that the other run's copy of its source has in addition.
-
-    Returns the likeliest of them, and those that code takes to have been made from it.
-    """
-    if not (versions := ours.versions(sentence, theirs)):
-        return [], []
-    forward, back = ours.edits(*versions), theirs.edits(*versions[::-1])
-    nearest, in_place = forward.nearest(sentence), forward.in_place_of(sentence)
-
-    def is_heir(added: Sentence) -> bool:
-        if added.line.said.text.startswith("#") != sentence.said.text.startswith("#"):
-            return False
-        if forward.has_other_heading(sentence, added) and not names_in(sentence.said):
-            return False
-        origin = next(iter(back.nearest(added)), sentence)
-        if origin.place != sentence.place:
-            # It was made from another sentence, but may have been merged with this one.
-            rest = added.keys.keys() - origin.keys.keys()
-            return added is nearest[0] and forward.likeness(sentence, rest) >= ALIKE
-        both_ways = forward.likeness(sentence, added.keys), back.likeness(added, sentence.keys)
-        return max(both_ways) >= ALIKE
-
-    leads = dict.fromkeys([*nearest[:_EDITED_LEADS], *filter(None, [in_place])])
-    return list(leads), list(filter(is_heir, leads))
 
 
 def _adds_nothing(sentence: Sentence, claim: QuotedClaim, others: Sequence[Sentence]) -> bool:

@@ -12,6 +12,7 @@ _HAN = re.compile(f"[{CJK}]")
 _TITLES = frozenset(
     tokens("Mr Mrs Ms Dr Doctor Prof Professor Sir Inc Ltd Corp Corporation Company")
 )
+_COMMON = re.compile(r"(?:[^i]s|ion|ment|ness|[ae]nce|ship|ity|work|ff|al|ure|age)$")
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈"
     "姚卢姜崔钟谭陆汪范廖贾夏韦傅邹孟熊秦邱尹薛闫段雷侯陶黎贺顾毛郝龚邵钱严覃戴莫孔汤"
@@ -23,6 +24,7 @@ _CHINESE = re.compile(
     rf"|(?:位于|设[在于]|落户于?|迁[至往到]|来自|坐落[于在])([{CJK}]{{2,6}}?)(?=[,。、;的]|$)"
     rf"|在([{CJK}]{{2,4}}?)(?=举[行办]|召开)"
     rf"|[由是为与给]([{CJK}]{{2,8}}?(?:公司|集团|大学|银行|研究[院所]|医院))"
+    r"|((?:周|星期)[一二三四五六日天])"
 )
 
 
@@ -34,6 +36,13 @@ def names_in(text: ParsedText) -> list[str]:
     return sorted(found, key=outside_figures.find)
 
 
+def opening_name(text: ParsedText) -> list[str]:
+    """Return the text's first word, unless it has the look of a common one."""
+    first = text.words[:1]
+    is_name = first in text.names[:1] and not _COMMON.search(first[0])
+    return first if is_name else []
+
+
 def lacking_in(names: Sequence[str], text: str, *, wholly: bool = False) -> list[str]:
     """Return the names that the text lacks a part of or, with `wholly`, every part of."""
     stems = {token[:6] for token in tokens(text)}
@@ -41,7 +50,7 @@ def lacking_in(names: Sequence[str], text: str, *, wholly: bool = False) -> list
 
     def is_lacking(name: str) -> bool:
         if _HAN.match(name):
-            return name[:3] not in text
+            return name.replace("星期", "周")[:3] not in text.replace("星期", "周")
         short = "".join(re.findall("[A-Z]", name))
         if len(short) > 1 and (short in initials if name.isupper() else short.lower() in stems):
             return False

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from footnoted.comparison.names import lacking_in, names_in
+from footnoted.comparison.names import lacking_in, names_in, opening_name
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import comparable, holds
 from footnoted.text.figures.parsing import Amount, Figure
 from footnoted.text.sentences import CJK
 from footnoted.text.wording import denials, directions, negations, terms, words
-from footnoted.verification.judges.sentences import ParsedText, language_of, total_weight
+from footnoted.verification.judges.sentences import ParsedText, total_weight
 
 # A negation is plain if this share of the wording is the same with it and without it.
 _PLAIN = 0.7
@@ -23,6 +23,10 @@ _DENIES = re.compile(
     r"|except|stop|ceas|absen|optional|yet to|outside|(?:un|im|in)\w+(?:able|ible)\b|un\w+ed\b)"
     r"|[禁免拒缺仅只停非]",
     re.IGNORECASE,
+)
+# These stand between a negation and what it denies.
+_HELPERS = re.compile(
+    r"(?<=\bno) longer|(?<=\bnot) (?:yet|currently)|(?<=不)(?:可以|[能可得再会予])"
 )
 _ONE = re.compile(r"(?<![-\w])one(?![-\w]| of\b| another)", re.IGNORECASE)
 _UNIT_OF_TEXT = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
@@ -59,23 +63,36 @@ class Contrast:
 def contrast(claim: ParsedText, ours: Wording, others: Sequence[Wording]) -> Contrast:
     """Compare a claim's source with what stands in its place, in the points that the claim uses."""
     said, first = ours.said, others[0].said
-    is_foreign = language_of(claim.text) != language_of(said.text) and not claim.terms & said.terms
+    is_foreign = bool(_HAN.search(claim.text)) != bool(_HAN.search(said.text))
+    is_foreign |= claim.wording.isdisjoint(said.wording - said.named)
     found = Contrast(is_plain=_skeleton(said) == _skeleton(first))
     if found.is_plain:
         others = others[:1]
     _compare_figures(found, claim, ours, others)
-    lost = [
-        name
-        for name in lacking_in(names_in(said), " ; ".join(o.setting or o.said.text for o in others))
-        if is_foreign or not lacking_in([name], claim.text, wholly=True)
-    ]
-    gained = lacking_in(names_in(first), ours.setting or said.text)
-    found.names = [Swap(old, new, 0) for old, new in zip(lost, gained, strict=False)]
+    # A figure that the claim does not give may still be behind its words, as in "doubled".
+    found.is_plain &= bool(found.figures) or said.figures == first.figures
+    found.names = _other_names(None if is_foreign else claim, ours, others)
     if not found.names and _is_reversed(said, first):
         old, new = differing(said.text, first.text)
         if is_foreign or claim.terms & set(terms(old)) or negations(claim.text):
             found.reversals = [Swap(old, new, 0)]
     return found
+
+
+def _other_names(claim: ParsedText | None, ours: Wording, others: Sequence[Wording]) -> list[Swap]:
+    """Pair the names that have gone with those that have come. With a claim, only its own count."""
+    said, first = ours.said, others[0].said
+    everywhere = " ; ".join(other.setting or other.said.text for other in others)
+    lost = lacking_in(names_in(said), everywhere)
+    gained = lacking_in(names_in(first), ours.setting or said.text)
+    # A sentence's first word is taken for a name only if something else shows that it is one.
+    only_first_differs = said.words[1:] == first.words[1:] and len(said.words) > 3
+    if not gained and (lacking_in(lost, everywhere, wholly=True) or only_first_differs):
+        gained = lacking_in(opening_name(first), ours.setting or said.text)
+    if not lost and gained and (only_first_differs or not names_in(said)):
+        lost = lacking_in(opening_name(said), everywhere)
+    used = [name for name in lost if not claim or not lacking_in([name], claim.text, wholly=True)]
+    return [Swap(old, new, 0) for old, new in zip(used, gained, strict=False)]
 
 
 def agree(one: Figure, other: Figure) -> bool:
@@ -98,7 +115,7 @@ def is_other_subject(ours: ParsedText, theirs: ParsedText, found: Contrast) -> b
     """Whether two sentences of one shape give their figures for different things."""
     if not found.figures:
         return False
-    if found.names and found.names[0].ours == names_in(ours)[0]:
+    if found.names and found.names[0].ours in [*opening_name(ours), *names_in(ours)][:1]:
         return True
     old, new = (words(" ".join(text.between)) for text in (ours, theirs))
     matcher = SequenceMatcher(None, old, new, autojunk=False)
@@ -117,8 +134,7 @@ def differing(ours: str, theirs: str) -> tuple[str, str]:
     old, new = ([unit[0] for unit in side] for side in (one, other))
     start = shared_opening(old, new)
     end = shared_opening(old[start:][::-1], new[start:][::-1])
-    if min(len(old), len(new)) - start - end < 2:
-        margin = 2 if _HAN.search(ours) else 1
+    if min(len(old), len(new)) - start - end < (margin := 2 if _HAN.search(ours) else 1):
         start, end = max(start - margin, 0), max(end - margin, 0)
     kept = [side[start : len(side) - end] for side in (one, other)]
     a, b = (units[0].string[units[0].start() : units[-1].end()] if units else "" for units in kept)
@@ -224,6 +240,6 @@ def _is_denied(plain: ParsedText, denying: ParsedText) -> bool:
     return any(
         denial.head <= plain.terms - known
         and total_weight(denial.scope & plain.terms) >= _PLAIN * total_weight(denial.scope)
-        for denial in denials(denying.text)
+        for denial in denials(_HELPERS.sub("", denying.text))
         if denial.head
     )

@@ -1,12 +1,11 @@
-"""The sentences of a source, and what became of each in another version of that source."""
+"""The sentences of a source, and where another version of it has the very same."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from footnoted.comparison.index import Index, keys_of, share
-from footnoted.comparison.values import shared_opening
+from footnoted.comparison.index import keys_of
 from footnoted.evidence.passages import split
 from footnoted.models.comparison import Excerpt
 from footnoted.models.evidence import Document, Passage
@@ -16,12 +15,7 @@ from footnoted.verification.kinds import leans_back
 
 Place = tuple[str, int]  # a snapshot, and an offset in its text
 
-# An edited sentence has at least this share of the weight of the one that it was made from.
-ALIKE = 0.25
-_CANDIDATES = 6
 _SETTING_CHARACTERS = 500
-# These are added to a candidate's share, if it begins as the sentence does or stands where it did.
-_SAME_OPENING, _SAME_PLACE = 0.2, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +27,10 @@ class Sentence(PassageSentence):
     @cached_property
     def words(self) -> str:
         return "".join(self.said.text.casefold().split()).strip("-*+#>").rstrip(".。")
+
+    @property
+    def is_heading(self) -> bool:
+        return self.said.text.startswith("#")
 
     @property
     def heading(self) -> str:
@@ -97,50 +95,3 @@ class Version:
         # Under another of the headings, the same words may be said of something else.
         has_moved = same[0].heading != sentence.heading and sentence.heading in self.headings
         return None if has_moved and same[0].heading in own.headings else same[0]
-
-
-class Edits:
-    """The sentences that `other` has and `own` lacks. Any edited sentence is among them."""
-
-    def __init__(self, own: Version, other: Version) -> None:
-        self._own, self._other = own, other
-        twins = [own.twin(sentence, other) for sentence in other.sentences]
-        self._added = {at for at, twin in enumerate(twins) if twin is None}
-        self._index = Index([sentence.keys for sentence in other.sentences], sorted(self._added))
-        kept = {twin.place: at for at, twin in enumerate(twins) if twin}
-        # A sentence's place in `other` is counted from the last sentence that both have.
-        self._positions: dict[Place, int] = {}
-        position = -1
-        for sentence in own.sentences:
-            self._positions[sentence.place] = position = kept.get(sentence.place, position + 1)
-
-    def in_place_of(self, sentence: Sentence) -> Sentence | None:
-        position = self._positions.get(sentence.place, -1)
-        return self._other.sentences[position] if position in self._added else None
-
-    def likeness(self, sentence: Sentence, keys: Iterable[str]) -> float:
-        """Return the share of the sentence that is among the keys. Its rarer words count more."""
-        return share(self._index.weights(sentence.own_keys), set(keys))
-
-    def nearest(self, sentence: Sentence) -> list[Sentence]:
-        """Return the added sentences that are most like one of `own`, best first."""
-        weights, in_place = self._index.weights(sentence.keys), self.in_place_of(sentence)
-        found = [self._other.sentences[at] for at in self._index.search(weights, _CANDIDATES)]
-
-        def score(candidate: Sentence) -> float:
-            words = sentence.said.words
-            opening = (
-                _SAME_OPENING * shared_opening(words, candidate.said.words) / (len(words) or 1)
-            )
-            return share(weights, candidate.keys) + opening + _SAME_PLACE * (candidate is in_place)
-
-        candidates = dict.fromkeys([*found, *filter(None, [in_place])])
-        return sorted(candidates, key=score, reverse=True)
-
-    def has_other_heading(self, sentence: Sentence, added: Sentence) -> bool:
-        """Whether the two stand in different sections, each of which both versions have."""
-        return (
-            sentence.heading != added.heading
-            and sentence.heading in self._other.headings
-            and added.heading in self._own.headings
-        )
