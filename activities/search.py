@@ -104,6 +104,10 @@ class Searching(Activities):
             self._store.evidence.add(job.key, documents)
             subject = subject_words(f"{job.query} {job.instructions}")
             reading = choose_given(documents, subject, self._given_tokens(job))
+            if job.watch:
+                leads = papers.passages(id for ids in job.watch.leads.values() for id in ids)
+                ids = [*(p.id for p in leads if p.source.url in urls), *reading.passage_ids]
+                reading = reading.model_copy(update={"passage_ids": list(dict.fromkeys(ids))})
             shown = papers.passages(reading.passage_ids)
             name = documents[0].source.file_name or urls[0]
             cut = Caveat(text=f"{name} is too long for one turn, so it was read in chosen parts.")
@@ -152,6 +156,7 @@ class Searching(Activities):
         caveats: list[Caveat] = []
         if lookup.queries or step.turn == 1:
             ranked, caveats = rank_and_store(self._services, asked, documents, in_depth=is_deep)
+        ranked = _after_leads(step, papers, ranked)
         usable = [document for document in documents if not document.source.retracted]
         hits = [passage for passage in ranked if not passage.source.retracted]
         reading = Reading(passage_ids=[hit.id for hit in hits])
@@ -186,6 +191,14 @@ class Searching(Activities):
             caveats=[*caveats_of(gathered, shown), *caveats],
         )
         return result, {"why": lookup.why, "reading": _described(shown, usable)}
+
+
+def _after_leads(step: ReadStep, papers: Papers, ranked: list[Passage]) -> list[Passage]:
+    """Put first the passages that set a watch's research off, whatever its searches find."""
+    if not (step.job.watch and step.subtask and step.turn == 1):
+        return ranked
+    leads = step.job.watch.leads.get(step.subtask.id, [])
+    return [*papers.passages(leads), *(passage for passage in ranked if passage.id not in leads)]
 
 
 async def gather(

@@ -14,7 +14,7 @@ from workflows.runtime.inputs import continue_with_job, fields_of, invalid, stat
 from workflows.runtime.record import archive, continue_as_new
 from workflows.runtime.steps import execute_local
 from workflows.stages.fill import fill
-from workflows.stages.plan import _read_given as read_given
+from workflows.stages.plan import read_given
 from workflows.stages.rows import find_rows
 
 

@@ -80,7 +80,7 @@ def resume(
     """
     from footnoted.cli.output import Output
 
-    destination = Output(as_json, output)
+    destination = Output(as_json, output, kind=None)
     if not quiet:
         terminal.say(f"Resuming {terminal.one_line(id)}")
 

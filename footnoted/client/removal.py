@@ -104,9 +104,14 @@ async def delete_named(
 
 
 async def prune(backend: ClientBackend, age: timedelta, *, with_dependents: bool) -> Removal:
-    """Delete every owner's runs that ended over `age` ago, and finish all earlier deletions."""
+    """Delete every owner's runs that ended over `age` ago, and finish all earlier deletions.
+
+    A watch's current report is kept, since its next change is told against that.
+    """
     store = backend.store
-    old = await asyncio.to_thread(store.runs.ended_before, age)
+    ended = await asyncio.to_thread(store.runs.ended_before, age)
+    watched = await asyncio.to_thread(store.watches.current_reports)
+    old = [run for run in ended if run.job.key not in watched]
     earlier = await asyncio.to_thread(Leftovers(store.database).all)
     await asyncio.to_thread(store.runs.drop_unused, age)
     return await delete(backend, old, earlier, with_dependents=with_dependents, thorough=True)

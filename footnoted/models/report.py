@@ -15,6 +15,7 @@ from footnoted.models.plan import Plan
 from footnoted.models.table import Table
 from footnoted.models.usage import Call, Usage
 from footnoted.models.verdicts import Verification
+from footnoted.models.watch import Check
 
 Outcome = Literal["complete", "partial", "degraded", "no_evidence"]
 
@@ -94,6 +95,7 @@ class Metadata(Model):
     verification: Verification | None = Field(None, exclude_if=lambda value: value is None)
     table: Table | None = Field(None, exclude_if=lambda value: value is None)
     diff: Diff | None = Field(None, exclude_if=lambda value: value is None)
+    check: Check | None = Field(None, exclude_if=lambda value: value is None)
     cached_from: str | None = None  # the run whose report the cache gave
     timings: dict[str, float] = {}  # seconds by stage, and "total"
     citations: list[Citation] = []

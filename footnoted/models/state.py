@@ -59,6 +59,7 @@ class RunState(BaseModel):
     memory: SessionContext = SessionContext()
     cache_name: str | None = None  # the name under which a complete report is cached
     plan: Plan | None = None
+    held: list[str] = []  # URLs of the texts that a watch has handed to its research
     queries: list[str] = []
     notebooks: list[str] = []
     drafts: list[str] = []  # Merged in order, these are the best text so far.

@@ -45,5 +45,6 @@ class Watch(Model):
     last_outcome: CheckOutcome | None = None
     last_error: str | None = None
     last_changed_at: datetime | None = None
+    last_change: Check | None = None  # None once that check's run has been deleted
     next_check_at: datetime | None = None  # A time that has passed is waiting for a worker.
     warnings: list[str] = []  # These concern the request that added it.

@@ -10,3 +10,6 @@ class Watched(Model):
     key: str
     # A check looks for changes. If it finds any, it starts research, which is a run of its own.
     role: Literal["check", "research"]
+    research_share: float = 0.85  # of a check's budget. The rest is kept for comparing.
+    # The ids of the new passages that each sub-task's researcher is shown first.
+    leads: dict[str, list[str]] = {}

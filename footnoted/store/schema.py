@@ -88,6 +88,7 @@ events = Table(
     Column("type", Text, nullable=False),
     Column("body", Text, nullable=False),
     UniqueConstraint("run_key", "key_digest", name="events_key"),
+    Index("events_by_type", "run_key", "type", "seq"),
 )
 
 snapshots = Table(
@@ -141,6 +142,7 @@ calls = Table(
     Column("step_digest", Text, nullable=False),
     Column("call", Text, nullable=False),
     Column("result", LargeBinary),  # It is empty until the step has made use of the reply.
+    Index("calls_by_step", "run_key", "step_digest"),
 )
 
 table_rows = Table(
@@ -173,6 +175,7 @@ watch_uploads = Table(
     Index("watch_uploads_by_upload", "upload_id"),
 )
 
+# There is one row for each check that found a change.
 watch_checks = Table(
     "watch_checks",
     metadata,

@@ -22,16 +22,19 @@ class Planned:
 
 async def make_plan(context: RunContext) -> Planned:
     async with context.stage("plan"):
-        given = await _read_given(context)
+        given = await read_given(context)
         found = await _first_search(context)
         skipped = [*given.skipped, *found.skipped]
         found = found.model_copy(update={"given": given.given, "skipped": skipped})
+        if kept := context.state.plan:  # A watch has given the run its plan and its sources.
+            urls = [*found.urls, *context.state.held]
+            return Planned(kept, found.model_copy(update={"urls": urls}))
         step = PlanStep(**context.step_fields, reading=found.reading)
         model = context.model.portion(context.job.pipeline.shares.plan)
         return Planned(await model.ask_or_do_without(Reasoning.plan, step, "Plan"), found)
 
 
-async def _read_given(context: RunContext) -> ReadResult:
+async def read_given(context: RunContext) -> ReadResult:
     """Read the sources that the person named. That is no search, so it needs no approval."""
     earlier = context.state.memory.earlier
     if not (context.job.scope.sources or any(each.sources for each in earlier)):

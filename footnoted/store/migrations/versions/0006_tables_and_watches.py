@@ -16,6 +16,8 @@ def _watch() -> sa.ForeignKey:
 
 
 def upgrade() -> None:
+    op.create_index("calls_by_step", "calls", ["run_key", "step_digest"])
+    op.create_index("events_by_type", "events", ["run_key", "type", "seq"])
     op.create_table(
         "table_rows",
         sa.Column("run_key", sa.Text, _run(), primary_key=True),

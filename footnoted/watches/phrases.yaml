@@ -1,0 +1,23 @@
+# The words of a check's result. A language that is not here gets English.
+en:
+  title: "Check of {watch}"
+  first: "The first report is {report}. Later checks tell what has changed since."
+  again: "The watch's report had been deleted, so this check made a new one: {report}."
+  unchanged: "**Nothing changed.** The report is still {report}."
+  unread: "Cited sources that could not be read this time, and may still be there: {count}."
+  changed: "{old} → {new}: {claim}"
+  new: "New: {claim}"
+  unsupported: "No longer supported: {claim}"
+  source: "{title}: {what}"
+  passage: "New in {title}: “{text}”"
+zh:
+  title: "{watch} 的检查"
+  first: "第一份报告是 {report}。之后的检查会说明此后的变化。"
+  again: "原有的报告已被删除，因此这次检查重新写了一份：{report}。"
+  unchanged: "**没有变化。** 报告仍是 {report}。"
+  unread: "这次未能读取、但可能仍然存在的引用来源：{count} 个。"
+  changed: "{old} → {new}：{claim}"
+  new: "新增：{claim}"
+  unsupported: "不再有依据：{claim}"
+  source: "{title}：{what}"
+  passage: "{title} 中的新内容：“{text}”"
