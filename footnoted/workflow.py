@@ -11,6 +11,7 @@ from temporalio.exceptions import ApplicationError
 # Otherwise the sandbox would build these types again for each run of the importing workflow.
 with workflow.unsafe.imports_passed_through():
     from footnoted.models.columns import Column, Row
+    from footnoted.models.comparison import DiffRequest
     from footnoted.models.control import PlanDecision, PlanReview, RunStatus, SubTaskEdit
     from footnoted.models.names import QueryName, SignalName, UpdateName, WorkflowName
     from footnoted.models.plan import Plan
@@ -20,6 +21,8 @@ with workflow.unsafe.imports_passed_through():
 
 __all__ = [
     "Column",
+    "DiffRequest",
+    "DiffWorkflow",
     "Plan",
     "PlanDecision",
     "PlanReview",
@@ -83,6 +86,15 @@ class TableWorkflow(_RunWorkflow):
 
     @workflow.run
     async def run(self, request: TableRequest) -> Report:
+        _not_here()
+
+
+@workflow.defn(name=WorkflowName.DIFF.value)
+class DiffWorkflow(_RunWorkflow):
+    """The interface of the workflow that compares two runs. Register it on no worker."""
+
+    @workflow.run
+    async def run(self, request: DiffRequest) -> Report:
         _not_here()
 
 
