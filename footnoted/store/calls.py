@@ -51,9 +51,9 @@ class Calls:
 
     def has_answered(self, key: str, model: str) -> bool:
         query = select(calls.c.call).where(calls.c.run_key == key, calls.c.result.is_not(None))
-        with self._database.read() as connection:
-            made = connection.scalars(query).all()
-        return any(Call.model_validate_json(call).model == model for call in made)
+        # A table has thousands of calls, of which the first nearly always settles this.
+        with self._database.read() as connection, connection.scalars(query) as made:
+            return any(Call.model_validate_json(call).model == model for call in made)
 
     def lost(self, key: str) -> list[Call]:
         """Return the calls that were cut off, and those whose step had been answered already."""
