@@ -168,16 +168,16 @@ def _kill(processes: list[psutil.Process]) -> None:
             process.kill()
 
 
-async def witnessed(client: ResearchClient, follower: Follower) -> Witnessed:
+async def witnessed(client: ResearchClient, id: str, followed: list[Event]) -> Witnessed:
     store, temporal = client.backend.store, await client.backend.temporal()
-    [record] = store.runs.named(follower.id)
+    [record] = store.runs.named(id)
     closed = await temporal.closes_within(record, 60)
     histories = await fetch(temporal, record)
     return Witnessed(
         report=store.runs.report(record.job.key),
         closed=closed,
         stored=store.events.after(record.job.key, limit=10**6),
-        followed=follower.events,
+        followed=followed,
         histories=histories,
         spans=[span for top in timeline(histories) for _, span in top.walk()],
     )
@@ -249,7 +249,7 @@ async def _patiently(client: ResearchClient, follower: Follower) -> Witnessed:
     deadline = time.monotonic() + 60
     while True:
         try:
-            return await witnessed(client, follower)
+            return await witnessed(client, follower.id, follower.events)
         except FootnotedError:
             if time.monotonic() > deadline:
                 raise

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from math import inf
 from urllib.parse import parse_qs, urlsplit
 
 from harness import Record
@@ -38,6 +39,16 @@ def violations(
         return
     if run.report.metadata.outcome != "complete":
         yield f"{name} is {run.report.metadata.outcome}: {run.report.metadata.warnings}"
+    yield from flaws_in_paying(run, log, began, kills)
+    for text in (*_repeated_searches(run, log, began), *_flaws_in_the_events(run, log)):
+        yield f"{name}: {text}"
+
+
+def flaws_in_paying(
+    run: Witnessed, log: list[Record], began: datetime, kills: list[float]
+) -> Iterator[str]:
+    """No finished call may be made again, and the report must account for every call."""
+    name = run.report.task_id
     for call in paid_again(run, log):
         end = call["start"] + call["seconds"]
         if not any(call["start"] - 1 < moment < end + KILL_SECONDS for moment in kills):
@@ -49,8 +60,7 @@ def violations(
     paid = sum(call["tokens"] for call in finished_calls(run, log))
     if run.report.usage.total_tokens != paid:
         yield f"{name} reports {run.report.usage.total_tokens} tokens, but finished {paid}"
-    for text in (*_repeats(run, log, began), *_flaws_in_the_events(run, log)):
-        yield f"{name}: {text}"
+    yield from (f"{name}: {text}" for text in _repeated_calls(run, log, began))
 
 
 def finished_calls(run: Witnessed, log: list[Record]) -> list[Record]:
@@ -82,29 +92,37 @@ def _answered(calls: list[Record]) -> list[Record]:
     return [call for call in calls if call["answered"]]
 
 
-def _repeats(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str]:
-    steps = [span for span in run.spans if span.kind == "activity" and span.end]
-    ends = {span.identity: (span.end - began).total_seconds() for span in steps if span.end}
-    done = {span.identity for span in steps if span.status == "completed"}
+def finished_at(run: Witnessed, began: datetime) -> dict[str, float]:
+    """Return when each completed activity ended, in seconds after `began`."""
+    steps = (span for span in run.spans if span.kind == "activity" and span.status == "completed")
+    return {span.identity: (span.end - began).total_seconds() for span in steps if span.end}
+
+
+def query_of(search: Record) -> str:
+    return parse_qs(urlsplit(search["path"]).query)["q"][0]
+
+
+def _repeated_calls(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str]:
+    ends = finished_at(run, began)
+    for call in log:
+        if call["kind"] == "chat" and call["start"] > ends.get(call["caller"], inf):
+            yield f"the finished call {call['caller']} was made again"
+    steps = (span for span in run.spans if span.kind == "activity" and span.model)
+    asked = Counter((s.workflow_id, s.name, repr(s.input | {"step_id": None})) for s in steps)
+    yield from (f"{name} was paid for twice" for (_, name, _), n in asked.items() if n > 1)
+
+
+def _repeated_searches(run: Witnessed, log: list[Record], began: datetime) -> Iterator[str]:
+    ends = finished_at(run, began)
     # Another run may search for the same words, unless they have this run's number in them.
     own, searched = run.report.query[run.report.query.rindex("(") :], dict[str, float]()
-    for span in steps:
-        for query in span.input["lookup"]["queries"] if span.name == "read" else ():
+    for span in run.spans:
+        for query in span.input["lookup"]["queries"] if span.name == "read" and span.end else ():
             if own in query:
-                end = ends[span.identity] if span.identity in done else float("inf")
-                searched[query] = max(searched.get(query, 0), end)
+                searched[query] = max(searched.get(query, 0), ends.get(span.identity, inf))
     for call in log:
-        if call["kind"] == "chat" and call["caller"] in done:
-            if call["start"] > ends[call["caller"]]:
-                yield f"the finished call {call['caller']} was made again"
-        elif call["kind"] == "search":
-            [query] = parse_qs(urlsplit(call["path"]).query)["q"]
-            if call["start"] > searched.get(query, float("inf")):
-                yield f"the finished search {query!r} was made again"
-    asked = Counter(
-        (s.workflow_id, s.name, repr(s.input | {"step_id": None})) for s in steps if s.model
-    )
-    yield from (f"{name} was paid for twice" for (_, name, _), n in asked.items() if n > 1)
+        if call["kind"] == "search" and call["start"] > searched.get(query_of(call), inf):
+            yield f"the finished search {query_of(call)!r} was made again"
 
 
 def _flaws_in_the_events(run: Witnessed, log: list[Record]) -> Iterator[str]:

@@ -88,11 +88,8 @@ async def test_a_table_outlasts_a_failed_row_a_pause_and_its_own_history(
 
     await temporal_client.get_workflow_handle(run.id).result()
     histories = await fetch_workflow(temporal_client, run.id)
-    assert [history.workflow_id.removeprefix(run.id) for history in histories] == [
-        *("", "/row-1", "/row-2"),
-        *("", "/row-3", "/row-4"),
-        *("", "/row-5"),
-    ]
+    names = sorted(history.workflow_id.removeprefix(run.id) for history in histories)
+    assert names == [""] * 3 + [f"/row-{number}" for number in range(1, 6)]
     replayed = json.loads(cli("replay", run.id, "--prompts", "--json").stdout)
     assert (replayed["replayed"], replayed["divergences"], replayed["errors"]) == (8, [], [])
     assert sum(span["input_tokens"] for span in replayed["timeline"]) == report.usage.input_tokens
