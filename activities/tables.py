@@ -25,7 +25,7 @@ from footnoted.render.table.result import assemble_table, quoted_ids
 from footnoted.tables import drafts
 from footnoted.tables.job import table_job, table_request
 from footnoted.tables.quoted import passages_in_batches
-from footnoted.tables.reading import _COLUMNS_PER_READING as COLUMNS_PER_READING
+from footnoted.tables.reading import COLUMNS_PER_READING
 from footnoted.webhooks.addresses import attached_for
 
 # These are generous guesses, in tokens, at the calls that fill in and judge one reading's cells.
