@@ -37,6 +37,7 @@ def choose(
     objective: str,
     seen: Collection[str],
     tokens: int,
+    for_hits: float = _FOR_HITS,
 ) -> Reading:
     """Choose about `tokens` of text that the researcher has not seen. `hits` come best first."""
     selection = _Selection(documents, seen)
@@ -50,7 +51,7 @@ def choose(
     selection.widen(found, tokens - selection.used, tokens)
     room = max(tokens - selection.used, round(tokens * _FOR_SEARCH))
     limit = selection.used + room
-    places = selection.add_hits(hits, round(room * _FOR_HITS))
+    places = selection.add_hits(hits, round(room * for_hits))
     selection.widen(places, limit - selection.used, tokens)
     selection.add_hits(hits, limit - selection.used)
     unmatched = [find for find, best in zip(lookup.finds, matches, strict=True) if not best]

@@ -12,7 +12,8 @@ from footnoted.tables.values import Number, Typed
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import ROUNDING, holds
 from footnoted.text.figures.parsing import figures
-from footnoted.text.figures.units import read_unit
+from footnoted.text.figures.roles import scales
+from footnoted.text.figures.units import CURRENCIES, read_unit
 from footnoted.verification.judges.arithmetic.calculation import recompute
 from footnoted.verification.judges.arithmetic.quantities import Quantity, offered, plain
 from footnoted.verification.judges.figure_readings import declared_scales
@@ -21,6 +22,8 @@ from footnoted.verification.judges.quotes import pointed_at, quote_of, sentences
 MAX_QUOTES = 12
 # A table's scale may be stated out of sight, such as once for a whole report.
 _TABLE_SCALES = frozenset({1e3, 1e4, 1e6, 1e8, 1e9})
+_HEAD_LINES = 5  # A table's scale is stated in its header row, or just above that.
+_PER = re.compile(r"\bper\b|每", re.I)
 _NONE = re.compile(r"\|[ $€£¥]*[—–-] *\||\b(?:no|not|none|never|nil)\b|[无未没不]", re.I)
 
 
@@ -49,23 +52,35 @@ def is_stated(typed: Typed, quotes: Sequence[Quote], cited: Sequence[Passage]) -
         return True
     declared = frozenset(scale for passage in cited for scale in declared_scales(passage))
     for quote in quotes:
-        scales = {1, *(declared or (_TABLE_SCALES if "|" in quote.text else ()))}
-        if any(_gives(given, scales, number) for given in offered(quote.text)):
-            return True
+        possible = {*(declared or (_TABLE_SCALES if "|" in quote.text else ()))}
+        for given in offered(quote.text):
+            is_scaled = _is_scaled(given.face, number, quote, cited)
+            if _gives(given, possible if is_scaled else {1, *possible}, number):
+                return True
     return number.face == 0 and any(_NONE.search(quote.text) for quote in quotes)
 
 
-def _gives(given: Quantity, scales: set[float], number: Number) -> bool:
+def _is_scaled(face: float, number: Number, quote: Quote, cited: Sequence[Passage]) -> bool:
+    """Whether a figure must take its table's scale, which a count, a rate or a price need not."""
+    is_a_sum = read_unit(number.unit)[0] in CURRENCIES and face >= 100 and face % 1 == 0
+    if not is_a_sum or not quote.text.startswith("|") or _PER.search(quote.text):
+        return False
+    passage = next(passage for passage in cited if passage.id == quote.passage_id)
+    above = passage.text.partition(quote.text)[0].rpartition("\n| ---")[0] or passage.header
+    return any(scales(plain(line)) for line in above.splitlines()[-_HEAD_LINES:])
+
+
+def _gives(given: Quantity, unseen: set[float], number: Number) -> bool:
     """Signs are left to the judge, since a loss is often printed without one, and a cost with."""
     claimed, slack = abs(number.face) * number.scale, number.precision * number.scale / 2
     if claimed >= 1e6:  # The zeros that end a large number may stand for digits rounded away.
         zeros = len(whole := f"{claimed:.0f}") - max(len(whole.rstrip("0")), 3)
         slack = max(slack, 10**zeros / 2)
     slack = min(slack, claimed * ROUNDING) + claimed * 1e-12
-    return any(abs(value - claimed) <= slack for value in _values(given, scales, number.unit))
+    return any(abs(value - claimed) <= slack for value in _values(given, unseen, number.unit))
 
 
-def _values(given: Quantity, scales: set[float], unit: str) -> Iterator[float]:
+def _values(given: Quantity, unseen: set[float], unit: str) -> Iterator[float]:
     """Yield what a source's figure may come to in a unit."""
     dimension, size = read_unit(unit)
     if given.day and not given.face:
@@ -77,7 +92,7 @@ def _values(given: Quantity, scales: set[float], unit: str) -> Iterator[float]:
         yield from (given.face, given.face * 100)[: 1 + (given.face <= 1)] * given.is_bare
     elif not (dimension and given.dimension) or dimension == given.dimension:
         value = given.number * (given.size / size if dimension == given.dimension else 1)
-        yield from (value * scale for scale in (scales if given.scale == 1 else [1]))
+        yield from (value * scale for scale in (unseen if given.scale == 1 else [1]))
 
 
 def _has_date(day: Date, quotes: Sequence[Quote], cited: Sequence[Passage]) -> bool:
@@ -101,7 +116,7 @@ def worked_out(
     results = [one for one in found.working if one.result and one.result in plain(typed.text)]
     if found.problem or not results:
         return []
-    if typed.number and typed.number.face * results[0].value < 0:
+    if typed.number and not _has_sign_and_scale(typed.number, results[0], cited):
         return []
     # Small whole numbers pass for constants, which need no source. A tally has only ones.
     quoted = [one.face for quote in quotes for one in offered(quote.text)]
@@ -111,6 +126,17 @@ def worked_out(
         math.isclose(face, other) for face in faces for other in quoted
     )
     return found.working if is_sourced or set(faces) == {1} else []
+
+
+def _has_sign_and_scale(number: Number, working: Working, cited: Sequence[Passage]) -> bool:
+    """A report's sentence may say these in words, so `recompute` lets either go."""
+    if number.face * working.value < 0:
+        return False
+    if number.scale != 1 or re.search("[×/^]", working.expression):
+        return True
+    quotes = [operand.quote for operand in working.operands if operand.quote]
+    is_scaled = any(_is_scaled(abs(working.value), number, quote, cited) for quote in quotes)
+    return not (is_scaled and math.isclose(number.face, working.value))
 
 
 def sourced(quote: Quote, passage: Passage) -> SourcedQuote:

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 
+from footnoted.llm.prompting import render
 from footnoted.llm.turn import Turn
 from footnoted.models.columns import Column, Row
 from footnoted.models.evidence import Passage
-from footnoted.models.request import Job
 from footnoted.models.row_steps import OpenCell, RowDraft
 from footnoted.models.steps import Step
 from footnoted.models.table import Cell
@@ -17,14 +17,13 @@ from footnoted.settings import Settings
 from footnoted.tables.backing import cited_working, sourced
 from footnoted.tables.drafts import columns_of
 from footnoted.tables.reasons import said
+from footnoted.tables.values import without_unit
 from footnoted.verification.verifier import Verifier, no_verdicts
 
 
-def claim_of(
-    job: Job, row: Row, column: Column, cell: Cell, cited: Sequence[Passage]
-) -> CandidateClaim:
+def claim_of(row: Row, column: Column, cell: Cell, cited: Sequence[Passage]) -> CandidateClaim:
     """Word a cell as the judges know a cell of a report's table."""
-    text = f"{row.name} — {column.name}: {cell.text}"
+    text = f"{row.name} — {without_unit(column.name)}: {cell.text}"
     details = (f"{name}: {value}" for name, value in row.details.items() if value)
     return CandidateClaim(
         start=0,
@@ -52,7 +51,7 @@ class CellChecker:
         self._passages = {passage.id: passage for passage in passages}
         # The figures in the names of the row and the columns are the reader's, and need no source.
         names = "; ".join([row.name, *columns_of(step.job)])
-        request = f"{step.job.request_text}\n{names}"
+        request = "\n".join([step.job.request_text, names, render("cell_scope", step, row=row)])
         self._verifier = Verifier(passages, settings, request, language=self._language)
         self.cards: list[Passage] = []  # those that verdicts quote, which the run has to store
 

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, create_model
+from pydantic import BeforeValidator, create_model, model_validator
 
 from footnoted.llm.prompting import PassageLabels, render, system_prompt
 from footnoted.llm.replies import Reply
@@ -67,6 +67,14 @@ class ListAnswer(Evidence):
     value: Texts = []
 
 
+class Answers(Reply):
+    @model_validator(mode="after")
+    def _answers_a_column(self) -> Self:
+        if not self.model_fields_set - Requests.model_fields.keys():
+            raise ValueError("it has no field for any column, such as c1")
+        return self
+
+
 class Requests(Reply):
     read: Texts = []
     queries: Texts = []
@@ -76,11 +84,9 @@ class Requests(Reply):
 def _shape(are_lists: tuple[bool, ...], requests: tuple[str, ...]) -> type[Reply]:
     """Give each column a field of its own, so that a provider's strict mode lets none be missed."""
     kinds = [ListAnswer if is_list else Answer for is_list in are_lists]
-    fields: dict[str, Any] = {
-        f"c{n}": (kind, kind(status="not_found")) for n, kind in enumerate(kinds, 1)
-    }
+    fields: dict[str, Any] = {f"c{n}": (kind, kind()) for n, kind in enumerate(kinds, 1)}
     fields |= dict.fromkeys(requests, (Texts, []))
-    return create_model("Cells", __base__=Reply, **fields)
+    return create_model("Cells", __base__=Answers, **fields)
 
 
 async def fill(
@@ -138,7 +144,7 @@ class _Prompt:
         )
 
     def answered(self, reply: Reply) -> RowDraft:
-        draft, job = self._draft, self._step.job
+        draft = self._draft
         asked = Requests.model_validate(reply.model_dump(include=set(self.requests)))
         spans = self._offers.spans(asked.read[:MAX_REQUESTS])
         cells, opened, claims = dict(draft.cells), dict(draft.open), dict(draft.claims)
@@ -147,11 +153,12 @@ class _Prompt:
             reader = _AnswerReader(self._step, column, answer, self._labels)
             cell, before = reader.cell(), opened.pop(name)
             # A value that failed its check stays, unless the model replaces it or takes it back.
-            if not (cell.empty == "unquoted" and before.has_failed_check):
+            is_void = cell.empty in ("unquoted", "failed")
+            if not (is_void and before.has_failed_check):
                 cells[name] = cell
             if cell.value is not None:
-                claims[name] = claim_of(job, self._row, column, cell, reader.cited)
-            elif cell.empty == "unquoted" and not before.remark:
+                claims[name] = claim_of(self._row, column, cell, reader.cited)
+            elif is_void and not before.remark:
                 opened[name] = reader.reopened(f'You gave "{reader.written}". {cell.reason}')
             elif cell.empty == "not_found" and (answer.find or spans or asked.queries):
                 opened[name] = reader.reopened()
@@ -191,6 +198,8 @@ class _AnswerReader:
 
     def cell(self) -> Cell:
         answer, language = self._answer, self._job.language
+        if not answer.model_fields_set:
+            return Cell(empty="failed", reason=said("left_out", language))
         if answer.status != "found" or not self.written:
             why = "not_found" if answer.status == "found" else answer.status
             return Cell(empty=why, reason=plain(answer.note)[:300] or said(why, language))

@@ -21,6 +21,7 @@ from footnoted.reasoning.reading import choose, reading_tokens
 from footnoted.tables.drafts import columns_of
 from footnoted.tables.key_tables import key_tables
 from footnoted.tables.naming import LEGAL_FORM, mentions
+from footnoted.tables.values import without_unit
 from footnoted.text.outline import passage_of
 from footnoted.text.sentences import CJK
 from footnoted.text.tokens import tokens
@@ -31,6 +32,7 @@ COLUMNS_PER_READING = 3  # This many columns get what a researcher reads in one 
 _COLUMNS_PER_READING = COLUMNS_PER_READING
 _FEWEST_TOKENS = 800  # for each column of a call
 _FOR_KEY_TABLES = 0.25  # of a reading
+_FOR_HITS = 0.85  # of the rest. A cell needs less text around a hit than a report does.
 _WITHOUT_MODEL = 100_000  # the context that a row with no model is taken to have
 _AT_HAND, _CARDS = 8, 3
 _HITS, _CANDIDATES = 12, 60  # for each query
@@ -39,6 +41,12 @@ _QUERY_WORDS = 12  # from the topic, the details or the columns
 _LABEL = re.compile(r"^\|([^|\n]*)\|(?=(?:.*\|)?[^\w|]*\d)", re.M)
 _FIGURE = re.compile(r"\d[,.]\d|\d ?%|\b(?!19|20)\d{3}")
 _BESIDE = 40  # characters
+_OPERATOR = re.compile(
+    r"[/÷*×+]| [-−–] |\b(?:divided by|plus|minus|less|over|times)\b|(?:%|percent\w*|share) of\b"
+    "|除以|乘以|减去|加上",
+    re.I,
+)
+_OPERANDS = 4  # for each column
 _HAN = re.compile(f"[{CJK}]")
 
 
@@ -119,32 +127,44 @@ def choose_passages(
 def _reading(finder: "_Finder", draft: RowDraft, columns: list[Column], room: int) -> list[str]:
     opened = [draft.open[column.name] for column in columns]
     seen = set.intersection(*(set(draft.seen.get(column.name, ())) for column in columns))
-    rankings = [
-        finder.best(queries, seen)
-        for column, cell in zip(columns, opened, strict=True)
-        for queries in [*([words] for words in cell.words), _queries(column)]
+    asked = [
+        *([words] for cell in opened for words in cell.words),
+        *map(_queries, columns),
+        *([term] for term in dict.fromkeys(t for column in columns for t in _operands(column))),
     ]
+    rankings = [*(finder.best(queries, seen) for queries in asked), finder.about_the_row(seen)]
     in_turn = filter(None, chain.from_iterable(zip_longest(*rankings)))
-    hits = [*finder.opening(), *(p for hit in in_turn for p in finder.with_its_unit(hit))]
-    aim = " ".join(query for column in columns for query in _queries(column))
     takes_figures = any(c.type in ("text", "number", "integer") and not c.choices for c in columns)
     tables = finder.key_tables(round(room * _FOR_KEY_TABLES)) if takes_figures else []
-    lookup = Lookup(spans=[*draft.lookup.spans, *(finder.whole(room) or tables)])
-    fresh = choose(lookup, hits, finder.documents, objective=aim, seen=seen, tokens=room)
-    if not fresh.passage_ids and not any(cell.remark for cell in opened):
+    fresh = choose(
+        Lookup(spans=[*draft.lookup.spans, *(finder.whole(room) or tables)]),
+        [passage for hit in in_turn for passage in finder.with_its_unit(hit)],
+        finder.documents,
+        objective=" ".join(chain.from_iterable(asked)),
+        seen=seen,
+        tokens=room,
+        for_hits=_FOR_HITS,
+    ).passage_ids
+    if not fresh and not any(cell.remark for cell in opened):
         return []
     again = [id for cell in opened for id in cell.passage_ids]
     # A calculation may need a figure that an earlier turn found for another cell.
     quoted = [quote.passage_id for cell in draft.cells.values() for quote in cell.quotes]
-    first, rest = [*again, *fresh.passage_ids[: len(columns) + 1]], fresh.passage_ids
-    ids = [id for id in (*first, *rest, *quoted[:_HITS]) if finder.has(id)]
-    cards = finder.cards(ids)
-    return list(dict.fromkeys([*(id for id in first if id in ids), *cards, *ids]))
+    ids = [id for id in (*again, *fresh, *quoted[:_HITS]) if finder.has(id)]
+    return list(dict.fromkeys([*ids, *finder.cards(ids)]))
 
 
 def _queries(column: Column) -> list[str]:
     """A description's many words would drown the name, so the name is also asked for alone."""
-    return [column.name, " ".join([column.name, column.description, *column.choices])]
+    name = without_unit(column.name)
+    return [name, " ".join([name, column.description, *column.choices])]
+
+
+def _operands(column: Column) -> list[str]:
+    """Return the terms of a description that is a formula, since each may stand somewhere else."""
+    formulas = (_OPERATOR.split(part) for part in re.split("[,;，；。]", column.description))
+    terms = [term.strip() for each in formulas if len(each) > 1 for term in each if tokens(term)]
+    return terms[:_OPERANDS]
 
 
 class _Finder:
@@ -181,10 +201,14 @@ class _Finder:
         document, _ = self._places[self._weights.index(max(self._weights))]
         return key_tables(document, tokens)
 
-    def opening(self) -> list[Passage]:
-        """Return how the row's own document begins, which says whose it is and of what period."""
-        own = self.documents if self._row.source else []
-        return [self.passage(id) for document in own for id in contents_of(document).ids[:2]]
+    def about_the_row(self, seen: set[str]) -> list[Passage]:
+        """Return what says whose a document is and of what period, whatever the columns' words."""
+        if self._row.source:
+            ids = [id for document in self.documents for id in contents_of(document).ids[:2]]
+            return [self.passage(id) for id in ids if id not in seen]
+        named = self.best([self._row.name], seen)[:_CARDS]
+        firsts = (contents_of(self._texts[passage.snapshot]).ids[0] for passage in named)
+        return [*named, *(self.passage(id) for id in firsts if id not in seen)]
 
     def best(self, queries: Sequence[str], seen: set[str]) -> list[Passage]:
         """Return the unseen passages that best match the queries together."""

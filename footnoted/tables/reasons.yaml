@@ -28,6 +28,9 @@ unreadable:
 search_failed:
   en: "The searches for it failed: {problem}"
   zh: 相关的搜索失败了：{problem}
+left_out:
+  en: The model left it out of its reply.
+  zh: 模型的答复漏掉了这一项。
 no_quote:
   en: The model's answer had no quote that the passages have.
   zh: 模型的答案没有附上原文中确有的引文。

@@ -12,7 +12,7 @@ from footnoted.tables.reasons import said
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.numerals import NUMBER, tidy
 from footnoted.text.figures.parsing import figures, normalised
-from footnoted.text.figures.units import CURRENCY
+from footnoted.text.figures.units import CURRENCY, UNIT
 from footnoted.verification.judges.arithmetic.quantities import quantity
 
 MAX_TEXT, MAX_ITEMS, _MAX_UNIT = 1000, 50, 40
@@ -37,6 +37,8 @@ _PERCENT = re.compile(r"%|\bper ?cent\b|百分比", re.I)
 _NUMBER = re.compile(rf"(?P<power>\d{{1,9}}(?:\.\d{{1,15}})?e[-+]?\d\d?\b)|{NUMBER}", re.I)
 _CURRENCY = re.compile(CURRENCY)
 _NEGATIVE = re.compile(rf"(?:[-−–]|\bminus |负) ?(?:{CURRENCY})? ?$|^\W*\((?:{CURRENCY})? ?$")
+_BRACKETS = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
+_UNIT = re.compile(rf"(?:in )?[ ,]*(?:{CURRENCY}|{UNIT})?[ ,]*", re.I)
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "是", "有"), True),
@@ -119,6 +121,15 @@ def _date(text: str) -> list[Typed]:
 def scale_in(text: str) -> float:
     """Return the scale that a unit or a column's wording names, or else 1."""
     return next((scale for scale, words in _SCALES.items() if words.search(text)), 1)
+
+
+def without_unit(name: str) -> str:
+    """Return a column's name without a unit in brackets, as in "Revenue (USD millions)"."""
+    if found := _BRACKETS.fullmatch(name):
+        unit = _SCALES[scale].sub("", found[2]) if (scale := scale_in(found[2])) != 1 else found[2]
+        if _UNIT.fullmatch(unit):
+            return found[1]
+    return name
 
 
 def number_in(written: str, unit: str = "") -> Number | None:
