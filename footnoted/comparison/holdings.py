@@ -1,6 +1,7 @@
 """What one of two compared runs has read. A text is loaded and parsed only if it is needed."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
 from footnoted.comparison.index import Index, Weights
@@ -15,11 +16,19 @@ from footnoted.store import Store
 
 
 class Holdings:
-    def __init__(self, store: Store, key: str, scope: SearchScope, skipped: dict[str, str]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        key: str,
+        scope: SearchScope,
+        skipped: dict[str, str],
+        quoted: Iterable[str],
+    ) -> None:
+        """`skipped` has the run's reasons by address, and `quoted` names the texts it quotes."""
         self._evidence, self._key, self._scope, self._skipped = store.evidence, key, scope, skipped
         self._sources = self._evidence.sources(key)
-        # A report may quote a text that has been replaced since. Its claims add those.
-        self.snapshots = {snapshot for _, snapshot in self._sources}
+        # A report may quote a text that is not a source's current one, such as an excerpt.
+        self._replaced = set(quoted) - {snapshot for _, snapshot in self._sources}
         self._by_name: dict[str, tuple[Source, str]] = {}
         counts = Counter(name for source, _ in self._sources for name in _names(source))
         for source, snapshot in self._sources:
@@ -64,7 +73,7 @@ class Holdings:
         found = other.counterpart(passage.source, passage.snapshot)
         if found and _is_retracted(passage.source, found[0]):
             return None
-        if passage.snapshot in other.snapshots:
+        if (found and found[1] == passage.snapshot) or passage.snapshot in other._replaced:
             return sentence
         versions = self.versions(sentence, other)
         return versions[1].twin(sentence, versions[0]) if versions else None

@@ -12,6 +12,7 @@ from footnoted.models.comparison import Comparison, Side
 from footnoted.models.diff import Compared, Diff, RunName
 from footnoted.models.evidence import Document, Passage, locate
 from footnoted.models.table import Table
+from footnoted.models.verdicts import SourcedQuote
 from footnoted.store import Store
 
 
@@ -28,8 +29,7 @@ def compare_by_code(store: Store, compared: Compared, owner: str) -> Comparison:
     for party, table in ((old, old_table), (new, new_table)):
         for sentence in (sentence for claim in party.claims for sentence in claim.sentences):
             quoted[sentence.passage.source.url].append(sentence.quote.text)
-        cells = (cell for row in (table.rows if table else ()) for cell in row.cells.values())
-        for quote in (quote for cell in cells for quote in cell.quotes):
+        for quote in _cell_quotes(table):
             quoted[quote.url].append(quote.text)
     fates = old.holdings.source_changes(new.holdings, quoted)
     diff = Diff(
@@ -57,17 +57,18 @@ def _party(store: Store, side: Side, run: RunName, owner: str) -> tuple[Party, T
     state, table = store.runs.state(run.key), metadata.table
     if job.owner != owner or not (state or table):
         raise gone
-    skipped = (
-        [*metadata.skipped, *(each for row in table.rows for each in row.skipped)]
-        if table
-        else metadata.skipped
-    )
-    scope = (state.job if state else job).scope
-    holdings = Holdings(store, run.key, scope, {each.url: each.reason for each in skipped})
     sections = state.sections if state and not table else []
     passages = store.evidence.passages(run.key, passage_ids(sections))
-    holdings.snapshots |= {passage.snapshot for passage in passages}
+    quoted = [*(p.id for p in passages), *(quote.passage_id for quote in _cell_quotes(table))]
+    skipped = {each.url: each.reason for each in metadata.skipped}
+    scope = (state.job if state else job).scope
+    holdings = Holdings(store, run.key, scope, skipped, (locate(id)[0] for id in quoted))
     return Party(side, holdings, claims_of(sections, {p.id: p for p in passages})), table
+
+
+def _cell_quotes(table: Table | None) -> list[SourcedQuote]:
+    cells = (cell for row in (table.rows if table else ()) for cell in row.cells.values())
+    return [quote for cell in cells for quote in cell.quotes]
 
 
 def keep_evidence(store: Store, key: str, diff: Diff) -> None:

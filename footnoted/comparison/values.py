@@ -29,6 +29,7 @@ _HELPERS = re.compile(
     r"(?<=\bno) longer|(?<=\bnot) (?:yet|currently)|(?<=不)(?:可以|[能可得再会予])"
 )
 _ONE = re.compile(r"(?<![-\w])one(?![-\w]| of\b| another)", re.IGNORECASE)
+_HALF_OF_DAY = re.compile(r"([ap])\.?m")
 _UNIT_OF_TEXT = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
 _HAN = re.compile(f"[{CJK}]")
 
@@ -115,7 +116,7 @@ def is_other_subject(ours: ParsedText, theirs: ParsedText, found: Contrast) -> b
     """Whether two sentences of one shape give their figures for different things."""
     if not found.figures:
         return False
-    if found.names and found.names[0].ours in [*opening_name(ours), *names_in(ours)][:1]:
+    if found.names and found.names[0].ours in [*opening_name(ours), *names_in(ours)[:1]]:
         return True
     old, new = (words(" ".join(text.between)) for text in (ours, theirs))
     matcher = SequenceMatcher(None, old, new, autojunk=False)
@@ -152,7 +153,12 @@ def _skeleton(text: ParsedText) -> list[list[str]]:
 
 
 def _figures(text: ParsedText) -> list[Figure]:
-    return [*text.figures, *(Amount(1, span=one.span()) for one in _ONE.finditer(text.text))]
+    """Return the figures, with "one" among them. The parser takes that for a plain word."""
+    taken = {figure.span[0] for figure in text.figures}
+    ones = (
+        Amount(1, span=one.span()) for one in _ONE.finditer(text.text) if one.start() not in taken
+    )
+    return sorted([*text.figures, *ones], key=lambda figure: figure.span)
 
 
 def _compare_figures(
@@ -167,7 +173,8 @@ def _compare_figures(
     for position, figure in enumerate(own):
         uses = [told for told in claimed if holds(figure, told)]
         rivals = [theirs[position]] if by_place else theirs
-        if not uses or any(_is_kept(figure, new, uses, by_place) for _, new in rivals):
+        is_turned = by_place and _is_turned(ours.said, figure, others[0].said, rivals[0][1])
+        if not uses or (not is_turned and any(_is_kept(figure, new, uses) for _, new in rivals)):
             continue
         if rival := rivals[0] if by_place else _rival(figure, gained):
             gained = [each for each in gained if each is not rival]
@@ -180,14 +187,15 @@ def _compare_figures(
             found.lacks_figure |= isinstance(figure, Date) or figure.value > 1
 
 
-def _is_kept(old: Figure, new: Figure, uses: Sequence[Figure], by_place: bool) -> bool:
-    if (
-        by_place
-        and isinstance(old, Amount)
-        and isinstance(new, Amount)
-        and old.value * new.value < 0
-    ):
+def _is_turned(ours: ParsedText, old: Figure, theirs: ParsedText, new: Figure) -> bool:
+    """Whether the sign or the half of the day has changed, which `holds` would overlook."""
+    if not (isinstance(old, Amount) and isinstance(new, Amount)):
         return False
+    halves = {*_HALF_OF_DAY.findall(f"{_written(ours, old)} {_written(theirs, new)}".lower())}
+    return old.value * new.value < 0 or (old.dimension == "clock" and len(halves) > 1)
+
+
+def _is_kept(old: Figure, new: Figure, uses: Sequence[Figure]) -> bool:
     # A claim that rounded the old figure may be as true of the new one.
     return agree(old, new) or all(told != old and holds(new, told) for told in uses)
 

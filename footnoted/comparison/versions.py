@@ -1,7 +1,7 @@
 """The sentences of a source, and where another version of it has the very same."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from footnoted.verification.kinds import leans_back
 Place = tuple[str, int]  # a snapshot, and an offset in its text
 
 _SETTING_CHARACTERS = 500
+_SAMPLE = 30  # sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,19 @@ class Version:
         for sentence in self.sentences:
             self.by_words[sentence.words].append(sentence)
             self.by_setting.setdefault((sentence.words, sentence.above), sentence)
+
+    @cached_property
+    def _holders(self) -> dict[str, list[Sentence]]:
+        found = defaultdict(list)
+        for sentence in self.sentences:
+            for key in sentence.keys:
+                found[key].append(sentence)
+        return dict(found)
+
+    def has_several_with(self, keys: Collection[str]) -> bool:
+        """Whether more than one sentence has all of the keys."""
+        rarest = min((self._holders.get(key, []) for key in keys), key=len, default=[])
+        return sum(all(key in s.keys for key in keys) for s in rarest[:_SAMPLE]) > 1
 
     def twin(self, sentence: Sentence, own: "Version") -> Sentence | None:
         """Find the very words of a sentence of `own` here, where they are about the same thing."""

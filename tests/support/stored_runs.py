@@ -7,8 +7,9 @@ from pathlib import Path
 from footnoted.evidence.passages import split
 from footnoted.jobs.options import run_key
 from footnoted.jobs.presets import resolve
+from footnoted.models.diff import Diff
 from footnoted.models.draft import OPENING, Section
-from footnoted.models.evidence import Document, Passage, Skipped
+from footnoted.models.evidence import Document, Passage, Skipped, Source
 from footnoted.models.request import LOCAL_OWNER, Job, ResearchRequest
 from footnoted.models.state import RunState
 from footnoted.models.verification import Claim, Judgement, Quote
@@ -70,3 +71,18 @@ def store_report(
 
 def quote_in(passages: Sequence[Passage], words: str) -> Quote:
     return next(Quote(passage_id=p.id, text=words) for p in passages if words in p.text)
+
+
+def page(text: str, name: str = "page", **source) -> Document:
+    url = f"https://example.org/{name}"
+    return Document(source=Source(url=url, domain="example.org", **source), text=text)
+
+
+def changes_in(diff: Diff) -> list[tuple[str, ...]]:
+    """Each change as its kind, with both values or else with its claim."""
+    return [
+        (c.kind, c.old.value, c.new.value)
+        if c.kind == "changed"
+        else (c.kind, (c.old or c.new).claim)
+        for c in diff.changes
+    ]
