@@ -25,12 +25,17 @@ _MOST = 8  # tables, and parts of one
 def key_tables(document: Document, tokens: int) -> list[str]:
     """Return the ids of the main tables' passages, as many as fit in `tokens`."""
     contents, ids = contents_of(document), []
-    ranked = _ranked(document.text, tuple(contents.spans))
+    ranked = ranked_tables(document)
     for at in dict.fromkeys(at for best in ranked[:_MOST] for at in _whole_table(document, best)):
         if (tokens := tokens - contents.sizes[at]) < 0:
             break
         ids.append(contents.ids[at])
     return ids
+
+
+def ranked_tables(document: Document) -> list[int]:
+    """Return the positions of the passages whose tables have figures that recur, best first."""
+    return _ranked(document.text, tuple(contents_of(document).spans))
 
 
 def _whole_table(document: Document, position: int) -> list[int]:

@@ -19,7 +19,7 @@ from footnoted.reasoning.contents import contents_of
 from footnoted.reasoning.planning import new_queries
 from footnoted.reasoning.reading import choose, reading_tokens
 from footnoted.tables.drafts import columns_of
-from footnoted.tables.key_tables import key_tables
+from footnoted.tables.key_tables import key_tables, ranked_tables
 from footnoted.tables.naming import LEGAL_FORM, mentions
 from footnoted.tables.values import without_unit
 from footnoted.text.outline import passage_of
@@ -36,6 +36,7 @@ _FOR_HITS = 0.85  # of the rest. A cell needs less text around a hit than a repo
 _WITHOUT_MODEL = 100_000  # the context that a row with no model is taken to have
 _AT_HAND, _CARDS = 8, 3
 _HITS, _CANDIDATES = 12, 60  # for each query
+_TABLES = 40  # of the main document, whose labels are compared with every query
 _LOOK_BACK = 6  # passages, for the line that states a table's unit
 _QUERY_WORDS = 12  # from the topic, the details or the columns
 _LABEL = re.compile(r"^\|([^|\n]*)\|(?=(?:.*\|)?[^\w|]*\d)", re.M)
@@ -196,10 +197,7 @@ class _Finder:
 
     def key_tables(self, tokens: int) -> list[str]:
         """Return the main tables of the document that is most about the row."""
-        if not self._places:
-            return []
-        document, _ = self._places[self._weights.index(max(self._weights))]
-        return key_tables(document, tokens)
+        return key_tables(self._main, tokens) if self._main else []
 
     def about_the_row(self, seen: set[str]) -> list[Passage]:
         """Return what says whose a document is and of what period, whatever the columns' words."""
@@ -212,16 +210,16 @@ class _Finder:
 
     def best(self, queries: Sequence[str], seen: set[str]) -> list[Passage]:
         """Return the unseen passages that best match the queries together."""
-        by_query = [self._index.scores(query) for query in queries]
-        scores = [
-            sum(each) * weight for weight, *each in zip(self._weights, *by_query, strict=True)
-        ]
+        by_query = map(self._index.scores, queries)
+        scores = [sum(each) * by for by, *each in zip(self._weights, *by_query, strict=True)]
+        top = nlargest(_CANDIDATES + len(seen), range(len(scores)), key=scores.__getitem__)
         scored = []
-        for at in nlargest(_CANDIDATES + len(seen), range(len(scores)), key=scores.__getitem__):
+        for at in filter(scores.__getitem__, dict.fromkeys([*top, *self._tables])):
             document, (start, end, _) = self._places[at]
-            if scores[at] and (id := f"{document.snapshot}-{start}-{end}") not in seen:
+            if (id := f"{document.snapshot}-{start}-{end}") not in seen:
                 fit = _fit(document.text[start:end], queries, document.source.language)
-                scored.append((scores[at] * (1 + fit), id))
+                fit *= (0.5 + self._tables.get(at, 0)) * self._weights[at] / self._weights[top[0]]
+                scored.append((scores[at] / scores[top[0]] + fit, id))
         return [self.passage(id) for _, id in nlargest(_HITS, scored, key=lambda pair: pair[0])]
 
     def with_its_unit(self, hit: Passage) -> Iterator[Passage]:
@@ -233,6 +231,17 @@ class _Finder:
             before = map(self.passage, reversed(contents.ids[max(0, at - _LOOK_BACK) : at]))
             if stating := next(filter(declared_scales, before), None):
                 yield stating
+
+    @cached_property
+    def _main(self) -> Document | None:
+        return self._places[self._weights.index(max(self._weights))][0] if self._places else None
+
+    @cached_property
+    def _tables(self) -> dict[int, float]:
+        """Map the places of the main document's tables to how central each is, from 0 to 1."""
+        first = next((at for at, (d, _) in enumerate(self._places) if d is self._main), 0)
+        ranked = ranked_tables(self._main)[:_TABLES] if self._main else []
+        return {first + at: 1 - rank / _TABLES for rank, at in enumerate(ranked)}
 
     @cached_property
     def _weights(self) -> list[float]:
