@@ -8,14 +8,17 @@ from temporalio.exceptions import ApplicationError
 
 from activities.archive import within_payload
 from activities.runtime.context import heartbeating
+from activities.runtime.model_calls import run_with_model
 from activities.runtime.services import Activities
 from footnoted.errors import Conflict, NotFound, UsageError
 from footnoted.llm.choice import model_for
 from footnoted.llm.prices import price_of
+from footnoted.llm.turn import Turn
 from footnoted.models.names import FailureType
 from footnoted.models.report import Report
 from footnoted.models.request import Job
 from footnoted.models.row_steps import OpenCell, RowDraft, WhyStopped
+from footnoted.models.steps import Step, StepResult
 from footnoted.models.table import Table, TableRow
 from footnoted.models.table_state import BareTable, FailedRow, TableState, Tally
 from footnoted.models.usage import Allowance, summed
@@ -57,6 +60,17 @@ class Tables(Activities):
             spent=summed(self._store.events.calls(job.key)),
             enough=self._enough_for_a_row(job),
         )
+
+    @activity.defn(name="probe")
+    async def probe(self, step: Step) -> StepResult[bool]:
+        """Make the smallest call, to tell a model that is down from a prompt that it fails at."""
+
+        async def work(turn: Turn | None) -> bool:
+            if turn:
+                await turn.prose("Answer in one word.", lambda _: "Say OK.", expect=10)
+            return True
+
+        return await run_with_model(self._services, step, work)
 
     @activity.defn(name="fail_row")
     def fail_row(self, failed: FailedRow) -> None:

@@ -46,6 +46,7 @@ class FailureType(StrEnum):
     INVALID_INPUT = "InvalidInput"
     SETTINGS_FAULT = "NeedsMending"  # The run pauses until a person corrects a setting.
     MODEL_FAULT = "ModelFault"
+    PROMPT_FAULT = "PromptFault"  # The model fails at one prompt, though it answers another.
     SEARCH_FAULT = "SearchFault"  # No back end answers, and waiting has not helped.
     UNUSABLE_REPLY = "Unusable"
     OVER_BUDGET = "OverBudget"

@@ -15,6 +15,7 @@ class TableState(RunState):
     begun: int = 0  # Rows are begun in order, so this is also the number of the latest.
     # Under a budget, rows run side by side only while each can be given this much.
     enough: Allowance = Allowance()
+    failing: int = 0  # at how many rows in succession the model has failed, though it is up
 
 
 class BareTable(Model):

@@ -135,6 +135,19 @@ async def test_a_fault_of_every_row_pauses_the_table_and_costs_no_row(client, wo
     assert all(any(name in asked.prompt for asked in world.requests) for name in ROWS[:3])
 
 
+async def test_a_prompt_that_the_model_refuses_costs_only_its_row(client, world):
+    world.reply(status=400, times=None, when="|".join([ROWS[0], *ROWS[2:4]]))
+    run = await start(client, ROWS[:5], max_concurrent_agents=1)
+    with pytest.raises(RunPaused, match="at 2 rows in succession"):
+        await run.result()
+    await run.resume()
+    report = await run.result()
+
+    assert left_out(report.metadata.table) == ["failed", None, "failed", "failed", None]
+    assert "HTTP 400" in report.metadata.table.rows[0].error
+    assert report.usage.total_tokens == paid(world)
+
+
 async def test_a_fault_ends_the_table_early_if_that_was_chosen(client, world):
     world.faults(unauthorized=True)
     run = await start(client, ROWS, max_concurrent_agents=2, on_fault="finish")

@@ -2,10 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from temporalio.exceptions import ApplicationError, FailureError
 
+from activities.tables import Tables
 from footnoted.models.caveat import Caveat
 from footnoted.models.names import FailureType
 from footnoted.models.steps import Step, StepResult
@@ -13,11 +15,13 @@ from workflows.runtime import policies
 from workflows.runtime.budget import BUDGET_SPENT, Budget
 from workflows.runtime.caveats import CaveatList
 from workflows.runtime.pause import PauseControl
-from workflows.runtime.steps import execute, message_or_raise
+from workflows.runtime.steps import execute, execute_once, failure_type, message_or_raise
 
 S = TypeVar("S", bound=Step)
 T = TypeVar("T")
 ModelActivity: TypeAlias = "Callable[[Any, S], Awaitable[StepResult[T]]]"
+
+PROMPT_FAILED = Caveat(text="The model failed at some prompts, though it answered others.")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class ModelCaller:
         while True:
             await self.pause.wait_until_running()
             step = step.model_copy(update={"allowance": self.budget.left})
-            result = await execute(activity, step, policies.LLM, summary)
+            result = await self._execute(activity, step, summary)
             if result.call:
                 self.budget.charge(result.call)
             self.caveats.add(*result.caveats)
@@ -73,3 +77,26 @@ class ModelCaller:
     async def do_without(self, activity: "ModelActivity[S, T]", step: S, summary: str) -> T:
         """Have the extractive reasoner or a local judge take the step."""
         return await self.ask(activity, step.model_copy(update={"without_model": True}), summary)
+
+    async def _execute(
+        self, activity: "ModelActivity[S, T]", step: S, summary: str
+    ) -> StepResult[T]:
+        """A model that is down stops a table, but one that fails at one row's prompt must not."""
+        is_up = partial(self._is_up, step) if step.job.table else None
+        try:
+            return await execute(activity, step, policies.LLM, summary, is_up)
+        except ApplicationError as error:
+            if failure_type(error) == FailureType.PROMPT_FAULT:
+                self.caveats.add(PROMPT_FAILED)
+            raise
+
+    async def _is_up(self, failed: Step) -> bool:
+        step = Step(job=failed.job, today=failed.today, allowance=self.budget.left)
+        try:
+            result = await execute_once(Tables.probe, step, policies.LLM, "Is the model up?")
+        except FailureError as error:
+            message_or_raise(error)
+            return False
+        if result.call:
+            self.budget.charge(result.call)
+        return result.call is not None

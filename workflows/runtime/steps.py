@@ -39,26 +39,50 @@ async def execute(
     argument: object,
     policy: workflow.ActivityConfig,
     summary: str,
+    model_is_up: Callable[[], Awaitable[bool]] | None = None,
 ) -> T:
-    """Run a step. If it meets a lasting fault, the run pauses, and the step is then tried again."""
+    """Run a step. If it meets a lasting fault, the run pauses, and the step is then tried again.
+
+    With `model_is_up`, a step that fails twice at a model which is up raises a `PROMPT_FAULT`.
+    """
     config: workflow.ActivityConfig = {**policy, "summary": summary_line(summary)}
     pause, step_id = PauseControl.current(), _next_name("step")
-    tries = 0
+    tries, is_suspect = 0, False
     while True:
         state = pause.state
         if isinstance(argument, Step):
-            news = {"step_id": step_id, "resumes": state.resumes, "finishing": state.finish}
+            finishing = state.finish or is_suspect
+            news = {"step_id": step_id, "resumes": state.resumes, "finishing": finishing}
             argument = argument.model_copy(update=news)
         try:
             return await _restarting(activity, argument, config)
         except ActivityError as error:
-            if pause.pauses_for(failure_type(error)):
+            was_suspect, is_suspect = is_suspect, False
+            if model_is_up and _is_unexplained(error) and await model_is_up():
+                if was_suspect:
+                    message, type = failure_message(error), FailureType.PROMPT_FAULT
+                    raise ApplicationError(message, type=type, non_retryable=True) from None
+                is_suspect = True  # Or else the outage has ended just now, which one try shows.
+            elif pause.pauses_for(failure_type(error)):
                 await pause.fault(_paused_by(error, state.resumes))
             elif failure_type(error) == FailureType.STORE_FAULT:
                 await _wait_for_store(tries := tries + 1)  # No run can finish without it.
             else:
                 raise
         await pause.wait_until_running()
+
+
+async def execute_once(
+    activity: Callable[[Any, Any], Awaitable[T]],
+    step: Step,
+    policy: workflow.ActivityConfig,
+    summary: str,
+) -> T:
+    """Run a step that waits out no fault, and for whose failure the run does not pause."""
+    resumes = PauseControl.current().state.resumes
+    news = {"step_id": _next_name("step"), "resumes": resumes, "finishing": True}
+    config: workflow.ActivityConfig = {**policy, "summary": summary_line(summary)}
+    return await _restarting(activity, step.model_copy(update=news), config)
 
 
 async def execute_local(activity: Callable[[Any, Any], T], argument: object) -> T:
@@ -81,6 +105,11 @@ async def execute_local(activity: Callable[[Any, Any], T], argument: object) -> 
             if pause.pauses_for(FailureType.STORE_FAULT):
                 pause.fault_meanwhile(_paused_by(error, resumes))
         await _wait_for_store(tries := tries + 1)
+
+
+def _is_unexplained(error: BaseException) -> bool:
+    """Whether a model failed for no cause that has a code, as a wrong key or a rate limit has."""
+    return failure_code(error)["code"] in ("model_fault", "settings_fault")
 
 
 def _paused_by(error: BaseException, resumes: int) -> PauseState:

@@ -8,6 +8,7 @@ from temporalio.exceptions import FailureError
 
 from activities.tables import Tables
 from footnoted.models.caveat import FINISHED_EARLY, Caveat
+from footnoted.models.control import PauseState
 from footnoted.models.names import WorkflowName
 from footnoted.models.row_steps import RowResult, RowStep
 from footnoted.models.table_state import FailedRow, TableState
@@ -17,6 +18,7 @@ from workflows.runtime import policies
 from workflows.runtime.budget import BUDGET_SPENT
 from workflows.runtime.children import kept_informed
 from workflows.runtime.context import RunContext
+from workflows.runtime.model_calls import PROMPT_FAILED
 from workflows.runtime.steps import execute_local, message_or_raise
 
 
@@ -104,30 +106,47 @@ class _Filler:
         for child in [child for child in self._running if child.task.done()]:
             self._running.remove(child)
             try:
-                self._settle(child, child.task.result())
+                result = child.task.result()
             except FailureError as error:
                 row = FailedRow(job=context.job, number=child.number, error=message_or_raise(error))
                 self._unaccounted.append(child.allowance)
                 await execute_local(Tables.fail_row, row)
+            else:
+                await self._settle(child, result)
         await context.advance("fill", (self._state.begun - len(self._running)) / self._rows)
 
-    def _settle(self, child: _Child, result: RowResult) -> None:
+    async def _settle(self, child: _Child, result: RowResult) -> None:
         context, state = self._context, self._state
         state.calls[:] = [summed([*state.calls, *result.calls])]
         state.files = result.files or state.files
         context.caveats.add(*worth_keeping(state.caveats, result.caveats))
+        state.failing = state.failing + 1 if PROMPT_FAILED in result.caveats else 0
         is_short = any(caveat.kind == "budget" for caveat in result.caveats)
         if is_short and not child.has_all:
             state.enough = child.allowance.times(2)
-        if state.stop_reason or state.begun == self._rows:
+        if state.stop_reason or state.begun == self._rows or context.pause.state.finish:
             return
         if is_short and child.has_all:
             context.caveats.add(BUDGET_SPENT)
             state.stop_reason = "budget"
-        elif result.fault and not context.pause.state.finish:
-            text = f"A fault ended the table early. {result.fault.reason}"
+        elif result.fault:
+            await self._halt(result.fault.reason)
+        elif state.failing > context.job.max_concurrent_agents:
+            count, state.failing = state.failing, 0
+            await self._halt(
+                f"The model failed at {count} rows in succession. {result.failure or ''}"
+            )
+
+    async def _halt(self, cause: str | None) -> None:
+        """Pause for a fault that the other rows would meet too, or begin none of them."""
+        context = self._context
+        if context.job.on_fault == "finish":
+            text = f"A fault ended the table early. {cause}"
             context.caveats.add(Caveat(text=text, kind="finished_early"))
-            state.stop_reason = "finished_early"
+            self._state.stop_reason = "finished_early"
+        else:
+            coded, resumes = {"code": "model_fault", "values": {}}, context.pause.state.resumes
+            await context.pause.fault(PauseState(reason=cause, coded=coded, resumes=resumes))
 
     async def _recount(self) -> None:
         """Once no row is under way, the store's sum is exact."""
