@@ -1,0 +1,167 @@
+"""Every place where the passages plainly give one of a row's cells."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from footnoted.models.columns import Column
+from footnoted.models.evidence import Passage
+from footnoted.tables.clauses import Answer, EnglishSentence
+from footnoted.tables.clauses_zh import ChineseSentence
+from footnoted.tables.column_words import ColumnWords, label_keys, measure_of
+from footnoted.tables.naming import mentions
+from footnoted.tables.periods import Period, period_of
+from footnoted.tables.row_subject import RowSubject
+from footnoted.tables.statements import Field, Sentence, statements
+from footnoted.text.sentences import CJK
+
+# A header that says no more than that the cells under it hold values.
+_SAYS_NOTHING = re.compile(
+    r"(?:values?|amounts?|figures?|details?|data|results?|total|information"
+    r"|数值|值|数据|金额|内容|信息|详情)?",
+    re.I,
+)
+_NO_VALUE = re.compile(
+    r"\W*(?:n/?a|tb[acd]|unknown|not (?:available|disclosed|known|stated|reported)|undisclosed"
+    r"|\(leave this empty\)|未知|不详|暂无|待定|未披露)?\W*",
+    re.I,
+)
+_STATED_SCALE = re.compile(
+    r"(?:[$€£¥] ?)?\bin (?:thousands|[mb]illions)\b|(?<=单位[:：])\s?[\u4e00-\u9fff]{1,6}", re.I
+)
+_HAN = re.compile(f"[{CJK}]")
+
+
+class Rank(IntEnum):
+    """A place of a later rank counts only if there is none of an earlier one."""
+
+    PLAIN = 0
+    CARD = 1  # A card pads a year to a whole date, so the document's own words come first.
+    LOOSE = 2
+    SECTION = 3
+
+
+@dataclass(frozen=True)
+class Candidate:
+    passage: Passage
+    quote: str
+    value: str
+    period: Period
+    rank: Rank = Rank.PLAIN
+    unit: str = ""  # as its table's header or caption gives it
+    is_so: bool | None = None  # what a sentence says, for a yes or no
+
+
+class CandidateFinder:
+    def __init__(self, subject: RowSubject, columns: Sequence[Column]) -> None:
+        self._subject = subject
+        self.columns = [ColumnWords(column) for column in columns]
+        self._choices = {
+            column.name: [ColumnWords(Column(name=each, type="boolean")) for each in column.choices]
+            for column in columns
+        }
+
+    def find(self, passage: Passage) -> Iterator[tuple[str, Candidate]]:
+        """Yield each candidate with its column's name."""
+        subject = self._subject
+        in_short = bool(mentions(subject.name, f"{passage.source.title}\n{passage.text}"))
+        is_meant, lead_in = subject.is_under(passage), ""
+        opens_section = passage.text.startswith("#")
+        for each in statements(passage, subject.is_name_label):
+            if isinstance(each, Field):
+                yield from self._in_field(passage, each)
+                continue
+            is_under = subject.is_under(passage, each.lead_in, each.owner)
+            if each.lead_in + each.owner != lead_in or (each.opens and is_under):
+                is_meant, lead_in = is_under, each.lead_in + each.owner
+            kind = ChineseSentence if _HAN.search(each.text) else EnglishSentence
+            named = subject.find(each.text, in_short=in_short)
+            sentence = kind(each.text, subject, named, is_meant, self.columns)
+            yield from self._in_sentence(passage, each, sentence)
+            if opens_section and is_under:
+                yield from self._under_heading(passage, each)
+            opens_section = False
+            is_meant = subject.is_everything or sentence.leaves_row_meant()
+
+    def _in_sentence(
+        self, passage: Passage, said: Sentence, sentence: EnglishSentence | ChineseSentence
+    ) -> Iterator[tuple[str, Candidate]]:
+        def candidate(answer: Answer, value: str, is_so: bool | None = None) -> Candidate:
+            period = period_of(answer.when) or _period_above(passage, said.lead_in)
+            rank = Rank.LOOSE if answer.is_part else Rank.PLAIN
+            return Candidate(passage, said.quote, value, period, rank, is_so=is_so)
+
+        def own(words: ColumnWords) -> Iterator[Answer]:
+            return (a for a in sentence.answers(words) if a.is_row or self._is_own(passage, a))
+
+        for words in self.columns:
+            column = words.column
+            for answer in own(words):
+                is_so = not answer.is_denied if column.type == "boolean" else None
+                yield column.name, candidate(answer, answer.value, is_so)
+            # "Acme is a private company" gives a choice without the column's words.
+            for choice in self._choices[column.name]:
+                for answer in (answer for answer in own(choice) if not answer.is_denied):
+                    yield column.name, candidate(answer, choice.column.name)
+
+    def _is_own(self, passage: Passage, answer: Answer) -> bool:
+        """Whether a sentence about a named subject is about the row's document or period."""
+        if not (answer.owner and self._subject.is_everything):
+            return False
+        card = f"{passage.source.names} {' '.join(passage.section)}".replace("_", " ")
+        return not self._subject.name or bool(mentions(answer.owner.split()[0], card))
+
+    def _under_heading(self, passage: Passage, first: Sentence) -> Iterator[tuple[str, Candidate]]:
+        """A section that is headed by a column's name opens with its gist."""
+        if not passage.section or not re.search(r"[.!。]\W*$", first.text):
+            return
+        for words in self.columns:
+            is_text = words.column.type == "text" and not words.wants_date
+            if is_text and words.is_label(passage.section[-1]):
+                if self._subject.has_source or self._subject.find(first.text):
+                    period = _period_above(passage, "")
+                    found = Candidate(passage, first.quote, first.text, period, Rank.SECTION)
+                    yield words.column.name, found
+
+    def _in_field(self, passage: Passage, field: Field) -> Iterator[tuple[str, Candidate]]:
+        """Each of a value's labels must be the row, the column or a period, and nothing else."""
+        subject = self._subject
+        if _NO_VALUE.fullmatch(field.value):
+            return
+        rests = [subject.without_name(label) for label in field.labels]
+        is_named = any(rest is not None for rest in rests)
+        labels = [
+            own if rest is None else rest for own, rest in zip(field.labels, rests, strict=True)
+        ]
+        telling = [label for label in labels if not _says_nothing(label)]
+        captions = [*filter(None, field.lead_in.split("\n")), *passage.section[-1:]]
+        # In a list of names under "Revenue", the caption is what says which column it is.
+        asked = telling or (captions if is_named else [])
+        if len(telling) > 1 or not asked:
+            return
+        for words in self.columns:
+            on_card = passage.is_card and field.labels[0].lower() in words.on_card
+            if not (on_card or any(map(words.is_label, asked))):
+                continue
+            if is_named or subject.is_under(passage, field.lead_in, field.owner):
+                period = period_of("; ".join(labels)) or _period_above(passage, field.lead_in)
+                rank = Rank.CARD if passage.is_card else Rank.PLAIN
+                unit = _unit([*labels, *captions], passage)
+                value = field.value.rstrip("。；;") if _HAN.search(field.value) else field.value
+                yield words.column.name, Candidate(passage, field.quote, value, period, rank, unit)
+
+
+def _says_nothing(label: str) -> bool:
+    return not label_keys(label) or bool(_SAYS_NOTHING.fullmatch(re.sub(r" ?[(（].*", "", label)))
+
+
+def _period_above(passage: Passage, lead_in: str) -> Period:
+    above = (lead_in, *reversed(passage.section), passage.source.title)
+    return next(filter(None, map(period_of, above)), frozenset())
+
+
+def _unit(labels: Sequence[str], passage: Passage) -> str:
+    above = "\n".join([*labels, passage.header, passage.text.partition("\n|")[0][-300:]])
+    stated = _STATED_SCALE.search(above) if "|" in passage.text else None
+    return next(filter(None, map(measure_of, labels)), stated[0].strip() if stated else "")
