@@ -1,6 +1,6 @@
 """Files that owners have uploaded. They are kept here so that any worker can read them.
 
-An upload lives as long as a run or a watch is linked to it. Until one is, it lives until it expires.
+An upload lives as long as a run or a watch is linked to it, and otherwise until it expires.
 """
 
 import re

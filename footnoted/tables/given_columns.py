@@ -13,10 +13,15 @@ from footnoted.documents.content import one_line
 from footnoted.errors import UsageError
 from footnoted.models.base import explain
 from footnoted.models.columns import MAX_COLUMN_CHARACTERS, MAX_COLUMNS, Column, ColumnType
-from footnoted.tables.json_schema import bad_column, model_schema, schema_columns, schema_key
+from footnoted.tables.json_schema import (
+    MAX_CHOICES,
+    bad_column,
+    model_schema,
+    schema_columns,
+    schema_key,
+)
 
 MAX_DESCRIPTION_CHARACTERS = 1_000
-MAX_CHOICES = 50
 # The columns travel in the input of every step, so their size in all is limited too.
 MAX_CHARACTERS_IN_ALL = 16_000
 

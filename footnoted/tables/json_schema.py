@@ -12,7 +12,9 @@ from footnoted.errors import UsageError
 from footnoted.models.columns import MAX_COLUMNS, Column, ColumnType
 
 MAX_DEPTH = 10  # references and alternatives within one another
-MAX_PARTS = 200  # of one property. A few references to one another can stand for millions.
+MAX_CHOICES = 50
+# A few references to one another can stand for millions of alternatives.
+MAX_PARTS = MAX_CHOICES + 10
 ROW_FIELD = "name"
 
 Schema = Mapping[str, Any]
@@ -25,6 +27,7 @@ _TYPES: dict[str, ColumnType] = {
     "array": "list",
 }
 _TYPE_OF_VALUE = {str: "string", float: "number", int: "integer", bool: "boolean"}
+_KEYWORDS = ("type", "format", "enum", "const", "items", "properties", "description")
 _FLAT = "A cell holds one value or a list of texts, so give each of its fields a column"
 
 
@@ -104,6 +107,8 @@ def _column(name: str, part: object, root: Schema) -> Column:
         values = [item for form in forms for item in _forms(form.get("items", {}), root)]
         if any(_kind(item) not in ("text", "date") for item in values):
             raise _Unfit("a list can only hold strings")
+    if sum(len(_choices(form)) for form in values) > MAX_CHOICES:
+        raise _Unfit(f"it has more than {MAX_CHOICES} choices")
     choices = [str(choice) for form in values for choice in _choices(form)]
     choices = choices if all(map(_choices, values)) else []
     said = [_title(name, part), next(filter(None, (_text(f, "description") for f in forms)), "")]
@@ -133,13 +138,13 @@ def _alternatives(part: object, root: Schema, path: tuple[str, ...]) -> Iterator
             raise _Unfit(f"{str(inner)[:60]} refers to itself")
         step, inner = str(inner), [_referred(str(inner), root)]
     elif key == "type" and not isinstance(inner, list):
-        yield part
+        yield {name: part[name] for name in _KEYWORDS if name in part}
         return
     elif not isinstance(inner, list) or not inner or (key == "allOf" and len(inner) > 1):
         raise _Unfit(f"its {key} must be a list of {'one entry' if key == 'allOf' else 'entries'}")
     else:
-        step, inner = "", [{"type": str(each)} for each in inner] if key == "type" else inner
-    around = {name: value for name, value in part.items() if name != key}
+        step, inner = "", ({"type": str(each)} for each in inner) if key == "type" else inner
+    around = {name: part[name] for name in _KEYWORDS if name in part and name != key}
     for each in inner:
         for form in _alternatives(each, root, (*path, step)):
             yield {**form, **around}
@@ -173,6 +178,8 @@ def _choices(form: Schema) -> list[object]:
     listed = [form["const"]] if "const" in form else form.get("enum", [])
     if not isinstance(listed, list):
         raise _Unfit("its enum must be a list")
+    if len(listed) > MAX_PARTS:
+        raise _Unfit(f"it has more than {MAX_CHOICES} choices")
     return [choice for choice in listed if choice is not None]
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import PurePosixPath
 
 from footnoted.documents import records
@@ -16,7 +15,8 @@ from footnoted.text.tables import cells_of
 
 MAX_BYTES = 10_000_000
 # Duplicates are merged, so a file may have more lines than a table has rows.
-MAX_LINES = 20 * MAX_ROWS
+MAX_LINES = 10 * MAX_ROWS
+MAX_FIELDS = 200
 
 _DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _OFFICE = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
@@ -25,7 +25,11 @@ _BULLET = re.compile(r"(?:[-*+–—] |[•·‣◦▪●■] ?)(?:\[[ xX]\] )?"
 _NUMBER = re.compile(r"[(（]?\d{1,5}(?:[)）、．] ?|\.(?: |(?=[^\W\d])))")
 _RULE = re.compile(r"[-=*_:| ]*")
 _WRAPPED = re.compile(r'\*\*(.+)\*\*|"([^"]+)"|“([^“”]+)”|<(https?://\S+)>')
-_LINK = re.compile(r"\[([^\[\]]+)\]\(\S+\)")
+_LINK = re.compile(r"\[([^\[\]]+)\]\((?:[^\s()]|\([^\s()]*\)){1,2000}+\)")
+_FENCE = re.compile(r"^```.*\n?", re.MULTILINE)  # A list may be copied from a chat.
+_FRONT_SHEET = re.compile(
+    r"(?i)read ?me|cover|about|info|notes?|instructions|contents|说明|封面|目录"
+)
 _ASIDE = re.compile(r">|\[\^|Page (?:header|footer):")
 
 
@@ -43,25 +47,37 @@ def read_sheet(name: str, data: bytes, content_type: str = "") -> Sheet:
         raise Unreadable(f"it is larger than {MAX_BYTES / 1e6:g} MB")
     if data.startswith(_OFFICE):
         return _office(parse(data).text)
-    text = decode(data, content_type).replace("\u2028", "\n")
-    if "\0" in text or _DOCUMENT.match(text):
+    text = _FENCE.sub("", decode(data, content_type).replace("\u2028", "\n"))
+    if text.count("\0") > 1 or _DOCUMENT.match(text):
         raise Unreadable(
             "it is not a list, a CSV or a workbook. For a row about it, give it as one row (--row)"
         )
-    lines = _limited(line for line in re.sub(r"\n\s*\n", "\n\n", text).split("\n"))
+    lines = _limited(text.split("\n"))
     if sum(line.lstrip().startswith("|") for line in lines) > 2:
         return Sheet("a table", _markdown_lines(lines))
     suffix = PurePosixPath(name).suffix.lower()
     if suffix in (".csv", ".tsv") or "csv" in content_type or _is_delimited(lines, suffix):
-        return _delimited(text)
+        return _delimited("\n".join(lines))
     return _list(lines)
 
 
 def _limited(lines: Iterable[str]) -> list[str]:
-    kept = list(islice(lines, 2 * MAX_LINES + 1))
-    if sum(map(bool, kept)) > MAX_LINES:
-        raise Unreadable(f"it has far more lines than the {MAX_ROWS:,} rows that a table may have")
-    return kept
+    """Return the lines, with one blank line for each gap. A sheet's empty row is a gap too."""
+    kept = [""]
+    for line in lines:
+        if line.strip(" \t,;"):
+            kept.append(line)
+        elif kept[-1]:
+            kept.append("")
+        if len(kept) > MAX_LINES:
+            raise Unreadable(f"it has far more lines than a table's limit of {MAX_ROWS:,} rows")
+    return kept[1:]
+
+
+def _narrow(line: Line) -> Line:
+    if any(line[MAX_FIELDS:]):
+        raise Unreadable(f"it has more than {MAX_FIELDS} columns")
+    return line[:MAX_FIELDS]
 
 
 def _is_delimited(lines: list[str], suffix: str) -> bool:
@@ -79,7 +95,7 @@ def _is_delimited(lines: list[str], suffix: str) -> bool:
 
 def _delimited(text: str) -> Sheet:
     delimiter, rows = records.csv_rows(text)
-    lines = [line if any(line) else [] for line in rows]
+    lines = [_narrow(line) if any(line) else [] for line in rows]
     filled = [line for line in lines if line]
     parted = sum(len(line) > 1 for line in filled)
     # In a file of one column, nobody quotes "Acme, Inc.".
@@ -98,8 +114,8 @@ def _list(typed: list[str]) -> Sheet:
     marked = [n for n in entries if _marker(lines[n])]
     # "1. FC Köln" keeps its number among names that have none.
     is_numbered = sum(bool(_NUMBER.match(lines[n])) for n in entries) * 2 > len(entries)
-    if len(marked) * 2 > len(entries) and not lines[marked[0] - 1]:
-        is_title[: marked[0]] = [True] * marked[0]
+    if len(marked) * 2 > len(entries) and entries[0] < marked[0] == entries[1]:
+        is_title[entries[0]] = True
     names: list[Line] = []
     for line, is_left_out in zip(lines, is_title, strict=True):
         marker = _BULLET.match(line) or (_NUMBER.match(line) if is_numbered else None)
@@ -114,17 +130,19 @@ def _marker(line: str) -> re.Match[str] | None:
 
 
 def _office(markdown: str) -> Sheet:
-    _, *named = re.split(r"(?m)^## Sheet: (.*)$", markdown)
-    lines = _limited(line for line in (named[1] if named else markdown).split("\n") if line)
+    _, *parts = re.split(r"(?m)^## Sheet: (.*)$", markdown)
+    sheets = dict(zip(parts[::2], parts[1::2], strict=True))
+    name = min(sheets, key=lambda each: bool(_FRONT_SHEET.fullmatch(each)), default="")
+    lines = _limited(line for line in sheets.get(name, markdown).split("\n") if line)
     lines = [line for line in lines if not _ASIDE.match(line)]
-    if not named:
+    if not sheets:
         has_table = any(line.startswith("|") for line in lines)
         return Sheet("a table", _markdown_lines(lines)) if has_table else _list(lines)
-    sheet = Sheet(f"the sheet {named[0]!r}", _markdown_lines(lines, has_notes=True))
-    if others := named[2::2]:
+    sheet = Sheet(f"the sheet {name!r}", _markdown_lines(lines, has_notes=True))
+    if others := [repr(other) for other in sheets if other != name]:
         sheet.warnings.append(
-            f"Rows were taken only from the first sheet, {named[0]!r}, and not from "
-            f"{', '.join(map(repr, others[:5]))}."
+            f"Rows were taken from the sheet {name!r}, and not from {', '.join(others[:5])}. "
+            "To use another sheet, move it to the front."
         )
     return sheet
 
@@ -135,7 +153,7 @@ def _markdown_lines(lines: list[str], *, has_notes: bool = False) -> list[Line]:
     def cells() -> Iterator[Line]:
         for line in map(str.strip, lines):
             if line.startswith("|") and not _RULE.fullmatch(line):
-                yield [_plain(cell.replace("\\|", "|")) for cell in cells_of(line)]
+                yield [_plain(cell.replace("\\|", "|")) for cell in _narrow(cells_of(line))]
             elif has_notes and not line.startswith("|"):
                 yield [_plain(line.removeprefix("\\"))]
 

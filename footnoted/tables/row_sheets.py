@@ -158,7 +158,8 @@ def _has_header(grid: list[Line], hints: Hints, found: Understood) -> bool:
     has_address = any(map(is_web_address, top))
     if has_address or not below or any(own == usual in FIGURES for own, usual in pairs):
         return False
-    if labels_figures(top, below) or any(is_web_address(cell) for cell in below[0]):
+    has_index = not top[0] and kinds[0] == "number"  # as pandas writes it
+    if has_index or labels_figures(top, below) or any(map(is_web_address, below[0])):
         return True
     if recurring - {""} or _filled(top) == 1:
         return False
@@ -193,19 +194,21 @@ def _name_column(header: Line, grid: list[Line], hints: Hints) -> int:
     labels = header or [""] * len(columns)
     if hints.name_column is not None:
         return _chosen(str(hints.name_column), labels)
+    is_named = [bool(_NAMES.fullmatch(w) or _SUBJECTS.fullmatch(w)) for w in map(_words, labels)]
     filled = [n for n, cells in enumerate(columns) if _filled(list(cells)) * 2 >= len(cells)]
     kinds = column_kinds(grid[:SAMPLE_ROWS], len(columns))
     texts = [n for n in filled if kinds[n] == "text" and not _holds_ids(labels[n], columns[n])]
     fit = texts or [n for n in filled if kinds[n] == "text"] or filled or [0]
     first, words = fit[0], {n: _words(labels[n]) for n in fit}
-    named = [n for n in fit if _NAMES.fullmatch(words[n]) or _SUBJECTS.fullmatch(words[n])]
+    # A column of names that was left empty is no reason to take the next one without asking.
+    named = [n for n in (*sorted({*range(first)} - {*filled}), *fit) if is_named[n]]
     distinct = [n for n in fit if _is_distinct(columns[n])] or fit
     topical = [n for n in distinct if _is_topic(labels[n], hints.topic)]
     if first in distinct and (first in (*topical, *named) or not (topical or named)):
         return first
     if len(candidates := {*topical, *named[:1]}) == 1:
         likely = candidates.pop()
-        is_plain = likely in topical or words[likely] in ("name", "title")
+        is_plain = likely in topical or words.get(likely) in ("name", "title")
         if likely in distinct and (is_plain or _ATTRIBUTES.fullmatch(words[first])):
             return likely
     rivals = list(dict.fromkeys([first, *topical, *named, *distinct]))[:4]
