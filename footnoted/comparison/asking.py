@@ -12,7 +12,7 @@ from footnoted.llm.token_counts import estimate_tokens
 from footnoted.llm.turn import Turn
 from footnoted.models.comparison import Answers, Difference, Excerpt, Fact, Finding, Questions
 from footnoted.text.inline import readable
-from footnoted.verification.judges.sentences import ParsedText, parse_text
+from footnoted.verification.judges.sentences import ParsedText, language_of, parse_text
 
 _REPLY_TOKENS = 60  # for each claim
 _QUOTES_SHOWN = 4
@@ -118,12 +118,17 @@ def _checked(
     ruling: Ruling, fact: Fact, excerpts: Sequence[int], questions: Questions
 ) -> Finding | None:
     """Return the ruling as a finding, or None if code can show that it is no answer."""
-    if ruling.verdict != "changed" and fact.is_firm:
-        return fact.finding
     if ruling.verdict == "absent":
         return Finding(verdict="absent", by="model")
     if ruling.verdict == "same":
-        return Finding(verdict="same", excerpts=list(excerpts), by="model") if excerpts else None
+        named = [questions.excerpts[n] for n in excerpts]
+        if not named or _is_unrelated(fact, named, questions):
+            return None
+        lost = (parse_text(difference.ours).figures for difference in fact.finding.differences)
+        said = ParsedText(" ; ".join(excerpt.quote.text for excerpt in named))
+        if fact.is_firm and not all(has_figures(said, figures) for figures in lost):
+            return fact.finding
+        return Finding(verdict="same", excerpts=list(excerpts), by="model")
     found = (_difference(values, fact, excerpts, questions) for values in ruling.differences)
     if not (differences := list(filter(None, found))):
         return None
@@ -132,6 +137,18 @@ def _checked(
     differences = [difference for difference in differences if difference.excerpt in rivals]
     verdict: Literal["changed", "absent"] = "changed" if differences else "absent"
     return Finding(verdict=verdict, differences=differences, by="model")
+
+
+def _is_unrelated(fact: Fact, named: Sequence[Excerpt], questions: Questions) -> bool:
+    """Whether a claim with a figure shares no figure or word with passages in its language."""
+    ours = ParsedText(" ; ".join(questions.excerpts[n].quote.text for n in fact.quotes))
+    theirs = ParsedText(" ; ".join(f"{each.setting} ; {each.quote.text}" for each in named))
+    return (
+        bool(parse_text(fact.claim).figures)
+        and not any(has_figures(theirs, [figure]) for figure in ours.figures)
+        and ours.wording.isdisjoint(theirs.wording)
+        and language_of(ours.text) == language_of(theirs.text)
+    )
 
 
 def _difference(

@@ -62,8 +62,8 @@ class TableComparer:
 
     def _cell(self, row: str, column: Column, old: Cell, new: Cell) -> None:
         if old.value is None and new.value is None:
-            self._unchanged += 1
-        elif old.value is None:
+            return
+        if old.value is None:
             self._look_up("new", row, column, new)
         elif new.value is None:
             self._look_up("old", row, column, old)
@@ -110,6 +110,18 @@ class TableComparer:
         claim = QuotedClaim(told.claim, sentences, operands=operands)
         own = {"row": row, "column": column.name, "value": told.value, "is_repeated": is_repeated}
         self._facts.append(self._matchers[side].fact(claim).model_copy(update=own))
+
+
+def shared_part(table: Table, other: Table) -> Table:
+    """Return the table without the rows and the columns that the other lacks."""
+    columns = [own for own, _ in _paired(table.columns, other.columns)[0]]
+    rows = [
+        row.model_copy(
+            update={"cells": {c.name: row.cells.get(c.name, _UNFINISHED) for c in columns}}
+        )
+        for row, _ in _paired(table.rows, other.rows)[0]
+    ]
+    return Table(columns=columns, rows=rows)
 
 
 def _folded(text: object) -> str:

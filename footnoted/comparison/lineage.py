@@ -90,17 +90,20 @@ class Lineage:
         found = [added for added in self.likeliest(sentence) if self._is_heir(sentence, added)]
         found += (added for added in self._with_its_figures(sentence) if added not in found)
         found = [added for added in found if not self._shares_only_a_shape(sentence, added)]
-        for heir in found[:1]:
-            after = self._forward.at(self._positions[heir.place] + 1)
-            if after and after not in found and self._is_free_for(sentence, after):
-                rest = after.said.terms & (sentence.said.terms - heir.said.terms)
-                has_rest = not {*after.said.figures}.isdisjoint(sentence.said.figures)
-                adds_figure = after.said.figures and not has_figures(
-                    heir.said, sentence.said.figures
-                )
-                goes_on = total_weight(rest) >= 0.9 or adds_figure
-                found += [after] if has_rest or (goes_on and leans_back(after.said.text)) else []
+        after = self._forward.at(self._positions[found[0].place] + 1) if found else None
+        if after and after not in found and self._goes_on(sentence, found[0], after):
+            found.append(after)
         return found
+
+    def _goes_on(self, sentence: Sentence, heir: Sentence, after: Sentence) -> bool:
+        """Whether the sentence after an heir has the rest of what the old one said."""
+        lacking = [f for f in sentence.said.figures if not has_figures(heir.said, [f])]
+        words = after.said.terms & (sentence.said.terms - heir.said.terms)
+        if leans_back(after.said.text):
+            has_rest = total_weight(words) >= 0.9 or bool(lacking and after.said.figures)
+        else:
+            has_rest = not names_in(after.said) and not {*lacking}.isdisjoint(after.said.figures)
+        return has_rest and self._is_free_for(sentence, after)
 
     def leads(self, sentence: Sentence) -> list[Sentence]:
         """Return what a model should look at. A thorough rewording may share no word with it."""
@@ -150,7 +153,7 @@ class Lineage:
         """Whether the two differ in their subject, and other sentences have all that they share."""
         wording = [key for key in sentence.own_keys if not key.isdigit()]
         lost = [key for key in wording if key not in added.keys]
-        is_renamed = lacking_in(names_in(sentence.said)[:1], added.with_setting, wholly=True)
+        is_renamed = lacking_in(names_in(sentence.said)[:1], added.with_setting, wholly=True) and lacking_in(names_in(added.said), sentence.with_setting, wholly=True)
         if not is_renamed and not 0 < len(lost) <= len(wording) / 2:
             return False
         # The first of several numbers may name the subject, as in "Sensor 12 reads 5".

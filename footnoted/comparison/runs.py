@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from footnoted.comparison.cells import TableComparer
+from footnoted.comparison.cells import TableComparer, shared_part
 from footnoted.comparison.claims import claims_of, passage_ids
 from footnoted.comparison.holdings import Holdings
 from footnoted.comparison.matching import Excerpts, Matcher, Party
@@ -26,10 +26,11 @@ def compare_by_code(store: Store, compared: Compared, owner: str) -> Comparison:
     old, old_table = _party(store, "old", compared.old, owner)
     new, new_table = _party(store, "new", compared.new, owner)
     quoted: dict[str, list[str]] = defaultdict(list)
-    for party, table in ((old, old_table), (new, new_table)):
+    for party, table, other in ((old, old_table, new_table), (new, new_table, old_table)):
         for sentence in (sentence for claim in party.claims for sentence in claim.sentences):
             quoted[sentence.passage.source.url].append(sentence.quote.text)
-        for quote in _cell_quotes(table):
+        # The sources of a row or a column that was dropped have not vanished.
+        for quote in _cell_quotes(table and other and shared_part(table, other)):
             quoted[quote.url].append(quote.text)
     fates = old.holdings.source_changes(new.holdings, quoted)
     diff = Diff(

@@ -30,6 +30,8 @@ _HELPERS = re.compile(
 )
 _ONE = re.compile(r"(?<![-\w])one(?![-\w]| of\b| another)", re.IGNORECASE)
 _HALF_OF_DAY = re.compile(r"([ap])\.?m")
+# "Until 2024" and "before 2025" say the same.
+_BORDER = re.compile(r"\b(?:before|after|until|by|from|since|through)\b|[前后起止至]", re.IGNORECASE)
 _UNIT_OF_TEXT = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
 _HAN = re.compile(f"[{CJK}]")
 
@@ -182,7 +184,7 @@ def _compare_figures(
             if old == new:
                 old, new = differing(ours.said.text, others[rival[0]].said.text)
             found.figures.append(Swap(old, new, rival[0]))
-            found.is_firm |= len(own) == len(theirs) and _is_firm(figure, rival[1], old + new)
+            found.is_firm |= len(own) == len(theirs) and _is_firm(figure, rival[1], ours.said)
         elif re.search(r"\d", _written(ours.said, figure)):
             found.lacks_figure |= isinstance(figure, Date) or figure.value > 1
 
@@ -212,15 +214,16 @@ def _rival(figure: Figure, gained: Sequence[tuple[int, Figure]]) -> tuple[int, F
     return next(alike, None) or next(others, None)
 
 
-def _is_firm(old: Figure, new: Figure, written: str) -> bool:
-    if not isinstance(old, Amount) or not isinstance(new, Amount):
-        return False
+def _is_firm(old: Figure, new: Figure, text: ParsedText) -> bool:
+    """Whether no rewording could have put the one figure in the other's place."""
+    if isinstance(old, Date) or isinstance(new, Date):
+        return not _BORDER.search(text.text)
     # "40% passed" and "60% failed" say the same.
-    is_rest = old.dimension == "percent" and math.isclose(old.value + new.value, 100)
-    is_measure = old.dimension != "" and (old.dimension, old.size) == (new.dimension, new.size)
-    return (
-        is_measure and not (is_rest or old.bound or new.bound) and bool(re.search(r"\d", written))
-    )
+    wholes = [100, *(each.value for each in text.figures if isinstance(each, Amount))]
+    is_rest = any(math.isclose(old.value + new.value, whole) for whole in wholes)
+    is_measure = (old.dimension, old.size) == (new.dimension, new.size)
+    is_ratio = not old.dimension and len(text.figures) > 1 and min(old.value, new.value) < 10
+    return is_measure and not (is_rest or is_ratio or old.bound or new.bound)
 
 
 def _written(text: ParsedText, figure: Figure) -> str:

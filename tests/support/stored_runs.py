@@ -7,6 +7,7 @@ from pathlib import Path
 from footnoted.evidence.passages import split
 from footnoted.jobs.options import run_key
 from footnoted.jobs.presets import resolve
+from footnoted.models.columns import TableSpec
 from footnoted.models.diff import Diff
 from footnoted.models.draft import OPENING, Section
 from footnoted.models.evidence import Document, Passage, Skipped, Source
@@ -29,10 +30,16 @@ def documents_in(folder: Path) -> list[Document]:
 
 
 def open_run(
-    store: Store, id: str, documents: Sequence[Document], owner: str = LOCAL_OWNER, **options
+    store: Store,
+    id: str,
+    documents: Sequence[Document],
+    owner: str = LOCAL_OWNER,
+    table: TableSpec | None = None,
+    **options,
 ) -> Job:
     request = ResearchRequest(**{"query": "What do the notes say?", **options})
     job = resolve(request, Settings(), id=id, key=run_key(id), owner=owner)
+    job = job.model_copy(update={"table": table})
     store.runs.create(job, "stored")
     store.evidence.add(job.key, documents)
     return job
