@@ -42,12 +42,13 @@ class Calls:
             connection.execute(calls.delete().where(calls.c.run_key == key, calls.c.id == id))
 
     def result(self, key: str, step: str) -> str | None:
-        query = select(calls.c.result).where(
+        query = select(calls.c.id, calls.c.result).where(
             calls.c.run_key == key, calls.c.step_digest == digest(step), calls.c.result.is_not(None)
         )
+        # To order by id, SQLite would go through all the run's calls instead of the step's index.
         with self._database.read() as connection:
-            found = connection.scalar(query.order_by(calls.c.id).limit(1))
-        return zlib.decompress(found).decode() if found else None
+            first = min(connection.execute(query), key=lambda row: row.id, default=None)
+        return zlib.decompress(first.result).decode() if first else None
 
     def has_answered(self, key: str, model: str) -> bool:
         query = select(calls.c.call).where(calls.c.run_key == key, calls.c.result.is_not(None))
