@@ -34,7 +34,8 @@ async def test_a_heading_sorts_by_value_with_empty_cells_last(page, address):
         await expect(names).to_have_text(order)
     await page.evaluate("""() => {
         document.querySelector("[data-row='2']").cells[4].dataset.text = "2020-01-01";
-        document.querySelector(".grid table").dispatchEvent(new Event("rowschange", {bubbles: true}));
+        const news = new Event("rowschange", {bubbles: true});
+        document.querySelector(".grid table").dispatchEvent(news);
     }""")
     await expect(names).to_have_text([CEDAR, BIRCH, ALDER])
 

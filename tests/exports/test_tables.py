@@ -90,7 +90,7 @@ def test_the_result(report):
     [
         ("not_found", "other", "complete", "No language model was used"),
         ("budget", "other", "partial", "The budget ran out, so this table"),
-        ("finished_early", "other", "partial", "ended early, on request"),
+        ("finished_early", "other", "partial", "ended early, so"),
         ("not_found", "degraded", "degraded", "stayed unavailable"),
     ],
 )
