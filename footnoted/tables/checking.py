@@ -111,14 +111,17 @@ class CellChecker:
     def _with_verdict(self, cell: Cell, judged: Judgement, strangers: Sequence[str]) -> Cell:
         verdict, confidence = judged.verdict, judged.confidence
         reason = verdict_reason(judged.reason, self._language)
-        quotes = self._merged(cell.quotes, judged.supporting)
+        steps = [] if cell.working else judged.working
+        operands = [one.quote for step in steps for one in step.operands if one.quote]
+        own = [*cell.quotes, *(self._sourced(quote) for quote in operands)]
+        quotes = self._merged(own, judged.supporting)
         # A writer's own judgement may stand with no quote, but a cell may not.
         if verdict == "supported" and not (judged.supporting or judged.working):
             verdict, confidence, reason = "unconfirmed", 0.25, said("unbacked", self._language)
         elif verdict == "supported" and all(quote.url in strangers for quote in quotes):
             reason = said("stranger", self._language, name=self._row.name)
             verdict, confidence = "unconfirmed", 0.25
-        working = cell.working or [cited_working(one, self._passages) for one in judged.working]
+        working = cell.working or [cited_working(one, self._passages) for one in steps]
         changes = {
             "verdict": verdict,
             "confidence": round(confidence, 3),
@@ -132,9 +135,11 @@ class CellChecker:
         return cell.model_copy(update=changes)
 
     def _merged(self, own: Sequence[SourcedQuote], more: Sequence[Quote]) -> list[SourcedQuote]:
-        added = (sourced(quote, self._passages[quote.passage_id]) for quote in more)
-        quotes: list[SourcedQuote] = []
-        for quote in (*own, *added):
+        quotes = list({(quote.passage_id, quote.text): quote for quote in own}.values())
+        for quote in map(self._sourced, more):
             if not any(quote.url == kept.url and quote.text in kept.text for kept in quotes):
                 quotes.append(quote)
         return quotes
+
+    def _sourced(self, quote: Quote) -> SourcedQuote:
+        return sourced(quote, self._passages[quote.passage_id])

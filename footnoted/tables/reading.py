@@ -29,14 +29,13 @@ from footnoted.verification.judges.figure_readings import declared_scales
 
 MAX_COLUMNS_PER_CALL = 10  # More answers than this outgrow a reply.
 COLUMNS_PER_READING = 3  # This many columns get what a researcher reads in one turn.
-_COLUMNS_PER_READING = COLUMNS_PER_READING
 _FEWEST_TOKENS = 800  # for each column of a call
 _FOR_KEY_TABLES = 0.25  # of a reading
 _FOR_HITS = 0.85  # of the rest. A cell needs less text around a hit than a report does.
 _WITHOUT_MODEL = 100_000  # the context that a row with no model is taken to have
 _AT_HAND, _CARDS = 8, 3
 _HITS, _CANDIDATES = 12, 60  # for each query
-_TABLES = 40  # of the main document, whose labels are compared with every query
+_CENTRAL = 40  # tables of the main document
 _LOOK_BACK = 6  # passages, for the line that states a table's unit
 _QUERY_WORDS = 12  # from the topic, the details or the columns
 _LABEL = re.compile(r"^\|([^|\n]*)\|(?=(?:.*\|)?[^\w|]*\d)", re.M)
@@ -213,14 +212,17 @@ class _Finder:
         by_query = map(self._index.scores, queries)
         scores = [sum(each) * by for by, *each in zip(self._weights, *by_query, strict=True)]
         top = nlargest(_CANDIDATES + len(seen), range(len(scores)), key=scores.__getitem__)
-        scored = []
+        scored, fits = {}, {}
         for at in filter(scores.__getitem__, dict.fromkeys([*top, *self._tables])):
             document, (start, end, _) = self._places[at]
             if (id := f"{document.snapshot}-{start}-{end}") not in seen:
                 fit = _fit(document.text[start:end], queries, document.source.language)
                 fit *= (0.5 + self._tables.get(at, 0)) * self._weights[at] / self._weights[top[0]]
-                scored.append((scores[at] / scores[top[0]] + fit, id))
-        return [self.passage(id) for _, id in nlargest(_HITS, scored, key=lambda pair: pair[0])]
+                scored[id], fits[id] = scores[at] / scores[top[0]] + fit, fit
+        ids = nlargest(_HITS, scored, key=scored.__getitem__)
+        # However much prose discusses a figure, the likeliest place of the figure itself is shown.
+        fittest = nlargest(1, filter(fits.__getitem__, fits), key=fits.__getitem__)
+        return list(map(self.passage, dict.fromkeys([*ids[:1], *fittest, *ids[1:]])))
 
     def with_its_unit(self, hit: Passage) -> Iterator[Passage]:
         """Yield the hit, and for a table with no stated scale the nearest text that states one."""
@@ -240,8 +242,13 @@ class _Finder:
     def _tables(self) -> dict[int, float]:
         """Map the places of the main document's tables to how central each is, from 0 to 1."""
         first = next((at for at, (d, _) in enumerate(self._places) if d is self._main), 0)
-        ranked = ranked_tables(self._main)[:_TABLES] if self._main else []
-        return {first + at: 1 - rank / _TABLES for rank, at in enumerate(ranked)}
+        ranked = ranked_tables(self._main)[:_CENTRAL] if self._main else []
+        tables = {
+            at: 0.0
+            for at, (document, part) in enumerate(self._places)
+            if document is self._main and document.text.find("\n|", part.start, part.end) >= 0
+        }
+        return tables | {first + at: 1 - rank / _CENTRAL for rank, at in enumerate(ranked)}
 
     @cached_property
     def _weights(self) -> list[float]:

@@ -14,6 +14,7 @@ def said(name: str, language: str, /, **values: object) -> str:
 
 @cache
 def _reasons() -> dict[str, dict[str, str]]:
-    text = files("footnoted.tables").joinpath("reasons.yaml").read_text(encoding="utf-8")
-    reasons: dict[str, dict[str, str]] = yaml.safe_load(text)
+    reasons: dict[str, dict[str, str]] = {}
+    for name in ("rule_phrases.yaml", "reasons.yaml"):
+        reasons |= yaml.safe_load(files(__package__).joinpath(name).read_text(encoding="utf-8"))
     return reasons

@@ -39,6 +39,7 @@ _CURRENCY = re.compile(CURRENCY)
 _NEGATIVE = re.compile(rf"(?:[-−–]|\bminus |负) ?(?:{CURRENCY})? ?$|^\W*\((?:{CURRENCY})? ?$")
 _BRACKETS = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
 _UNIT = re.compile(rf"(?:in )?[ ,]*(?:{CURRENCY}|{UNIT})?[ ,]*", re.I)
+_A_FIGURE = re.compile(rf"[-−(]?(?:(?:{CURRENCY}) ?)?\d")
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "是", "有"), True),
@@ -87,7 +88,11 @@ def readings(
         value = _BOOLEANS.get(text.casefold().rstrip(".。"))
         return [] if value is None else [Typed(value, said(str(value).lower(), language))]
     text = _chosen(column, text)
-    return [Typed(text, text)] if text else []
+    # A text that is only a figure is held to its quote as a number is.
+    meant = _numbers(column, text, unit) if _A_FIGURE.match(text) and not column.choices else []
+    return [Typed(text, text, number=one.number) for one in meant] or [Typed(text, text)] * bool(
+        text
+    )
 
 
 def _chosen(column: Column, text: str) -> str:
@@ -169,7 +174,7 @@ def _numbers(column: Column, text: str, unit: str) -> list[Typed]:
         meant.insert(0, Number(number.face, wanted, number.precision, number.unit))
     if column.type == "integer" and wanted != 1:
         meant = [Number(round(n.face), n.scale, max(n.precision, 1), n.unit) for n in meant]
-    return [_typed(one) for one in meant if column.type == "number" or one.face % 1 == 0]
+    return [_typed(one) for one in meant if column.type != "integer" or one.face % 1 == 0]
 
 
 def _typed(number: Number) -> Typed:
@@ -183,6 +188,9 @@ def _typed(number: Number) -> Typed:
         unit = f"{_IN_ENGLISH[number.scale]} {number.unit}".strip()
     else:
         unit = _IN_CHINESE[number.scale] + number.unit
+    if number.unit in ("$", "€", "£", "¥"):
+        text = f"{number.unit}{digits} {unit.removesuffix(number.unit)}".strip()
+        return Typed(value, text.replace(f"{number.unit}-", f"-{number.unit}"), unit, number)
     space = "" if unit in ("", "%", "x") or _is_chinese(unit) else " "
     return Typed(value, f"{digits}{space}{unit}", unit, number)
 
