@@ -40,6 +40,9 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 @router.get("/profile")
+@router.get("/table")
+@router.get("/watches")
+@router.get("/watches/{id}")
 @router.get("/runs/{id}")
 @router.get("/runs/{id}/{view}")
 async def document() -> FileResponse:

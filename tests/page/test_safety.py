@@ -18,6 +18,12 @@ from tests.support.research import angle, plan_of, step_is
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 
 
+def book(language: str) -> str:
+    """The text of a language's phrases, which are in several files."""
+    files = (STATIC / f"{language}.js", *STATIC.glob(f"{language}-*.js"))
+    return "".join(path.read_text("utf-8") for path in files)
+
+
 @pytest.mark.full
 async def test_markup_from_people_sources_and_models_shows_as_text(
     page, own_gateway, world, tmp_path
@@ -69,6 +75,9 @@ def test_every_address_of_the_page_has_the_policy_and_only_its_files_are_served(
     for path in (
         "/",
         "/profile",
+        "/table",
+        "/watches",
+        "/watches/a",
         "/runs/a",
         "/runs/a/read",
         "/static/main.js",
@@ -84,9 +93,7 @@ def test_every_address_of_the_page_has_the_policy_and_only_its_files_are_served(
 
 def test_both_languages_have_every_phrase_with_the_same_places():
     def places(language):
-        entries = re.findall(
-            r'^  "?([\w.]+)"?:\s+(.*),$', (STATIC / f"{language}.js").read_text("utf-8"), re.M
-        )
+        entries = re.findall(r'^  "?([\w.]+)"?:\s+(.*),$', book(language), re.M)
         return {name: set(re.findall(r"\{\w+\}", str(json.loads(text)))) for name, text in entries}
 
     scripts = "".join(path.read_text("utf-8") for path in STATIC.glob("*.js"))
@@ -108,13 +115,13 @@ def test_every_code_and_kind_of_warning_has_a_chinese_phrase():
     source = "".join(path.read_text("utf-8") for path in files)
     codes = set(re.findall(r'(?:\bcode=|\bcoded\(|\{"code": )"([\w.]+)"', source))
     codes |= {f"warning.{kind}" for kind in get_args(Kind)}
-    worded = re.findall(r'"cause\.([\w.]+)"', (STATIC / "zh.js").read_text("utf-8"))
+    worded = re.findall(r'"cause\.([\w.]+)"', book("zh"))
     assert "no_price" in codes
     assert codes - set(worded) == set()
 
 
 def test_every_activity_that_the_steps_show_has_a_name():
     activities = {fact.split()[1] for fact in facts() if fact.startswith("activity ")}
-    named = set(re.findall(r'"activity\.(\w+)"', (STATIC / "en.js").read_text("utf-8")))
+    named = set(re.findall(r'"activity\.(\w+)"', book("en")))
     # These only keep the books, and are shown only when one fails.
     assert activities - named == {"resolve", "open", "take_over", "announce", "end"}

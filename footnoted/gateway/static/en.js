@@ -1,5 +1,10 @@
 // The interface in English.
+import tables from "./en-tables.js";
+import watches from "./en-watches.js";
+
 export default {
+  ...tables,
+  ...watches,
   other_language: "中文",
   "nav.site": "Site",
   "nav.ask": "Ask",

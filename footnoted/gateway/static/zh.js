@@ -1,5 +1,10 @@
 // The interface in Chinese, model-written. It has the names of en.js, and more causes.
+import tables from "./zh-tables.js";
+import watches from "./zh-watches.js";
+
 export default {
+  ...tables,
+  ...watches,
   other_language: "English",
   "nav.site": "站点",
   "nav.ask": "提问",

@@ -1,0 +1,3 @@
+// The phrases of tables, in English.
+export default {
+};

@@ -1,0 +1,3 @@
+// The phrases of watches and diffs, in English.
+export default {
+};

@@ -1,0 +1,3 @@
+// The phrases of tables, in Chinese, model-written.
+export default {
+};

@@ -1,0 +1,3 @@
+// The phrases of watches and diffs, in Chinese, model-written.
+export default {
+};
