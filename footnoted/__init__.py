@@ -4,7 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from footnoted.client import ResearchClient, Run, TableResult, research, table, table_result
+    from footnoted.client import (
+        ResearchClient,
+        Run,
+        TableResult,
+        diff,
+        research,
+        table,
+        table_result,
+    )
     from footnoted.errors import (
         Conflict,
         FootnotedError,
@@ -16,6 +24,7 @@ if TYPE_CHECKING:
         UsageError,
     )
     from footnoted.models.columns import Column, Row
+    from footnoted.models.diff import ClaimChange, Diff, SourceChange
     from footnoted.models.event import Event, EventType
     from footnoted.models.report import Report, Status
     from footnoted.models.request import ResearchRequest
@@ -28,8 +37,10 @@ __version__ = "0.1.0"
 __all__ = [
     "Cell",
     "Check",
+    "ClaimChange",
     "Column",
     "Conflict",
+    "Diff",
     "Event",
     "EventType",
     "FootnotedError",
@@ -42,6 +53,7 @@ __all__ = [
     "RunFailed",
     "RunPaused",
     "Settings",
+    "SourceChange",
     "Status",
     "Table",
     "TableResult",
@@ -50,6 +62,7 @@ __all__ = [
     "Unavailable",
     "UsageError",
     "Watch",
+    "diff",
     "research",
     "table",
     "table_result",
@@ -59,7 +72,7 @@ __all__ = [
 # workflow sandbox import this package too.
 _HOMES = (
     *("errors", "models.event", "models.report", "models.request", "models.columns"),
-    *("models.table", "models.watch", "settings", "client"),
+    *("models.table", "models.diff", "models.watch", "settings", "client"),
 )
 
 

@@ -64,8 +64,15 @@ def follow(
 
 
 async def show_progress(run: Run, *, quiet: bool) -> None:
-    told, began = set(), datetime.now(UTC) - timedelta(seconds=time.monotonic() - terminal.BEGAN)
+    told, began = (
+        set[str](),
+        datetime.now(UTC) - timedelta(seconds=time.monotonic() - terminal.BEGAN),
+    )
     progress = Progress()
+    # A doubt about a table's rows is told at once, while stopping the run still saves something.
+    for warning in run.job.warnings if run.job.table else ():
+        terminal.say(f"Warning: {terminal.one_line(warning)}")
+        told.add(warning)
     with display(quiet=quiet, progress=progress) as show:
         async for event in run.events():
             if run.job.table and "row" in event.payload and not progress.rows:

@@ -96,7 +96,8 @@ def table(
     from footnoted.jobs.options import run_id
     from footnoted.tables.job import table_request
 
-    options |= {"rows": row, "row_lists": rows, "columns": column, "max_rows": max_rows}
+    lists = ["/dev/stdin" if place == "-" else place for place in rows or ()]
+    options |= {"rows": row, "row_lists": lists, "columns": column, "max_rows": max_rows}
     options |= {"name_column": name_column, "header": header, "row_heading": row_heading}
     request, name = table_request(topic, options), run_id(id)
     destination = Output(as_json, output, "table")

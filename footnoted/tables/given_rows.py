@@ -105,7 +105,7 @@ def _place(given: object, may_name_files: bool) -> str:
     if not may_name_files:
         raise _no_paths(typed)
     # An unset shell variable gives an empty path, which must not be taken for the current folder.
-    path = os.path.expanduser("/dev/stdin" if typed == "-" else typed)  # noqa: PTH111
+    path = os.path.expanduser(typed)  # noqa: PTH111
     if not typed.strip() or not os.path.exists(path):  # noqa: PTH110 (pathlib raises for some)
         raise _invalid(f"there is no file or folder {typed[:200]!r}. For a name, use --row")
     return str(Path(path).absolute())

@@ -71,7 +71,7 @@ def understand(lines: list[Line], hints: Hints) -> Understood:
     at = _name_column(header, grid, hints)
     labels = _labels(header, width)
     found.heading = header[at] if header else ""
-    found.how.append(f"the header is {_shown(header)!r}" if header else "there is no header")
+    found.how.append(f"the header is {_shown(header)!r}" if header else "it has no header")
     if _filled(grid[0]) > 1 or _filled(header) > 1:
         found.how.append(f"names are in {f'{header[at]!r}' if found.heading else labels[at]}")
     if len(grid) > 2 and _is_total(grid[-1]):

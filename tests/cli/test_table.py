@@ -7,18 +7,19 @@ from datetime import UTC, datetime
 from footnoted import Event, EventType
 from footnoted.cli.progress import Progress
 from tests.cli.test_mcp import assistant, call
+from tests.support.stations import stations_in
 
 SITES = "Nr;Site;Sea\n1;Orrin Sound;North\n2;Brannock Bank;North\n3;orrin sound;North\n"
 CAPACITY = "Capacity:number:in megawatts"
 
 
-def test_a_csv_of_rows_becomes_a_csv_of_values(cli, keyless_worker, docs, tmp_path):
+def test_a_csv_of_rows_becomes_a_csv_of_values(cli, keyless_worker, tmp_path):
     (rows := tmp_path / "sites.csv").write_text(SITES)
     out = tmp_path / "out.csv"
 
     done = cli(
         *("table", "Power stations", "--rows", rows, "--row", "Tessaly", "--column", CAPACITY),
-        *("--docs", docs, "-o", out, "--id", "sites-table"),
+        *("--docs", stations_in(tmp_path), "-o", out, "--id", "sites-table"),
     )
 
     assert done.returncode == 0, done.stderr
@@ -64,11 +65,11 @@ def test_the_panel_stays_short_for_a_thousand_rows():
     assert progress.totals().startswith("980 of 1,000 rows")
 
 
-async def test_an_assistant_starts_a_table_and_reads_it_in_pages(keyless_worker, docs):
+async def test_an_assistant_starts_a_table_and_reads_it_in_pages(keyless_worker, tmp_path):
     schema = {"properties": {"capacity": {"type": "number", "description": "in megawatts"}}}
     rows = ["Orrin Sound", "Brannock Bank", "Tessaly"]
     async with assistant() as client:
-        asked = {"topic": "Power stations", "columns": schema, "docs": [str(docs)]}
+        asked = {"topic": "Power stations", "columns": schema, "docs": [str(stations_in(tmp_path))]}
         run = await call(client, "start_table", **asked, rows=rows)
         state, events = {"ended": False, "last": 0}, []
         while not state["ended"]:

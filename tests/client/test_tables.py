@@ -5,6 +5,7 @@ from decimal import Decimal
 from pydantic import BaseModel, Field
 
 import footnoted
+from tests.support.stations import stations_in
 
 
 class Station(BaseModel):
@@ -13,7 +14,8 @@ class Station(BaseModel):
     mascot: str
 
 
-async def test_a_model_gives_instances_even_within_a_running_loop(keyless_worker, docs):
+async def test_a_model_gives_instances_even_within_a_running_loop(keyless_worker, tmp_path):
+    docs = stations_in(tmp_path)
     rows = (name for name in ("Brannock Bank", "Orrin Sound"))
 
     stations = footnoted.table("Power stations", rows=rows, columns=Station, docs=docs)
@@ -28,10 +30,11 @@ async def test_a_model_gives_instances_even_within_a_running_loop(keyless_worker
     assert stations.report.metadata.table == stations.table
 
 
-def test_plain_columns_give_dicts_for_the_files_of_a_folder(keyless_worker, docs, tmp_path):
-    (folder := tmp_path / "wind").mkdir()
-    (docs / "wind-overview.md").rename(folder / "overview.md")
+def test_plain_columns_give_dicts_for_the_files_of_a_folder(keyless_worker, tmp_path):
+    folder, columns = stations_in(tmp_path), ["Capacity:number:in megawatts"]
 
-    found = footnoted.table("Wind farms", rows=folder, columns=["Capacity:number:in megawatts"])
-
-    assert found == [{"name": "overview.md", "Capacity": 896}]
+    assert footnoted.table("Power stations", rows=folder, columns=columns) == [
+        {"name": "Brannock Bank.md", "Capacity": 896},
+        {"name": "Orrin Sound.md", "Capacity": 18},
+        {"name": "Tessaly.md", "Capacity": 300},
+    ]

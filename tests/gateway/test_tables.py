@@ -4,7 +4,6 @@ import pytest
 
 from tests.gateway.test_uploads import upload
 from tests.support.gateway import finished
-from tests.support.research import step_is
 from tests.support.waiting import wait_until
 
 SCHEMA = {
@@ -69,7 +68,7 @@ def test_an_uploaded_list_is_filled_in_and_read_as_it_changes(ann, bob, world):
 
 
 def test_only_the_rows_that_changed_are_sent_while_it_runs(ann, world):
-    world.reply(hang=True, when=step_is("fill_cells"))
+    world.reply(hang=True)
     task = started(ann, rows="Orrin Sound\nBrannock Bank\n", max_concurrent_agents=1)["task_id"]
     url = f"/tasks/{task}/table"
     wait_until(lambda: ann.get(url).json()["counts"]["running"], "the first row")

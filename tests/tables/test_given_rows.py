@@ -2,6 +2,9 @@
 
 import io
 import random
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 import xlsxwriter
@@ -211,6 +214,19 @@ def test_only_a_list_on_the_disk_may_name_a_file(resolved, read, store, tmp_path
         for rows in (upload.source, f"{line}\n"):
             with pytest.raises(UsageError, match="A path is not read"):
                 resolved(rows)
+
+
+def test_a_list_on_the_web_is_read_under_the_readers_rules(resolved, tmp_path, monkeypatch):
+    (tmp_path / "firms.csv").write_text("Company;HQ\n3M;Saint Paul\n")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/firms.csv"
+        with pytest.raises(UsageError, match="private"):
+            resolved(url)
+        monkeypatch.setenv("FOOTNOTED_ALLOW_PRIVATE_URLS", "true")
+        assert resolved(url)[1] == [Row(name="3M", details={"HQ": "Saint Paul"})]
+        server.shutdown()
 
 
 def test_a_table_takes_only_the_options_that_fit(resolved):

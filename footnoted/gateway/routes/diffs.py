@@ -6,7 +6,7 @@ from footnoted.errors import UsageError
 from footnoted.gateway.capabilities import models_offered
 from footnoted.gateway.dependencies import Client, find_task
 from footnoted.gateway.frames import Json
-from footnoted.gateway.routes.tasks import IdempotencyKey, _same, _with_headers, submit
+from footnoted.gateway.routes.tasks import IdempotencyKey, submission_key, submit, with_headers
 from footnoted.models.comparison import DiffRequest
 
 router = APIRouter(tags=["diffs"])
@@ -27,6 +27,6 @@ async def start_diff(
     if body.model and body.model not in (models := models_offered(client.backend.settings)):
         raise UsageError(f"Invalid model (allowed: {', '.join(models) or 'none'})")
     old, new = [(await find_task(client, id)).job.key for id in (body.old, body.new)]
-    same = await _same(request, idempotency_key)
+    same = await submission_key(request, idempotency_key)
     run = await client.diff(old, new, idempotency_key=same, webhook=body.webhook, **body.options)
-    return await submit(_with_headers(run, response, idempotency_key))
+    return await submit(with_headers(run, response, idempotency_key))

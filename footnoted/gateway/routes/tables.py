@@ -9,7 +9,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from footnoted.gateway.dependencies import Client, Task
 from footnoted.gateway.frames import Json
-from footnoted.gateway.routes.tasks import IdempotencyKey, _same, _with_headers, submit
+from footnoted.gateway.routes.tasks import IdempotencyKey, submission_key, submit, with_headers
 from footnoted.gateway.submission import Submission
 from footnoted.gateway.table_progress import head, row_counts
 from footnoted.models.columns import MAX_COLUMN_CHARACTERS, MAX_ROWS
@@ -76,11 +76,11 @@ async def start_table(
 ) -> Json:
     """Start a research table, which is a task. `rows_read_as` tells how a list was understood."""
     options = await asyncio.to_thread(body.options, client.backend.settings)
-    same = await _same(request, idempotency_key)
+    same = await submission_key(request, idempotency_key)
     run = await client.table(body.topic, idempotency_key=same, **options)
     assert run.job.table
     about = run.job.table.model_dump(include={"columns", "row_heading", "rows_read_as"})
-    started = await submit(_with_headers(run, response, idempotency_key))
+    started = await submit(with_headers(run, response, idempotency_key))
     return started | about | {"counts": await row_counts(client, run)}
 
 

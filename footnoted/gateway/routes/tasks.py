@@ -48,24 +48,26 @@ async def _submitted(
 ) -> Run:
     asked = body.request(client.backend.settings, new_session=str(uuid.uuid4()))
     try:
-        run = await client.submit(asked, idempotency_key=await _same(request, idempotency_key))
+        run = await client.submit(
+            asked, idempotency_key=await submission_key(request, idempotency_key)
+        )
     except UnknownPreset as error:
         # These are Shannon's words, which clients may match.
         allowed = ", ".join(error.choices)
         raise UsageError(
             f"Invalid research_strategy (allowed: {allowed})", code="no_preset", name=error.name
         ) from None
-    return _with_headers(run, response, idempotency_key)
+    return with_headers(run, response, idempotency_key)
 
 
-async def _same(request: Request, idempotency_key: str) -> str | None:
+async def submission_key(request: Request, idempotency_key: str) -> str | None:
     """As in Shannon, the same key with another route or body is another task."""
     if not idempotency_key:
         return None
     return repr((idempotency_key, request.url.path, await request.body()))
 
 
-def _with_headers(run: Run, response: Response, idempotency_key: str) -> Run:
+def with_headers(run: Run, response: Response, idempotency_key: str) -> Run:
     response.headers.update({"X-Workflow-ID": run.id, "X-Session-ID": run.job.session_id or ""})
     if run.repeated:
         response.headers["X-Idempotency-Cached"] = "true"
@@ -106,10 +108,10 @@ async def fork_task(
     idempotency_key: IdempotencyKey = "",
 ) -> Json:
     """Start a task that writes or verifies again from this one's evidence, with no search."""
-    asked, same = body or ForkRequest(), await _same(request, idempotency_key)
+    asked, same = body or ForkRequest(), await submission_key(request, idempotency_key)
     options = asked.options(client.backend.settings)
     run = await client.fork(old.job.key, asked.step, idempotency_key=same, **options)
-    return await submit(_with_headers(run, response, idempotency_key))
+    return await submit(with_headers(run, response, idempotency_key))
 
 
 @router.get("")
