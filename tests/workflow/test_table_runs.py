@@ -25,9 +25,9 @@ async def client(worker):
         yield connected
 
 
-async def start(client, rows, *, rows_per_history=100, **options):
+async def start(client, rows, *, id=None, rows_per_history=100, **options):
     """No option sets `rows_per_history`, so the run is recorded here as the client would."""
-    backend, id = client.backend, f"table-{uuid.uuid4().hex[:8]}"
+    backend, id = client.backend, id or f"table-{uuid.uuid4().hex[:8]}"
     request = table_request("Tidal power", {"rows": rows, "columns": ["Cost"], **options})
     job, attached = table_job(backend.store, request, backend.settings, id=id, key=id)
     spec = job.table.model_copy(update={"rows_per_history": rows_per_history})
@@ -64,7 +64,8 @@ async def test_a_table_outlasts_a_failed_row_a_pause_and_its_own_history(
     client, world, temporal_client, cli
 ):
     stuck = world.reply(hang=True, when=ROWS[1])
-    run = await start(client, ROWS[:5], rows_per_history=2, max_tokens=1_000_000)
+    options = {"max_tokens": 1_000_000, "sources": [world.page_url("tidal-overview")]}
+    run = await start(client, ROWS[:5], rows_per_history=2, **options)
     await hanging(stuck)
     await until(run, "AGENT_COMPLETED", "row-1")
     await run.pause("Lunch")
@@ -78,7 +79,9 @@ async def test_a_table_outlasts_a_failed_row_a_pause_and_its_own_history(
     assert left_out(table) == [None, "failed", None, None, None]
     assert table.rows[1].error
     assert report.usage.total_tokens == paid(world)
-    assert [call.step for call in report.metadata.calls].count("all") == 0
+    assert len(report.metadata.calls) == len(world.requests) - 1
+    readings = await run.past_events([EventType.TOOL_OBSERVATION])
+    assert [event.payload.get("why") for event in readings].count("the given sources") == 1
     assert len(report.metadata.lost_calls) == 1
     progress = [
         event.payload.get("progress") for event in await run.past_events([EventType.PROGRESS])
