@@ -179,7 +179,7 @@ class Watches(Activities):
 
 
 def _is_overtaken(watch: WatchRecord, bare: BareCheck) -> bool:
-    """Whether the watch was paused, or checked by hand, while this check waited for a worker."""
+    """Whether the watch was paused, or has been checked, since this check became due."""
     if watch.state == "paused" and watch.state_since > bare.asked_at:
         return True
     last, due = watch.last_check, max(bare.asked_at, watch.last_due(now()))

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 from temporalio import workflow
+from temporalio.common import SearchAttributeKey
 from temporalio.exceptions import (
     ApplicationError,
     ChildWorkflowError,
@@ -34,6 +35,8 @@ from workflows.runtime.context import RunContext
 from workflows.runtime.inputs import invalid, state_from
 from workflows.runtime.steps import event, execute, execute_local, failure_message, summary_line
 from workflows.stages.compare import compare
+
+_SCHEDULED_TIME = SearchAttributeKey.for_datetime("TemporalScheduledStartTime")
 
 
 @workflow.defn(name=WorkflowName.WATCH)
@@ -142,8 +145,7 @@ async def _begin_check(given: Any) -> RunState | None:
     except ValidationError as error:
         raise invalid(explain(error)) from None
     info = workflow.info()
-    bare = BareCheck(
-        request=request, id=info.workflow_id, key=info.run_id, asked_at=info.workflow_start_time
-    )
+    due = info.typed_search_attributes.get(_SCHEDULED_TIME) or info.workflow_start_time
+    bare = BareCheck(request=request, id=info.workflow_id, key=info.run_id, asked_at=due)
     job = await execute(Watches.begin_check, bare, policies.ARCHIVE, "Begin the check")
     return RunState(job=job, started=workflow.now()) if job else None

@@ -162,7 +162,7 @@ class OwnerWatches:
                     schedules = await self._schedules()
                     watches = await asyncio.gather(*(self._synced(w, schedules) for w in watches))
         except (FootnotedError, TimeoutError) as error:
-            log.warning("The watches' states are as last stored. %s", error)
+            log.warning("The watches' states are as last stored. %s", str(error) or "It timed out.")
         return await asyncio.to_thread(lambda: [self._view(watch) for watch in watches])
 
     def _is_temporal_up(self) -> bool:

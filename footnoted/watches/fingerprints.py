@@ -18,7 +18,7 @@ _LINE = re.compile(r"\S(?:.*\S)?")
 _WORD = re.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)*|[^\W\d_]+|[%$€£¥<>≤≥☒☐]")
 # These words tell when a page was made or read. In "the law was updated in May" they do not.
 _DATED = re.compile(
-    r"(?i)(?:^|[|·•(–—.]\s*|\blast[ -]|\bpage (?:was )?)[\W_]*"
+    r"(?i)(?:^|[|·•(–—.]|\blast[ -]|\bpage (?:was )?)[\W_]{0,8}"
     r"(?:updated?|modified|edited|revised|reviewed|refreshed|generated|retrieved|accessed|printed)\b"
     r"|©|\bcopyright\b|\btoday is\b|\bas of:"
     r"|最[后近]?(?:更新|修改|编辑)|(?:更新|修改|生成)(?:时间|日期|于)|版权所有"

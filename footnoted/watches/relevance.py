@@ -17,6 +17,7 @@ from footnoted.text.reading_requests import lacks_subject
 from footnoted.text.tokens import tokens
 from footnoted.watches.fingerprints import Sentence
 
+_NEAR = 600  # characters of its paragraph, on either side, that say what a sentence is about
 _OF_A_QUOTE = 0.4  # the part of its terms that a sentence in the words of a quote shares with that
 
 
@@ -124,7 +125,8 @@ def _bears(
         return True
     place = passage_of(document, sentence.start, sentence.end)
     headings = [heading for heading in place.section if heading != document.source.title]
-    paragraph = document.text[block.start : block.end] if block.kind == "prose" else ""
+    near = slice(max(block.start, sentence.start - _NEAR), min(block.end, sentence.end + _NEAR))
+    paragraph = document.text[near] if block.kind == "prose" else ""
     around = own.union(tokens("\n".join([*headings[-1:], place.header, paragraph]))) - FRAMING
     return any(terms.found_in(around) for terms in topics)
 
