@@ -18,8 +18,8 @@ en:
   table_failed: "This table is incomplete. Research failed for: {subjects}."
   table_budget: The budget ran out, so this table is incomplete.
   table_finished_early: The research was ended early, so this table may be incomplete.
-  table_degraded: The language model stayed unavailable, so some cells are only the best quoted phrase.
-  table_extractive: "No language model was used: each value is the best phrase quoted from the sources."
+  table_degraded: The language model stayed unavailable, so some cells were filled in by rules alone.
+  table_extractive: "No language model was used: each value was taken from its quote by rules."
   workings: Calculations
   doubts: Values that are not supported
   empties: Empty cells
@@ -69,8 +69,8 @@ zh:
   table_failed: "本表不完整，以下各行的调研失败：{subjects}。"
   table_budget: 预算已用尽，本表不完整。
   table_finished_early: 调研已提前结束，本表可能不完整。
-  table_degraded: 语言模型持续不可用，部分单元格仅为摘自来源的最相关语句。
-  table_extractive: 未使用语言模型：各单元格均为摘自来源的最相关语句。
+  table_degraded: 语言模型持续不可用，部分单元格仅按规则填写。
+  table_extractive: 未使用语言模型：各单元格的值均按规则取自原文。
   workings: 计算过程
   doubts: 未得到支持的值
   empties: 空白单元格

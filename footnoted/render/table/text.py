@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from footnoted.models.caveat import Caveat, Kind
 from footnoted.models.report import Citation, Status
 from footnoted.models.state import RunState
-from footnoted.models.table import Table
+from footnoted.models.table import Cell, Table
 from footnoted.models.verdicts import CitedQuote
 from footnoted.render.markdown import caveat_notices, source_list
 from footnoted.render.parsed import one_line
@@ -78,7 +78,8 @@ def _notices(state: RunState, table: Table, status: Status, label: TableLabels) 
     if status is not Status.COMPLETED:
         ended, why = sum(r.has_ended for r in table.rows), label(f"state_{status.name.lower()}")
         said.append(label("table_unfinished", state=why, ended=ended, rows=len(table.rows)))
-    if failed := [_text(row.name) for row in table.rows if row.status == "failed"]:
+    failures = (_text(entry.row.name) for entry in entries(table) if entry.verdict == "failed")
+    if failed := list(dict.fromkeys(failures)):
         said.append(label("table_failed", subjects=label("comma").join(label.some(failed))))
     kinds = {caveat.kind for caveat in state.caveats} | {e.verdict for e in entries(table)}
     said += [label(f"table_{k}") for k in ("budget", "finished_early", "degraded") if k in kinds]
@@ -140,21 +141,28 @@ def _sides(entry: Entry) -> str:
     return " ⟷ ".join(filter(None, [*own, *map(quoted, entry.cell.conflicting)]))
 
 
-def _empties(table: Table, label: TableLabels) -> list[str]:
-    """Return a line for each column and cause. A row that is empty for one cause is named once."""
+def _grouped(table: Table) -> dict[tuple[int, str], list[Entry]]:
+    """Group the empty cells by column and cause. Column -1 has the rows that one cause emptied."""
     groups: dict[tuple[int, str], list[Entry]] = defaultdict(list)
     for row in table.rows:
         own = entries_of(row, table)
         empty = {at: entry for at, entry in enumerate(own) if entry.cell.value is None}
         if len(empty) == len(own) > 1 and len({entry.verdict for entry in own}) == 1:
-            empty = {-1: own[0]}
+            # One cell's reason stands for the row only if the others have the same.
+            cell = own[0].cell
+            if any(entry.cell.reason != cell.reason for entry in own):
+                cell = Cell(empty=cell.empty)
+            empty = {-1: own[0]._replace(cell=cell)}
         for at, entry in empty.items():
             groups[at, entry.verdict].append(entry)
+    return groups
+
+
+def _empties(table: Table, label: TableLabels) -> list[str]:
     lines = []
-    for (at, why), group in sorted(groups.items()):
+    for (at, why), group in sorted(_grouped(table).items()):
         column = label("all_columns") if at < 0 else table.columns[at].name
-        # One cell's reason stands for its row only if the row failed.
-        explains = why == "failed" or (at >= 0 and len(group) <= _FEW)
+        explains = why == "failed" or len(group) <= _FEW
         names = [entry.row.name for entry in group]
         for place, entry in enumerate(group[:MOST_NAMED] if explains else ()):
             if why not in ("budget", "finished_early") and (reason := label.reason(entry)):

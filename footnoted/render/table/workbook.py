@@ -10,7 +10,7 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from footnoted.models.report import Report, Status
+from footnoted.models.report import Report
 from footnoted.models.table import Table
 from footnoted.render.labels import name_of, readable_url, safe_url
 from footnoted.render.parsed import parse, printable, words_of
@@ -51,7 +51,7 @@ def workbook(report: Report, table: Table) -> bytes:
     with Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"created": report.updated_at})
         formats = _Formats(book)
-        is_whole = report.status is Status.COMPLETED and report.metadata.outcome != "partial"
+        is_whole = report.metadata.outcome in ("complete", "no_evidence")
         name = label("sheet_table" if is_whole else "sheet_incomplete")
         _values(_Sheet(book, name, formats, label), table, label)
         _evidence(_Sheet(book, label("sheet_evidence"), formats, label), report, table, label)
