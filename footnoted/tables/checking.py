@@ -30,8 +30,7 @@ def claim_of(row: Row, column: Column, cell: Cell, cited: Sequence[Passage]) -> 
         end=len(text),
         text=text,
         context="; ".join(filter(None, [column.description, *details]))[:1000],
-        cited=[passage.id for passage in cited],
-        leads=[quote.passage_id for quote in cell.conflicting],
+        cited=list(dict.fromkeys(passage.id for passage in cited)),
         is_cell=True,
         expressions=[step.expression for step in cell.working],
     )
@@ -128,7 +127,7 @@ class CellChecker:
             "judge": judged.judge,
             "reason": reason,
             "quotes": quotes,
-            "conflicting": self._merged(cell.conflicting, judged.conflicting),
+            "conflicting": [self._sourced(quote) for quote in judged.conflicting],
             "kind": "calculation" if working else "fact",
             "working": working,
         }

@@ -157,7 +157,7 @@ class _Prompt:
             if not (is_void and before.has_failed_check):
                 cells[name] = cell
             if cell.value is not None:
-                claims[name] = claim_of(self._row, column, cell, reader.cited)
+                claims[name] = claim_of(self._row, column, cell, [*reader.cited, *reader.rivals()])
             elif is_void and not before.remark:
                 opened[name] = reader.reopened(f'You gave "{reader.written}". {cell.reason}')
             elif cell.empty == "not_found" and (answer.find or spans or asked.queries):
@@ -215,6 +215,13 @@ class _AnswerReader:
             return self._filled(stated, self._quotes)
         return self._refused("not_calculated" if answer.expression.strip() else "not_in_quote")
 
+    def rivals(self) -> list[Passage]:
+        """Return where the model saw other sources disagree. Whether they do is for the judge."""
+        own = {self._shown[quote.passage_id].source.url for quote in self._quotes}
+        others = [passage for passage in self._shown.values() if passage.source.url not in own]
+        against = located(self._answer.conflicts, self._column.name, others, [])
+        return [self._shown[quote.passage_id] for quote in against]
+
     def reopened(self, remark: str = "") -> OpenCell:
         words = filter(None, (" ".join(one.split())[:200] for one in self._answer.find))
         ids = [passage.id for passage in self.cited]
@@ -234,15 +241,11 @@ class _AnswerReader:
         return None
 
     def _filled(self, typed: Typed, quotes: Sequence[Quote]) -> Cell:
-        backers = {self._shown[quote.passage_id].source.url for quote in quotes}
-        others = [passage for passage in self._shown.values() if passage.source.url not in backers]
-        against = located(self._answer.conflicts, self._column.name, others, [])
         return Cell(
             value=typed.value,
             text=typed.text,
             unit=typed.unit,
             quotes=[sourced(quote, self._shown[quote.passage_id]) for quote in quotes],
-            conflicting=[sourced(quote, self._shown[quote.passage_id]) for quote in against],
         )
 
     def _located(self, copied: Sequence[str], named: Sequence[Passage]) -> list[Quote]:

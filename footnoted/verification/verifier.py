@@ -82,9 +82,9 @@ class Verifier:
         return [claim if claim.judgement else next(judged) for claim in prepared]
 
     def with_leads(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
-        """Add to each claim's leads, and judge none of them, not even a verbatim one."""
+        """Find each claim's leads, and judge none of them, not even a verbatim one."""
         shortlist = Shortlist(list(self._passages.values()))
-        return [c.model_copy(update={"leads": [*c.leads, *_leads(c, shortlist)]}) for c in claims]
+        return [c.model_copy(update={"leads": _leads(c, shortlist)}) for c in claims]
 
     async def judge_without_model(self, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
         """Judge with the best local judge that works, when the chat model can't be used."""
