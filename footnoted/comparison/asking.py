@@ -11,8 +11,10 @@ from footnoted.llm.replies import Reply
 from footnoted.llm.token_counts import estimate_tokens
 from footnoted.llm.turn import Turn
 from footnoted.models.comparison import Answers, Difference, Excerpt, Fact, Finding, Questions
+from footnoted.text.figures.matching import comparable
+from footnoted.text.figures.parsing import Amount
 from footnoted.text.inline import readable
-from footnoted.verification.judges.sentences import ParsedText, language_of, parse_text
+from footnoted.verification.judges.sentences import ParsedText, parse_text
 
 _REPLY_TOKENS = 60  # for each claim
 _QUOTES_SHOWN = 4
@@ -91,18 +93,20 @@ class _Prompt:
     def _claim(self, label: str, fact: Fact, see: Sequence[str]) -> str:
         own = dict.fromkeys([*fact.edited, *fact.quotes])
         quoted = [self._questions.excerpts[n] for n in own][:_QUOTES_SHOWN]
+        quote = " … ".join(readable(excerpt.quote.text) for excerpt in quoted)
         shown = {
             "see": "".join(f"[{each}]" for each in see),
             "context": fact.context,
             "source": "; ".join(dict.fromkeys(map(_origin, quoted))),
-            "quote": " … ".join(readable(excerpt.quote.text) for excerpt in quoted),
+            "quote": "" if quote == fact.claim else quote,
         }
         return _element("claim", label, shown, fact.claim)
 
     def _passage(self, label: str, number: int) -> str:
         excerpt = self._questions.excerpts[number]
-        shown = {"source": _origin(excerpt), "reported": " … ".join(self._questions.told[number])}
-        return _element("passage", label, shown, readable(excerpt.quote.text))
+        text = readable(excerpt.quote.text)
+        told = " … ".join(claim for claim in self._questions.told[number] if claim != text)
+        return _element("passage", label, {"source": _origin(excerpt), "reported": told}, text)
 
 
 def _origin(excerpt: Excerpt) -> str:
@@ -122,11 +126,10 @@ def _checked(
         return Finding(verdict="absent", by="model")
     if ruling.verdict == "same":
         named = [questions.excerpts[n] for n in excerpts]
-        if not named or _is_unrelated(fact, named, questions):
+        if not named or _is_unrelated(fact, named):
             return None
-        lost = (parse_text(difference.ours).figures for difference in fact.finding.differences)
-        said = ParsedText(" ; ".join(excerpt.quote.text for excerpt in named))
-        if fact.is_firm and not all(has_figures(said, figures) for figures in lost):
+        said = " ; ".join(excerpt.quote.text for excerpt in named)
+        if fact.is_firm and not all(_has(said, each.ours) for each in fact.finding.differences):
             return fact.finding
         return Finding(verdict="same", excerpts=list(excerpts), by="model")
     found = (_difference(values, fact, excerpts, questions) for values in ruling.differences)
@@ -139,15 +142,14 @@ def _checked(
     return Finding(verdict=verdict, differences=differences, by="model")
 
 
-def _is_unrelated(fact: Fact, named: Sequence[Excerpt], questions: Questions) -> bool:
-    """Whether a claim with a figure shares no figure or word with passages in its language."""
-    ours = ParsedText(" ; ".join(questions.excerpts[n].quote.text for n in fact.quotes))
-    theirs = ParsedText(" ; ".join(f"{each.setting} ; {each.quote.text}" for each in named))
+def _is_unrelated(fact: Fact, named: Sequence[Excerpt]) -> bool:
+    """Whether code found a claim nowhere, and the passages give only other amounts in its unit."""
+    said = ParsedText(" ; ".join(excerpt.quote.text for excerpt in named))
+    amounts = [f for f in parse_text(fact.claim).figures if isinstance(f, Amount) and f.dimension]
     return (
-        bool(parse_text(fact.claim).figures)
-        and not any(has_figures(theirs, [figure]) for figure in ours.figures)
-        and ours.wording.isdisjoint(theirs.wording)
-        and language_of(ours.text) == language_of(theirs.text)
+        fact.finding.verdict == "absent"
+        and any(comparable(amount, figure) for amount in amounts for figure in said.figures)
+        and not any(has_figures(said, [amount]) for amount in amounts)
     )
 
 

@@ -78,8 +78,8 @@ class TableComparer:
         before, after = _statement(row, column, old), _statement(row, column, new)
         is_typed = not any(isinstance(cell.value, str | list) for cell in (old, new))
         if is_typed or column.type == "date" or column.choices:
-            where = {"row": row, "column": column.name}
-            self._changes.append(ClaimChange(kind="changed", old=before, new=after, **where))  # type: ignore[arg-type]
+            change = ClaimChange(kind="changed", old=before, new=after, row=row, column=column.name)
+            self._changes.append(change)
             return
         ours, theirs = (
             [self._excerpts.add(Excerpt(quote=q)) for q in c.quotes] for c in (old, new)

@@ -1,6 +1,6 @@
 """The claims of a finished report, each with the sentences of the sources that it rests on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -58,7 +58,10 @@ def claims_of(sections: Sequence[Section], passages: Mapping[str, Passage]) -> l
         for section in sections
         for claim in (_unchecked if section.claims is None else _checked)(section, passages)
     )
-    return [claim for claim in found if claim.sentences]
+    once: dict[Hashable, QuotedClaim] = {}
+    for claim in found:
+        once.setdefault((claim.text, *(sentence.place for sentence in claim.sentences)), claim)
+    return [claim for claim in once.values() if claim.sentences]
 
 
 def quoted_sentences(quotes: Sequence[Quote], passages: Mapping[str, Passage]) -> list[Sentence]:

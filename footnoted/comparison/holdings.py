@@ -117,6 +117,7 @@ class Holdings:
     def _everything(self) -> tuple[list[Sentence], Index]:
         names = dict.fromkeys(name for source, name in self._sources if not source.retracted)
         sentences = [s for name in names for s in self.version(self.document(name)).sentences]
+        sentences = [sentence for sentence in sentences if not sentence.is_heading]
         return sentences, Index([sentence.keys for sentence in sentences])
 
     def weights(self, keys: list[str]) -> Weights:

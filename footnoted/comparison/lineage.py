@@ -153,7 +153,9 @@ class Lineage:
         """Whether the two differ in their subject, and other sentences have all that they share."""
         wording = [key for key in sentence.own_keys if not key.isdigit()]
         lost = [key for key in wording if key not in added.keys]
-        is_renamed = lacking_in(names_in(sentence.said)[:1], added.with_setting, wholly=True) and lacking_in(names_in(added.said), sentence.with_setting, wholly=True)
+        is_renamed = lacking_in(
+            names_in(sentence.said)[:1], added.with_setting, wholly=True
+        ) and lacking_in(names_in(added.said), sentence.with_setting, wholly=True)
         if not is_renamed and not 0 < len(lost) <= len(wording) / 2:
             return False
         # The first of several numbers may name the subject, as in "Sensor 12 reads 5".

@@ -31,7 +31,9 @@ _HELPERS = re.compile(
 _ONE = re.compile(r"(?<![-\w])one(?![-\w]| of\b| another)", re.IGNORECASE)
 _HALF_OF_DAY = re.compile(r"([ap])\.?m")
 # "Until 2024" and "before 2025" say the same.
-_BORDER = re.compile(r"\b(?:before|after|until|by|from|since|through)\b|[前后起止至]", re.IGNORECASE)
+_BORDER = re.compile(
+    r"\b(?:before|after|until|by|from|since|through)\b|[前后起止至]", re.IGNORECASE
+)
 _UNIT_OF_TEXT = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
 _HAN = re.compile(f"[{CJK}]")
 
@@ -56,7 +58,7 @@ class Contrast:
     lacks_figure: bool = False  # A figure is gone, and no other stands in its place.
     shares_figure: bool = False
     is_plain: bool = False  # Only figures differ, if anything does.
-    is_firm: bool = False  # One number has taken another's place, in the same unit.
+    is_firm: bool = False  # A figure or a name has taken another's place, as no rewording would.
 
     @property
     def swaps(self) -> list[Swap]:
@@ -75,6 +77,9 @@ def contrast(claim: ParsedText, ours: Wording, others: Sequence[Wording]) -> Con
     # A figure that the claim does not give may still be behind its words, as in "doubled".
     found.is_plain &= bool(found.figures) or said.figures == first.figures
     found.names = _other_names(None if is_foreign else claim, ours, others)
+    for old, new, _ in found.names:
+        is_short = old.isupper() or new.isupper() or not lacking_in([old], new, wholly=True)
+        found.is_firm |= not is_short and said.text.replace(old, new) == first.text
     if not found.names and _is_reversed(said, first):
         old, new = differing(said.text, first.text)
         if is_foreign or claim.terms & set(terms(old)) or negations(claim.text):

@@ -87,17 +87,17 @@ class Version:
             self.by_setting.setdefault((sentence.words, sentence.above), sentence)
 
     @cached_property
-    def _holders(self) -> dict[str, list[Sentence]]:
+    def _holders(self) -> dict[str, list[set[str]]]:
         found = defaultdict(list)
-        for sentence in self.sentences:
-            for key in sentence.keys:
-                found[key].append(sentence)
+        for keys in ({*each.own_keys, *keys_of(each.heading)} for each in self.sentences):
+            for key in keys:
+                found[key].append(keys)
         return dict(found)
 
     def has_several_with(self, keys: Collection[str]) -> bool:
-        """Whether more than one sentence has all of the keys."""
+        """Whether more than one sentence has all of the keys, in itself or in its heading."""
         rarest = min((self._holders.get(key, []) for key in keys), key=len, default=[])
-        return sum(all(key in s.keys for key in keys) for s in rarest[:_SAMPLE]) > 1
+        return sum(own.issuperset(keys) for own in rarest[:_SAMPLE]) > 1
 
     def twin(self, sentence: Sentence, own: "Version") -> Sentence | None:
         """Find the very words of a sentence of `own` here, where they are about the same thing."""

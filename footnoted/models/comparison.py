@@ -83,7 +83,7 @@ class Fact(Model):
     rivals: list[int] = []  # those of the leads in which another value would be a change
     finding: Finding
     is_open: bool = False  # A model would judge it better than code has.
-    is_firm: bool = False  # Its figure has plainly changed, unless a passage still has it.
+    is_firm: bool = False  # Its value has plainly changed, unless a passage still has it.
     is_repeated: bool = False  # The other run's report or table has it too.
     if_absent: ClaimCause = "not_stated"
 

@@ -18,7 +18,7 @@ en:
   count_sources_retracted: "retracted sources: {count}"
   count_unchanged: "{count} unchanged"
   count_not_compared: "{count} not compared"
-  without_model: Where the sources' words differ, only figures, names and plain negations were compared, since no model judged them. Other changes of meaning may be missed.
+  without_model: Where the sources' words differ and no model judged them, only figures, names and plain negations were compared. Other changes of meaning may be missed.
   budget: The budget ran out before the model had judged every claim.
   changed: Changed
   new: New
