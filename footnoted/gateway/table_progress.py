@@ -21,7 +21,7 @@ async def head(client: ResearchClient, run: Run) -> tuple[Status, int]:
 async def row_counts(client: ResearchClient, run: Run) -> dict[str, int]:
     """Return the number of rows in each state, and in all."""
     if (await head(client, run))[0].ended:
-        # The store still has the rows that were never begun as waiting.
+        # The store has the rows as they were when the end of the run cut them off.
         counts = dict(Counter(row.status for row in (await run.table()).rows))
     else:
         counts = await asyncio.to_thread(client.backend.store.tables.counts, run.job.key)

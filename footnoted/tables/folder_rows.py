@@ -1,5 +1,6 @@
 """The files of a folder, as a table's rows."""
 
+import re
 from pathlib import Path
 
 from footnoted.models.columns import MAX_NAME_CHARACTERS, Row
@@ -12,9 +13,18 @@ def folder_rows(roots: list[Path]) -> tuple[list[Row], list[Skipped]]:
 
     A row is named by its path within the folder. The number of rows is not limited here.
     """
-    listing = list_files(roots)
-    files = listing.files.values()
-    return [document_row(file.name, str(file.path)) for file in files], listing.skipped
+    listing, rows = list_files(roots), []
+    for file in listing.files.values():
+        if is_storable(str(file.path)):
+            rows.append(document_row(file.name, str(file.path)))
+        else:
+            listing.skip(file.path, "its name is not in UTF-8")
+    return rows, listing.skipped
+
+
+def is_storable(path: str) -> bool:
+    """Python gives the bytes of a name that is not in UTF-8 as surrogates, which JSON refuses."""
+    return not re.search("[\ud800-\udfff]", path)
 
 
 def document_row(name: str, source: str) -> Row:

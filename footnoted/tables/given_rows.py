@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from footnoted.documents.content import Unreadable, one_line
 from footnoted.errors import NotFound, UsageError
@@ -20,7 +20,7 @@ from footnoted.settings import Settings
 from footnoted.sources.folders.files import TYPES
 from footnoted.store import Store
 from footnoted.store.uploads import upload_id
-from footnoted.tables.folder_rows import document_row, folder_rows
+from footnoted.tables.folder_rows import document_row, folder_rows, is_storable
 from footnoted.tables.given_columns import comparable
 from footnoted.tables.row_files import MAX_BYTES, MAX_LINES, read_sheet
 from footnoted.tables.row_sheets import Hints, is_id, understand
@@ -149,6 +149,8 @@ def _document_row(typed: str, may_name_files: bool) -> Row:
         raise _no_paths(typed)
     with _as_rows():
         source = one_source(typed, may_be_file=may_name_files)
+    if not is_storable(source):
+        raise _invalid(f"the name {typed[:200]!r} is not in UTF-8. Rename the file")
     return document_row(Path(source).name if Path(source).is_absolute() else source, source)
 
 
@@ -213,7 +215,7 @@ def _fetched(where: str, store: Store, owner: str, settings: Settings) -> tuple[
         return name, page.data, page.content_type.lower()
     try:
         with Path(where).open("rb") as file:
-            return Path(where).name, file.read(MAX_BYTES + 1), ""
+            return one_line(Path(where).name), file.read(MAX_BYTES + 1), ""
     except OSError as error:
         raise Unreadable((error.strerror or "it can't be read").lower()) from None
 
@@ -223,9 +225,9 @@ def _add_folder(given: GivenRows, folder: Path) -> None:
     if not rows:
         raise Unreadable("it has no documents")
     given.rows += rows
-    given.read_as.append(f"Each document in {folder.name or folder} is a row: {_sample(rows)}.")
+    given.read_as.append(f"Each document in {one_line(folder.name)} is a row: {_sample(rows)}.")
     if skipped:
-        names = [f"{PurePosixPath(each.url).name} ({each.reason})" for each in skipped]
+        names = [f"{unquote(PurePosixPath(each.url).name)} ({each.reason})" for each in skipped]
         given.warnings.append(f"These files got no row: {_some(names)}.")
 
 

@@ -74,12 +74,14 @@ def test_only_the_rows_that_changed_are_sent_while_it_runs(ann, world):
     wait_until(lambda: ann.get(url).json()["counts"]["running"], "the first row")
 
     whole = ann.get(url).json()
+    assert ann.get(f"/tasks/{task}").json()["kind"] == "table"
     assert [row["status"] for row in whole["rows"]] == ["running", "waiting"]
     assert ann.get(url, params={"after": whole["seq"]}).json()["rows"] == []
 
     ann.post(f"/tasks/{task}/cancel")
     finished(ann, task)
-    assert ann.get(url, params={"after": whole["seq"]}).json()["counts"]["failed"] == 2
+    last = ann.get(url, params={"after": whole["seq"]}).json()
+    assert (len(last["rows"]), last["counts"]["running"]) == (2, 0)
 
 
 def test_no_request_names_a_path_or_what_only_the_operator_sets(ann, tmp_path):

@@ -187,7 +187,7 @@ def test_rows_keep_their_order_and_end_with_names_of_their_own(resolved):
 def test_a_document_is_a_row_with_a_source(resolved, store, tmp_path):
     folder = tmp_path / "papers"
     (folder / "2024").mkdir(parents=True)
-    for name in ("a.md", "2024/b.txt", ".hidden.md", "c.xyz"):
+    for name in ("a.md", "2024/b.txt", ".hidden.md", "丙.xyz", "caf\udce9.md"):
         (folder / name).write_text("Text.")
     upload = store.uploads.add("local", "d.md", b"Text.", Settings())
 
@@ -201,7 +201,8 @@ def test_a_document_is_a_row_with_a_source(resolved, store, tmp_path):
         ("a.md", str(folder / "a.md")),
         ("2024/b.txt", str(folder / "2024/b.txt")),
     ]
-    assert "c.xyz" in job.warnings[0]
+    assert "丙.xyz (this kind" in job.warnings[0]
+    assert "not in UTF-8" in job.warnings[0]
     with pytest.raises(UsageError, match=r"^rows: .*gone\.pdf does not exist"):
         resolved([str(folder / "gone.pdf")])
 

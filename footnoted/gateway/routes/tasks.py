@@ -18,7 +18,7 @@ from footnoted.gateway.submission import Submission
 from footnoted.jobs.preset_files import UnknownPreset
 from footnoted.models.event import EventType
 from footnoted.models.report import Report, Status
-from footnoted.models.request import Origin
+from footnoted.models.request import Origin, RunKind
 from footnoted.store import RunRecord
 from footnoted.store.leftovers import Leftovers
 
@@ -34,6 +34,7 @@ IdempotencyKey = Annotated[str, Header(max_length=255)]
 
 
 class TaskReport(Report):
+    kind: RunKind = "research"
     forked_from: Origin | None = None
     follows: str | None = None  # the key of the task that this one was asked from
     selection: str = ""  # the passage of that task's report which it is about
@@ -143,7 +144,11 @@ async def get_task(run: Task, response: Response) -> TaskReport:
     response.headers["X-Workflow-ID"] = _in_header(run.id)
     job, report = run.job, dict(await run.report())
     return TaskReport(
-        **report, forked_from=job.forked_from, follows=job.follows, selection=job.selection
+        **report,
+        kind=job.kind,
+        forked_from=job.forked_from,
+        follows=job.follows,
+        selection=job.selection,
     )
 
 
