@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from pathlib import PurePath
+from typing import Protocol
 
 from footnoted.models.columns import Column
 from footnoted.models.evidence import Passage
-from footnoted.tables.clauses import Answer, EnglishSentence
-from footnoted.tables.clauses_zh import ChineseSentence
+from footnoted.tables import answers_en, answers_zh
+from footnoted.tables.clauses import PRONOUN, Answer, Setting
 from footnoted.tables.column_words import ColumnWords, label_keys, measure_of
 from footnoted.tables.naming import mentions
-from footnoted.tables.periods import Period, period_of
+from footnoted.tables.periods import PERIOD, Period, period_of
 from footnoted.tables.row_subject import RowSubject
 from footnoted.tables.statements import Field, Sentence, statements
 from footnoted.text.sentences import CJK
@@ -31,6 +33,15 @@ _STATED_SCALE = re.compile(
     r"(?:[$€£¥] ?)?\bin (?:thousands|[mb]illions)\b|(?<=单位[:：])\s?[\u4e00-\u9fff]{1,6}", re.I
 )
 _HAN = re.compile(f"[{CJK}]")
+_PRONOUN = re.compile(rf"{PRONOUN}|[其它他她该]")
+_ARTICLE_NUMBER = re.compile(r"^第\S{1,8}条 ")
+_REMARK = re.compile(r" ?[(（]([^()（）]*)[)）]")
+
+
+class _Reader(Protocol):
+    def answers(self, text: str, words: ColumnWords, setting: Setting) -> Iterator[Answer]: ...
+
+    def leaves_row_meant(self, text: str, setting: Setting) -> bool | None: ...
 
 
 class Rank(IntEnum):
@@ -66,34 +77,51 @@ class CandidateFinder:
         """Yield each candidate with its column's name."""
         subject = self._subject
         in_short = bool(mentions(subject.name, f"{passage.source.title}\n{passage.text}"))
-        is_meant, lead_in = subject.is_under(passage), ""
-        opens_section = passage.text.startswith("#")
+        # The row stays the topic after "The plant opened in 2001", but "it" then means the plant.
+        is_topic = is_meant = subject.is_under(passage)
+        above, opens_section = ("", ""), passage.text.startswith("#")
         for each in statements(passage, subject.is_name_label):
             if isinstance(each, Field):
                 yield from self._in_field(passage, each)
                 continue
             is_under = subject.is_under(passage, each.lead_in, each.owner)
-            if each.lead_in + each.owner != lead_in or (each.opens and is_under):
-                is_meant, lead_in = is_under, each.lead_in + each.owner
-            kind = ChineseSentence if _HAN.search(each.text) else EnglishSentence
-            named = subject.find(each.text, in_short=in_short)
-            sentence = kind(each.text, subject, named, is_meant, self.columns)
-            yield from self._in_sentence(passage, each, sentence)
+            if (each.lead_in, each.owner) != above or (each.opens and is_under):
+                is_topic = is_meant = is_under
+                above = each.lead_in, each.owner
+            text = self._without_remarks(each.text)
+            is_meant = is_meant if _PRONOUN.match(text) else is_topic
+            setting = Setting(
+                subject, self.columns, subject.find(text, in_short=in_short), is_meant
+            )
+            yield from self._in_sentence(passage, each, text, setting)
             if opens_section and is_under:
                 yield from self._under_heading(passage, each)
             opens_section = False
-            is_meant = subject.is_everything or sentence.leaves_row_meant()
+            if not subject.is_everything:
+                meant = _reader(text).leaves_row_meant(text, setting)
+                is_topic, is_meant = is_topic if meant is None else meant, bool(meant)
+
+    def _without_remarks(self, text: str) -> str:
+        """Drop the remarks in brackets that interrupt a clause, and say nothing of a column."""
+
+        def kept(remark: re.Match[str]) -> str:
+            if PERIOD.fullmatch(remark[1]):
+                return f" {remark[1]}"
+            return remark[0] if any(words.find(remark[1]) for words in self.columns) else ""
+
+        return _REMARK.sub(kept, _ARTICLE_NUMBER.sub("", text))
 
     def _in_sentence(
-        self, passage: Passage, said: Sentence, sentence: EnglishSentence | ChineseSentence
+        self, passage: Passage, said: Sentence, text: str, setting: Setting
     ) -> Iterator[tuple[str, Candidate]]:
         def candidate(answer: Answer, value: str, is_so: bool | None = None) -> Candidate:
             period = period_of(answer.when) or _period_above(passage, said.lead_in)
-            rank = Rank.LOOSE if answer.is_part else Rank.PLAIN
+            rank = Rank.LOOSE if answer.is_loose else Rank.PLAIN
             return Candidate(passage, said.quote, value, period, rank, is_so=is_so)
 
         def own(words: ColumnWords) -> Iterator[Answer]:
-            return (a for a in sentence.answers(words) if a.is_row or self._is_own(passage, a))
+            found = _reader(text).answers(text, words, setting)
+            return (a for a in found if a.is_row or self._is_own(passage, a))
 
         for words in self.columns:
             column = words.column
@@ -113,21 +141,22 @@ class CandidateFinder:
         return not self._subject.name or bool(mentions(answer.owner.split()[0], card))
 
     def _under_heading(self, passage: Passage, first: Sentence) -> Iterator[tuple[str, Candidate]]:
-        """A section that is headed by a column's name opens with its gist."""
+        """In a row's own document, a section that has a column's name opens with its gist."""
         if not passage.section or not re.search(r"[.!。]\W*$", first.text):
             return
-        for words in self.columns:
+        for words in self.columns if self._subject.has_source else ():
             is_text = words.column.type == "text" and not words.wants_date
             if is_text and words.is_label(passage.section[-1]):
-                if self._subject.has_source or self._subject.find(first.text):
-                    period = _period_above(passage, "")
-                    found = Candidate(passage, first.quote, first.text, period, Rank.SECTION)
-                    yield words.column.name, found
+                period = _period_above(passage, "")
+                found = Candidate(passage, first.quote, first.text, period, Rank.SECTION)
+                yield words.column.name, found
 
     def _in_field(self, passage: Passage, field: Field) -> Iterator[tuple[str, Candidate]]:
         """Each of a value's labels must be the row, the column or a period, and nothing else."""
         subject = self._subject
-        if _NO_VALUE.fullmatch(field.value):
+        # A file that states no title has its name for one on its card.
+        is_made_up = passage.is_card and field.value == PurePath(passage.source.file_name).stem
+        if is_made_up or _NO_VALUE.fullmatch(field.value):
             return
         rests = [subject.without_name(label) for label in field.labels]
         is_named = any(rest is not None for rest in rests)
@@ -150,6 +179,12 @@ class CandidateFinder:
                 unit = _unit([*labels, *captions], passage)
                 value = field.value.rstrip("。；;") if _HAN.search(field.value) else field.value
                 yield words.column.name, Candidate(passage, field.quote, value, period, rank, unit)
+
+
+def _reader(sentence: str) -> _Reader:
+    if _HAN.search(sentence):
+        return answers_zh
+    return answers_en
 
 
 def _says_nothing(label: str) -> bool:

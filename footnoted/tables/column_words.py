@@ -15,7 +15,7 @@ from footnoted.text.tokens import UNSPACED, tokens
 from footnoted.text.wording import terms
 
 # These modifiers leave a thing what it is. "Deferred revenue" is another thing than revenue.
-NEUTRAL = "total|annual|yearly|overall|current|consolidated|net|full-year"
+NEUTRAL = "total|annual|yearly|overall|consolidated|full-year"
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W\d_{UNSPACED}]+|\d+")
 _HAN = re.compile(f"[{CJK}]")
 _MEASURE = (
@@ -32,12 +32,16 @@ _HAN_KIND_OF_VALUE = re.compile(
     r"|(?<=..)(?:时间|日期|年份|总?人数|数量|总数|总额|金额|名称|姓名|所在地|地点|数)$"
 )
 _WANTS_DATE = re.compile(r"\b(?:date|year|when)\b|时间|日期|年份", re.I)
-# The Chinese groups are those that `terms` has for English.
+# These are added to the synonyms that `terms` knows.
 _SAME = [
     ("营收", "营业收入", "营业总收入", "营业额", "销售额", "收入"),
     ("员工", "职工", "雇员"),
     ("成立", "创立", "创办", "创建"),
+    ("revenue", "net revenue"),
     ("founded", "established"),
+    ("headquarters", "head office", "HQ", "based"),
+    ("title", "标题", "题目"),
+    ("published", "publication", "发布", "发表"),
 ]
 
 
@@ -139,7 +143,7 @@ def _initials(words: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _key(word: str) -> str:
-    """Return the word's term. One who does a thing keeps the ending, or "employer" is "employee"."""
+    """Return the word's term. An agent keeps its ending, or "employer" would be "employee"."""
     if not (found := terms(word)) or re.match(f"[{UNSPACED}]", word):
         return word.lower()
     agent = re.fullmatch(r"(\w{3,})[eo]r(?:s|ed)?", word.lower())

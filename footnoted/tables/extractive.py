@@ -21,8 +21,8 @@ from footnoted.tables.candidates import Candidate, CandidateFinder, Rank
 from footnoted.tables.column_words import ColumnWords
 from footnoted.tables.naming import mentions, name_key
 from footnoted.tables.periods import Period, is_within, period_of, recency, years
+from footnoted.tables.reasons import said
 from footnoted.tables.row_subject import RowSubject
-from footnoted.tables.rule_phrases import said
 from footnoted.tables.values import Typed, readings, scale_in
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import holds, scaled
@@ -67,7 +67,7 @@ def _cell(
 ) -> Cell:
     column = words.column
     if not found:
-        return _empty("unstated", language, column=column.name)
+        return _empty("unstated", language)
     if asked and not (found := [each for each in found if is_within(asked, each.period)]):
         return _empty("other_period", language)
     typed = [(each, value) for each in found if (value := _typed(words, each, language))]

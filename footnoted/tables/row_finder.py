@@ -14,7 +14,7 @@ from footnoted.models.found_rows import FoundRows, ListRowsStep
 from footnoted.reasoning.chat.notes import plain
 from footnoted.reasoning.planning import clip
 from footnoted.tables.naming import distinct, mentions, name_key
-from footnoted.tables.rule_phrases import said
+from footnoted.tables.reasons import said
 from footnoted.text.figures.parsing import Amount, figures
 from footnoted.text.inline import readable
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from footnoted.models.columns import Row
 from footnoted.models.evidence import Passage
@@ -23,6 +22,10 @@ _JOINED = re.compile(r" (?:vs\.?|versus|and|or|&) |[与和及、]|对比", re.I)
 _LONGER = re.compile(r"(?: [A-Z][a-z][\w-]*)+")
 _FORM_FOLLOWS = re.compile(LEGAL_FORM.pattern.replace("$", ""), re.I)
 _ENDS_IN_A_NAME = re.compile(r"(?:[a-z,] |^)(?!(?:The|At|For|In|About|Today)\b)([A-Z]\w+)[ -]$")
+# A record's first line, as "Account: Acme", names its subject, unless it is like "Owner: Acme".
+_RECORD = re.compile(r"(?:\A|\n\n)(?:[-*] )?([^\n:：]{1,30})[:：]([^\n]{1,100})\n(?=[^\n]*[:：])")
+_AGENT = re.compile(r"(?:[eo]rs?|by|from|to|client|[人者方])$")
+_NAME_LABELS = ("name", "company", "名称", "公司", "公司名称")
 _KINDS = "company firm group business organisation organization project product study paper"
 _IS_A = re.compile(r"(?: is|,) an? ((?:[\w-]+ ){0,4}?[a-z]+)(?=[.,]| (?:of|in|that|with|\w+ed)\b)")
 
@@ -40,10 +43,18 @@ class RowSubject:
         self.is_named = self.has_source or not bare or any(mentions(bare, text) for text in texts)
         self.is_named |= is_whole
         self._full_names = _full_names(self.name, passages) if self.is_named else set()
-        self._heading = job.table.row_heading if job.table else ""
+        heading = job.table.row_heading if job.table else ""
+        firsts = (found for passage in passages for found in _RECORD.findall(passage.text))
+        used = {shown(label).lower() for label, value in firsts if self._is_own_name(shown(value))}
+        self._name_labels = {*_NAME_LABELS, heading.lower()} | {
+            label for label in used if not RELATION.search(label) and not _AGENT.search(label)
+        }
         described = (_IS_A.match(text, end) for text in texts for _, end in self.find(text))
         kinds = " ".join(found[1] for found in described if found and not RELATION.search(found[0]))
-        self._kinds = set(tokens(f"{_KINDS} {job.query} {self._heading} {row.name} {kinds}"))
+        self._kinds = set(tokens(f"{_KINDS} {job.query} {heading} {row.name} {kinds}"))
+        titles = {passage.source.title for passage in passages}
+        own = (title for title in titles if self.has_source or mentions(self.name, title))
+        self._titled = set(tokens(" ".join(own))) - set(tokens(self.name))
 
     @property
     def is_everything(self) -> bool:
@@ -54,10 +65,14 @@ class RowSubject:
         """Whether "the ..." with these words can be the row, as "the company" can."""
         return self._kinds.issuperset(tokens(nouns)) and bool(tokens(nouns))
 
+    def is_called(self, nouns: str) -> bool:
+        """Whether the name with these words after it is the row, as "the Orrin tidal array" is."""
+        is_titled = not self._titled.isdisjoint(tokens(nouns)) and not RELATION.search(nouns)
+        return is_titled or self.is_kind(nouns.split()[-1])
+
     def is_name_label(self, label: str) -> bool:
         """Whether a line with this label says what the next lines are about."""
-        own = ("name", "company", "名称", "公司", "公司名称", self._heading.lower())
-        return label.lower() in own
+        return label.lower() in self._name_labels
 
     def find(self, text: str, *, in_short: bool = False) -> list[tuple[int, int]]:
         """Return the spans that name the row. `in_short` accepts its first or last word alone."""
@@ -148,7 +163,7 @@ def _full_names(name: str, passages: Sequence[Passage]) -> set[str]:
                 following.append(text[end : end + 2])
     if re.search(f"[{CJK}]$", name):
         # Chinese has no capitals, so a name goes on if the same characters always follow it.
-        rest = commonprefix(following)
+        rest = "".join(following[:1])
         is_named = len(set(following)) == 1 and any(in_title for _, in_title in first.values())
         return {name + rest} if is_named and len(following) > 1 and rest.isalpha() else set()
     is_short = any(not rest for rest, _ in first.values())

@@ -12,8 +12,8 @@ from_list:
   en: "No model chose the rows: they are those of a list in “{title}”, in its order."
   zh: "各行未经模型筛选，按原顺序取自《{title}》中的列表。"
 cut:
-  en: "The list of rows was cut at {count}, and more were found or asked for. To have them all, name them with --rows."
-  zh: "行数已达上限 {count}，其余的没有列入。如需全部列入，请用 --rows 指定。"
+  en: "The list of rows was cut at {count}, and more were found or asked for. To have more, raise --max-rows."
+  zh: "行数已达上限 {count}，其余的没有列入。如需更多，请调高 --max-rows。"
 too_few:
   en: "The topic asks for {wanted} rows, and only {count} could be found."
   zh: "主题要求 {wanted} 行，只找到 {count} 行。"
@@ -28,8 +28,8 @@ row_unnamed:
   en: "Nothing that was found names this row."
   zh: "找到的内容均未提到这一行。"
 unstated:
-  en: "No sentence, labelled line or table plainly gives “{column}” for this row. With no model, only the column's own words are matched."
-  zh: "没有句子、字段或表格明确给出这一行的“{column}”。未使用模型时，只按列名的字面匹配。"
+  en: "Not plainly given in the column's own words."
+  zh: "来源未以列名中的词语明确给出。"
 other_period:
   en: "The sources give this, but not plainly for the period that was asked for."
   zh: "来源给出了这一项，但未明确属于所问的期间。"

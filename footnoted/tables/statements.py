@@ -114,8 +114,7 @@ def _cells(text: str, table: Block, header: str, lead_in: str) -> Iterator[Field
         when = [value for name, value in rest if _PERIOD_HEADER.fullmatch(name)]
         # In "Year | Company | Revenue", the second cell says what the line is about.
         if PERIOD.fullmatch(side) and rest[1:] and not re.search(r"\d", rest[0][1]):
-            second = Field(text[row.start : row.end], rest[0][1], (side, rest[0][0]), lead_in)
-            yield second
+            yield Field(text[row.start : row.end], rest[0][1], (side, rest[0][0]), lead_in)
             when, side, rest = [side], rest[0][1], rest[1:]
         for name, value in rest:
             labels = (side, name, *(period for period in when if period != value))

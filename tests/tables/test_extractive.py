@@ -62,6 +62,9 @@ def cell_of(text, column, row="Acme", *, source=None, language="en", **card):
         ("Acme grew. Its CFO, Dana Roe, joined in 2020.", "head_of_finance", "Dana Roe"),
         ("Costs fell, said Dana Roe, Acme's finance director.", FINANCE, "Dana Roe"),
         ("# Acme\n\nDana Roe is the head of finance.", FINANCE, "Dana Roe"),
+        ("Acme named Dana Roe as its head of finance.", FINANCE, "Dana Roe"),
+        ("Acme's current CFO is Dana Roe.", FINANCE, "Dana Roe"),
+        ("# Acme\n\nThe plant opened. The firm has 40 staff.", "employees", "40"),
         ("Acme was founded in 1998 by Jo Roe.", "founded", "1998"),
         ("Acme was founded by Jo Roe and Al Poe in 1998.", "founder", "Jo Roe and Al Poe"),
         ("Acme was founded by Jo Roe and Al Poe in 1998.", "year founded", "1998"),
@@ -125,6 +128,9 @@ def test_a_plain_sentence_gives_its_value(text, column, value):
         ("Acme had revenue of €5m.", "revenue (USD):number"),
         ("Acme has more than 200 employees.", "employees:integer"),
         ("Acme has 20 temporary employees.", "employees:integer"),
+        ("The Acme pump factory has 40 employees.", "employees"),
+        ("The Acme factory opened in 2001. It has 40 employees.", "employees"),
+        ("Owner: Acme\nEmployees: 40", "employees"),
         ("Acme laid off 200 employees.", "employees"),
         ("The head of Acme spoke about finance.", FINANCE),
         ("Acme's former head of finance is Bo Poe.", FINANCE),
@@ -137,6 +143,11 @@ def test_a_plain_sentence_gives_its_value(text, column, value):
         ("Acme is profitable only in Europe.", "profitable:boolean"),
         ("# Acme\n\nFounded: 03/04/1998", "founded:date"),
         ("# Acme\n\nRevenue: n/a", "revenue"),
+        ("# Acme\n\nTotal current assets: $2m", "total assets"),
+        ("Acme's current assets were $2m.", "assets"),
+        ("Acme employs 20 temporary workers.", "employees:integer"),
+        ("Acme's Employee Stock Plan, as amended, is open.", "employees"),
+        ("# Acme\n\nThe plant opened in 2001. It employs 200 people.", "employees"),
         ("# Acme\n\nCost of revenue: $2m", "revenue"),
         ("# Acme\n\n| | Borealis |\n|-|-|\n| Revenue | $3m |", "revenue"),
         ("| Plant | Owner | Staff |\n|-|-|-|\n| Redwick | Acme | 40 |", "staff"),
@@ -146,7 +157,11 @@ def test_what_is_about_something_else_gives_no_value(text, column):
     assert cell_of(text, column).value is None
 
 
-DOWN = "| Company | Revenue ($m) | Founded |\n|-|-|-|\n| Borealis | 3 | 2005 |\n| Acme Inc. | 5.2 | 1998 |"
+DOWN = """| Company | Revenue ($m) | Founded |
+|-|-|-|
+| Borealis | 3 | 2005 |
+| Acme Inc. | 5.2 | 1998 |"""
+FARM = "# Wind at Brannock\n\nThe Brannock wind farm has 64 turbines with a total capacity of 9 MW."
 ACROSS = "| | Borealis | Acme |\n|-|-|-|\n| Revenue | $3m | $5m |\n| Listed | Yes | No |"
 YEARS = "# Acme\n\n(in millions)\n\n| | FY2023 | FY2022 |\n|-|-|-|\n| Total revenue | $52 | $47 |"
 
@@ -156,9 +171,12 @@ YEARS = "# Acme\n\n(in millions)\n\n| | FY2023 | FY2022 |\n|-|-|-|\n| Total reve
     [
         ("# Acme\n\n- **Founded:** 1998\n- **CFO:** Dana Roe", FINANCE, "Acme", "Dana Roe"),
         ("Name: Borealis\nStaff: 9\n\nName: Acme\nStaff: 40", "staff", "Acme", "40"),
+        ("Account: Acme\nStaff: 40\n\nAccount: Borealis\nStaff: 9", "staff", "Acme", "40"),
         ("**Acme**\n\nStaff: 40\n\n**Borealis**\n\nStaff: 9", "staff", "Acme", "40"),
         ("Revenue:\n\n- Borealis: $3m\n- Acme: $5m", "revenue", "Acme", "$5m"),
         ("- Borealis: founded in 2005\n- Acme: founded in 1998", "founded", "Acme", "1998"),
+        (FARM, "turbines:integer", "Brannock", 64),
+        (FARM, "capacity:number", "Brannock", 9),
         (DOWN, "founded", "Acme", "1998"),
         (DOWN, "revenue:number", "acme", 5_200_000),
         (ACROSS, "revenue", "Acme", "$5m"),
@@ -179,7 +197,8 @@ def test_a_labelled_line_or_a_table_gives_its_value(text, column, row, value):
     assert cell_of(text, column, row).value == value
 
 
-STARS = "星河科技成立于2010年，总部位于杭州，2023年实现营业收入12.5亿元。公司现有员工1200人，财务负责人是李明。"
+STARS = "星河科技成立于2010年，总部位于杭州，2023年实现营业收入12.5亿元。"
+STARS += "公司现有员工1200人，财务负责人是李明。"
 
 
 @pytest.mark.parametrize(
