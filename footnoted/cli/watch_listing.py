@@ -27,6 +27,8 @@ def print_watches(watches: Sequence[Watch]) -> None:
     for watch in watches:
         if watch.state == "unscheduled":
             say(f"{watch.id} has no Schedule. Make one with: footnoted watch resume {watch.id}")
+        if watch.check_state in ("paused", "interrupted"):
+            say(f"Go on with the {watch.check_state} check: footnoted watch run {watch.id}")
     if any(_is_due(watch) and not watch.checking for watch in watches):
         say("A check that is due starts once `footnoted serve` or `footnoted worker` is running.")
 
@@ -47,7 +49,7 @@ def print_watch(watch: Watch, changes: Sequence[Check]) -> None:
         "Checks": f"{watch.checks:,}, of which {watch.changes:,} found changes",
         "Last check": _last_check(watch),
         "Cause": watch.last_error,
-        "Under way": watch.checking,
+        "Under way": watch.checking and f"{watch.checking} ({watch.check_state})",
         "Next check": next_check(watch),
     }
     for name, value in facts.items():
@@ -79,7 +81,7 @@ def _row(watch: Watch) -> tuple[str, ...]:
         watch.state,
         _last_check(watch),
         _local(watch.last_changed_at),
-        "under way" if watch.checking else next_check(watch),
+        f"check {watch.check_state}" if watch.checking else next_check(watch),
         one_line(watch.query),
     )
 

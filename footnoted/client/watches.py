@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from footnoted.client import queues
 from footnoted.client.backend import ClientBackend, log
 from footnoted.client.run import Run
-from footnoted.errors import FootnotedError, NotFound
+from footnoted.errors import FootnotedError, NotFound, Unavailable
 from footnoted.jobs.options import run_key
 from footnoted.models.delivery import host_of
 from footnoted.models.report import Status
@@ -163,7 +163,7 @@ class OwnerWatches:
                     watches = await asyncio.gather(*(self._synced(w, schedules) for w in watches))
         except (FootnotedError, TimeoutError) as error:
             log.warning("The watches' states are as last stored. %s", str(error) or "It timed out.")
-        return await asyncio.to_thread(lambda: [self._view(watch) for watch in watches])
+        return [await self._shown(watch) for watch in watches]
 
     def _is_temporal_up(self) -> bool:
         from footnoted.temporal.connection import is_embedded
@@ -178,11 +178,21 @@ class OwnerWatches:
         return await asyncio.to_thread(self._watches.set_state, watch.job.key, state)
 
     async def _with_state(self, key: str, state: WatchState) -> Watch:
-        return await asyncio.to_thread(lambda: self._view(self._watches.set_state(key, state)))
+        return await self._shown(await asyncio.to_thread(self._watches.set_state, key, state))
+
+    async def _shown(self, watch: WatchRecord) -> Watch:
+        view = await asyncio.to_thread(self._view, watch)
+        check = await asyncio.to_thread(self._run, watch.checking)
+        if check is None or check.status.ended:
+            return view
+        state = "paused" if check.status is Status.PAUSED else "running"
+        with suppress(Unavailable):
+            if state == "running" and await self._backend.lacks_worker(check.task_queue):
+                state = "interrupted"
+        return view.model_copy(update={"checking": check.job.id, "check_state": state})
 
     def _view(self, watch: WatchRecord) -> Watch:
         job, last = watch.job, watch.last_check
-        check = self._run(watch.checking)
         report = self._run(watch.report.key) if watch.report else None
         changes = self._watches.changes(job.key, 1)
         return Watch(
@@ -193,7 +203,6 @@ class OwnerWatches:
             webhook_host=watch.webhook and host_of(watch.webhook),
             schedule_id=watch.schedule_id,
             report=report and report.job.id,
-            checking=check.job.id if check and not check.status.ended else None,
             last_checked_at=last and last.started_at,
             last_outcome=last and last.outcome,
             last_error=last and last.error,

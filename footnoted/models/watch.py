@@ -39,6 +39,7 @@ class Watch(Model):
     schedule_id: str  # in Temporal
     report: str | None = None  # the run that has its current report
     checking: str | None = None  # the run of a check that has not ended
+    check_state: Literal["running", "paused", "interrupted"] | None = None  # that check's
     checks: int = 0
     changes: int = 0  # how many of the checks found any
     last_checked_at: datetime | None = None

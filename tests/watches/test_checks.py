@@ -202,6 +202,7 @@ async def test_a_fault_of_the_research_pauses_its_check_too(client, world, folde
     run = await client.watches.run("w")
     with pytest.raises(RunPaused):
         await run.result()
+    assert (await client.watches.get("w")).check_state == "paused"
     world.reset()
     again = await client.watches.run("w")
     assert (again.id, (await again.result()).metadata.check.outcome) == (run.id, "first")
@@ -234,6 +235,8 @@ async def test_the_schedule_and_the_store_stay_in_step(client, worker, folder):
     # This is what a killed `watch run` leaves: a check on a queue that nobody serves.
     job = job_of_check(record_of(client, "w"), id := uuid.uuid4().hex, f"{id}.a")
     await temporal.start(claim(store, record_of(client, "w"), job, new_private()))
+
+    assert (await client.watches.get("w")).check_state == "interrupted"
 
     async def is_taken_over():
         await schedule.trigger()
