@@ -15,6 +15,12 @@ unread:
   too many levels of symbolic links: 符号链接层数过多
   not a regular file: 不是普通文件
   not a document: 不是文档
+  it has no documents: 其中没有文档
+  it has no names: 其中没有名称
+  it is larger than {n} MB: 超过 {n} MB
+  it has more than {n} columns: 超过 {n} 列
+  it has far more lines than a table's limit of {n} rows: 行数远超表格 {n} 行的上限
+  it is not a list, a CSV or a workbook. For a row about it, give it as one row (--row): 不是列表、CSV 或工作簿。如需以它为一行，请用 --row 指定
   larger than {n} MB: 超过 {n} MB
   it has folders more than {n} levels deep: 文件夹嵌套超过 {n} 层
   a link to another folder (pass it with --docs to read it): 这是指向其他文件夹的链接，如需读取，请用 --docs 指定

@@ -11,6 +11,7 @@ from footnoted.gateway.frames import Json
 from footnoted.models.evidence import locate
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job
+from footnoted.render import diff_page
 from footnoted.render.export import export
 from footnoted.render.html import fragment
 from footnoted.render.table import page as table_page
@@ -89,6 +90,8 @@ async def get_article(run: Task) -> Json:
 
 
 def _html(report: Report) -> str:
+    if diff := report.metadata.diff:
+        return diff_page.fragment(report, diff)
     table = report.metadata.table
     return table_page.fragment(report, table) if table else fragment(report)
 

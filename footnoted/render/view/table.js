@@ -21,7 +21,12 @@
     const body = table.tBodies[0];
     const keys = [...body.rows].map((row) => keyOf(row, heading?.cellIndex));
     keys.sort((a, b) => a.rank - b.rank || sign * byValue(a, b) || a.place - b.place);
-    body.replaceChildren(...keys.map(({ row }) => row));
+    // Rows that are in order stay where they are, so a change to one row is cheap.
+    let next = body.firstElementChild;
+    for (const { row } of keys) {
+      if (row === next) next = next.nextElementSibling;
+      else body.insertBefore(row, next);
+    }
   }
 
   document.addEventListener("click", (event) => {
