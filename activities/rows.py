@@ -60,7 +60,8 @@ class Rows(Activities):
                 count=len(found.rows),
                 notebook=await asyncio.to_thread(papers.put, read),
                 queries=new_queries(listing.queries, step.tried),
-                is_settled=found.each_file or found.is_cut or (not turn and bool(found.rows)),
+                is_cut=found.is_cut,
+                is_settled=found.each_file or (not turn and bool(found.rows)),
             )
 
         return await run_with_model(self._services, step, work)

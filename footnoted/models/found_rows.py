@@ -13,7 +13,7 @@ class FoundRows(Model):
     rows: list[Row] = []
     heading: str = ""  # what the rows are
     wanted: int = 0  # how many the topic asks for, if it says
-    is_cut: bool = False  # There are more than the table may have.
+    is_cut: bool = False  # There are more than the table, or the last reply, had room for.
     each_file: bool = False  # Every file of the run's folders is a row, and `rows` is empty.
     by_rules: bool = False  # No model chose them.
     list_title: str = ""  # the document whose list or table the rules took
@@ -31,6 +31,7 @@ class ListedRows(Model):
     count: int
     notebook: str  # It tells the next search what has been read.
     queries: list[str] = []
+    is_cut: bool = False
     is_settled: bool = False  # No further reading can change the list.
 
 

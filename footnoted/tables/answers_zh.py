@@ -33,7 +33,8 @@ _FORMS = [
         rf"{_WHO}{_HAVE}?{_ADVERBS}{C}{_KIND_OF_VALUE}{_ADVERBS}{_LINK}? ?(?P<value>{_FIGURE})",
         rf"{_WHO}{C}{_KIND_OF_VALUE}{_LINK} ?(?P<value>{P})",
         rf"{_WHO}{_HAVE}(?P<value>{_FIGURE})的?{C}",
-        rf"{_ADVERBS}(?:{R}|{_PRONOUN})?[于在自]? ?(?P<value>{P})起?(?:[在由].{{2,12}}?)?(?:正式)?{C}",
+        rf"{_ADVERBS}(?:{R}|{_PRONOUN})?[于在自]? ?(?P<value>{P})起?"
+        rf"(?:[在由].{{2,12}}?)?(?:正式)?{C}",
         rf"{_WHO}{C}{_KIND_OF_VALUE}(?:目前|现)?{_LINK} ?(?P<value>[^{P[0]}]+?)(?:担任|先生|女士)?",
     )
 ]

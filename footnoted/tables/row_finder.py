@@ -79,14 +79,12 @@ async def list_rows(
     kept = [row for row in before.rows if name_key(row.name) not in withdrawn]
     rows = distinct([*kept, *filter(None, (_named(subject, labels) for subject in reply.rows))])
     wanted = before.wanted or _if_asked_for(reply.wanted, step.job.request_text)
-    is_full = len(rows) >= most and not 0 < wanted <= most
-    found = FoundRows(
-        rows=rows[:most],
-        heading=heading,
-        wanted=wanted,
-        is_cut=len(rows) > most or (is_full and (reply.more or before.is_cut or wanted > most)),
-    )
-    return Listing(found, [passage.id for passage in labels.shown], reply.queries)
+    has_all = 0 < wanted <= len(rows)
+    has_more = reply.more and len(rows) > len(kept) and not has_all
+    is_cut = len(rows) > most or has_more or len(rows) == most < wanted
+    found = FoundRows(rows=rows[:most], heading=heading, wanted=wanted, is_cut=is_cut)
+    # If one reply had no room for all that the passages name, they are to be shown again.
+    return Listing(found, [] if has_more else [each.id for each in labels.shown], reply.queries)
 
 
 def caveats(found: FoundRows, count: int, unread: int, language: str) -> list[Caveat]:
@@ -116,14 +114,15 @@ def _named(subject: Subject, labels: PassageLabels) -> Row | None:
     name, note = one_line(subject.name), one_line(subject.note)
     if len(name) > MAX_NAME_CHARACTERS:
         return None
-    for passage in labels.find(labels.ids(subject.passages)):
-        parts = [passage.source.title, *passage.section, passage.header, passage.text]
-        text = readable("\n".join(parts))
-        if mentions(name, text):
-            is_quoted = len(note) <= _MAX_NOTE and mentions(note, text)
-            helps = is_quoted and name_key(note) != name_key(name)
-            return Row(name=name, details={"note": note} if helps else {})
-    return None
+    cited = (
+        readable("\n".join([each.source.title, *each.section, each.header, each.text]))
+        for each in labels.find(labels.ids(subject.passages))
+    )
+    if not (naming := [text for text in cited if mentions(name, text)]):
+        return None
+    is_quoted = len(note) <= _MAX_NOTE and any(mentions(note, text) for text in naming)
+    helps = is_quoted and name_key(note) != name_key(name)
+    return Row(name=name, details={"note": note} if helps else {})
 
 
 def _if_asked_for(count: int, request: str) -> int:

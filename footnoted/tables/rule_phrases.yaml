@@ -12,8 +12,8 @@ from_list:
   en: "No model chose the rows: they are those of a list in “{title}”, in its order."
   zh: "各行未经模型筛选，按原顺序取自《{title}》中的列表。"
 cut:
-  en: "The list of rows was cut at {count}, and more were found or asked for. To have more, raise --max-rows."
-  zh: "行数已达上限 {count}，其余的没有列入。如需更多，请调高 --max-rows。"
+  en: "The list of rows was cut at {count}, and more were found or asked for. To have more, raise --max-rows or name them with --rows."
+  zh: "只列入了前 {count} 行，其余的没有列入。如需更多，请调高 --max-rows，或用 --rows 指定。"
 too_few:
   en: "The topic asks for {wanted} rows, and only {count} could be found."
   zh: "主题要求 {wanted} 行，只找到 {count} 行。"

@@ -53,7 +53,7 @@ async def test_a_model_lists_rows_in_turns_and_only_what_a_passage_names_is_kept
     second = listing(("Brannock Bank", "Brannock Bank", "invented"), withdrawn=["Halvard Marine"])
     world.reply(first, when=LISTING)
     world.reply(second, when=LISTING)
-    run = await client.table("Three tidal power or wind plants", columns=["Capacity"])
+    run = await client.table("Three arrays like Orrin", columns=["Capacity"])
     report = await run.result()
 
     table = report.metadata.table
@@ -64,6 +64,15 @@ async def test_a_model_lists_rows_in_turns_and_only_what_a_passage_names_is_kept
     assert table.row_heading == "Plant"
     assert "> The topic asks for 3 rows, and only 2 could be found." in report.result
     assert [call.step for call in report.metadata.calls].count("list_rows") == 2
+
+
+async def test_a_list_too_long_for_one_reply_is_read_again_until_the_table_is_full(client, world):
+    names = [(name, name, "") for name in ("Orrin Sound", "Halvard Marine", "Ines Kallberg")]
+    world.reply(listing(*names[:1], more=True), when=LISTING)
+    world.reply(listing(*names[1:]), when=LISTING)
+    report = await (await client.table("Orrin Sound", columns=["Cost"], max_rows=2)).result()
+    assert [row.name for row in report.metadata.table.rows] == ["Orrin Sound", "Halvard Marine"]
+    assert "The list of rows was cut at 2" in report.result
 
 
 async def test_a_failed_search_pauses_and_an_empty_one_says_what_to_do(client, world):

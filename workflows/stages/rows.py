@@ -38,7 +38,7 @@ async def find_rows(context: RunContext) -> int:
 class _RowFinder:
     def __init__(self, context: RunContext) -> None:
         assert context.job.table
-        self._context, self._turns = context, context.job.table.turns
+        self._context, self._table = context, context.job.table
         self._model = context.model.portion(context.job.pipeline.shares.plan)
         self._listed: list[ListedRows] = []
         self._tried: list[str] = []
@@ -53,18 +53,21 @@ class _RowFinder:
         # A source that the person gave is the likeliest to hold the list, so it is read first.
         lookups = [Lookup(given=urls, why=job.query) for urls in await self._given()]
         lookups.append(Lookup(queries=[job.query], why=job.query))
-        last = len(lookups) + self._turns - 1
+        last = len(lookups) + self._table.turns - 1
         for turn in range(1, last + 1):
-            read = await self._read(lookups.pop(0), turn)
+            read = await self._read(lookup := lookups.pop(0), turn)
             if not read.reading and turn == last > 1:
                 break
             if not (listed := await self._list(read, last - turn)):
                 break
             self._listed.append(listed)
-            if listed.queries and not lookups:
+            is_full = listed.is_cut and listed.count == self._table.max_rows
+            if listed.is_cut:
+                lookups.insert(0, lookup)
+            elif listed.queries and not lookups:
                 queries = listed.queries[: job.pipeline.queries_per_turn]
                 lookups.append(Lookup(queries=queries, why=job.query))
-            if listed.is_settled or not lookups or turn == last:
+            if listed.is_settled or is_full or not lookups or turn == last:
                 break
             if self._context.was_told_to_finish():
                 break
