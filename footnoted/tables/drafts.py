@@ -6,6 +6,7 @@ from footnoted.models.research import Lookup
 from footnoted.models.row_steps import RowDraft, WhyStopped
 from footnoted.models.table import Cell, TableRow
 from footnoted.tables.reasons import said
+from footnoted.tables.values import with_bound
 
 
 def columns_of(job: Job) -> dict[str, Column]:
@@ -53,7 +54,7 @@ def ended(
             cell = Cell(empty=why, reason=said(why, language, failure=failure))
         elif unsearched and cell.empty == "not_found":
             cell = Cell(empty="failed", reason=unsearched)
-        cells[name] = cell
+        cells[name] = with_bound(cell)
     if unsearched and all(cell.empty == "failed" for cell in cells.values()):
         failure = failure or unsearched
     outcome = {"status": "failed" if failure else "done", "error": failure, "cells": cells}

@@ -216,9 +216,9 @@ class _AnswerReader:
         return self._refused("not_calculated" if answer.expression.strip() else "not_in_quote")
 
     def rivals(self) -> list[Passage]:
-        """Return where the model saw other sources disagree. Whether they do is for the judge."""
-        own = {self._shown[quote.passage_id].source.url for quote in self._quotes}
-        others = [passage for passage in self._shown.values() if passage.source.url not in own]
+        """Return where the model saw other passages disagree. Whether they do is for the judge."""
+        own = {quote.passage_id for quote in self._quotes}
+        others = [passage for passage in self._shown.values() if passage.id not in own]
         against = located(self._answer.conflicts, self._column.name, others, [])
         return [self._shown[quote.passage_id] for quote in against]
 

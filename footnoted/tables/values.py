@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import date
 
 from footnoted.models.columns import Column
-from footnoted.models.table import CellValue
+from footnoted.models.table import Cell, CellValue
 from footnoted.tables.reasons import said
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.numerals import NUMBER, tidy
-from footnoted.text.figures.parsing import figures, normalised
+from footnoted.text.figures.parsing import Amount, figures, normalised
 from footnoted.text.figures.units import CURRENCY, UNIT
 from footnoted.verification.judges.arithmetic.quantities import quantity
 
@@ -41,6 +41,7 @@ _BRACKETS = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
 _UNIT = re.compile(rf"(?:in )?[ ,]*(?:{CURRENCY}|{UNIT})?[ ,]*", re.I)
 _A_FIGURE = re.compile(rf"[-−(]?(?:(?:{CURRENCY}) ?)?\d")
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
+_BOUNDS = {"about": "≈", "over": ">", "under": "<"}
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "是", "有"), True),
     **dict.fromkeys(("false", "no", "否", "无", "没有"), False),
@@ -93,6 +94,21 @@ def readings(
     return [Typed(text, text, number=one.number) for one in meant] or [Typed(text, text)] * bool(
         text
     )
+
+
+def with_bound(cell: Cell) -> Cell:
+    """Show "more than 90,000" as ">90,000", since the value alone would pass for exact."""
+    if cell.working or isinstance(cell.value, bool) or not isinstance(cell.value, int | float):
+        return cell
+    meant = [one for one in figures(cell.text) if isinstance(one, Amount)]
+    bounds = {
+        one.bound
+        for quote in cell.quotes
+        for one in figures(quote.text)
+        if isinstance(one, Amount) and any(one.value == own.value for own in meant)
+    }
+    sign = _BOUNDS.get(bounds.pop(), "") if len(bounds) == 1 else ""
+    return cell.model_copy(update={"text": sign + cell.text})
 
 
 def _chosen(column: Column, text: str) -> str:

@@ -7,8 +7,10 @@ import pytest
 from footnoted.evidence.passages import split
 from footnoted.models.columns import Column
 from footnoted.models.evidence import Document, Source
+from footnoted.models.table import Cell
+from footnoted.models.verdicts import SourcedQuote
 from footnoted.tables.backing import is_stated, located, worked_out
-from footnoted.tables.values import readings, without_unit
+from footnoted.tables.values import readings, with_bound, without_unit
 
 REPORT = """# Results
 
@@ -171,3 +173,20 @@ def test_any_figure_follows_at_any_scale_and_no_neighbour_does():
             typed = readings(column, f"{value:.6f}".rstrip("0").rstrip("."), f"USD {wanted}")[0]
             assert typed.value == pytest.approx(value, rel=1e-3)
             assert is_stated(typed, quotes, cited) == follows, (text, typed)
+
+
+@pytest.mark.parametrize(
+    ("written", "quote", "text"),
+    [
+        ("90000", "We employed more than 90,000 people in 12 countries.", ">90,000"),
+        ("12", "We employed more than 90,000 people in 12 countries.", "12"),
+        ("$1.2 billion", "Sales were about $1.2 billion.", "≈$1,200,000,000"),
+        ("500", "员工不足500人。", "<500"),
+        ("500", "It has 500 staff, and over 500 suppliers.", "500"),
+    ],
+)
+def test_a_figure_that_its_source_only_bounds_is_shown_so(written, quote, text):
+    typed = readings(number(), written)[0]
+    quotes = [SourcedQuote(text=quote, passage_id="", url="")]
+    cell = with_bound(Cell(value=typed.value, text=typed.text, quotes=quotes))
+    assert (cell.value, cell.text) == (typed.value, text)
