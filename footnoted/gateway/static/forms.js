@@ -97,6 +97,7 @@ export function keep(form, name) {
 // A browser would word these in its own language, which may not be the interface's.
 function wordFault({ target }) {
   const { validity, min, max } = target;
+  target.closest("details")?.setAttribute("open", ""); // It can't be pointed at while folded away.
   const fault = ["valueMissing", "rangeUnderflow", "rangeOverflow"].find((name) => validity[name]);
   target.setCustomValidity((!fault && target.title) || t(`input.${fault ?? "invalid"}`, { min, max }));
 }

@@ -8,6 +8,7 @@ import { keyView } from "./key.js";
 import { profileView } from "./profile.js";
 import { redraw } from "./router.js";
 import { runView } from "./run.js";
+import { tableFormView } from "./table-form.js";
 import { language, otherLanguage, switchLanguage, t } from "./words.js";
 
 const main = document.querySelector("main");
@@ -16,6 +17,7 @@ let showing;
 function viewOfAddress(signal) {
   const [, place, id, view] = location.pathname.split("/");
   if (place === "runs") return runView(id, view, signal);
+  if (place === "table") return tableFormView(signal);
   return place === "profile" ? profileView(signal) : askView(signal);
 }
 

@@ -4,7 +4,7 @@ import { button, facts, fill, h, say, sleep } from "./dom.js";
 import { forkedFrom } from "./origin.js";
 import { presetName } from "./presets.js";
 import { stateName } from "./state.js";
-import { dollars, moment, t } from "./words.js";
+import { dollars, known, moment, t } from "./words.js";
 
 const PAGE = 20;
 const MOST_PER_CALL = 100;
@@ -79,14 +79,16 @@ function item(run) {
   const awaited = !run.completed_at && run.step?.endsWith("approval");
   const held = run.paused_by_fault ? "fault" : awaited && "approval";
   const state = held || stateName(run.status, run.outcome);
+  const kind = known(`kind.${run.mode}`);
   const cost = run.total_token_usage.cost_usd;
   return h(
     run.completed_at ? "li" : "li.live",
     h("a", { href: `/runs/${encodeURIComponent(run.task_id)}`, dir: "auto" }, run.query),
     facts(
+      kind && h("span.kind", kind),
       state !== "complete" && h(`b.${state}`, t(`state.${state}`)),
       moment(run.created_at),
-      presetName(run.mode),
+      !kind && presetName(run.mode),
       cost > 0 && dollars(cost),
       forkedFrom(run),
     ),

@@ -1,6 +1,6 @@
 // Read: the server's reading view, with a follow-up question. The open claim is in the address.
+import { askAgain } from "./again.js";
 import { get } from "./api.js";
-import { askAgain } from "./ask.js";
 import { offerContext } from "./context.js";
 import { h, notice, section } from "./dom.js";
 import { followUp } from "./follow.js";
@@ -13,14 +13,20 @@ import { day, t } from "./words.js";
 const rules = { createHTML: (markup) => markup };
 const policy = window.trustedTypes?.createPolicy("report", rules) ?? rules;
 
+/** A `div` with a reading view that the gateway has written. */
+export function parsed(html) {
+  const holder = h("div.article");
+  holder.innerHTML = policy.createHTML(html);
+  return holder;
+}
+
 export async function readView(report, signal) {
   const [id, session] = [encodeURIComponent(report.task_id), report.session_id];
   const [{ html, follow_up: options, rewrite: brief }, { tasks }] = await Promise.all([
     get(`/tasks/${id}/article`, signal),
     session ? get(`/tasks?limit=100&session_id=${session}`, signal) : { tasks: [] },
   ]);
-  const holder = h("div.article");
-  holder.innerHTML = policy.createHTML(html);
+  const holder = parsed(html);
   unlinkFiles(holder);
   // The server does not know the reader's time zone, so its date may be a day off.
   const article = holder.querySelector(".report");
@@ -72,7 +78,7 @@ function noteInAddress(name) {
 }
 
 /** A page on the web may not open a file. */
-function unlinkFiles(within) {
+export function unlinkFiles(within) {
   for (const link of within.querySelectorAll("a[href^='file:' i]"))
     link.replaceWith(h("span.name", link.textContent));
 }

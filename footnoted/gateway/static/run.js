@@ -1,23 +1,41 @@
-// What the three views of a run share: the bar that leads between them, and its exports.
+// What the views of a run share: the bar that leads between them, and its exports.
 import { call, get, send } from "./api.js";
 import { button, h } from "./dom.js";
 import { actions, confirmed } from "./forms.js";
 import { readView } from "./read.js";
 import { go } from "./router.js";
 import { hasEnded } from "./state.js";
+import { tableView } from "./table-run.js";
 import { understandView } from "./understand.js";
 import { watchView } from "./watch.js";
 import { t } from "./words.js";
 
-const VIEWS = { watch: watchView, read: readView, understand: understandView };
-const FORMATS = ["md", "html", "docx", "json", "bib", "ris"];
+const REPORT = {
+  views: { watch: watchView, read: readView, understand: understandView },
+  formats: ["md", "html", "docx", "json", "bib", "ris"],
+};
+// Any other kind of run is shown as a report is.
+const KINDS = {
+  table: {
+    views: { table: tableView, understand: understandView },
+    formats: ["csv", "xlsx", "json", "md", "html"],
+    exportsUnfinished: true,
+  },
+};
 
 export async function runView(id, asked, signal) {
   const report = await get(`/tasks/${id}`, signal);
-  const offered = Object.keys(VIEWS).filter((name) => name !== "read" || report.result);
-  const name = offered.includes(asked) ? asked : report.result ? "read" : "watch";
+  const { views, formats, exportsUnfinished } = KINDS[report.kind] ?? REPORT;
+  const offered = Object.keys(views).filter((name) => name !== "read" || report.result);
+  const name = offered.includes(asked) ? asked : offered.includes("read") ? "read" : offered[0];
   if (name !== asked) history.replaceState(null, "", `/runs/${id}/${name}`);
-  const { content, shown } = await VIEWS[name](report, signal);
+  const { problem, act } = actions();
+  const [erase, exports] = [deleteButton(report, act), menu(report, formats, act)];
+  erase.hidden = !hasEnded(report);
+  exports.hidden = !(report.result || exportsUnfinished);
+  // A view that stays when its run ends calls this.
+  const onEnd = () => (erase.hidden = false);
+  const { content, shown } = await views[name](report, signal, onEnd);
   const tab = (view) =>
     offered.includes(view)
       ? h(
@@ -26,24 +44,26 @@ export async function runView(id, asked, signal) {
           t(`view.${view}`),
         )
       : h("span", { "aria-disabled": "true" }, t(`view.${view}`));
-  const { problem, act } = actions();
   const bar = h(
     "div.runbar",
-    h("nav", { "aria-label": t("nav.run") }, Object.keys(VIEWS).map(tab)),
-    hasEnded(report) && menu(report, act),
+    h("nav", { "aria-label": t("nav.run") }, Object.keys(views).map(tab)),
+    h("div.tools", erase, exports),
   );
   const title = `${report.query.slice(0, 80)} · ${t(`view.${name}`)}`;
   return { title, content: [bar, h("div.wide", problem), content], shown };
 }
 
-function menu({ task_id, result }, act) {
-  const id = encodeURIComponent(task_id);
+function deleteButton({ task_id }, act) {
   const erase = act(async () => {
     if (!(await confirmed(t("delete.sure"), t("delete")))) return;
-    await send("DELETE", `/tasks/${id}`);
+    await send("DELETE", `/tasks/${encodeURIComponent(task_id)}`);
     go("/", { replace: true });
   });
-  if (!result) return button(t("delete"), erase, "link");
+  return button(t("delete"), erase, "link");
+}
+
+function menu({ task_id }, formats, act) {
+  const id = encodeURIComponent(task_id);
   const close = () => {
     details.open = false;
     details.firstChild.focus();
@@ -66,11 +86,11 @@ function menu({ task_id, result }, act) {
     h("summary", t("export")),
     h(
       "div",
-      FORMATS.map(item),
+      formats.map(item),
       location.pathname.endsWith("/read") && button(t("export.print"), print, "link"),
     ),
   );
-  return h("div.tools", button(t("delete"), erase, "link"), details);
+  return details;
 }
 
 /** A plain link could not send the key. */

@@ -1,6 +1,6 @@
 // The head of Watch: what the run does, what it has cost, what is wrong, and the controls.
+import { askAgain } from "./again.js";
 import { send } from "./api.js";
-import { askAgain } from "./ask.js";
 import { explained } from "./causes.js";
 import { button, facts, fill, h, notice, say, tell } from "./dom.js";
 import { actions, confirmed } from "./forms.js";
@@ -44,7 +44,7 @@ export function status(now, refresh) {
           : now.step || t("state.running"),
     );
     say(hold, t(paused() ? "resume" : "pause"));
-    hold.hidden = ended || !(now.plan || paused());
+    hold.hidden = ended || !(now.plan || paused() || (report.kind === "table" && state === "running"));
     finish.hidden = ended || !(paused() || now.canFinish);
     cancel.hidden = ended;
     meter.value = report.result ? 1 : now.progress;
@@ -57,6 +57,7 @@ export function status(now, refresh) {
     fill(
       totals,
       facts(
+        now.rowsDone,
         duration(elapsed),
         sources > 0 && t("sources.read", { n: sources }),
         calls.length > 0 && [t("tokens", { n: tokens }), dollars(cost)],
@@ -77,7 +78,10 @@ function trouble({ report, fault, waiting, error }) {
     const cause = explained({ ...error, message: report.error }, "failed");
     return notice("bad", t(`${state}.title`), cause, askAgain(report));
   }
-  if (state === "cancelled") return notice("calm", t("cancelled.title"), askAgain(report));
+  if (state === "cancelled") {
+    const title = t(report.kind === "table" ? "table.cancelled" : "cancelled.title");
+    return notice("calm", title, askAgain(report));
+  }
   if (state === "paused" && fault)
     return notice("bad", t("fault.title"), explained(fault, "fault"), t("fault.text"));
   if (cached)

@@ -2,7 +2,7 @@
 import { get } from "./api.js";
 import { understood } from "./brief.js";
 import { errorText, explained } from "./causes.js";
-import { bar, fill, h, notice, outside, row, section, sleep, table } from "./dom.js";
+import { bar, button, fill, h, notice, outside, row, section, sleep, table } from "./dom.js";
 import { redraw } from "./router.js";
 import { skippedSources } from "./skipped.js";
 import { hasEnded } from "./state.js";
@@ -12,6 +12,9 @@ import { dollars, duration, t } from "./words.js";
 
 const SCORES = ["completeness", "accuracy", "depth", "source_quality", "coherence", "relevance"];
 const REFRESH_SECONDS = 5;
+const UNSCORED = ["table", "diff", "check"];
+// The gateway reads a history for each child workflow, so a run with many is not read unasked.
+const MOST_REFRESHED = 50;
 
 export async function understandView(report, signal) {
   const [id, metadata] = [encodeURIComponent(report.task_id), report.metadata];
@@ -23,10 +26,16 @@ export async function understandView(report, signal) {
     h("div", h("p.quiet", t("loading"))),
   ];
 
+  const isScored = !UNSCORED.includes(report.kind);
+  const reload = button(t("steps.refresh"), drawSteps, "link");
+  reload.hidden = true;
+
   async function drawSteps() {
-    if (steps.querySelector("details[open]")) return; // someone is reading it
     try {
-      fill(steps, waterfall((await get(`/tasks/${id}/timeline`, signal)).spans));
+      const { spans } = await get(`/tasks/${id}/timeline`, signal);
+      const children = spans.flatMap((link) => link.children).filter((s) => s.kind === "workflow");
+      reload.hidden = hasEnded(report) || children.length <= MOST_REFRESHED;
+      fill(steps, waterfall(spans, metadata.table?.rows));
     } catch (error) {
       fill(steps, notice("calm", t("steps.gone"), errorText(error)));
     }
@@ -36,18 +45,19 @@ export async function understandView(report, signal) {
     const iterations = [];
     const onEvent = ({ payload: { iteration } }) =>
       iteration && iterations.push(iteration) && fill(rounds, scores({ iterations }));
-    follow(id, onEvent, signal);
+    if (isScored) follow(id, onEvent, signal);
     for (;;) {
       await sleep(REFRESH_SECONDS);
       const latest = await get(`/tasks/${id}`, signal);
       if (hasEnded(latest)) return redraw();
       fill(totals, figures(latest));
-      if (!document.hidden) await drawSteps();
+      const isBeingRead = steps.querySelector("details[open]");
+      if (!document.hidden && !isBeingRead && reload.hidden) await drawSteps();
     }
   }
 
-  drawSteps();
-  if (!hasEnded(report)) keepUp();
+  const drawn = drawSteps();
+  if (!hasEnded(report)) drawn.then(keepUp);
   const temporal = setup.temporal_ui
     ? outside(`${setup.temporal_ui}/${id}`, t("temporal.open"))
     : t("temporal.none");
@@ -64,8 +74,8 @@ export async function understandView(report, signal) {
           warnings.map((warning) => h("li", explained(warning, "warning.other"))),
         ),
       ),
-    section(t("scores"), rounds),
-    h("section", h("header", h("h2", t("steps")), h("p.quiet", temporal)), steps),
+    isScored && section(t("scores"), rounds),
+    h("section", h("header", h("h2", t("steps")), h("p.quiet", reload, " ", temporal)), steps),
     metadata.model_breakdown.length > 1 && section(t("models"), models(metadata.model_breakdown)),
     metadata.skipped.length > 0 &&
       section(t("skipped"), h("ul.remarks", metadata.skipped.map(skippedSources(id, signal)))),

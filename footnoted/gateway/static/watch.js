@@ -14,7 +14,7 @@ import { tree } from "./tree.js";
 import { known, language, t } from "./words.js";
 
 const POLL_SECONDS = 5; // a pause with no worker to confirm it is in no event
-const TURNS = ["WORKFLOW_STARTED", "workflow.paused", "workflow.resumed"];
+export const TURNS = ["WORKFLOW_STARTED", "workflow.paused", "workflow.resumed"];
 
 export async function watchView(first, signal) {
   const id = encodeURIComponent(first.task_id);
@@ -60,28 +60,29 @@ export async function watchView(first, signal) {
     if (hasEnded(now.report)) go(`/runs/${id}`, { replace: !now.report.result });
   }
 
-  async function tick() {
-    for (let second = 1; !hasEnded(now.report); second++) {
-      await sleep(1);
-      signal.throwIfAborted();
-      if (second % POLL_SECONDS || document.hidden) draw();
-      else await refresh();
-    }
-  }
-
   draw();
   watch();
-  tick();
+  tick(now, draw, refresh, signal);
   return { content: h("div.wide", head.node, review.node, brief, work, warned) };
 }
 
-function warning({ message, payload }) {
+/** Keeps the clock going until the run has ended. */
+export async function tick(now, draw, refresh, signal) {
+  for (let second = 1; !hasEnded(now.report); second++) {
+    await sleep(1);
+    signal.throwIfAborted();
+    if (second % POLL_SECONDS || document.hidden) draw();
+    else await refresh();
+  }
+}
+
+export function warning({ message, payload }) {
   const code = payload.cached_from ? "cached" : payload.code;
   return h("li", explained({ ...payload, message, code }, "warning.other"));
 }
 
 /** Takes from an event what the head of the view says. */
-function note(now, { type, message, payload, agent_id: agent }) {
+export function note(now, { type, message, payload, agent_id: agent }) {
   const cause = { ...payload, message };
   now.waiting = payload.passing && cause;
   now.canFinish = Boolean(payload.waiting_for);
