@@ -24,6 +24,16 @@ NAMING = {
     "GET /tasks/{task_id}/warnings": None,
     "GET /tasks/{task_id}/skip-reasons": None,
     "GET /tasks/{task_id}/export": None,
+    "GET /tasks/{task_id}/webhooks": None,
+    "GET /tasks/{task_id}/table": None,
+    "GET /tasks/{task_id}/table/records": None,
+    "GET /tasks/{task_id}/table/rows/{number}/article": None,
+    "GET /watches/{watch_id}": None,
+    "GET /watches/{watch_id}/changes": None,
+    "POST /watches/{watch_id}/pause": None,
+    "POST /watches/{watch_id}/resume": None,
+    "POST /watches/{watch_id}/run": None,
+    "DELETE /watches/{watch_id}": None,
     "GET /tasks/{task_id}/passages/{passage_id}": None,
     "GET /tasks/{task_id}/stream": None,
     "GET /stream/sse": None,
@@ -44,10 +54,10 @@ NAMING = {
     "DELETE /uploads/{upload_id}": None,
 }
 LISTING = ["GET /tasks", "GET /sessions", "GET /profile", "GET /profile/history", "GET /setup"]
-LISTING += ["GET /uploads"]
+LISTING += ["GET /uploads", "GET /watches", "GET /webhooks/secret"]
 SAME_FOR_ALL = ["GET /presets"]
 CHANGING = ["POST /tasks", "POST /tasks/stream", "PATCH /profile", "DELETE /profile/history"]
-CHANGING += ["POST /uploads"]
+CHANGING += ["POST /uploads", "POST /tables", "POST /diffs", "POST /watches"]
 
 
 @pytest.fixture
@@ -81,11 +91,16 @@ def test_what_a_route_names_is_not_found_by_another_key(ann, bob):
     waiting = held(ann, session_id=session)
     passage = report["metadata"]["citations"][0]["passages"][0]["id"]
     upload = ann.post("/uploads", files={"file": ("notes.txt", b"Tides.")}).json()["id"]
+    asked = {"topic": "Power stations", "rows": ["Orrin Sound"], "columns": ["Capacity"]}
+    table = finished(ann, ann.post("/tables", json=asked).json()["task_id"])["task_id"]
+    watch = ann.post("/watches", json={"from_run": report["task_id"]}).json()["id"]
+    ids = {"session_id": session, "passage_id": passage, "upload_id": upload, "watch_id": watch}
+    assert bob.post("/diffs", json={"old": table, "new": table}).status_code == 404
     for route, body in NAMING.items():
         method, path = route.split()
         steers = path.endswith(("review", "pause", "resume", "cancel"))
-        task = waiting if steers else report["task_id"]
-        url = path.format(task_id=task, session_id=session, passage_id=passage, upload_id=upload)
+        task = waiting if steers else table if "/table" in path else report["task_id"]
+        url = path.format(task_id=task, number=1, **ids)
         call = {"json": body, "params": {"workflow_id": task}}
         assert bob.request(method, url, **call).status_code == 404, route
         assert ann.request(method, url, **call).is_success, route
@@ -105,14 +120,17 @@ def test_lists_and_changes_stay_with_their_key(ann, bob, world):
     ann.patch("/profile", json={"preferred_domains": [f"{secret}.example"]})
     ann.post("/uploads", files={"file": (f"{secret}.txt", b"Tides.")})
     anns = finished(ann, ann.post("/tasks", json=body, headers=once).json()["task_id"])["task_id"]
+    watch = ann.post("/watches", json={"from_run": anns}).json()["id"]
+    marks = {"GET /setup": '"ann"', "GET /webhooks/secret": ann.get("/webhooks/secret").text}
 
     def shown(client, route):
         return client.request(*route.split()).text
 
     for route in LISTING:
-        mark = '"ann"' if route == "GET /setup" else secret
+        mark = marks.get(route, secret)
         assert mark in shown(ann, route), route
         assert mark not in shown(bob, route), route
+    ann.delete(f"/watches/{watch}")
 
     # The same session's name makes another session, which knows nothing of hers.
     before = len(world.requests)

@@ -177,4 +177,6 @@ async def test_order_focus_and_the_open_cell_outlast_updates_and_a_lost_gateway(
             await page.get_by_text("Export", exact=True).click()
             async with page.expect_download() as saved:
                 await page.get_by_role("button", name="CSV").click()
-            assert "Alder Marine,1200000000" in (await (await saved.value).path()).read_text("utf-8")
+            assert "Alder Marine,1200000000" in (await (await saved.value).path()).read_text(
+                "utf-8"
+            )
