@@ -9,6 +9,8 @@ import { profileView } from "./profile.js";
 import { redraw } from "./router.js";
 import { runView } from "./run.js";
 import { tableFormView } from "./table-form.js";
+import { watchDetailView } from "./watch-detail.js";
+import { watchListView } from "./watch-list.js";
 import { language, otherLanguage, switchLanguage, t } from "./words.js";
 
 const main = document.querySelector("main");
@@ -18,6 +20,7 @@ function viewOfAddress(signal) {
   const [, place, id, view] = location.pathname.split("/");
   if (place === "runs") return runView(id, view, signal);
   if (place === "table") return tableFormView(signal);
+  if (place === "watches") return id ? watchDetailView(id, signal) : watchListView(signal);
   return place === "profile" ? profileView(signal) : askView(signal);
 }
 
@@ -51,6 +54,7 @@ function masthead() {
       "nav",
       { "aria-label": t("nav.site") },
       link("/", t("nav.ask")),
+      link("/watches", t("nav.watches")),
       link("/profile", t("nav.profile")),
       other,
     ),

@@ -1,12 +1,15 @@
 // Read: the server's reading view, with a follow-up question. The open claim is in the address.
 import { askAgain } from "./again.js";
 import { get } from "./api.js";
+import { compareWith } from "./compare.js";
 import { offerContext } from "./context.js";
+import { drawDiff } from "./diff.js";
 import { h, notice, section } from "./dom.js";
 import { followUp } from "./follow.js";
 import { origin } from "./origin.js";
 import { offerToAsk } from "./passage.js";
 import { rewrite } from "./rewrite.js";
+import { keepUpToDate } from "./watch-form.js";
 import { day, t } from "./words.js";
 
 // The page's only markup from a string. The server has escaped every text in it.
@@ -27,10 +30,9 @@ export async function readView(report, signal) {
     session ? get(`/tasks?limit=100&session_id=${session}`, signal) : { tasks: [] },
   ]);
   const holder = parsed(html);
-  unlinkFiles(holder);
-  // The server does not know the reader's time zone, so its date may be a day off.
   const article = holder.querySelector(".report");
-  article.querySelector("header .facts > span").textContent = day(report.updated_at, article.lang);
+  if (report.metadata.diff) await drawDiff(article, report, signal);
+  unlinkFiles(holder);
   holder.addEventListener("evidence", ({ detail: name, target }) => {
     noteInAddress(name);
     unlinkFiles(target);
@@ -49,6 +51,9 @@ export async function readView(report, signal) {
     setTimeout(() => (history.scrollRestoration = "auto"));
   }
   addEventListener("travelled", onTravel, { signal });
+  if (report.metadata.diff) return { content: holder, shown };
+  // The server does not know the reader's time zone, so its date may be a day off.
+  article.querySelector("header .facts > span").textContent = day(report.updated_at, article.lang);
   const [follow, again] = [options && followUp(id, options), brief && rewrite(report, brief)];
   if (follow) offerToAsk(holder, follow.about, signal);
   const byline = article.querySelector("header .facts");
@@ -58,6 +63,7 @@ export async function readView(report, signal) {
     tasks.length > 1 && thread(id, tasks),
     follow?.node ?? h("p.quiet.follow", t("follow.none")),
     again?.node,
+    report.kind === "research" && [keepUpToDate(report), compareWith(report, signal)],
   ];
   return {
     content: [h("div.column.before", remark(report)), holder, h("div.column.after", after)],

@@ -14,8 +14,11 @@ const REPORT = {
   views: { watch: watchView, read: readView, understand: understandView },
   formats: ["md", "html", "docx", "json", "bib", "ris"],
 };
+const DIFF = { ...REPORT, formats: ["md", "html", "docx", "json"] };
 // Any other kind of run is shown as a report is.
 const KINDS = {
+  diff: DIFF,
+  check: DIFF,
   table: {
     views: { table: tableView, understand: understandView },
     formats: ["csv", "xlsx", "json", "md", "html"],

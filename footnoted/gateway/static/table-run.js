@@ -2,6 +2,7 @@
 import { askAgain } from "./again.js";
 import { get } from "./api.js";
 import { explained, technical } from "./causes.js";
+import { compareWith } from "./compare.js";
 import { fill, h, notice, section, sleep, tell } from "./dom.js";
 import { hasEnded, stateOf } from "./state.js";
 import { status } from "./status.js";
@@ -19,7 +20,7 @@ export async function tableView(first, signal, onEnd) {
   const now = { report: first, step: "", progress: 0, calls: [] };
   const [head, grid, panel] = [status(now, refresh), tableGrid(), evidencePanel(id, signal)];
   const [remarks, warnings] = [h("div"), h("ul.remarks")];
-  const warned = section(t("warnings"), warnings);
+  const [warned, later] = [section(t("warnings"), warnings), h("div")];
   let [seq, isStale, hasTurned] = [undefined, false, false];
 
   function draw() {
@@ -63,7 +64,10 @@ export async function tableView(first, signal, onEnd) {
       draw();
     }
     if (!hasEnded(first)) await fetchRows().then(refresh);
-    if (now.report.result) fill(warnings, await finalWarnings(id, signal));
+    if (now.report.result) {
+      fill(warnings, await finalWarnings(id, signal));
+      fill(later, compareWith(now.report, signal));
+    }
     onEnd();
     draw();
   }
@@ -73,7 +77,7 @@ export async function tableView(first, signal, onEnd) {
   keepUp();
   tick(now, draw, refresh, signal);
   const article = h("article.report.research-table", grid.node, panel.node);
-  return { content: [h("div.wide", head.node, remarks), article, h("div.wide", warned)] };
+  return { content: [h("div.wide", head.node, remarks), article, h("div.wide", warned, later)] };
 }
 
 const rowsDone = ({ done, failed, total }) =>
