@@ -63,7 +63,9 @@ class Output:
 
 def exit_status(report: Report) -> int:
     if report.status is Status.COMPLETED:
-        return terminal.NO_EVIDENCE if report.metadata.outcome == "no_evidence" else 0
+        table = report.metadata.table
+        is_empty = not table.has_values if table else report.metadata.outcome == "no_evidence"
+        return terminal.NO_EVIDENCE if is_empty else 0
     return 0 if report.status in (Status.QUEUED, Status.RUNNING) else terminal.FAILED
 
 

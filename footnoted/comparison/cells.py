@@ -170,6 +170,8 @@ def _is_equal(old: Cell, new: Cell) -> bool:
     if isinstance(one, bool | str | list) or isinstance(other, bool | str | list):
         return _folded(one) == _folded(other)
     assert one is not None and other is not None  # noqa: PT018
+    if {old.bound, new.bound} == {"over", "under"}:
+        return False
     if _folded(old.unit) == _folded(new.unit) or not (old.unit and new.unit):
         return math.isclose(one, other)
     before, after = (ParsedText(f"{cell.value} {cell.unit}").figures for cell in (old, new))

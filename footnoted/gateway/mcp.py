@@ -112,6 +112,7 @@ class Tools(ToolGroup):
         language: str | None = None,
         style: Style | None = None,
         max_cost: Dollars = None,
+        webhook: Webhook = None,
     ) -> Record:
         """Write a finished run's report again from its evidence, with no new search.
 
@@ -125,6 +126,7 @@ class Tools(ToolGroup):
             language=language,
             style=style,
             max_cost=max_cost,
+            webhook=webhook,
         )
         return {"id": run.id}
 

@@ -10,6 +10,7 @@ from footnoted.models.verification import JudgeName, Verdict
 
 CellValue = bool | int | float | str | list[str]  # A date is an ISO string.
 WhyEmpty = Literal["not_found", "not_applicable", "unquoted", "budget", "finished_early", "failed"]
+BOUND_SIGNS = {"about": "≈", "over": ">", "under": "<"}
 RowStatus = Literal["waiting", "running", "done", "failed"]
 
 
@@ -19,6 +20,7 @@ class Cell(Model):
     value: CellValue | None = None  # of the column's type, and in its unit if it names one
     text: str = ""  # the value as a reader is shown it
     unit: str = ""
+    bound: Literal["about", "over", "under"] | None = None  # if the source gives no exact figure
     verdict: Verdict | None = None
     confidence: float | None = None
     judge: JudgeName | None = None
@@ -51,3 +53,7 @@ class Table(Model):
     row_heading: str = ""
     columns: list[Column]
     rows: list[TableRow]
+
+    @property
+    def has_values(self) -> bool:
+        return any(cell.value is not None for row in self.rows for cell in row.cells.values())

@@ -73,12 +73,13 @@ def _save(connection: Connection, owner: str, kept: _Kept) -> None:
 
 
 def _questions(connection: Connection, owner: str, kept: _Kept) -> Generator[Asked, None, None]:
-    """Yield the history, newest first. A diff or a watch's check is nobody's question."""
+    """Yield the history, newest first. Nobody asked a diff, or a run that a watch began."""
     query = select(runs.c.id, runs.c.job, runs.c.created_at).where(runs.c.owner == owner)
     if kept.cleared_at:
         query = query.where(runs.c.created_at > kept.cleared_at)
     in_parts = query.order_by(runs.c.number.desc()).execution_options(yield_per=100)
     with connection.execute(in_parts) as rows:
         for id, stored, moment in rows:
-            if (job := Job.model_validate_json(stored)).kind not in ("diff", "check"):
+            job = Job.model_validate_json(stored)
+            if not (job.watch or job.compared):
                 yield Asked(task_id=id, query=job.query, asked_at=moment)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from footnoted.models.columns import Column
-from footnoted.models.table import Cell, CellValue
+from footnoted.models.table import BOUND_SIGNS, Cell, CellValue
 from footnoted.tables.reasons import said
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.numerals import NUMBER, tidy
@@ -41,7 +41,6 @@ _BRACKETS = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
 _UNIT = re.compile(rf"(?:in )?[ ,]*(?:{CURRENCY}|{UNIT})?[ ,]*", re.I)
 _A_FIGURE = re.compile(rf"[-−(]?(?:(?:{CURRENCY}) ?)?\d")
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
-_BOUNDS = {"about": "≈", "over": ">", "under": "<"}
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "是", "有"), True),
     **dict.fromkeys(("false", "no", "否", "无", "没有"), False),
@@ -98,7 +97,7 @@ def readings(
 
 def with_bound(cell: Cell) -> Cell:
     """Show "more than 90,000" as ">90,000", since the value alone would pass for exact."""
-    if cell.working or isinstance(cell.value, bool) or not isinstance(cell.value, int | float):
+    if cell.working or cell.bound or type(cell.value) not in (int, float):
         return cell
     meant = [one for one in figures(cell.text) if isinstance(one, Amount)]
     bounds = {
@@ -107,8 +106,9 @@ def with_bound(cell: Cell) -> Cell:
         for one in figures(quote.text)
         if isinstance(one, Amount) and any(one.value == own.value for own in meant)
     }
-    sign = _BOUNDS.get(bounds.pop(), "") if len(bounds) == 1 else ""
-    return cell.model_copy(update={"text": sign + cell.text})
+    if len(bounds) != 1 or (bound := bounds.pop()) not in BOUND_SIGNS:
+        return cell
+    return cell.model_copy(update={"bound": bound, "text": BOUND_SIGNS[bound] + cell.text})
 
 
 def _chosen(column: Column, text: str) -> str:

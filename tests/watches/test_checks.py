@@ -99,6 +99,7 @@ async def test_a_watch_tells_each_change_once_and_spends_nothing_between(
     assert research.job.max_tokens < 200_000
     assert changed.usage.total_tokens >= (await research.report()).usage.total_tokens > 0
     assert [each.task_id for each in await client.watches.changes("tides")] == [run.id]
+    assert await client.profile.history() == []
 
     world.reset()
     assert (await check(client, "tides")).metadata.check.outcome == "unchanged"

@@ -122,7 +122,7 @@ def _row(row: TableRow, *, quotes: bool) -> Record:
 
 
 def _cell(cell: Cell, *, quotes: bool) -> Record:
-    shown = {"unit", "verdict", "empty"}
+    shown = {"unit", "bound", "verdict", "empty"}
     shown |= set() if cell.verdict == "supported" else {"reason"}
     shown |= {"quotes", "conflicting", "working"} if quotes else set()
     fields = cell.model_dump(mode="json", include=shown, exclude_defaults=True)

@@ -63,8 +63,8 @@ def delimited(table: Table, sources: Sequence[Citation], language: str | None) -
 
 
 def _parts(column: Column) -> list[str]:
-    unit = ["unit"] if column.type in ("number", "integer") else []
-    return [*unit, "verdict", "quote", "source", "page", "note"]
+    of_a_number = ["unit", "bound"] if column.type in ("number", "integer") else []
+    return [*of_a_number, "verdict", "quote", "source", "page", "note"]
 
 
 def _evidence(entry: Entry, sources: Sequence[Citation], label: TableLabels) -> dict[str, str]:
@@ -79,6 +79,7 @@ def _evidence(entry: Entry, sources: Sequence[Citation], label: TableLabels) -> 
     quotes = entry.quotes
     return {
         "unit": entry.cell.unit,
+        "bound": entry.cell.bound or "",
         "verdict": entry.verdict,
         "quote": " […] ".join(without_targets(quote.text) for quote in quotes),
         "source": " ".join(dict.fromkeys(address(quote.citation) for quote in quotes)),

@@ -123,10 +123,12 @@ def _cited(cell: Cell, numbering: Numbering, passages: Mapping[str, Passage]) ->
 
 
 def _outcome(state: RunState, table: Table) -> Outcome:
-    if all(entry.cell.value is None for entry in entries(table)):
-        return "no_evidence"
     kinds = {caveat.kind for caveat in state.caveats} | {e.verdict for e in entries(table)}
-    return "degraded" if "degraded" in kinds else "partial" if kinds & _INCOMPLETE else "complete"
+    if "degraded" in kinds:
+        return "degraded"
+    if kinds & _INCOMPLETE:
+        return "partial"
+    return "complete" if table.has_values else "no_evidence"
 
 
 def _warnings(state: RunState, table: Table, skipped: Iterable[Skipped]) -> list[str]:

@@ -90,7 +90,7 @@ def _notices(state: RunState, table: Table, status: Status, label: TableLabels) 
     if sites := state.job.scope.only_domains:
         said.append(label("only_sites", subjects=label("separator").join(map(_text, sites))))
     is_quoted = status is Status.COMPLETED and not state.calls and "degraded" not in kinds
-    if is_quoted and any(entry.cell.value is not None for entry in entries(table)):
+    if is_quoted and table.has_values:
         said.append(label("table_extractive"))
     return said
 

@@ -11,7 +11,7 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from footnoted.models.report import Report
-from footnoted.models.table import Table
+from footnoted.models.table import BOUND_SIGNS, Table
 from footnoted.render.labels import name_of, readable_url, safe_url
 from footnoted.render.parsed import parse, printable, words_of
 from footnoted.render.table.cells import (
@@ -28,8 +28,8 @@ from footnoted.text.inline import without_targets
 
 # These are Excel's limits. It counts characters in UTF-16, and miscounts days before March 1900.
 _LONGEST_TEXT, _LONGEST_LINK, _MOST_DIGITS, _FIRST_DAY = 32_767, 2_000, 15, date(1900, 3, 1)
-# A workbook may hold only about 200 number formats, and each unit takes up to three.
-_MOST_UNITS = 50
+# A workbook may hold only about 200 number formats.
+_MOST_WITH_UNITS = 150
 _UNIT = re.compile(r"[\w %‰$€£¥/.°-]{1,24}")
 _NARROWEST, _WIDEST = 10, 50
 _STYLES: dict[str, dict[str, object]] = {
@@ -63,7 +63,7 @@ class _Formats:
     def __init__(self, book: Workbook) -> None:
         self._book = book
         self._made: dict[tuple[str, str], Any] = {}
-        self._units: set[str] = set()
+        self._with_units: set[str] = set()
 
     def of(self, style: str, number_format: str = "") -> Any:
         if (style, number_format) not in self._made:
@@ -73,13 +73,15 @@ class _Formats:
             self._made[style, number_format] = self._book.add_format(look | kind)
         return self._made[style, number_format]
 
-    def for_number(self, number: float, unit: str) -> str:
-        """Return a format that shows the unit. A number that may be a year gets no comma."""
+    def for_number(self, number: float, unit: str, sign: str) -> str:
+        """Return a format that shows the unit and a bound's sign. A likely year gets no comma."""
         digits = "#,##0" if number == int(number) else "#,##0.0#########"
         digits = digits if abs(number) >= 10_000 else "General"
-        if _UNIT.fullmatch(unit) and len(self._units) < _MOST_UNITS:
-            self._units.add(unit)
-        return f'{digits}" {unit}"' if unit in self._units else digits
+        digits = f'"{sign}"{digits}' if sign else digits
+        with_unit = f'{digits}" {unit}"'
+        if _UNIT.fullmatch(unit) and len(self._with_units) < _MOST_WITH_UNITS:
+            self._with_units.add(with_unit)
+        return with_unit if with_unit in self._with_units else digits
 
 
 class _Sheet:
@@ -109,17 +111,20 @@ class _Sheet:
             self._sheet.write_url(row, column, url)
         self.text(row, column, text, "link" if is_link else "")
 
-    def number(self, row: int, column: int, number: float, unit: str = "", style: str = "") -> None:
-        shown = self._formats.of(style, self._formats.for_number(number, unit))
+    def number(
+        self, row: int, column: int, number: float, unit: str = "", sign: str = "", style: str = ""
+    ) -> None:
+        shown = self._formats.of(style, self._formats.for_number(number, unit, sign))
         self._sheet.write_number(row, column, number, shown)
-        self._widen(column, f"{number:,} {unit}")
+        self._widen(column, f"{sign}{number:,} {unit}")
 
     def value(self, row: int, column: int, entry: Entry) -> None:
         value, style = entry.cell.value, _style(entry)
         if isinstance(value, bool):
             self._sheet.write_boolean(row, column, value, self._formats.of(style, "General"))
         elif isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**_MOST_DIGITS):
-            self.number(row, column, value, entry.cell.unit, style)
+            sign = BOUND_SIGNS.get(entry.cell.bound or "", "")
+            self.number(row, column, value, entry.cell.unit, sign, style)
         elif day := _day(entry):
             self._sheet.write_datetime(row, column, day, self._formats.of(style, "yyyy-mm-dd"))
             self._widen(column, str(day))
