@@ -21,13 +21,20 @@ import pytest
 from footnoted import ResearchClient, ResearchRequest, Settings, __version__
 from footnoted.models.names import PatchName
 from footnoted.models.request import Pipeline
+from footnoted.store import Store
 from footnoted.temporal.connection import connect
 from footnoted.temporal.replay.histories import fetch_workflow
 from footnoted.verification.audit.job import audit_job
 from tests.support.processes import keepers, kill, servers, wait_until_nothing_runs
 from tests.support.research import TIDAL, angle, job_for, plan_of, research, review_of, step_is
+from tests.support.site import running_site
+from tests.support.stored_runs import page, store_report
 from tests.support.waiting import wait_until
+from tests.tables.test_found_rows import listing
+from tests.watches.test_checks import COST, checked
 from tests.workflow.test_steering import until
+from tests.workflow.test_table_runs import hanging
+from tests.workflow.test_table_runs import start as start_table
 
 HISTORIES = Path(__file__).parent / "histories"
 UNFINISHED = Path(__file__).parent / "unfinished" / __version__
@@ -49,7 +56,7 @@ def name(request):
     return chosen
 
 
-async def save(name):
+async def save(name, saved_as):
     """Write one file for the run, and one for each child.
 
     If the run continued as new, the links before its last are NAME~1.json, NAME~2.json and so on.
@@ -58,7 +65,9 @@ async def save(name):
         histories = await fetch_workflow(service.client, name)
     links = [history for history in histories if history.workflow_id == name]
     for history in histories:
-        stem = history.workflow_id.replace("/", ".")
+        if history.workflow_id.partition("/")[0] != name:
+            continue  # A check's research is a run like any other.
+        stem = history.workflow_id.replace(name, saved_as).replace("/", ".")
         if history in links[:-1]:
             stem += f"~{links.index(history) + 1}"
         text = json.dumps(history.to_json_dict(), separators=(",", ":"))
@@ -67,11 +76,11 @@ async def save(name):
         (HISTORIES / f"{stem}.json").write_text(text + "\n")
 
 
-async def save_when_closed(name):
+async def save_when_closed(name, saved_as=None):
     async with connect(Settings()) as service:
         handle = service.client.get_workflow_handle(name)
         await asyncio.gather(handle.result(), return_exceptions=True)
-    await save(name)
+    await save(name, saved_as or name)
 
 
 def copy_database(source, target):
@@ -243,6 +252,59 @@ async def test_model_down(name, worker, world):
     report = await research(id=name, strategy="standard")
     assert report.metadata.outcome == "degraded"
     await save_when_closed(name)
+
+
+async def test_table(name, worker, world, temporal_client):
+    """One row is terminated, the table is paused, and it continues as new after two rows."""
+    rows = [f"Orrin Sound {letter * 2}" for letter in "ABC"]
+    stuck = world.reply(hang=True, when=rows[1])
+    async with ResearchClient.connect() as client:
+        run = await start_table(client, rows, id=name, rows_per_history=2, max_tokens=500_000)
+        await hanging(stuck)
+        await run.pause("Lunch")
+        await temporal_client.get_workflow_handle(f"{name}/row-2").terminate("Terminated.")
+        await run.resume()
+        table = (await run.result()).metadata.table
+    assert [row.status for row in table.rows] == ["done", "failed", "done"]
+    await save_when_closed(name)
+    assert (HISTORIES / f"{name}~1.json").exists()
+
+
+async def test_found_rows(name, worker, world):
+    world.reply(listing(("Orrin Sound", "Orrin Sound", "")), when=step_is("list_rows"))
+    async with ResearchClient.connect() as client:
+        run = await client.table("Arrays like Orrin", columns=["Capacity"], id=name)
+        assert [row.name for row in (await run.result()).metadata.table.rows] == ["Orrin Sound"]
+    await save_when_closed(name)
+
+
+async def test_diff(name, worker, world):
+    texts = {"slate": "The roof is made of slate.", "tin": "Tin covers the roof."}
+    with Store.open(Settings()) as store:
+        for id, text in texts.items():
+            store_report(store, id, [page(text)], [text])
+    async with ResearchClient.connect() as client:
+        await (await client.diff(*texts, id=name)).result()
+    assert asked(world, "compare")
+    await save_when_closed(name)
+
+
+async def test_watch(name, worker):
+    """The Schedule makes the first check. A person asks for two more, and one finds a change."""
+    async with running_site() as site, ResearchClient.connect() as client:
+        url = site.page("/cost", COST)
+        await client.watches.add(TIDAL, id="tides", strategy="quick", sources=[url])
+        await checked(client, "tides")
+        [first] = [run.job for run in await client.list() if run.job.kind == "check"]
+        checks = {f"{name}_first": first.id}
+        site.page("/cost", COST.replace("178", "150"))
+        for stem, outcome in ((name, "changed"), (f"{name}_unchanged", "unchanged")):
+            result = await (await client.watches.run("tides")).result()
+            assert result.metadata.check.outcome == outcome
+            checks[stem] = result.task_id
+        for stem, id in checks.items():
+            await save_when_closed(id, stem)
+        await client.watches.remove("tides")
 
 
 @pytest.mark.skipif(UNFINISHED.exists(), reason="saved already")
