@@ -10,7 +10,8 @@ from footnoted.models.verification import JudgeName, Verdict
 
 CellValue = bool | int | float | str | list[str]  # A date is an ISO string.
 WhyEmpty = Literal["not_found", "not_applicable", "unquoted", "budget", "finished_early", "failed"]
-BOUND_SIGNS = {"about": "≈", "over": ">", "under": "<"}
+# "Over" stands for both "more than" and "at least", so its sign must be true of both.
+BOUND_SIGNS = {"about": "≈", "over": "≥", "under": "≤"}
 RowStatus = Literal["waiting", "running", "done", "failed"]
 
 

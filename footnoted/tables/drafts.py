@@ -48,13 +48,13 @@ def ended(
         "search_failed", language, problem=draft.search_problem
     )
     cells = {}
-    for name in columns_of(job):
+    for name, column in columns_of(job).items():
         cell = draft.cells.get(name, Cell(empty="not_found", reason=said("nothing_read", language)))
         if why and name in waiting and cell.value is None:
             cell = Cell(empty=why, reason=said(why, language, failure=failure))
         elif unsearched and cell.empty == "not_found":
             cell = Cell(empty="failed", reason=unsearched)
-        cells[name] = with_bound(cell)
+        cells[name] = with_bound(cell, column)
     if unsearched and all(cell.empty == "failed" for cell in cells.values()):
         failure = failure or unsearched
     outcome = {"status": "failed" if failure else "done", "error": failure, "cells": cells}

@@ -41,6 +41,11 @@ _BRACKETS = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
 _UNIT = re.compile(rf"(?:in )?[ ,]*(?:{CURRENCY}|{UNIT})?[ ,]*", re.I)
 _A_FIGURE = re.compile(rf"[-−(]?(?:(?:{CURRENCY}) ?)?\d")
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
+_LIMIT = re.compile(
+    r"\b(?:max|min|maximum|minimum|highest|lowest|largest|smallest|top|limit|cap|ceiling|threshold)\b"
+    r"|最[高低多少大小长短]|[上下]限|限额|门槛",
+    re.I,
+)
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "是", "有"), True),
     **dict.fromkeys(("false", "no", "否", "无", "没有"), False),
@@ -95,8 +100,11 @@ def readings(
     )
 
 
-def with_bound(cell: Cell) -> Cell:
-    """Show "more than 90,000" as ">90,000", since the value alone would pass for exact."""
+def with_bound(cell: Cell, column: Column) -> Cell:
+    """Show "more than 90,000" as "≥90,000", since the value alone would pass for exact.
+
+    It is exact if the column asks for the limit itself, as "Highest fine" does of "up to $500".
+    """
     if cell.working or cell.bound or type(cell.value) not in (int, float):
         return cell
     meant = [one for one in figures(cell.text) if isinstance(one, Amount)]
@@ -107,6 +115,8 @@ def with_bound(cell: Cell) -> Cell:
         if isinstance(one, Amount) and any(one.value == own.value for own in meant)
     }
     if len(bounds) != 1 or (bound := bounds.pop()) not in BOUND_SIGNS:
+        return cell
+    if bound != "about" and _LIMIT.search(f"{column.name} {column.description}"):
         return cell
     return cell.model_copy(update={"bound": bound, "text": BOUND_SIGNS[bound] + cell.text})
 

@@ -24,7 +24,6 @@ from footnoted.render.export import export
 from footnoted.render.notebook import bundle
 from footnoted.render.table.cells import phrasebook
 from footnoted.render.table.result import MAX_WARNINGS, unfinished_table
-from footnoted.tables.values import with_bound
 from tests.support.reports import english
 from tests.support.sample_tables import Maker, cell, companies, job_for, read_sheet, running
 
@@ -110,11 +109,11 @@ def test_a_table_that_a_fault_left_empty_is_incomplete_and_exits_as_empty(make):
 
 def test_a_bound_stays_with_its_number(make):
     quote = make.quote("It has more than 90,000 staff.", "https://example.org/")
-    report = make.report(one_column([with_bound(cell(90_000, quote, text="90,000"))], "integer"))
+    report = make.report(one_column([cell(90_000, quote, bound="over")], "integer"))
     [record] = records(report)
     assert (record["Value"], record["Value: bound"]) == ("90000", "over")
     with zipfile.ZipFile(io.BytesIO(export(report, "xlsx").content)) as book:
-        assert "&quot;&gt;&quot;#,##0" in book.read("xl/styles.xml").decode()
+        assert "&quot;≥&quot;#,##0" in book.read("xl/styles.xml").decode()
 
 
 @pytest.mark.parametrize("cells", [[], [Cell(empty="not_found")]])

@@ -178,15 +178,23 @@ def test_any_figure_follows_at_any_scale_and_no_neighbour_does():
 @pytest.mark.parametrize(
     ("written", "quote", "text"),
     [
-        ("90000", "We employed more than 90,000 people in 12 countries.", ">90,000"),
+        ("90000", "We employed more than 90,000 people in 12 countries.", "≥90,000"),
         ("12", "We employed more than 90,000 people in 12 countries.", "12"),
         ("$1.2 billion", "Sales were about $1.2 billion.", "≈$1,200,000,000"),
-        ("500", "员工不足500人。", "<500"),
+        ("500", "员工不足500人。", "≤500"),
         ("500", "It has 500 staff, and over 500 suppliers.", "500"),
     ],
 )
 def test_a_figure_that_its_source_only_bounds_is_shown_so(written, quote, text):
     typed = readings(number(), written)[0]
     quotes = [SourcedQuote(text=quote, passage_id="", url="")]
-    cell = with_bound(Cell(value=typed.value, text=typed.text, quotes=quotes))
+    cell = with_bound(Cell(value=typed.value, text=typed.text, quotes=quotes), number())
     assert (cell.value, cell.text) == (typed.value, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "bound"), [("罚款", "under"), ("最高罚款", None), ("Max fine", None)]
+)
+def test_a_limit_is_exact_in_a_column_that_asks_for_it(name, bound):
+    quotes = [SourcedQuote(text="处500元以下罚款。", passage_id="", url="")]
+    assert with_bound(Cell(value=500, text="500", quotes=quotes), Column(name=name)).bound == bound
