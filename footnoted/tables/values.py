@@ -206,8 +206,9 @@ def _numbers(column: Column, text: str, unit: str) -> list[Typed]:
 def _typed(number: Number) -> Typed:
     value = int(number.face) if number.face % 1 == 0 else number.face
     decimals = len(f"{min(number.precision, 1):.15f}".rstrip("0").partition(".")[2])
-    may_be_a_year = number.scale == 1 and 1000 <= value <= 2200 and not decimals
-    digits = f"{value:{'' if may_be_a_year else ','}.{decimals}f}"
+    # A year or an id, such as an RFC's number, would be misread with a comma.
+    is_bare = number.scale == 1 and not decimals and 0 < value <= (2200 if number.unit else 9999)
+    digits = f"{value:{'' if is_bare else ','}.{decimals}f}"
     if number.scale == 1:
         unit = number.unit
     elif number.scale in _IN_ENGLISH and not _is_chinese(number.unit):
