@@ -28,6 +28,8 @@ _DENIES = re.compile(
 _HELPERS = re.compile(
     r"(?<=\bno) longer|(?<=\bnot) (?:yet|currently)|(?<=不)(?:可以|[能可得再会予])"
 )
+# These pairs of opposites give a figure its sign, however the sentence is ordered.
+_SIGNS = {pair for pair, _ in directions("rise profit")}
 _ONE = re.compile(r"(?<![-\w])one(?![-\w]| of\b| another)", re.IGNORECASE)
 _HALF_OF_DAY = re.compile(r"([ap])\.?m")
 # "Until 2024" and "before 2025" say the same.
@@ -241,9 +243,12 @@ def _is_reversed(ours: ParsedText, theirs: ParsedText) -> bool:
         return _is_denied(plain, denying)
     old, new = (set(words(text.text.casefold())) for text in (ours, theirs))
     before, after = directions(ours.text), directions(theirs.text)
-    is_turned = any((pair, 1 - side) in after - before for pair, side in before - after)
+    turned = {pair for pair, side in before - after if (pair, 1 - side) in after - before}
+    amounts = [figure for figure in ours.figures if isinstance(figure, Amount)]
+    if turned & _SIGNS and amounts and has_figures(theirs, amounts):
+        return True
     # "A is above B" and "B is below A" begin differently.
-    return is_turned and len(old ^ new) <= 4 and ours.words[:2] == theirs.words[:2]
+    return bool(turned) and len(old ^ new) <= 4 and ours.words[:2] == theirs.words[:2]
 
 
 def _is_denied(plain: ParsedText, denying: ParsedText) -> bool:

@@ -49,6 +49,12 @@ def reports(store, by_code):
         ("Dogs are not allowed on the beach.", "Dogs are banned from the beach.", None),
         ("Flood damage is not covered.", "Flood damage is excluded from cover.", None),
         ("The trust is chaired by Ada Lind.", "Dr Lind chairs the trust.", None),
+        ("Exports rose by 6% in May.", "In May, exports grew by 6%.", None),
+        (
+            "Exports rose by 6% in May.",
+            "In May, exports fell by 6%.",
+            ("Exports rose by 6% in May", "In May, exports fell by 6%"),
+        ),
         ("The interest rate is 4%.", "The interest rate is 4.2%.", ("4%", "4.2%")),
         ("The fee is $30 a year.", "The fee is €30 a year.", ("$30", "€30")),
         ("The margin was -3% last year.", "The margin was 3% last year.", ("-3%", "3%")),
