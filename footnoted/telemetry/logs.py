@@ -28,6 +28,8 @@ def set_up(settings: Settings, *, verbose: bool = False) -> None:
     handler.setFormatter(Lines(settings))
     logging.basicConfig(handlers=[handler], force=True)
     logging.getLogger("footnoted").setLevel(logging.INFO if verbose else logging.WARNING)
+    # A malformed upload is the caller's fault, and the caller is told.
+    logging.getLogger("python_multipart").setLevel(logging.ERROR)
 
 
 def hide(settings: Settings) -> None:

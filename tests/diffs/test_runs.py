@@ -207,7 +207,8 @@ def test_over_http_both_sides_open_and_outlive_their_runs(worker, keyed, store, 
         for side, text in (("old", STAFF), ("new", MORE_STAFF)):
             passage = diff["changes"][0][side]["quotes"][0]["passage_id"]
             assert api.get(f"/tasks/{task}/passages/{passage}").json()["text"] == text
-        assert "410 → 455" in api.get(f"/tasks/{task}/article").json()["html"]
+            assert text in api.get(f"/tasks/{task}/article").json()["html"]
+        assert "410 → 455" in api.get(f"/tasks/{task}/export?format=html").text
         assert api.get(f"/tasks/{task}/export?format=docx").is_success
 
 

@@ -93,11 +93,14 @@ async def main(paths):
         build_id="test",
         debug_mode=True,  # On a busy machine, a long history would be taken for a deadlock.
     )
-    found = {}
+    found, names = {}, []
 
     async def histories():
         for path in paths:
-            yield WorkflowHistory.from_json(path.name, path.read_text())
+            saved = json.loads(path.read_text())
+            started = saved["events"][0]["workflowExecutionStartedEventAttributes"]
+            names.append(path.name)
+            yield WorkflowHistory.from_json(started["workflowId"], saved)
 
     async with replayer.workflow_replay_iterator(histories()) as results:
         async for result in results:
@@ -108,7 +111,7 @@ async def main(paths):
                 faults.append(f"it took {len(given)} of {len(recorded)} steps")
             for today, (id, then) in zip(given, recorded, strict=False):
                 faults.extend(differences(today, then, f"the input of event {id}"))
-            found[result.history.workflow_id] = faults[:3]
+            found[names[len(found)]] = faults[:3]
             given.clear()
             faults.clear()
     print(json.dumps(found))
