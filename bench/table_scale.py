@@ -162,13 +162,19 @@ def checked(
         broken.append(f"a history has {events} events or {size:.1f} MB")
     steps, calls = {span.identity for span in run.spans}, [c for c in log if c["kind"] == "chat"]
     broken += [f"no step made the call {c['caller']}" for c in calls if c["caller"] not in steps]
+    # These replies had been sent, but not yet stored, when their worker was killed.
+    unstored = [
+        min((k for k in kills if k > c["start"] - 1), default=0) - c["start"] - c["seconds"]
+        for c in paid_again(run, log)
+    ]
     return {
         "histories": len(run.histories),
         "largest_history_events": f"{events} of 51200",
         "largest_history_mb": f"{size:.2f} of 50",
         "finished_model_calls": len(finished_calls(run, log)),
         "calls_cut_off_by_a_kill": sum(not call["answered"] for call in calls),
-        "replies_ended_at_a_kill": len(paid_again(run, log)),
+        "replies_ended_at_a_kill": len(unstored),
+        "most_seconds_before_the_kill": round(max([0, *unstored]), 2),
         "calls_reported_lost": len(run.report.metadata.lost_calls),
         "violations": broken,
     }
