@@ -10,6 +10,7 @@ from footnoted.documents.content import Unreadable, one_line
 from footnoted.documents.parse import decode, parse
 from footnoted.documents.sheets import HIDDEN_ROW
 from footnoted.models.columns import MAX_ROWS
+from footnoted.tables.naming import LEGAL_FORM
 from footnoted.tables.row_sheets import Line, is_heading
 from footnoted.text.tables import cells_of
 
@@ -101,7 +102,8 @@ def _delimited(text: str) -> Sheet:
     # In a file of one column, nobody quotes "Acme, Inc.".
     is_spaced = bool(delimiter) and text.count(f"{delimiter} ") >= parted
     has_one_heading = filled and len(filled[0]) == 1 and is_heading(filled[0][0])
-    if not delimiter or (is_spaced and (parted * 2 < len(filled) or has_one_heading)):
+    are_firms = all(LEGAL_FORM.fullmatch(f" {cell}") for line in filled for cell in line[1:])
+    if not delimiter or (is_spaced and (parted * 2 < len(filled) or has_one_heading or are_firms)):
         joined = [[f"{delimiter} ".join(line)] if line else [] for line in lines]
         return Sheet("one column", joined)
     return Sheet(f"columns parted by {_DELIMITERS[delimiter]}", lines)

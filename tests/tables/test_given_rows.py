@@ -46,6 +46,11 @@ def names(rows):
     return [row.name for row in rows]
 
 
+def test_a_legal_form_after_every_name_is_no_second_column(read):
+    _, rows = read("a.csv", "Acme, Inc.\nBorealis, Ltd.\n")
+    assert [row.name for row in rows] == ["Acme, Inc.", "Borealis, Ltd."]
+
+
 def workbook(**sheets):
     with xlsxwriter.Workbook(data := io.BytesIO()) as book:
         for name, lines in sheets.items():
