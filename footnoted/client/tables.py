@@ -121,7 +121,9 @@ def table_result(
         rows.append(instance)
         refused += [f"{row.name}: {refusal}" for refusal in refusals]
     if refused:
-        log.warning("%s refused %d values, such as %s", model.__name__, len(refused), refused[0])
+        log.warning(
+            "Values that %s refused: %d, such as %s", model.__name__, len(refused), refused[0]
+        )
     return TableResult(rows, report, filled, refused)
 
 

@@ -11,11 +11,12 @@ from footnoted.models.columns import Column
 from footnoted.models.evidence import Passage
 from footnoted.tables import answers_en, answers_zh
 from footnoted.tables.clauses import PRONOUN, Answer, Setting
-from footnoted.tables.column_words import ColumnWords, label_keys, measure_of
+from footnoted.tables.column_words import ColumnWords, label_keys, last_measure, measure_of
 from footnoted.tables.naming import mentions
 from footnoted.tables.periods import PERIOD, Period, period_of
 from footnoted.tables.row_subject import RowSubject
 from footnoted.tables.statements import Field, Sentence, statements
+from footnoted.tables.values import scale_in
 from footnoted.text.sentences import CJK
 
 # A header that says no more than that the cells under it hold values.
@@ -31,6 +32,11 @@ _NO_VALUE = re.compile(
 )
 _STATED_SCALE = re.compile(
     r"(?:[$€£¥] ?)?\bin (?:thousands|[mb]illions)\b|(?<=单位[:：])\s?[\u4e00-\u9fff]{1,6}", re.I
+)
+# A scale that is stated for a whole table is not meant for the first, and may not be for the rest.
+_UNSCALED = re.compile(r"\b(?:per (?:\w+ )?share|EPS|founded)\b|每股", re.I)
+_MAYBE_SCALED = re.compile(
+    r"\b(?:per|ratio|rate|employees|staff|headcount|stores|number of)\b|员工|人数|数量|率", re.I
 )
 _HAN = re.compile(f"[{CJK}]")
 _PRONOUN = re.compile(rf"{PRONOUN}|[其它他她该]")
@@ -176,7 +182,15 @@ class CandidateFinder:
             if is_named or subject.is_under(passage, field.lead_in, field.owner):
                 period = period_of("; ".join(labels)) or _period_above(passage, field.lead_in)
                 rank = Rank.CARD if passage.is_card else Rank.PLAIN
-                unit = _unit([*labels, *captions], passage)
+                own = telling and (measure_of(telling[0]) or last_measure(telling[0]))
+                unit = own or _unit([*labels, *captions], passage)
+                if telling and not own and scale_in(unit) != 1:
+                    if _UNSCALED.search(telling[0]):
+                        unit = ""
+                    elif _MAYBE_SCALED.search(telling[0]) and not re.search(
+                        "[%A-Za-z]", field.value
+                    ):
+                        rank, unit = Rank.LOOSE, ""
                 value = field.value.rstrip("。；;") if _HAN.search(field.value) else field.value
                 yield words.column.name, Candidate(passage, field.quote, value, period, rank, unit)
 

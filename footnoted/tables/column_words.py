@@ -25,6 +25,8 @@ _MEASURE = (
 _BRACKETS = re.compile(r" ?[(（\[]([^()（）\[\]]*)[)）\]]")
 _ONLY_MEASURE = re.compile(rf"(?:{_MEASURE}|\d|loss|(?-i:[A-Z]{{2,5}}))*+", re.I)
 _LAST_MEASURE = re.compile(rf"(?:^|[ ,])(?:in )?{_MEASURE}{{1,6}}+$", re.I)
+_UNIT_IN_BRACKETS = re.compile(rf"(?:(?-i:[A-Z]{{3}}) )?{_MEASURE}++", re.I)
+_NAMES_A_TIME = re.compile(r"\b(?:year|day|time|month)s?$|^[年日]$", re.I)
 # These say what kind of value is wanted, as in "number of employees" and "year founded".
 _KIND_OF_VALUE = re.compile(rf"{NEUTRAL}|number|count|amount|names?|dates?|year")
 _HAN_KIND_OF_VALUE = re.compile(
@@ -110,16 +112,25 @@ def label_keys(label: str) -> tuple[str, ...]:
 
 def measure_of(label: str) -> str:
     """Return the unit or the scale that a label gives in brackets, as "Revenue ($m)" does."""
-    inner = (found[1] for found in _BRACKETS.finditer(label))
-    return next((words for words in inner if re.fullmatch(rf"{_MEASURE}++", words, re.I)), "")
+    inner = (PERIOD.sub("", found[1]).strip(" ,") for found in _BRACKETS.finditer(label))
+    return next(filter(_UNIT_IN_BRACKETS.fullmatch, inner), "")
+
+
+def last_measure(label: str) -> str:
+    """Return the unit or the scale that ends a label, as in "Revenue, $m" but not "Series B"."""
+    label = " ".join(PERIOD.sub(" ", label.replace("_", " ")).split())
+    found = None if _NAMES_A_TIME.search(label) else _LAST_MEASURE.search(label)
+    if not found or re.search(r"(?:\d|\bper)$", label[: found.start()], re.I):
+        return ""
+    words = found[0].strip(" ,:：")
+    return "" if re.fullmatch("[A-Za-z]|in", words) else words
 
 
 def _bare(label: str) -> str:
     label = PERIOD.sub(" ", label.replace("_", " "))
     label = _BRACKETS.sub(lambda f: "" if _ONLY_MEASURE.fullmatch(f[1]) else f[0], label)
     label = " ".join(label.split()).strip(" :：?？")
-    is_kind = re.search(r"\b(?:year|day|time|month)s?$|^[年日]$", label, re.I)
-    return label if is_kind else _LAST_MEASURE.sub("", label)
+    return label if _NAMES_A_TIME.search(label) else _LAST_MEASURE.sub("", label)
 
 
 def _spellings(name: str) -> list[str]:

@@ -18,14 +18,15 @@ from footnoted.models.verdicts import SourcedQuote
 from footnoted.models.verification import Quote
 from footnoted.tables.backing import sourced
 from footnoted.tables.candidates import Candidate, CandidateFinder, Rank
-from footnoted.tables.column_words import ColumnWords
+from footnoted.tables.column_words import ColumnWords, measure_of
 from footnoted.tables.naming import mentions, name_key
-from footnoted.tables.periods import Period, is_within, period_of, recency, years
+from footnoted.tables.periods import PERIOD, Period, is_within, period_of, recency, years
 from footnoted.tables.reasons import said
 from footnoted.tables.row_subject import RowSubject
-from footnoted.tables.values import Typed, readings, scale_in
+from footnoted.tables.values import Typed, is_in_another_unit, readings, scale_in, units_in
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import holds, scaled
+from footnoted.text.figures.numerals import NUMBER
 from footnoted.text.figures.parsing import Amount, Figure, figures
 from footnoted.text.sentences import count_words
 from footnoted.text.wording import negated
@@ -37,6 +38,16 @@ _LONGEST_SHOWN = 60  # characters of a value, within a reason
 _LONGEST_CHOICE = 4  # words of a value that is taken for the choice that it holds
 _BETWEEN_ITEMS = re.compile(r"[;；、，]|,(?!\d)(?: and\b)?| and ")
 _REMARK = re.compile(r" ?[(（][^()（）]*[)）]$")
+# Any other word before a number makes it something else, as in "down 12%" or "see page 12".
+_OPENS_WITH_A_NUMBER = re.compile(
+    r"(?:\W|[A-Z]{1,3}(?![A-Za-z])|大?约为?|将?近|人民币|负|(?i:about|around|roughly|approx[a-z]*"
+    rf"|nearly|almost|just|some|an estimated|circa|ca?\.|minus|in)(?![a-z]))*?(?i:{NUMBER})"
+)
+_QUALIFIER = re.compile(
+    r"\b(?:loss|deficit|forecast|projected|expected|planned|target|guidance)\b|^(?:before|after)\b"
+    "|亏损|预计|计划|目标",
+    re.I,
+)
 
 _Reading = tuple[Candidate, Typed]
 
@@ -107,21 +118,36 @@ def _typed(words: ColumnWords, found: Candidate, language: str) -> Typed | None:
         return replace(text, text=f"{text.text} ({found.unit})", unit=found.unit)
     if found.rank >= Rank.LOOSE:
         return None
+    if column.type in ("number", "integer", "date") and _is_qualified(column, written):
+        return None
     if found.is_so is not None:
         written = str(found.is_so)
     elif column.type == "list":
         return next(iter(readings(column, _BETWEEN_ITEMS.split(written.rstrip(".")))), None)
     elif column.choices:
         written = _choice(column, written)
+    elif column.type == "boolean":
+        written = _REMARK.sub("", written)
     elif column.type != "date":
-        return _number(column, _REMARK.sub("", written) or written, found.unit, language)
+        return _number(column, written, found.unit, language)
     elif any(isinstance(each, Date) and each.either_way for each in figures(written)):
         return None
     return next(iter(readings(column, written, language=language)), None)
 
 
+def _is_qualified(column: Column, written: str) -> bool:
+    """Whether a typed value would drop a word that matters, as "$5m (forecast)" has."""
+    asked = f"{column.name} {column.description}".lower()
+    return any(word.lower() not in asked for word in _QUALIFIER.findall(written))
+
+
 def _number(column: Column, written: str, unit: str, language: str) -> Typed | None:
     """A number must be no bound, and must be in the unit that the column names, if it names one."""
+    if (remark := _REMARK.search(written)) and remark.start():
+        written = written[: remark.start()]
+        unit = measure_of(remark[0]) or unit
+    if not (_OPENS_WITH_A_NUMBER.match(written) or PERIOD.fullmatch(written)):
+        return None
     if any(
         isinstance(each, Amount) and each.bound in ("over", "under") for each in figures(written)
     ):
@@ -132,19 +158,10 @@ def _number(column: Column, written: str, unit: str, language: str) -> Typed | N
         unit = f"{currency[0]} {unit}".strip()
     # A source's number with no scale is meant in full, which is the last of the readings.
     found = readings(column, written, unit * is_bare, language)[-1:]
-    has_own_unit = found and _units(column.name) and _units(found[0].unit)
-    if not found or (has_own_unit and _units(column.name) != _units(found[0].unit)):
+    if not found or is_in_another_unit(column, found[0]):
         return None
-    return found[0]
-
-
-def _units(text: str) -> set[tuple[str, float]]:
-    written = (each for word in re.split(r"[ _()（）]", text) for each in figures(f"2 {word}"))
-    return {
-        (each.dimension, each.size)
-        for each in written
-        if isinstance(each, Amount) and each.dimension
-    }
+    asked, own = units_in(column.name), units_in(found[0].unit)
+    return None if asked and own and asked != own else found[0]
 
 
 def _choice(column: Column, written: str) -> str:

@@ -25,7 +25,7 @@ from footnoted.tables.backing import cited_working, is_stated, located, sourced,
 from footnoted.tables.checking import claim_of
 from footnoted.tables.drafts import columns_of, turns_left
 from footnoted.tables.reasons import said
-from footnoted.tables.values import Typed, readings
+from footnoted.tables.values import Typed, is_in_another_unit, readings
 
 TOKENS_PER_CELL = 180
 _CONTENTS_TOKENS, _MAX_FINDS, _MAX_PASSAGES = 1500, 3, 8
@@ -208,6 +208,8 @@ class _AnswerReader:
         if not (meant := readings(self._column, answer.value, answer.unit, language)):
             has_choices = self._column.choices and self._column.type in ("text", "list")
             return self._refused("no_choice" if has_choices else "wrong_type")
+        if is_in_another_unit(self._column, meant[0]):
+            return self._refused("wrong_unit")
         stated = next((one for one in meant if is_stated(one, self._quotes, self.cited)), None)
         if answer.expression.strip() and (calculated := self._calculated(meant, stated)):
             return calculated

@@ -43,6 +43,9 @@ not_calculated:
 wrong_type:
   en: The model's answer is not one value of the type {type}.
   zh: 模型的答案不是一个 {type} 类型的值。
+wrong_unit:
+  en: The model's answer is not in the unit that the column names.
+  zh: 模型的答案没有使用该列指定的单位。
 no_choice:
   en: The model's answer is not among the column's choices.
   zh: 模型的答案不在该列的选项之内。

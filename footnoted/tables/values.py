@@ -12,14 +12,14 @@ from footnoted.tables.reasons import said
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.numerals import NUMBER, tidy
 from footnoted.text.figures.parsing import Amount, figures, normalised
-from footnoted.text.figures.units import CURRENCY, UNIT
+from footnoted.text.figures.units import CURRENCIES, CURRENCY, UNIT
 from footnoted.verification.judges.arithmetic.quantities import quantity
 
 MAX_TEXT, MAX_ITEMS, _MAX_UNIT = 1000, 50, 40
 
 # A scale counts where it is part of a unit, and not in "over 5 million", "per million" or 每万人.
 _IN_A_UNIT = r"(?<![\d每百千万十])(?<!\d )(?<!\bper )(?<!\bnot )(?<!\bnot in )"
-_MONEY = r"(?:(?<=[$€£¥])|(?<=[$€£¥] )|(?<=(?-i:\b[A-Z]{3} )))"
+_MONEY = r"(?:(?<=[$€£¥])|(?<=[$€£¥] )|(?<=(?-i:\b[A-Z]{3} ))|(?<=\b(?:usd|eur|gbp) ))"
 _SCALE_PATTERNS = {
     1e12: r"\b(?:trillions?|tn)\b|万亿",
     1e9: rf"\b(?:billions?|bn)\b|{_MONEY}b\b|十亿",
@@ -35,10 +35,21 @@ _IN_ENGLISH = {1e3: "thousand", 1e6: "million", 1e9: "billion", 1e12: "trillion"
 _IN_CHINESE = {1e3: "千", 1e4: "万", 1e6: "百万", 1e8: "亿", 1e9: "十亿", 1e12: "万亿"}
 _PERCENT = re.compile(r"%|\bper ?cent\b|百分比", re.I)
 _NUMBER = re.compile(rf"(?P<power>\d{{1,9}}(?:\.\d{{1,15}})?e[-+]?\d\d?\b)|{NUMBER}", re.I)
-_CURRENCY = re.compile(CURRENCY)
+_CURRENCY = re.compile(rf"\b[A-Z]{{1,2}}\$|{CURRENCY}")
+_CURRENCY_CODE = re.compile(r"\b[A-Z]{3}(?= ?$)")
 _NEGATIVE = re.compile(rf"(?:[-−–]|\bminus |负) ?(?:{CURRENCY})? ?$|^\W*\((?:{CURRENCY})? ?$")
 _BRACKETS = re.compile(r"(.+?) ?[(（]([^()（）]+)[)）]")
 _UNIT = re.compile(rf"(?:in )?[ ,]*(?:{CURRENCY}|{UNIT})?[ ,]*", re.I)
+_OTHER_CURRENCY = re.compile(
+    r"\b(?:(?!US)[A-Z]{1,2}\$|(?:AUD|BRL|CAD|CHF|DKK|HKD|INR|KRW|NOK|NZD|SEK|SGD)\b)|港[元币]"
+)
+# A description names a unit as "in megawatts" does, and not as "the cost for one year" does.
+_SCALE_WORD = r"(?:(?:thousand|[mb]illion)s?(?: of)?|[mb]n?|[百千万亿]+?)"
+_ASKED_UNIT = re.compile(
+    rf"(?:^|[,;，；(（] ?|\bin |单位[:：为]? ?)(?:{_SCALE_WORD} ?)??(?P<unit>{CURRENCY}|{UNIT})"
+    rf"(?: ?{_SCALE_WORD})?(?=$|[,;.，；。)）])",
+    re.I,
+)
 _A_FIGURE = re.compile(rf"[-−(]?(?:(?:{CURRENCY}) ?)?\d")
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
 _LIMIT = re.compile(
@@ -151,7 +162,33 @@ def _date(text: str) -> list[Typed]:
 
 def scale_in(text: str) -> float:
     """Return the scale that a unit or a column's wording names, or else 1."""
-    return next((scale for scale, words in _SCALES.items() if words.search(text)), 1)
+    spaced = text.replace("_", " ")  # as in a model's field, "revenue_millions"
+    return next((scale for scale, words in _SCALES.items() if words.search(spaced)), 1)
+
+
+def units_in(text: str) -> set[tuple[str, float]]:
+    """Return the dimension and size of each unit among the words."""
+    written = (each for word in re.split(r"[ _()（）]", text) for each in figures(f"2 {word}"))
+    return {
+        (each.dimension, each.size)
+        for each in written
+        if isinstance(each, Amount) and each.dimension
+    }
+
+
+def is_in_another_unit(column: Column, typed: Typed) -> bool:
+    """Whether a number is in gigawatts or euros, say, and its column asks for MW or dollars."""
+    name = re.sub(r"(?<!per)_(?=[^_]*$)", ", ", column.name)  # as in "capacity_mw"
+    wordings = (*_ASKED_UNIT.finditer(name, 1), *_ASKED_UNIT.finditer(column.description))
+    words = " ".join(found["unit"] for found in wordings)
+    if _OTHER_CURRENCY.search(typed.unit):  # A bare "$" may be any country's.
+        return bool(re.search(r"\b(?:US|EUR|GBP|RMB|CNY|JPY)|[€£]|[美欧]元", words, re.I))
+    asked, own = units_in(words), units_in(typed.unit)
+
+    def kinds(units: set[tuple[str, float]]) -> set[str]:
+        return {"money" if dimension in CURRENCIES else dimension for dimension, _ in units}
+
+    return not asked & own and bool(kinds(asked) & kinds(own))
 
 
 def without_unit(name: str) -> str:
@@ -170,7 +207,9 @@ def number_in(written: str, unit: str = "") -> Number | None:
         return None
     before, digits, after = text[: found[0].start()], found[0][0], text[found[0].end() :]
     currency = _CURRENCY.search(before)
-    if currency and re.match(r" ?[mb]\b", after, re.I):  # as in $5m
+    money = currency or _CURRENCY_CODE.search(before)
+    if money and re.match(r" ?[mb]\b", after, re.I):  # as in $5m or CHF 5m
+        currency = money
         digits, after = f"{digits} {after.strip()[0]}n", after.strip()[1:]
     if found[0]["power"]:
         mantissa, _, exponent = digits.lower().partition("e")

@@ -126,6 +126,18 @@ async def test_a_row_is_filled_checked_and_mended_from_its_own_document(client, 
     assert (row.queries, [c for c in world.stats()["log"] if c["kind"] == "search"]) == ([], [])
 
 
+async def test_an_answer_in_another_unit_than_the_columns_is_asked_again(client, world, tmp_path):
+    quote = "Alder has a capacity of 1.2 GW."
+    answers = [found("1.2", quote, unit="GW"), found("1200", quote, unit="MW")]
+    answer_with(world, {"Capacity": answers})
+    judge_with(world, lambda claim: (quote, "supported", {}))
+    rows, columns = [file_row(tmp_path, "Alder", quote)], ["Capacity:number:in megawatts"]
+    run = await client.table("Makers", rows=rows, columns=columns)
+
+    cell = (await run.result()).metadata.table.rows[0].cells["Capacity"]
+    assert (cell.value, cell.unit, cell.verdict) == (1200, "MW", "supported")
+
+
 async def test_a_wrong_cell_is_not_supported_though_the_judge_agrees(client, world, tmp_path):
     answers = {
         "Revenue in 2023": [found("41377000", REVENUE, unit="USD")] * 2,

@@ -8,6 +8,7 @@ from footnoted.evidence.passages import split
 from footnoted.models.columns import Column, Row, TableSpec
 from footnoted.models.evidence import Document, Source
 from footnoted.tables.extractive import extract_cells
+from footnoted.tables.given_columns import parse_column
 from footnoted.text.outline import passage_of
 from tests.support.research import job_for
 
@@ -195,6 +196,48 @@ YEARS = "# Acme\n\n(in millions)\n\n| | FY2023 | FY2022 |\n|-|-|-|\n| Total reve
 )
 def test_a_labelled_line_or_a_table_gives_its_value(text, column, row, value):
     assert cell_of(text, column, row).value == value
+
+
+def under(heading, value, above=""):
+    return f"{above}\n\n| Company | {heading} |\n|-|-|\n| Acme | {value} |"
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "value"),
+    [
+        ("Acme has a capacity of 1.2 GW.", "capacity:number:in megawatts", None),
+        ("Acme has a capacity of 18 MW.", "capacity:number:in megawatts", 18),
+        ("Acme had revenue of €5m.", "revenue:number:in millions of US dollars", None),
+        ("Acme had revenue of €5m.", "revenue:number:for one year", 5_000_000),
+        ("Acme had revenue of CHF 5m.", "revenue:number", 5_000_000),
+        ("Acme had revenue of $5m.", "revenue_millions:number", 5),
+        (under("装机容量", "120万千瓦"), "装机容量:number:单位：兆瓦", None),
+        (under("装机容量", "120万千瓦"), "装机容量（万千瓦）:number", 120),
+        ("Acme had revenue of C$5m.", "revenue (USD):number", None),
+        (under("Series B", "$5,000"), "Series B:number", 5000),
+        (under("Cases per million", "12"), "cases per million:number", 12),
+        (under("Capacity GW", "1.2"), "capacity (MW):number", None),
+        (under("Revenue, $m", "5.2"), "revenue:number", 5_200_000),
+        (under("Revenue (2023, CHF m)", "5.2"), "revenue:number", 5_200_000),
+        (under("revenue_usd_m", "5.2"), "revenue:number", 5_200_000),
+        (under("Revenue", "5 (millions)"), "revenue:number", 5_000_000),
+        (under("Revenue", "about $5m (audited)"), "revenue:number", 5_000_000),
+        (under("Revenue", "$5m (forecast)"), "revenue:number", None),
+        (under("Revenue", "down 12%"), "revenue:number", None),
+        (under("Revenue", "not disclosed in 2023"), "revenue:number", None),
+        (under("Profit", "$5m loss"), "profit:number", None),
+        (under("净利润", "亏损3亿元"), "净利润:number", None),
+        (under("Founded", "March 1998"), "founded:integer", 1998),
+        (under("Opened", "planned for 2030"), "opened:date", None),
+        (under("Earnings per share", "$1.25", "(in millions)"), "earnings per share:number", 1.25),
+        (under("Gross margin", "$52", "(in millions)"), "gross margin:number", 52_000_000),
+        (under("Tax rate", "21%", "(in millions)"), "tax rate:number", 21),
+        (under("Employees", "40", "(in millions)"), "employees:integer", None),
+        (under("Employees (thousands)", "40"), "employees:integer", 40_000),
+    ],
+)
+def test_a_typed_value_is_what_its_source_means_or_is_left_empty(text, column, value):
+    assert cell_of(text, parse_column(column)).value == value
 
 
 STARS = "星河科技成立于2010年，总部位于杭州，2023年实现营业收入12.5亿元。"
