@@ -34,8 +34,8 @@ other_period:
   en: "The sources give this, but not plainly for the period that was asked for."
   zh: "来源给出了这一项，但未明确属于所问的期间。"
 untyped:
-  en: "The source has “{value}”, which is not plainly a value of this column's type."
-  zh: "来源中是“{value}”，无法确定为本列类型的值。"
+  en: "The source has “{value}”, which is not plainly a value of this column's type and unit."
+  zh: "来源中是“{value}”，无法确定为符合本列类型和单位的值。"
 several_periods:
   en: "The sources give several periods. Name one in the column, as in “{column} {year}”."
   zh: "来源给出了多个期间。请在列名中指明，如“{year}年{column}”。"
