@@ -1,6 +1,7 @@
 """Reading for one row of a table, and filling in and checking its cells."""
 
 import asyncio
+import re
 
 from temporalio import activity
 
@@ -31,6 +32,10 @@ from footnoted.tables import drafts, filling, reading
 from footnoted.tables.checking import CellChecker, passages_for
 from footnoted.tables.extractive import extract_cells
 from footnoted.tables.reasons import said
+
+# A report has other pages to read, but a row has only its own and is never tried again.
+_PAGE_WAITS = (0.5, 2)  # seconds before each further request
+_MAY_PASS = re.compile(r"HTTP (?:429|5\d\d)\b")
 
 
 class Cells(Activities):
@@ -122,7 +127,12 @@ class Cells(Activities):
             return Gathered(), []
         scope = step.job.scope.model_copy(update={"sources": [row.source]})
         job = step.job.model_copy(update={"scope": scope})
-        return await self._services.gatherer.read_given(job), []
+        gathered = await self._services.gatherer.read_given(job)
+        for seconds in _PAGE_WAITS:
+            if any(_MAY_PASS.match(each.reason) for each in gathered.skipped):
+                await asyncio.sleep(seconds)
+                gathered = await self._services.gatherer.read_given(job)
+        return gathered, []
 
     def _unreadable(self, step: CellsStep, row: TableRow, skipped: Skipped) -> RowProgress:
         language, draft = step.job.language, self._load(step)[1].but(skipped=[skipped])

@@ -138,6 +138,15 @@ async def test_an_answer_in_another_unit_than_the_columns_is_asked_again(client,
     assert (cell.value, cell.unit, cell.verdict) == (1200, "MW", "supported")
 
 
+async def test_a_rows_page_is_asked_for_again_after_a_servers_error(client, world):
+    world.faults(rate_500=0.5, kinds="page", seed=1)  # This seed refuses only the first request.
+    rows = [f"{world.url}/page/tidal-overview"]
+    run = await client.table("Arrays", rows=rows, columns=["Operator"])
+
+    [row] = (await run.result()).metadata.table.rows
+    assert (row.status, world.stats()["errors"]) == ("done", {"500": 1})
+
+
 async def test_a_wrong_cell_is_not_supported_though_the_judge_agrees(client, world, tmp_path):
     answers = {
         "Revenue in 2023": [found("41377000", REVENUE, unit="USD")] * 2,
