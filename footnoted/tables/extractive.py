@@ -160,6 +160,8 @@ def _number(column: Column, written: str, unit: str, language: str) -> Typed | N
     found = readings(column, written, unit * is_bare, language)[-1:]
     if not found or is_in_another_unit(column, found[0]):
         return None
+    if not found[0].value and re.search("[1-9]", written):  # 400,000 is not "0 million".
+        return None
     asked, own = units_in(column.name), units_in(found[0].unit)
     return None if asked and own and asked != own else found[0]
 

@@ -214,6 +214,8 @@ def under(heading, value, above=""):
         (under("装机容量", "120万千瓦"), "装机容量:number:单位：兆瓦", None),
         (under("装机容量", "120万千瓦"), "装机容量（万千瓦）:number", 120),
         ("Acme had revenue of C$5m.", "revenue (USD):number", None),
+        (under("Users", "2,600,000"), "users:integer:in millions", 3),
+        (under("Users", "400,000"), "users:integer:in millions", None),
         (under("Series B", "$5,000"), "Series B:number", 5000),
         (under("Cases per million", "12"), "cases per million:number", 12),
         (under("Capacity GW", "1.2"), "capacity (MW):number", None),
