@@ -1,10 +1,11 @@
 """Asking a model what the other run says of some claims, and checking its answers."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Literal
 
+from footnoted.comparison.names import lacking_in, names_in
 from footnoted.comparison.values import has_figures
 from footnoted.llm.prompting import system_prompt, template
 from footnoted.llm.replies import Reply
@@ -14,10 +15,11 @@ from footnoted.models.comparison import Answers, Difference, Excerpt, Fact, Find
 from footnoted.text.figures.matching import comparable
 from footnoted.text.figures.parsing import Amount
 from footnoted.text.inline import readable
-from footnoted.verification.judges.sentences import ParsedText, parse_text
+from footnoted.verification.judges.sentences import ParsedText, parse_text, total_weight
 
 _REPLY_TOKENS = 60  # for each claim
 _QUOTES_SHOWN = 4
+_FEW_WORDS = 0.9  # less than the weight of one word with a meaning of its own
 
 
 class Values(Reply):
@@ -125,10 +127,10 @@ def _checked(
     if ruling.verdict == "absent":
         return Finding(verdict="absent", by="model")
     if ruling.verdict == "same":
-        named = [questions.excerpts[n] for n in excerpts]
+        named = {n: questions.excerpts[n] for n in excerpts}
         if not named or _is_unrelated(fact, named):
             return None
-        said = " ; ".join(excerpt.quote.text for excerpt in named)
+        said = " ; ".join(excerpt.quote.text for excerpt in named.values())
         if fact.is_firm and not all(_has(said, each.ours) for each in fact.finding.differences):
             return fact.finding
         return Finding(verdict="same", excerpts=list(excerpts), by="model")
@@ -142,15 +144,19 @@ def _checked(
     return Finding(verdict=verdict, differences=differences, by="model")
 
 
-def _is_unrelated(fact: Fact, named: Sequence[Excerpt]) -> bool:
-    """Whether code found a claim nowhere, and the passages give only other amounts in its unit."""
-    said = ParsedText(" ; ".join(excerpt.quote.text for excerpt in named))
-    amounts = [f for f in parse_text(fact.claim).figures if isinstance(f, Amount) and f.dimension]
-    return (
-        fact.finding.verdict == "absent"
-        and any(comparable(amount, figure) for amount in amounts for figure in said.figures)
-        and not any(has_figures(said, [amount]) for amount in amounts)
-    )
+def _is_unrelated(fact: Fact, named: Mapping[int, Excerpt]) -> bool:
+    """Whether code found a claim nowhere, and the passages plainly speak of something else."""
+    said = ParsedText(" ; ".join(excerpt.quote.text for excerpt in named.values()))
+    claim = parse_text(fact.claim)
+    amounts = [f for f in claim.figures if isinstance(f, Amount) and f.dimension]
+    if fact.finding.verdict != "absent" or any(has_figures(said, [each]) for each in amounts):
+        return False
+    # Only a sentence that may have taken the claim's place can have it in quite other words.
+    if named.keys().isdisjoint(fact.rivals):
+        return bool(amounts) or total_weight(claim.wording & said.terms) < _FEW_WORDS
+    setting = " ; ".join([said.text, *map(_origin, named.values())])
+    has_rival = any(comparable(amount, figure) for amount in amounts for figure in said.figures)
+    return has_rival or bool(amounts and lacking_in(names_in(claim), setting))
 
 
 def _difference(

@@ -129,6 +129,11 @@ async def test_code_settles_what_it_can_and_checks_what_the_model_says(worker, w
         ("new", fee.format("$4")),
     ]
 
+    abroad = "In Norway, lunch is 80 euros."
+    world.reply(agreeing, when=ASKED)
+    added = await diff_of(*pair(["Lunch is $9."], ["Lunch is $9.", abroad]))
+    assert changes_in(added.metadata.diff) == [("new", abroad)]
+
     world.reply(status=500, body={"error": {"message": "down"}}, times=None)
     alone = await diff_of(*ids)
     assert changes_in(alone.metadata.diff) == [("changed", "40 m", "45 m")]
