@@ -4,6 +4,7 @@ from datetime import datetime
 
 from footnoted.models.check_steps import Appraisal, Sighting
 from footnoted.models.diff import Compared
+from footnoted.models.evidence import Skipped
 from footnoted.models.report import Status
 from footnoted.models.request import Job
 from footnoted.models.state import RunState
@@ -36,7 +37,9 @@ def prepare(
         unread = [change.url for change in sighting.unread]
         held |= store.evidence.documents(old.job.key, unread)
     store.evidence.add(job.key, [document.with_source(relevance=0) for document in held.values()])
-    return RunState(job=job, started=started, plan=watch.plan, held=list(held))
+    # No search may lead to a page that is gone, and its claims would then seem only unread.
+    gone = [Skipped(url=c.url, reason=c.detail) for c in sighting.sources if c.cause == "not_found"]
+    return RunState(job=job, started=started, plan=watch.plan, held=list(held), skipped=gone)
 
 
 def appraise(store: Store, check: Job, sighting: Sighting) -> Appraisal:
