@@ -16,8 +16,13 @@ from footnoted.text.inline import in_force
 _NOT_FOUND = re.compile(r"HTTP 4(?:04|10)\b")
 
 
-def source_change(old: Document, new: Document, quotes: Iterable[str] = ()) -> SourceChange | None:
-    """Return how a source changed, if it did. `quotes` are what was quoted of either text."""
+def source_change(
+    old: Document, new: Document, quotes: Iterable[str] = (), *, is_quoted: bool = False
+) -> SourceChange | None:
+    """Return how a source changed, if it did. `quotes` are what was quoted of either text.
+
+    `is_quoted` is for a caller that knows already that a quoted part has changed.
+    """
     if new.source.retracted and not old.source.retracted:
         return _change(new.source, "retracted")
     # A search engine's excerpt differs from one query to the next.
@@ -26,7 +31,7 @@ def source_change(old: Document, new: Document, quotes: Iterable[str] = ()) -> S
     before, after = _words(old.text), _words(new.text)
     if before == after:
         return None
-    is_quoted = any((words in before) != (words in after) for words in map(_words, quotes))
+    is_quoted |= any((words in before) != (words in after) for words in map(_words, quotes))
     return _change(new.source, "quoted_part" if is_quoted else "other_part")
 
 

@@ -1,5 +1,6 @@
 """Holding what a check has read against what its watch has seen and quoted."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -156,8 +157,27 @@ def _change(
     # A sentence is looked for in the whole text, since an edit beside it may move its borders.
     held = set(known.sentences.split())
     words = f" {' '.join(sentence.words for sentence in prints.sentences(new))} "
-    lost = [s for s in quoted.sentences if s.hash in held and f" {s.words} " not in words]
-    return source_change(old, new, (old.text[s.start : s.end] for s in lost)) if lost else None
+    replaced = _replaced(prints.sentences(old), prints.sentences(new))
+    lost = [
+        s
+        for s in quoted.sentences
+        if s.hash in held and (f" {s.words} " not in words or s.start in replaced)
+    ]
+    return source_change(old, new, is_quoted=True) if lost else None
+
+
+def _replaced(old: Sequence[Sentence], new: Sequence[Sentence]) -> set[int]:
+    """Return the starts of those that gave way under their heading, as "Open" may to "Shut"."""
+    before, after = ({(s.heading, s.words) for s in each} for each in (old, new))
+    # A sentence that stands only once has merely moved.
+    times = [Counter(words for _, words in each) for each in (before, after)]
+    edited = {heading for heading, _ in after - before}
+    return {
+        s.start
+        for s in old
+        if s.heading in edited and (s.heading, s.words) not in after
+        if max(each[s.words] for each in times) > 1
+    }
 
 
 def _is_there(seen: Seen, url: str, read: Readings) -> bool:

@@ -19,6 +19,7 @@ from footnoted.watches.fingerprints import Sentence
 
 _NEAR = 600  # characters of its paragraph, on either side, that say what a sentence is about
 _OF_A_QUOTE = 0.4  # the part of its terms that a sentence in the words of a quote shares with that
+_FOOTER_TERMS = 3
 
 
 @dataclass(frozen=True)
@@ -107,8 +108,9 @@ def _covers(parsed: ParsedPassage, terms: Terms) -> bool:
 
 
 def _says_something(sentence: Sentence) -> bool:
-    """A heading only names a subject, and a line with a stamp is mostly a footer."""
-    is_footer = sentence.is_stamped and not any(map(str.isdigit, sentence.words))
+    """A heading only names a subject, and a stamp with few other words is a footer."""
+    is_bare = len(set(tokens(sentence.words)) - FRAMING) <= _FOOTER_TERMS
+    is_footer = sentence.is_stamped and is_bare and not any(map(str.isdigit, sentence.words))
     is_number = not any(map(str.isalpha, sentence.words)) and sentence.block.kind != "table"
     return not (sentence.block.kind == "heading" or is_footer or is_number)
 

@@ -52,6 +52,7 @@ class Watching:
         ("Page generated on Monday, 1 March 2027.", "Page generated on Friday, 5 March 2027."),
         ("Updated 3 hours ago · 1,204 views", "Updated a day ago · 2.5k views"),
         ("© 2026 Tidal Power News. Visitors: 17", "© 2027 Tidal Power News. Visitors: 18"),
+        ("Page generated Thu Dec 31 17:19:57 2026", "Page generated Fri Jan 1 08:20:11 2027"),
         ("You are visitor number 1041.", "You are visitor number 1042."),
         ("最后更新：2026年12月1日 阅读量：120", "最后更新：2027年1月5日 阅读量：4500"),
     ],
@@ -80,6 +81,13 @@ def test_a_footer_is_no_change_even_beside_a_quote(before, after, gap):
             "Barrage visitors: 4,000.",
             "Barrage visitors: 5,000.",
         ),
+        (TIDAL, "Tidal power output hits 18 megawatts.", "Tidal power output hits 24 megawatts."),
+        (
+            TIDAL,
+            "Updated 1 May 2026: the tidal power tariff ends on 3 June 2026.",
+            "Updated 1 May 2026: the tidal power tariff ends on 9 July 2026.",
+        ),
+        ("When was it last revised?", "Last revised: 1 May 2026.", "Last revised: 2 May 2026."),
         ("潮汐发电的成本是多少？", "潮汐发电的成本为每度2元。", "潮汐发电的成本为每度1元。"),
     ],
 )
@@ -97,6 +105,17 @@ def test_only_relevant_text_is_new():
         assert Watching().look(page(f"{PAGE}\n{added}")) == ([added], [])
     uncited = page("# Tidal power costs in Canada\n\nExpect 530 dollars.", "https://example.org/c")
     assert Watching().look(page(PAGE), uncited) == (["Expect 530 dollars."], [])
+
+
+def test_a_dated_update_is_news():
+    added = "Updated 1 May 2026: the tidal power scheme is cancelled."
+    assert Watching().look(page(f"{PAGE}\n{added}")) == ([added], [])
+
+
+def test_a_quote_is_lost_though_the_same_words_stand_under_another_heading():
+    text = "# Sites\n\n## Orrin\n\nIt is {}.\n\n## Fundy\n\nIt is open.\n\n## Rance\n\nIt is shut."
+    watching = Watching(text.format("open"), quote="It is open.")
+    assert watching.look(page(text.format("shut")))[1] == ["quoted_part"]
 
 
 def test_any_new_sentence_counts_in_a_source_that_is_only_to_be_read():
