@@ -64,7 +64,9 @@ class Diffs(Activities):
         job = step.job
 
         def start() -> DiffProgress:
-            comparison = compare_by_code(self._store, step.compared, job.owner)
+            comparison = compare_by_code(
+                self._store, step.compared, job.owner, with_leads=bool(job.watch)
+            )
             # A run that began with a model pauses at its first call, if this worker has none.
             if model_for(job, self._settings, writes=False) or "llm_model" in job.needs:
                 comparison = comparison.model_copy(update={"unasked": ["old", "new"]})

@@ -42,6 +42,8 @@ def with_answers(comparison: Comparison, answers: Iterable[Answers]) -> Comparis
     facts, tellers = [*comparison.facts], Tellers(comparison.facts)
     for number, finding in (pair for some in answers for pair in some.findings.items()):
         fact = facts[number] = _closed(facts[number], finding)
+        if fact.is_lead:
+            continue
         if fact.side == "new":
             for n in (n for excerpt in finding.excerpts for n in tellers.of(excerpt, fact)):
                 # The old fact was not shown the sentence that has now turned out to state it.

@@ -15,6 +15,7 @@ from footnoted.comparison.versions import Place, Sentence
 from footnoted.models.comparison import Difference, Excerpt, Fact, Finding, Side
 from footnoted.models.diff import ClaimCause
 from footnoted.text.figures.dates import Date
+from footnoted.text.stamps import plain, without_stamps
 from footnoted.verification.judges.sentences import ParsedText, language_of
 
 # A sentence from elsewhere has only its words to show that it is about the same thing.
@@ -52,6 +53,7 @@ class Party:
 
     side: Side
     holdings: Holdings
+    asked: set[str]  # the tokens of its question
     claims: Sequence[QuotedClaim] = ()
 
     @cached_property
@@ -101,7 +103,7 @@ class Matcher:
 
     def fact(self, claim: QuotedClaim) -> Fact:
         ours, theirs = self._ours.holdings, self._theirs.holdings
-        twins = {sentence: ours.twin(sentence, theirs) for sentence in claim.sentences}
+        twins = {s: ours.twin(s, theirs) or self._restamped(s) for s in claim.sentences}
         kept = list(filter(None, twins.values()))
         fates = [self._fate(claim, sentence) for sentence, twin in twins.items() if not twin]
         leads = [lead for fate in fates for lead in (*fate.heirs, *fate.leads)]
@@ -122,6 +124,17 @@ class Matcher:
             is_repeated=any(self._says_the_same(claim, c) for c in self._theirs.similar(claim)),
             if_absent=next((cause for cause in _CAUSES if cause in causes), "not_stated"),
         )
+
+    def _restamped(self, sentence: Sentence) -> Sentence | None:
+        """Find the sentence in the other run's copy, with another date stamp or counter."""
+        if sentence.is_row or (bare := self._bare(sentence.said.text)) == plain(sentence.said.text):
+            return None
+        lineage = self._ours.holdings.lineage(sentence, self._theirs.holdings)
+        others = lineage.likeliest(sentence) if lineage else []
+        return next((s for s in others if self._bare(s.said.text) == bare), None)
+
+    def _bare(self, text: str) -> str:
+        return without_stamps(plain(text), self._ours.asked)
 
     def _own(self, sentences: Iterable[Sentence]) -> list[int]:
         return self._excerpts.numbers(self._ours.side, sentences)
@@ -166,7 +179,7 @@ class Matcher:
 
     def _says_the_same(self, claim: QuotedClaim, other: QuotedClaim) -> bool:
         is_alike = self._theirs.likeness(claim, other) >= _ALIKE_ELSEWHERE
-        return claim.text == other.text or (
+        return self._bare(claim.text) == self._bare(other.text) or (
             is_alike
             and has_figures(other.said, claim.said.figures)
             and not contrast(claim.said, Wording(claim.said), [Wording(other.said)]).swaps

@@ -8,6 +8,7 @@ from footnoted.comparison.index import keys_of
 from footnoted.comparison.values import has_figures
 from footnoted.models.comparison import Comparison, Difference, Fact, Side
 from footnoted.models.diff import Aside, ClaimCause, ClaimChange, Diff, Statement
+from footnoted.models.verdicts import SourcedQuote
 from footnoted.render.diff import diff_phrase
 from footnoted.text.wording import weight
 from footnoted.verification.judges.sentences import parse_text
@@ -22,7 +23,7 @@ class Tellers:
         self._facts = facts
         self._by_excerpt: dict[Hashable, list[int]] = defaultdict(list)
         for number, fact in enumerate(facts):
-            for excerpt in fact.quotes:
+            for excerpt in () if fact.is_lead else fact.quotes:
                 self._by_excerpt[excerpt, fact.row, fact.column].append(number)
 
     def of(self, excerpt: int, like: Fact) -> list[int]:
@@ -52,7 +53,8 @@ def conclude(comparison: Comparison) -> Diff:
 
 class _Outcome:
     def __init__(self, comparison: Comparison) -> None:
-        self._comparison, self._facts = comparison, comparison.facts
+        self._comparison = comparison
+        self._facts = [fact for fact in comparison.facts if not fact.is_lead]
         self._tellers = Tellers(self._facts)
         self._in_a_change: set[int] = set()
         self._changes: list[ClaimChange] = []
@@ -74,9 +76,18 @@ class _Outcome:
         totals = {
             "changes": [*settled.changes, *self._changes],
             "unchanged": settled.unchanged + self._unchanged,
+            "passages": self._news(),
             "without_model": sum(fact.is_open for fact in self._facts),
         }
         return settled.model_copy(update=lists | totals)
+
+    def _news(self) -> list[SourcedQuote]:
+        """Return the sentences of a watch's leads that are neither reworded nor in a change."""
+        told = [quote for change in self._changes if change.new for quote in change.new.quotes]
+        places = {(quote.url, quote.text) for quote in told}
+        leads = (f for f in self._comparison.facts if f.is_lead and f.finding.verdict != "same")
+        quotes = (self._comparison.excerpts[fact.quotes[0]].quote for fact in leads)
+        return [quote for quote in quotes if (quote.url, quote.text) not in places]
 
     def _add_changed(self) -> None:
         changed = [

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from footnoted.comparison.cells import TableComparer, shared_part
 from footnoted.comparison.claims import claims_of, passage_ids
 from footnoted.comparison.holdings import Holdings
+from footnoted.comparison.leads import lead_facts
 from footnoted.comparison.matching import Excerpts, Matcher, Party
 from footnoted.errors import NotFound
 from footnoted.models.comparison import Comparison, Side
@@ -14,10 +15,16 @@ from footnoted.models.evidence import Document, Passage, locate
 from footnoted.models.table import Table
 from footnoted.models.verdicts import SourcedQuote
 from footnoted.store import Store
+from footnoted.text.tokens import tokens
 
 
-def compare_by_code(store: Store, compared: Compared, owner: str) -> Comparison:
-    """Give every claim or cell of both runs the finding that code can reach."""
+def compare_by_code(
+    store: Store, compared: Compared, owner: str, *, with_leads: bool = False
+) -> Comparison:
+    """Give every claim or cell of both runs the finding that code can reach.
+
+    `with_leads` adds the passages for which a watch started the later run.
+    """
     keys: dict[Side, str] = {"old": compared.old.key, "new": compared.new.key}
 
     def passages(side: Side, ids: Iterable[str]) -> dict[str, Passage]:
@@ -46,6 +53,9 @@ def compare_by_code(store: Store, compared: Compared, owner: str) -> Comparison:
     if old_table and new_table:
         return TableComparer(matchers, excerpts, passages).compare(diff, old_table, new_table)
     facts = [matchers[party.side].fact(claim) for party in (old, new) for claim in party.claims]
+    if with_leads and (watch := store.runs.get(compared.new.key).job.watch):
+        leads = passages("new", (id for ids in watch.leads.values() for id in ids))
+        facts += lead_facts(leads.values(), matchers["new"], old.holdings, excerpts)
     return Comparison(diff=diff, excerpts=excerpts.items, facts=facts)
 
 
@@ -64,7 +74,8 @@ def _party(store: Store, side: Side, run: RunName, owner: str) -> tuple[Party, T
     skipped = {each.url: each.reason for each in metadata.skipped}
     scope = (state.job if state else job).scope
     holdings = Holdings(store, run.key, scope, skipped, (locate(id)[0] for id in quoted))
-    return Party(side, holdings, claims_of(sections, {p.id: p for p in passages})), table
+    claims = claims_of(sections, {p.id: p for p in passages})
+    return Party(side, holdings, set(tokens(job.query)), claims), table
 
 
 def _cell_quotes(table: Table | None) -> list[SourcedQuote]:

@@ -85,6 +85,7 @@ class Fact(Model):
     is_open: bool = False  # A model would judge it better than code has.
     is_firm: bool = False  # Its value has plainly changed, unless a passage still has it.
     is_repeated: bool = False  # The other run's report or table has it too.
+    is_lead: bool = False  # It is no claim, but a sentence of a passage that set a watch off.
     if_absent: ClaimCause = "not_stated"
 
 

@@ -12,9 +12,11 @@ import yaml
 from footnoted.errors import NotFound
 from footnoted.models.check_steps import FailedCheck, FinishedCheck, Seen, Sighting
 from footnoted.models.diff import Diff, RunName
+from footnoted.models.evidence import locate
 from footnoted.models.report import Report, Status
 from footnoted.models.request import Job
 from footnoted.models.state import RunState
+from footnoted.models.verdicts import SourcedQuote
 from footnoted.models.watch import Check, CheckOutcome
 from footnoted.reasoning.planning import clip
 from footnoted.render.diff import assemble_diff, diff_phrase
@@ -42,7 +44,9 @@ def finish(store: Store, settings: Settings, done: FinishedCheck) -> Report:
     if (current := news.get("report", watch.report)) is None:
         raise NotFound("The check's report has been deleted.")
     compared = store.artifacts.get(key, done.diff, Diff) if done.diff else None
-    diff = _with_sighting(compared or Diff(old=current, new=current), sighting)
+    diff = _with_sighting(
+        compared or Diff(old=current, new=current, passages=sighting.passages), sighting
+    )
     is_first = done.is_adopted and not compared
     check = _check(state, diff, current, is_first=is_first)
     report = assemble_diff(running, state, diff, store.evidence.passages(key, diff.passage_ids))
@@ -122,9 +126,19 @@ def _with_sighting(diff: Diff, sighting: Sighting) -> Diff:
     sources = {change.url: change for change in (*diff.sources, *sighting.sources)}
     unseen = {c.url: c for c in (*diff.unseen, *sighting.unread) if c.url not in sources}
     found = {"sources": list(sources.values()), "unseen": list(unseen.values())}
-    told = {quote.text for change in diff.changes if change.new for quote in change.new.quotes}
-    passages = [passage for passage in sighting.passages if passage.text not in told]
+    passages = [
+        passage
+        for passage in sighting.passages
+        if any(_overlap(passage, untold) for untold in diff.passages)
+    ]
     return diff.model_copy(update=found | {"passages": passages})
+
+
+def _overlap(one: SourcedQuote, other: SourcedQuote) -> bool:
+    """Each is a run of sentences, but a check and a diff may end a sentence at different places."""
+    ours, theirs = ("".join(filter(str.isalnum, readable(quote.text))) for quote in (one, other))
+    is_near = locate(one.passage_id)[0] == locate(other.passage_id)[0]
+    return is_near and (ours in theirs or theirs in ours)
 
 
 def _check(state: RunState, diff: Diff, current: RunName, *, is_first: bool) -> Check:

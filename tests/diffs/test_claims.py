@@ -55,6 +55,7 @@ def reports(store, by_code):
             "In May, exports fell by 6%.",
             ("Exports rose by 6% in May", "In May, exports fell by 6%"),
         ),
+        ("Last updated: 3 May 2026 09:15.", "Last updated: 4 May 2026 17:40.", None),
         ("The interest rate is 4%.", "The interest rate is 4.2%.", ("4%", "4.2%")),
         ("The fee is $30 a year.", "The fee is €30 a year.", ("$30", "€30")),
         ("The margin was -3% last year.", "The margin was 3% last year.", ("-3%", "3%")),

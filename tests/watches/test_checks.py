@@ -176,8 +176,25 @@ async def test_on_the_web_only_news_counts_and_a_failed_search_is_told(worker_wi
         changed = await check(client, "w")
         gone = [source.url for source in changed.metadata.diff.sources if source.is_gone]
         assert gone == [cited]
+        lost = [c.old.claim for c in changed.metadata.diff.changes if c.cause == "source_gone"]
+        assert COST in lost[0]
         assert "530 dollars" in changed.result
         assert (await check(client, "w")).metadata.check.outcome == "unchanged"
+        await client.watches.remove("w")
+
+
+async def test_a_rewording_is_no_change_but_an_addition_is(keyless_worker, folder):
+    reworded = "In Scotland, a megawatt hour of tidal stream power is priced at 178 euros."
+    added = "A tidal lagoon would cost more."
+    async with ResearchClient.connect(owner=uuid.uuid4().hex) as client:
+        await client.watches.add(TIDAL, id="w", docs=folder, strategy="quick")
+        await checked(client, "w")
+
+        (folder / "cost.md").write_text(note(reworded))
+        assert (await check(client, "w")).metadata.check.outcome == "unchanged"
+        (folder / "cost.md").write_text(note(f"{COST} {added}"))
+        (told,) = (await check(client, "w")).metadata.check.summary
+        assert added in told
         await client.watches.remove("w")
 
 
