@@ -55,7 +55,8 @@ def compare_by_code(
     facts = [matchers[party.side].fact(claim) for party in (old, new) for claim in party.claims]
     if with_leads and (watch := store.runs.get(compared.new.key).job.watch):
         leads = passages("new", (id for ids in watch.leads.values() for id in ids))
-        facts += lead_facts(leads.values(), matchers["new"], old.holdings, excerpts)
+        in_own_source = Matcher(new, old, excerpts, search=False)
+        facts += lead_facts(leads.values(), in_own_source, excerpts)
     return Comparison(diff=diff, excerpts=excerpts.items, facts=facts)
 
 
