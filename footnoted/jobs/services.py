@@ -35,7 +35,8 @@ def given_files(job: Job) -> list[Path]:
 def check_given_files(job: Job) -> None:
     """Raise `UsageError` if this worker can't see a file that the client saw."""
     for path in given_files(job):
-        if not os.access(path, os.F_OK):
+        # To a watch, a file that has gone from its folder is news.
+        if not os.access(path.parent if job.watch else path, os.F_OK):
             raise UsageError(
                 f"The worker can't see {path}. A file in --source must be at the same path on "
                 "every worker. Otherwise, upload it."

@@ -198,6 +198,16 @@ async def test_a_rewording_is_no_change_but_an_addition_is(keyless_worker, folde
         await client.watches.remove("w")
 
 
+async def test_a_given_file_that_is_deleted_is_a_change_once(client, folder):
+    given = folder / "cost.md"
+    await client.watches.add(TIDAL, id="w", docs=folder, sources=[given], strategy="quick")
+    await checked(client, "w")
+
+    given.unlink()
+    assert [s.cause for s in (await check(client, "w")).metadata.diff.sources] == ["deleted"]
+    assert (await check(client, "w")).metadata.check.outcome == "unchanged"
+
+
 async def test_checks_never_overlap_and_removal_stops_one(client, world, folder):
     world.reply(hang=True, when=step_is("plan"))
     await client.watches.add(TIDAL, id="w", docs=folder)
