@@ -188,7 +188,7 @@ async def test_a_users_preset_is_offered_and_a_broken_one_is_named(page, gateway
     await assert_usable(page)
     await button(page, "Research").click()
     await expect(page.locator(".prose h2")).to_contain_text(["Summary", "Risks"])
-    await page.get_by_role("link", name="Watch").click()
+    await page.get_by_role("link", name="Watch", exact=True).click()
     await expect(page.locator(".understood dd")).to_contain_text(["600 words", "Summary", "Risks"])
     await page.goto(f"{gateway.url}/?q=board")
     await expect(page.locator(".runs .facts span").nth(1)).to_have_text("board")

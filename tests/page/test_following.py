@@ -79,7 +79,7 @@ async def test_a_passage_is_selected_with_the_mouse_and_asked_about(page, addres
     assert passage.rstrip(".") == words.rstrip(".")
     assert passage in next(filter(step_is("plan", "Why is that"), world.requests)).prompt
     await expect(page.locator(".report header .passage")).to_have_text(passage)
-    await page.get_by_role("link", name="Watch").click()
+    await page.get_by_role("link", name="Watch", exact=True).click()
     await expect(page.locator(".asked + .origin .passage")).to_have_text(passage)
 
 
@@ -152,5 +152,5 @@ async def test_one_click_halves_a_report(page, gateway, api):
     sent = await posted(page, page.get_by_role("button", name="Shorter").click(), "/fork")
     assert sent == {"words": pytest.approx(report["metadata"]["words"] / 2, abs=5)}
     await expect(page.locator(".report .origin")).to_contain_text("Rewritten from")
-    await page.get_by_role("link", name="Watch").click()
+    await page.get_by_role("link", name="Watch", exact=True).click()
     await expect(page.locator(".draft p").first).to_be_visible()

@@ -122,7 +122,8 @@ async def understand(page, words):
     await expect(page.get_by_role("heading", level=1)).to_be_focused()
     await expect(page.locator(".scores tbody tr")).to_have_count(7)
     await expect(page.locator(".scores tbody tr").last).to_contain_text(words["overall"])
-    await expect(page.locator(".waterfall .workflow").first).to_contain_text(words["angles"][0])
+    # Researchers start side by side, so either may be listed first.
+    await expect(page.locator(".waterfall .workflow")).to_contain_text([words["angles"][0]])
     await expect(page.locator(".waterfall .troubled")).to_contain_text(["401"])
     address = f"http://127.0.0.1:1/ui/namespaces/default/workflows/{page.url.split('/')[-2]}"
     await expect(page.get_by_role("link", name=words["temporal"])).to_have_attribute(

@@ -50,7 +50,7 @@ async def test_markup_from_people_sources_and_models_shows_as_text(
         await page.get_by_role("button", name="Show more").first.click()
         await expect(page.get_by_text("the whole of the stored source")).to_be_visible()
         await assert_text(".prose", ".evidence mark", ".evidence .name", ".sources .name")
-        await page.get_by_role("link", name="Watch").click()
+        await page.get_by_role("link", name="Watch", exact=True).click()
         await assert_text(".tree h3", ".tree .queries", ".tree details li", ".draft")
         await page.get_by_role("link", name="Understand").click()
         await expect(page.locator(".waterfall")).to_contain_text("onerror")
