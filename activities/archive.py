@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
@@ -22,6 +24,7 @@ from footnoted.models.research import Notebook
 from footnoted.models.state import Announcement, BareRequest, Ending, Opened, RunState
 from footnoted.models.writing import Inherited, TwoTexts
 from footnoted.render.result import assemble, evidence_ids, with_lost_calls
+from footnoted.store import Store
 from footnoted.store.runs import Attached
 from footnoted.webhooks.addresses import attached_for
 
@@ -33,7 +36,7 @@ class Archive(Activities):
     def resolve(self, typed: BareRequest) -> Job:
         """Record a run from Temporal's own CLI or UI, as a client would have."""
         profile = self._store.profiles.get(LOCAL_OWNER).model_dump()
-        try:
+        with refusing_bad_input():
             job = resolve_following(
                 self._store,
                 typed.request,
@@ -43,10 +46,6 @@ class Archive(Activities):
                 profile=profile,
             )
             attached = attached_for(Attached(webhook=typed.request.webhook), self._settings)
-        except (UsageError, NotFound, Conflict) as error:
-            raise ApplicationError(
-                str(error), type=FailureType.INVALID_INPUT, non_retryable=True
-            ) from None
         self._store.runs.create(job, activity.info().task_queue, attached)
         return job
 
@@ -124,9 +123,25 @@ class Archive(Activities):
         # Cache the report first, so that whoever sees the run end and asks again gets a hit. The
         # entry counts as a miss until the run is finished.
         report_cache.put(self._store, self._settings, state, report)
-        report = with_lost_calls(report, self._store.calls.lost(key))
-        self._store.runs.finish(key, report, state)
-        return within_payload(report)
+        return finish_run(self._store, state, report)
+
+
+@contextmanager
+def refusing_bad_input() -> Iterator[None]:
+    """Fail the step for good if a request from Temporal's own CLI or UI can't be used."""
+    try:
+        yield
+    except (UsageError, NotFound, Conflict) as error:
+        raise ApplicationError(
+            str(error), type=FailureType.INVALID_INPUT, non_retryable=True
+        ) from None
+
+
+def finish_run(store: Store, state: RunState, report: Report) -> Report:
+    """Store a run's result with its lost calls, and return what its workflow is to return."""
+    report = with_lost_calls(report, store.calls.lost(state.job.key))
+    store.runs.finish(state.job.key, report, state)
+    return within_payload(report)
 
 
 def within_payload(report: Report) -> Report:

@@ -20,7 +20,6 @@ from footnoted.models.research import Lookup
 from footnoted.models.row_steps import (
     CellsStep,
     EndRowStep,
-    OpenCell,
     RowDraft,
     RowProgress,
     WhyStopped,
@@ -112,7 +111,7 @@ class Cells(Activities):
         row = self._store.tables.row(step.job.key, step.number)
         if step.draft:
             return row, self._store.artifacts.get(step.job.key, step.draft, RowDraft)
-        return row, RowDraft(open=dict.fromkeys(drafts.columns_of(step.job), OpenCell()))
+        return row, drafts.untouched(step.job)
 
     def _held(self, step: CellsStep, draft: RowDraft) -> list[Document]:
         held = self._store.evidence.documents(step.job.key, draft.urls) if draft.urls else {}

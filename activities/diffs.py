@@ -3,9 +3,8 @@
 import asyncio
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
-from activities.archive import within_payload
+from activities.archive import finish_run, refusing_bad_input
 from activities.runtime.context import heartbeating
 from activities.runtime.model_calls import run_with_model
 from activities.runtime.papers import Papers
@@ -15,7 +14,7 @@ from footnoted.comparison.batches import next_batches, with_answers, without_mod
 from footnoted.comparison.job import diff_job
 from footnoted.comparison.outcome import conclude
 from footnoted.comparison.runs import compare_by_code, keep_evidence
-from footnoted.errors import Conflict, NotFound, UsageError
+from footnoted.errors import NotFound
 from footnoted.llm.choice import model_for
 from footnoted.llm.turn import Turn
 from footnoted.models.comparison import (
@@ -29,13 +28,11 @@ from footnoted.models.comparison import (
     StartDiffStep,
 )
 from footnoted.models.diff import Diff
-from footnoted.models.names import FailureType
 from footnoted.models.report import Report
 from footnoted.models.request import Job
 from footnoted.models.steps import StepResult
 from footnoted.models.writing import BatchResult, BatchStep
 from footnoted.render.diff import assemble_diff
-from footnoted.render.result import with_lost_calls
 from footnoted.store import RunRecord
 from footnoted.store.runs import Attached
 from footnoted.webhooks.addresses import attached_for
@@ -46,16 +43,12 @@ class Diffs(Activities):
     def resolve_diff(self, typed: BareDiff) -> Job:
         """Record a diff from Temporal's own CLI or UI, as a client would have."""
         asked, store = typed.request, self._store
-        try:
+        with refusing_bad_input():
             old, new = self._named(asked.old, typed.key), self._named(asked.new, typed.key)
             job = diff_job(
                 store, old, new, asked.options, self._settings, id=typed.id, key=typed.key
             )
             attached = attached_for(Attached(webhook=asked.webhook), self._settings)
-        except (UsageError, NotFound, Conflict) as error:
-            raise ApplicationError(
-                str(error), type=FailureType.INVALID_INPUT, non_retryable=True
-            ) from None
         store.runs.create(job, activity.info().task_queue, attached)
         return job
 
@@ -111,9 +104,7 @@ class Diffs(Activities):
             diff = store.artifacts.get(key, state.diff, Diff)
             passages = store.evidence.passages(key, diff.passage_ids)
             report = assemble_diff(store.runs.report(key), state, diff, passages)
-            report = with_lost_calls(report, store.calls.lost(key))
-            store.runs.finish(key, report, state)
-            return within_payload(report)
+            return finish_run(store, state, report)
 
         async with heartbeating():
             return await asyncio.to_thread(archive)

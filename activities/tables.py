@@ -4,26 +4,23 @@ import asyncio
 from typing import Any
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
-from activities.archive import within_payload
+from activities.archive import finish_run, refusing_bad_input
 from activities.runtime.context import heartbeating
 from activities.runtime.model_calls import run_with_model
 from activities.runtime.services import Activities
-from footnoted.errors import Conflict, NotFound, UsageError
+from footnoted.errors import UsageError
 from footnoted.llm.choice import model_for
 from footnoted.llm.prices import price_of
 from footnoted.llm.turn import Turn
-from footnoted.models.names import FailureType
 from footnoted.models.report import Report
 from footnoted.models.request import Job
-from footnoted.models.row_steps import OpenCell, RowDraft, WhyStopped
+from footnoted.models.row_steps import WhyStopped
 from footnoted.models.steps import Step, StepResult
 from footnoted.models.table import Table, TableRow
 from footnoted.models.table_state import BareTable, FailedRow, TableState, Tally
 from footnoted.models.usage import Allowance, summed
 from footnoted.reasoning.reading import reading_tokens
-from footnoted.render.result import with_lost_calls
 from footnoted.render.table.result import assemble_table, quoted_ids
 from footnoted.tables import drafts
 from footnoted.tables.job import table_job, table_request
@@ -40,16 +37,12 @@ class Tables(Activities):
     def resolve_table(self, typed: BareTable) -> Job:
         """Record a table from Temporal's own CLI or UI, as a client would have."""
         options = dict(typed.fields)
-        try:
+        with refusing_bad_input():
             request = table_request(_take_topic(options), options)
             job, attached = table_job(
                 self._store, request, self._settings, id=typed.id, key=typed.key
             )
             attached = attached_for(attached, self._settings)
-        except (UsageError, NotFound, Conflict) as error:
-            raise ApplicationError(
-                str(error), type=FailureType.INVALID_INPUT, non_retryable=True
-            ) from None
         self._store.runs.create(job, activity.info().task_queue, attached)
         return job
 
@@ -104,9 +97,7 @@ class Tables(Activities):
         state = state.model_copy(update={"calls": running.metadata.calls})
         passages = passages_in_batches(store, key, quoted_ids(table))
         report = assemble_table(running, state, table, passages)
-        report = with_lost_calls(report, store.calls.lost(key))
-        store.runs.finish(key, report, state)
-        return within_payload(report)
+        return finish_run(store, state, report)
 
 
 def _take_topic(fields: dict[str, Any]) -> Any:
@@ -119,5 +110,4 @@ def _take_topic(fields: dict[str, Any]) -> Any:
 def _left_empty(job: Job, row: TableRow, why: WhyStopped, failure: str | None = None) -> TableRow:
     if row.has_ended:
         return row
-    untouched = RowDraft(open=dict.fromkeys(drafts.columns_of(job), OpenCell()))
-    return drafts.ended(job, row, untouched, why, failure)
+    return drafts.ended(job, row, drafts.untouched(job), why, failure)

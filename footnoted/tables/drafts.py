@@ -3,7 +3,7 @@
 from footnoted.models.columns import Column
 from footnoted.models.request import Job
 from footnoted.models.research import Lookup
-from footnoted.models.row_steps import RowDraft, WhyStopped
+from footnoted.models.row_steps import OpenCell, RowDraft, WhyStopped
 from footnoted.models.table import Cell, TableRow
 from footnoted.tables.reasons import said
 from footnoted.tables.values import with_bound
@@ -12,6 +12,10 @@ from footnoted.tables.values import with_bound
 def columns_of(job: Job) -> dict[str, Column]:
     assert job.table
     return {column.name: column for column in job.table.columns}
+
+
+def untouched(job: Job) -> RowDraft:
+    return RowDraft(open=dict.fromkeys(columns_of(job), OpenCell()))
 
 
 def turns_left(job: Job, draft: RowDraft) -> int:
