@@ -23,6 +23,7 @@ OutputFile = Annotated[
         "-o", "--output", metavar="FILE", help="Save it as .md, .html, .docx, .json, .bib or .ris."
     ),
 ]
+RunName = Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")]
 Quiet = Annotated[bool, Option("-q", "--quiet", help="Show no progress.")]
 OwnWorker = Annotated[
     bool | None,
@@ -39,7 +40,7 @@ OwnWorker = Annotated[
 def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="In any language.")],
     options: dict[str, Any],
-    id: Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")] = None,
+    id: RunName = None,
     as_json: AsJson = False,
     output: OutputFile = None,
     quiet: Quiet = False,

@@ -3,11 +3,11 @@
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument
 
 from footnoted.cli import terminal
-from footnoted.cli.ask import AsJson, OutputFile, OwnWorker, Quiet
-from footnoted.cli.research_options import Webhook
+from footnoted.cli.ask import AsJson, OutputFile, OwnWorker, Quiet, RunName
+from footnoted.cli.research_options import MaxCost, MaxTokens, Webhook
 
 commands = typer.Typer()
 
@@ -16,14 +16,10 @@ commands = typer.Typer()
 def diff(
     old: Annotated[str, Argument(metavar="OLD_ID", help="The earlier report or table.")],
     new: Annotated[str, Argument(metavar="NEW_ID", help="The later one.")],
-    max_cost: Annotated[
-        float | None, Option(metavar="USD", help="Spend no more than this on the model.")
-    ] = None,
-    max_tokens: Annotated[
-        int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
-    ] = None,
+    max_cost: MaxCost = None,
+    max_tokens: MaxTokens = None,
     webhook: Webhook = None,
-    id: Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")] = None,
+    id: RunName = None,
     as_json: AsJson = False,
     output: OutputFile = None,
     quiet: Quiet = False,

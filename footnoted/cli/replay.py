@@ -19,6 +19,7 @@ from footnoted.cli.ask import (
     Webhook,
     Words,
 )
+from footnoted.cli.research_options import MaxCost, MaxTokens
 from footnoted.errors import UsageError
 
 commands = typer.Typer()
@@ -95,12 +96,8 @@ def fork(
         bool | None,
         Option("--enable-verification/--disable-verification", help="Check each claim."),
     ] = None,
-    max_cost: Annotated[
-        float | None, Option(metavar="USD", help="Spend no more than this on the model.")
-    ] = None,
-    max_tokens: Annotated[
-        int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
-    ] = None,
+    max_cost: MaxCost = None,
+    max_tokens: MaxTokens = None,
     webhook: Webhook = None,
     new_id: Annotated[str | None, Option("--id", metavar="ID", help="Name the new run.")] = None,
     as_json: AsJson = False,

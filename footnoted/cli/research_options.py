@@ -20,6 +20,12 @@ Sections = Annotated[
     list[str] | None,
     Option("--section", metavar="HEADING", help="A required section, in this order. Repeatable."),
 ]
+MaxCost = Annotated[
+    float | None, Option(metavar="USD", help="Spend no more than this on the model.")
+]
+MaxTokens = Annotated[
+    int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
+]
 Webhook = Annotated[
     str | None, Option(metavar="URL", help="Send a signed message here when the run ends.")
 ]
@@ -97,12 +103,8 @@ def _request_options(
     review_plan: Annotated[
         bool, Option("--review-plan", help="Show the plan, to be edited or approved.")
     ] = False,
-    max_cost: Annotated[
-        float | None, Option(metavar="USD", help="Spend no more than this on the model.")
-    ] = None,
-    max_tokens: Annotated[
-        int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
-    ] = None,
+    max_cost: MaxCost = None,
+    max_tokens: MaxTokens = None,
     on_fault: Annotated[
         str | None,
         Option(metavar="WHAT", help="If a fault lasts: pause, or finish with what the run has."),

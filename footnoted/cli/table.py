@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from footnoted.cli import terminal
-from footnoted.cli.ask import AsJson, OwnWorker, Quiet
+from footnoted.cli.ask import AsJson, OwnWorker, Quiet, RunName
 from footnoted.cli.research_options import with_research_options
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def table(
     row_heading: RowHeading = None,
     max_rows: MaxRows = None,
     options: dict[str, Any],
-    id: Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")] = None,
+    id: RunName = None,
     as_json: AsJson = False,
     output: TableFile = None,
     quiet: Quiet = False,

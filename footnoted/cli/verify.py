@@ -10,7 +10,8 @@ import typer
 from typer import Option
 
 from footnoted.cli import terminal
-from footnoted.cli.ask import AsJson, OutputFile, OwnWorker, Quiet, Webhook
+from footnoted.cli.ask import AsJson, OutputFile, OwnWorker, Quiet, RunName, Webhook
+from footnoted.cli.research_options import MaxCost, MaxTokens
 from footnoted.errors import UsageError
 
 if TYPE_CHECKING:
@@ -114,14 +115,10 @@ def audit(
         bool,
         Option("--strict", help="Exit with 4 if a link is dead or a sentence fails its check."),
     ] = False,
-    max_cost: Annotated[
-        float | None, Option(metavar="USD", help="Spend no more than this on the model.")
-    ] = None,
-    max_tokens: Annotated[
-        int | None, Option(metavar="N", help="Use no more tokens than this, in and out.")
-    ] = None,
+    max_cost: MaxCost = None,
+    max_tokens: MaxTokens = None,
     webhook: Webhook = None,
-    id: Annotated[str | None, Option("--id", metavar="ID", help="Name the run.")] = None,
+    id: RunName = None,
     as_json: AsJson = False,
     output: OutputFile = None,
     quiet: Quiet = False,

@@ -1,6 +1,6 @@
 """`watch`: questions that are asked again on a schedule."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -9,10 +9,11 @@ from typer import Option
 from footnoted.cli import terminal
 from footnoted.cli.ask import OutputFile, OwnWorker, Quiet
 from footnoted.cli.research_options import with_research_options
+from footnoted.cli.runs import with_client
 
 if TYPE_CHECKING:
     from footnoted.client.watches import OwnerWatches
-    from footnoted.models.watch import Watch
+    from footnoted.models.watch import Check, Watch
 
 T = TypeVar("T")
 
@@ -94,8 +95,10 @@ def show(
     """Show a watch and its changes, newest first."""
     from footnoted.cli.watch_listing import print_json, print_watch
 
-    found = _with(lambda own: own.get(id))
-    changes = _with(lambda own: own.changes(id, limit=limit))
+    async def look_up(own: "OwnerWatches") -> tuple["Watch", Sequence["Check"]]:
+        return await own.get(id), await own.changes(id, limit=limit)
+
+    found, changes = _with(look_up)
     if as_json:
         print_json({"watch": found, "changes": changes})
     else:
@@ -158,10 +161,4 @@ def _tell(changed: "Watch", as_json: bool) -> None:
 
 
 def _with(work: Callable[["OwnerWatches"], Awaitable[T]]) -> T:
-    from footnoted.client import ResearchClient
-
-    async def connected() -> T:
-        async with ResearchClient.connect() as client:
-            return await work(client.watches)
-
-    return terminal.run(connected())
+    return with_client(lambda client: work(client.watches))
