@@ -1,5 +1,6 @@
 """What the operator has set up, which is all that a request may choose from."""
 
+from footnoted.errors import UsageError
 from footnoted.models.request import SearchScope
 from footnoted.settings import Settings
 from footnoted.sources.choice import DOCS, choose
@@ -9,6 +10,11 @@ from footnoted.sources.uploads import EXTENSIONS
 def models_offered(settings: Settings) -> list[str]:
     named = (settings.llm_model, settings.llm_small_model, *settings.llm_allowed_models)
     return list(dict.fromkeys(filter(None, named)))
+
+
+def check_model(model: str | None, settings: Settings) -> None:
+    if model and model not in (models := models_offered(settings)):
+        raise UsageError(f"Invalid model (allowed: {', '.join(models) or 'none'})")
 
 
 def uploads_offered(settings: Settings) -> dict[str, object]:

@@ -4,8 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field, StrictBool
 
-from footnoted.errors import UsageError
-from footnoted.gateway.capabilities import models_offered
+from footnoted.gateway.capabilities import check_model
 from footnoted.models.base import Model, folded
 from footnoted.models.brief import MAX_SECTIONS, MAX_WORDS, MIN_WORDS
 from footnoted.models.request import Heading, Instructions, ModelTier, OnFault, Style
@@ -35,6 +34,5 @@ class ForkRequest(Model):
     webhook: str | None = None
 
     def options(self, settings: Settings) -> dict[str, Any]:
-        if self.model and self.model not in (models := models_offered(settings)):
-            raise UsageError(f"Invalid model (allowed: {', '.join(models) or 'none'})")
+        check_model(self.model, settings)
         return self.model_dump(exclude={"step"}, exclude_none=True)

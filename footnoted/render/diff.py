@@ -2,10 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from importlib.resources import files
-
-import yaml
 
 from footnoted.evidence.credibility import quality_score
 from footnoted.evidence.identity import domain_of
@@ -19,6 +15,7 @@ from footnoted.render.labels import readable_url
 from footnoted.render.markdown import source_list
 from footnoted.render.messages import why_unread
 from footnoted.render.numbering import Numbering
+from footnoted.render.phrases import read_book
 from footnoted.text.inline import readable
 from footnoted.text.markdown import escape
 
@@ -27,11 +24,8 @@ _SHAPE = ("new_rows", "dropped_rows", "new_columns", "dropped_columns")
 _QUOTES_SHOWN, _ASIDES_SHOWN = 3, 5
 
 
-@cache
 def _book() -> dict[str, dict[str, str]]:
-    text = files("footnoted.render").joinpath("diff.yaml").read_text(encoding="utf-8")
-    book: dict[str, dict[str, str]] = yaml.safe_load(text)
-    return book
+    return read_book("footnoted.render", "diff.yaml")
 
 
 def diff_phrase(name: str, language: str = "en", **values: object) -> str:

@@ -2,17 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 from urllib.parse import quote, unquote
-
-import yaml
 
 from footnoted.models.evidence import HIGH_CREDIBILITY, LOW_CREDIBILITY
 from footnoted.models.report import Citation, CitedPassage, Report
 from footnoted.render.messages import translated
 from footnoted.render.parsed import one_line
-from footnoted.render.phrases import phrase
+from footnoted.render.phrases import phrase, read_book
 from footnoted.text.inline import readable
 
 RIGHT_TO_LEFT = ("ar", "fa", "he", "ur")
@@ -21,11 +17,8 @@ _FRAGMENT_WORDS = 8
 _PLAIN_RUN = re.compile(r"(?<![^\W_])[^\W\d_][^|\n~^*⁰¹²³⁴-₎，。]{6,80}\w(?!\w)")
 
 
-@cache
 def _book() -> dict[str, dict[str, str]]:
-    text = files("footnoted.render").joinpath("labels.yaml").read_text(encoding="utf-8")
-    book: dict[str, dict[str, str]] = yaml.safe_load(text)
-    return book
+    return read_book("footnoted.render", "labels.yaml")
 
 
 class Labels:

@@ -7,10 +7,15 @@ import yaml
 
 
 @cache
-def phrasebook() -> dict[str, dict[str, str]]:
-    text = files("footnoted.render").joinpath("phrases.yaml").read_text(encoding="utf-8")
+def read_book(package: str, file: str) -> dict[str, dict[str, str]]:
+    """Return a package's phrases by language, and then by name."""
+    text = files(package).joinpath(file).read_text(encoding="utf-8")
     book: dict[str, dict[str, str]] = yaml.safe_load(text)
     return book
+
+
+def phrasebook() -> dict[str, dict[str, str]]:
+    return read_book("footnoted.render", "phrases.yaml")
 
 
 def phrase(name: str, language: str, **values: object) -> str:

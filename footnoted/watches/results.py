@@ -3,11 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, partial
-from importlib.resources import files
+from functools import partial
 from typing import Any
-
-import yaml
 
 from footnoted.errors import NotFound
 from footnoted.models.check_steps import FailedCheck, FinishedCheck, Seen, Sighting
@@ -20,6 +17,7 @@ from footnoted.models.verdicts import SourcedQuote
 from footnoted.models.watch import Check, CheckOutcome
 from footnoted.reasoning.planning import clip
 from footnoted.render.diff import assemble_diff, diff_phrase
+from footnoted.render.phrases import read_book
 from footnoted.render.result import with_lost_calls
 from footnoted.settings import Settings
 from footnoted.store import Store
@@ -190,11 +188,8 @@ def _worded(report: Report, check: Check, *, is_compared: bool, is_again: bool) 
     return report.model_copy(update={"result": text, "metadata": metadata})
 
 
-@cache
 def _book() -> dict[str, dict[str, str]]:
-    text = files("footnoted.watches").joinpath("phrases.yaml").read_text(encoding="utf-8")
-    book: dict[str, dict[str, str]] = yaml.safe_load(text)
-    return book
+    return read_book("footnoted.watches", "phrases.yaml")
 
 
 def _phrase(name: str, language: str | None, **values: object) -> str:

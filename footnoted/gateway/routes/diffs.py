@@ -2,8 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from footnoted.errors import UsageError
-from footnoted.gateway.capabilities import models_offered
+from footnoted.gateway.capabilities import check_model
 from footnoted.gateway.dependencies import Client, find_task
 from footnoted.gateway.frames import Json
 from footnoted.gateway.routes.tasks import IdempotencyKey, submission_key, submit, with_headers
@@ -24,8 +23,7 @@ async def start_diff(
 
     Its result has the changes in `metadata.diff`.
     """
-    if body.model and body.model not in (models := models_offered(client.backend.settings)):
-        raise UsageError(f"Invalid model (allowed: {', '.join(models) or 'none'})")
+    check_model(body.model, client.backend.settings)
     old, new = [(await find_task(client, id)).job.key for id in (body.old, body.new)]
     same = await submission_key(request, idempotency_key)
     run = await client.diff(old, new, idempotency_key=same, webhook=body.webhook, **body.options)

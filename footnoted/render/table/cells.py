@@ -2,11 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
-
-import yaml
 
 from footnoted.models.columns import Column
 from footnoted.models.table import Cell, CellValue, Table, TableRow
@@ -14,6 +10,7 @@ from footnoted.models.verdicts import CitedQuote
 from footnoted.render.kinds import equation
 from footnoted.render.labels import Labels
 from footnoted.render.messages import verdict_reason
+from footnoted.render.phrases import read_book
 
 _UNFINISHED = Cell()
 # A list of names in a notice or a note gives this many, and counts the rest.
@@ -105,11 +102,8 @@ def plain(value: CellValue | None) -> str:
     return "" if value is None else str(value)
 
 
-@cache
 def phrasebook() -> dict[str, dict[str, str]]:
-    text = files("footnoted.render.table").joinpath("phrases.yaml").read_text(encoding="utf-8")
-    book: dict[str, dict[str, str]] = yaml.safe_load(text)
-    return book
+    return read_book("footnoted.render.table", "phrases.yaml")
 
 
 class TableLabels(Labels):
