@@ -282,9 +282,10 @@ class ResearchClient:
         """Make an id ready for reuse, or raise `Conflict` if its last run has not ended."""
         try:
             earlier = (await self._named(id))[0]
-        except NotFound:
+            status = (await Run(self.backend, earlier).report()).status
+        except NotFound:  # A submission that loses the id to another deletes its own run.
             return
-        if not (await Run(self.backend, earlier).report()).status.ended:
+        if not status.ended:
             raise Conflict(
                 f"The run {id} has not ended. Go on with `footnoted resume {id}`, "
                 f"stop it with `footnoted cancel {id}`, or choose another id."
