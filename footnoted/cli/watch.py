@@ -42,7 +42,7 @@ AsJson = Annotated[bool, Option("--json", help="Print it as JSON.")]
 def add(
     *,
     question: Annotated[
-        str | None, typer.Argument(metavar="[QUESTION]", help="In any language.")
+        str | None, typer.Argument(metavar="[QUESTION]", help="What to keep up to date.")
     ] = None,
     every: Annotated[
         str, Option(metavar="TIME", help="How often, such as 30m, 12h, 1d or 1w. At least 1m.")

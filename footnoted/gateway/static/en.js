@@ -41,7 +41,7 @@ export default {
   "key.forget": "Forget the key",
 
   "ask.title": "What would you like to know?",
-  "ask.example": "Ask in any language. Every claim in the answer will lead to its source.",
+  "ask.example": "Ask a question. The answer will cite its sources.",
   "ask.options": "More options",
   "ask.go": "Research",
   "ask.again": "Ask it again",

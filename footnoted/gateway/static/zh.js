@@ -41,7 +41,7 @@ export default {
   "key.forget": "清除密钥",
 
   "ask.title": "你想了解什么？",
-  "ask.example": "可用任何语言提问。回答中的每条论断都能追溯到原文。",
+  "ask.example": "请输入问题。回答会注明来源。",
   "ask.options": "更多选项",
   "ask.go": "开始调研",
   "ask.again": "重新提问",
