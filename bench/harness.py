@@ -30,6 +30,8 @@ REALISTIC = {
     "reword": 1,
     "empty": "wanted unclear",
 }
+# This mock plans, reads on and writes as much as a strong model did.
+ANALYST = {"analyst": 1, "prefix_cache": 1}
 Record = dict[str, Any]
 
 

@@ -11,6 +11,7 @@ Shown `<passage id="p1">` blocks, it cites them as `[p1]` and puts their ids in 
 quoting the nearest sentence. Asked for "about N words", it writes N. A score out of 100 is 85.
 Shown `<column id="c1">` blocks, it fills the field of that name from the nearest sentence.
 An enum gets a value from `USUAL`, else its first.
+With `--analyst 1` it knows footnoted's steps, and its replies have a strong model's sizes.
 
 Run it with `python -m tests.support.mock_world --help`.
 """

@@ -8,12 +8,21 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
+from markdown_it import MarkdownIt
+
 Json = dict[str, Any]
 SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=。)|\n|\\n")
 WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 
 
 def read_corpus(path: str | Path) -> list[Json]:
+    if Path(path).is_dir():
+        texts = {file.stem: file.read_text("utf-8") for file in sorted(Path(path).rglob("*.md"))}
+        render = MarkdownIt().enable("table").render
+        return [
+            {"id": name, "title": name.replace("-", " "), "text": text, "html": render(text)}
+            for name, text in texts.items()
+        ]
     return [json.loads(row) for row in Path(path).read_bytes().splitlines() if row.strip()]
 
 

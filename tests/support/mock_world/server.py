@@ -19,8 +19,10 @@ from urllib.parse import quote
 from aiohttp import web
 
 from tests.support import mock_world
+from tests.support.mock_world.analyst import Analyst
 from tests.support.mock_world.index import WORD, Index, Json, generated_corpus, read_corpus
 from tests.support.mock_world.model import WRITER, Model
+from tests.support.mock_world.prefix_cache import PrefixCache
 from tests.support.mock_world.script import ChatRequest, Reply
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
@@ -62,7 +64,7 @@ def parse_options(argv: Sequence[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=mock_world.__doc__)
     add = parser.add_argument
     add("--port", type=int, default=8900)
-    add("--corpus", help="JSONL of {id, title, text}; default: a generated one")
+    add("--corpus", help="JSONL of {id, title, text}, or a folder of Markdown; default: generated")
     add("--ttft", type=float, default=0, help="seconds to the first token")
     add("--rate", type=float, default=0, help="output tokens a second; 0 is instant")
     add("--search-latency", type=float, default=0, help="seconds")
@@ -71,6 +73,8 @@ def parse_options(argv: Sequence[str] | None = None) -> argparse.Namespace:
     add("--reply-words", type=int, default=150, help="length of any other prose")
     add("--reword", type=int, default=0, help="1: no cited sentence is a verbatim copy")
     add("--empty", default="", help="names of lists and objects that a reply leaves empty")
+    add("--analyst", type=int, default=0, help="1: replies have the sizes of a strong model's")
+    add("--prefix-cache", type=int, default=0, help="1: count cached tokens, as OpenAI does")
     add("--tool-rounds", type=int, default=1, help="turns of tool calls in a conversation")
     add("--writer-pattern", default=WRITER, help="regex that marks a report-writing prompt")
     return parser.parse_args(argv)
@@ -96,7 +100,7 @@ class World:
         self.counts: Json = {name: Counter[str]() for name in names}
         self.accepted: dict[str, list[float]] = defaultdict(list)
         self.seen, self.hung, self.log = set[int](), set[str](), list[Json]()
-        self.one_at_a_time = asyncio.Lock()
+        self.one_at_a_time, self.prefixes = asyncio.Lock(), PrefixCache()
         self.script, self.requests = list[Reply](), deque[ChatRequest](maxlen=1000)
 
     def app(self) -> web.Application:
@@ -192,7 +196,7 @@ class World:
 
     async def chat(self, request: web.Request) -> web.StreamResponse:
         first, body = time.monotonic() + self.args.ttft, await request.json()
-        model = Model(self, body)
+        model = (Analyst if self.args.analyst else Model)(self, body)
         headers = {name.lower(): value for name, value in request.headers.items()}
         self.requests.append(asked := ChatRequest(body, headers, model.prompt))
         scripted = next((reply for reply in self.script if reply.claims(asked)), Reply())
@@ -215,6 +219,10 @@ class World:
         self.counts["tokens"].update({"in": n_in, "out": n_out})
         request[ENTRY]["tokens"] = n_in + n_out
         usage = {"prompt_tokens": n_in, "completion_tokens": n_out, "total_tokens": n_in + n_out}
+        if self.args.prefix_cache:
+            cached = self.prefixes.serve(schemas + model.prompt, ready_at=first)
+            self.counts["tokens"]["cached"] += cached
+            usage["prompt_tokens_details"] = {"cached_tokens": cached}
         head = {"id": f"chatcmpl-{len(self.log)}", "created": 0, "model": body.get("model")}
         head |= {"system_fingerprint": "fp_ollama"} if self.faults.ollama else {}
         end = {"index": 0, "finish_reason": reason}
@@ -275,7 +283,8 @@ class World:
                 await response.prepare(request)
                 await response.write(b" ")
             await asyncio.sleep(1)
-        body = "".join(f"<p>{html.escape(p)}</p>" for p in doc["text"].split("\n") if p.strip())
+        lines = filter(str.strip, doc["text"].split("\n"))
+        body = doc.get("html") or "".join(f"<p>{html.escape(line)}</p>" for line in lines)
         title = html.escape(doc["title"])
         await response.prepare(request)
         await response.write(PAGE.format(title=title, body=body, links=LINKS).encode())
