@@ -164,7 +164,9 @@ class Pipeline(Model):
     words_per_passage: int = Field(90, ge=1)  # A writer who is asked for more pads the text.
     fewest_passages: int = 3  # A researcher with fewer never has enough.
     fewest_cited: int = 6  # sources, if the notes point at that many
-    claims_per_call: int = Field(50, ge=1)
+    # Calls judge side by side, so smaller ones end sooner. But each repeats the instructions, and a
+    # writer's judgement can rest only on the claims of its own call.
+    claims_per_call: int = Field(25, ge=1)
     rewrites_per_call: int = Field(8, ge=1)
     length_tolerance: float = Field(0.1, gt=0)  # A text further from its asked length is edited.
     brief_edits: int = Field(2, ge=0)  # the most edits that bring a finished text to its brief

@@ -1,5 +1,6 @@
 """The order of a run's stages, and what each one's result changes in the run's state."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from footnoted.models.request import Fork
 from footnoted.models.research import ReadResult
 from footnoted.models.state import Revision
 from footnoted.models.steps import Investigation
+from footnoted.models.writing import ReviewResult
 from workflows.rules.research import research_share
 from workflows.rules.rounds import affords_a_round, stop_reason
 from workflows.runtime.budget import BUDGET_SPENT
@@ -22,7 +24,7 @@ from workflows.stages.brief import hold_to_brief
 from workflows.stages.fork import inherit, translated, understand
 from workflows.stages.plan import make_plan
 from workflows.stages.research import group_into_works, investigate, take_stock
-from workflows.stages.review import review
+from workflows.stages.review import early_opinion, review
 from workflows.stages.verify import check
 from workflows.stages.write import (
     Written,
@@ -173,7 +175,11 @@ class Pipeline:
         state.retracted = list(dict.fromkeys([*state.retracted, *result.retracted]))
 
     async def _check_and_review(self, written: Written, earlier: list[str]) -> None:
-        await self._review(await self._checked(written, earlier), written.outline.outline)
+        plan = with_outline(self._plan, written.outline)
+        drafts, opinion = await asyncio.gather(
+            self._checked(written, earlier), early_opinion(self._context, plan, written.drafts)
+        )
+        await self._review(drafts, written.outline.outline, opinion)
 
     async def _checked(self, written: Written, earlier: list[str]) -> list[str]:
         context, is_down = self._context, written.stop_reason == "model_down"
@@ -194,10 +200,12 @@ class Pipeline:
             if BUDGET_SPENT not in self._state.caveats:
                 self._state.drafts = drafts
 
-    async def _review(self, drafts: list[str], outline: str | None) -> None:
+    async def _review(
+        self, drafts: list[str], outline: str | None, opinion: ReviewResult | None = None
+    ) -> None:
         """Score the text, keep the best so far, and set either `stop_reason` or `revision`."""
         context, state = self._context, self._state
-        found = await review(context, self._plan, drafts)
+        found = await review(context, self._plan, drafts, opinion)
         iteration = Iteration(
             iteration=context.round,
             scores=found.scores,
