@@ -14,7 +14,7 @@ from footnoted.evidence.local_models import fold_twins
 from footnoted.llm.turn import Turn
 from footnoted.models.event import EventType
 from footnoted.models.evidence import Finding, locate
-from footnoted.models.plan import Plan, SubTask
+from footnoted.models.plan import Angle, Plan, SubTask
 from footnoted.models.research import (
     Lookup,
     Notebook,
@@ -29,7 +29,8 @@ from footnoted.reasoning.amending import amend
 from footnoted.reasoning.chat import lead, planner, researcher
 from footnoted.reasoning.extractive import Extractive
 from footnoted.reasoning.measured_review import weakest_angle
-from footnoted.reasoning.planning import make_plan, new_queries, with_subtasks
+from footnoted.reasoning.planning import make_plan, make_subtask, new_queries, with_subtasks
+from footnoted.reasoning.queries import searchable
 from footnoted.reasoning.reading import reading_tokens
 
 _CUT = "Not all that you asked to read had room. The rest is still listed as unread."
@@ -39,6 +40,12 @@ class Reasoning(Activities):
     @activity.defn(name="plan")
     async def plan(self, step: PlanStep) -> StepResult[Plan]:
         papers = Papers(self._store, step.job.key)
+
+        def read_ahead(angle: Angle) -> None:
+            """Search while the rest is being planned, unless a person is to see the plan first."""
+            if not step.job.review_plan:
+                queries = make_subtask(angle, 0, step.job).search_queries
+                self._services.gatherer.read_ahead(step.job, searchable(queries, step))
 
         async def work(turn: Turn | None) -> Plan:
             shown = step
@@ -52,7 +59,7 @@ class Reasoning(Activities):
             if step.reading:
                 reading = await asyncio.to_thread(papers.get, step.reading, Reading)
                 hits = await asyncio.to_thread(papers.passages, reading.hits)
-            return make_plan(await planner.plan(turn, shown, hits), step.job)
+            return make_plan(await planner.plan(turn, shown, hits, read_ahead), step.job)
 
         return await run_with_model(self._services, step, work)
 

@@ -83,10 +83,16 @@ class Turn:
         return self._context < SMALL_CONTEXT
 
     async def structured(
-        self, system: str, prompt: Prompt, shape: type[R], *, expect: int = USUAL_REPLY
+        self,
+        system: str,
+        prompt: Prompt,
+        shape: type[R],
+        *,
+        expect: int = USUAL_REPLY,
+        on_text: OnText | None = None,
     ) -> R:
         """Ask for a reply of the type `shape`. `expect` is the size of a good reply, in tokens."""
-        text, cut = await self._answer(system, prompt, expect, shape.model_json_schema())
+        text, cut = await self._answer(system, prompt, expect, shape.model_json_schema(), on_text)
         try:
             value = parsed(text, shape)
         except ValidationError as error:

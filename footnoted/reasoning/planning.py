@@ -17,6 +17,8 @@ from footnoted.models.plan import (
 from footnoted.models.request import Job
 from footnoted.text.language import code_of, same_script
 
+SIMPLE_ANGLES = 2  # the most that a simple question keeps
+
 
 def make_plan(draft: PlanDraft, job: Job) -> Plan:
     # A weak model may name any language, so it can only choose among those of the same script.
@@ -26,7 +28,8 @@ def make_plan(draft: PlanDraft, job: Job) -> Plan:
     title = clip(draft.title or job.query, MAX_SENTENCE)
     angles = _distinct(draft.angles) or [Angle(name=title, objective=job.query, queries=[])]
     query_type = "simple" if len(angles) == 1 else draft.query_type
-    angles = angles[: 2 if query_type == "simple" else max(job.max_subtasks, len(brief.sections))]
+    most = SIMPLE_ANGLES if query_type == "simple" else max(job.max_subtasks, len(brief.sections))
+    angles = angles[:most]
     subtasks = [make_subtask(angle, number, job) for number, angle in enumerate(angles, 1)]
     sections = [SectionPlan(id=t.id, heading=t.name, subtask_ids=[t.id]) for t in subtasks]
     if query_type != "simple" and len(subtasks) == 2:

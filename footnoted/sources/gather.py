@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Coroutine, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any
 
 from footnoted.documents.content import one_line
+from footnoted.errors import UsageError
 from footnoted.evidence.identity import work_key
 from footnoted.models.evidence import Document, Gathered
 from footnoted.models.request import Job
@@ -63,7 +65,7 @@ class Gatherer:
         Raises `UsageError` if a chosen back end lacks its setting.
         """
         run = self._run(job)
-        texts = list(dict.fromkeys(filter(None, map(one_line, queries))))
+        texts = _texts(queries)
         work: list[Coroutine[Any, Any, Gathered]] = []
         if run.folders and texts:
             work.append(run.folders.gather(job.query, texts, job.scope.since, on_index))
@@ -91,6 +93,13 @@ class Gatherer:
         if searches and not any(part.answered for part in parts[:searches]):
             return _unanswered(gathered, parts[:searches])
         return gathered
+
+    def read_ahead(self, job: Job, queries: list[str]) -> None:
+        """Begin on the web what `gather` will soon be asked for. That reports any fault."""
+        with suppress(UsageError):
+            run = self._run(job)
+            if run.web.choice.web and (texts := _texts(queries)):
+                self._client().read_ahead(run.web, texts)
 
     async def read_given(self, job: Job) -> Gathered:
         """Read and store the job's given sources, whatever else the run may search."""
@@ -127,6 +136,10 @@ class Gatherer:
         if len(self._runs) > _RUNS_REMEMBERED:
             del self._runs[next(iter(self._runs))]
         return run
+
+
+def _texts(queries: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(one_line, queries))))
 
 
 def _unanswered(gathered: Gathered, searches: Sequence[Gathered]) -> Gathered:

@@ -1,12 +1,13 @@
 """Planning the research, and translating the few texts that a fork needs in another language."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pydantic import Field
+from pydantic_core import from_json
 
 from footnoted.llm.faults import Unusable
 from footnoted.llm.prompting import PassageLabels, render, system_prompt
-from footnoted.llm.replies import Reply
+from footnoted.llm.replies import Reply, unwrapped
 from footnoted.llm.turn import Turn
 from footnoted.models.evidence import Passage
 from footnoted.models.plan import Angle, PlanDraft, QueryType
@@ -14,6 +15,7 @@ from footnoted.models.request import Complexity
 from footnoted.models.steps import PlanStep, Step
 from footnoted.reasoning.chat.brief import Unclear, Wanted, brief_from
 from footnoted.reasoning.chat.notes import plain
+from footnoted.reasoning.planning import SIMPLE_ANGLES
 
 _FOR_HITS = 1 / 4  # of what a researcher reads in one turn
 
@@ -40,9 +42,17 @@ class Translations(Reply):
     texts: list[str]
 
 
-async def plan(turn: Turn, step: PlanStep, hits: Sequence[Passage]) -> PlanDraft:
-    """`hits` are the best passages of a first search, if one was made."""
-    labels = PassageLabels(hits, turn.moderation)
+async def plan(
+    turn: Turn,
+    step: PlanStep,
+    hits: Sequence[Passage],
+    on_angle: Callable[[Angle], None] = lambda _: None,
+) -> PlanDraft:
+    """`hits` are the best passages of a first search, if one was made.
+
+    `on_angle` is told of each angle that is whole while the model is still writing the others.
+    """
+    labels, told = PassageLabels(hits, turn.moderation), 0
     # The planner learns most from seeing many sources, so each one's best passage goes first.
     firsts = {passage.source.url: passage for passage in reversed(hits)}
     varied = sorted(hits, key=lambda passage: firsts[passage.source.url] is not passage)
@@ -54,26 +64,42 @@ async def plan(turn: Turn, step: PlanStep, hits: Sequence[Passage]) -> PlanDraft
             "plan", step, brief=turn.is_small, passages=labels.show(varied, min(room, most))
         )
 
-    reply = await turn.structured(system_prompt(), prompt, PlanReply)
-    angles = [
-        Angle(
-            name=plain(angle.name),
-            objective=angle.question,
-            queries=angle.queries,
-            scope=angle.scope,
-            complexity=angle.complexity,
-        )
-        for angle in reply.angles
-    ]
+    async def on_text(so_far: str) -> None:
+        nonlocal told
+        for angle in _whole_angles(so_far, step.job.max_subtasks)[told:]:
+            told += 1
+            on_angle(angle)
+
+    reply = await turn.structured(system_prompt(), prompt, PlanReply, on_text=on_text)
     closing = plain(reply.closing_heading)
     return PlanDraft(
         query_type=reply.query_type,
         title=plain(reply.title),
-        angles=angles,
+        angles=list(map(_angle, reply.angles)),
         synthesis=[closing] if closing else [],
         language=reply.language,
         brief=brief_from(reply.wanted, reply.unclear, step.job, step.feedback),
     )
+
+
+def _angle(planned: PlannedAngle) -> Angle:
+    return Angle(
+        name=plain(planned.name),
+        objective=planned.question,
+        queries=planned.queries,
+        scope=planned.scope,
+        complexity=planned.complexity,
+    )
+
+
+def _whole_angles(so_far: str, most: int) -> list[Angle]:
+    """Return the angles of an unfinished reply that have their last field, and will be kept."""
+    try:
+        reply = PlanReply.model_validate(from_json(unwrapped(so_far), allow_partial=True))
+    except ValueError:
+        return []
+    angles = reply.angles[: SIMPLE_ANGLES if reply.query_type == "simple" else most]
+    return [_angle(angle) for angle in angles if "complexity" in angle.model_fields_set]
 
 
 async def translate(turn: Turn, step: Step, texts: Sequence[str]) -> list[str]:

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from dataclasses import replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from footnoted.evidence.scope import too_old, why_excluded
@@ -14,7 +15,7 @@ from footnoted.sources.web.failures import unanswered
 from footnoted.sources.web.hits import HitReader
 from footnoted.sources.web.retries import OnWait, RetryingCaller
 from footnoted.sources.web.run import WebRun
-from footnoted.sources.web.search import Searcher, work_of
+from footnoted.sources.web.search import Found, Searcher, work_of
 
 _PAGES_PER_QUERY = 3
 # The limit on how many new pages one call to `gather` reads lies between these two numbers.
@@ -47,18 +48,27 @@ class Web:
         if not found.answered:
             failed = unanswered(found.failures, run.health)
             return failed.model_copy(update={"warnings": [*found.warnings, *run.warnings]})
-        most = max(_FEWEST_PAGES, min(_MOST_PAGES, _PAGES_PER_QUERY * len(texts)))
-        hits: dict[str, Hit] = {}
-        reasons: dict[str, str | None] = dict(found.unreadable)
-        for rank, (work, hit) in enumerate(found.hits.items()):
-            if not (old := too_old(hit.published, run.job.scope)):
-                url = run.addresses.setdefault(work, hit.url)
-                hits[url] = replace(hit, url=url)
-            elif rank < most:  # hits that rank lower would not have been read anyway
-                reasons[hit.url] = old
+        most = _pages_for(texts)
+        hits, reasons = _usable(run, found, most)
         gathered = await self._collect(run, hits, most, reasons)
         warnings = [*found.warnings, *gathered.warnings]
         return gathered.model_copy(update={"warnings": warnings})
+
+    def read_ahead(self, run: WebRun, texts: list[str]) -> None:
+        """Begin the searches and downloads that `gather` will make, which then finds them done.
+
+        Nothing is reported here. Whatever fails is met again by `gather`, which reports it.
+        """
+
+        async def begin() -> None:
+            most = _pages_for(texts)
+            hits, _ = _usable(run, await self._searcher.search(run, texts, None), most)
+            stored = await self._stored(run, list(hits))
+            for url in [url for url in hits if url not in stored and url not in run.reads][:most]:
+                run.ahead.add(url)
+                run.reads[url] = self._in_background(self._read(run, hits[url]))
+
+        self._in_background(begin())
 
     async def read(self, run: WebRun, urls: Sequence[str]) -> Gathered:
         """Read the given addresses, such as the links of a page, under the same rules as hits."""
@@ -86,12 +96,14 @@ class Web:
         """Read `most` new pages, and their versions. `reasons` says why others were left out."""
         stored = await self._stored(run, list(hits))
         unread = [url for url in hits if url not in stored or stored[url].source.form == "excerpt"]
-        fresh = [url for url in unread if url not in run.reads]
+        fresh = [
+            url for url in hits if url in run.ahead or (url in unread and url not in run.reads)
+        ]
         versions = _namesakes(hits, fresh[most:])[:_MOST_VERSIONS] * run.job.chase_gaps
         for url in [*fresh[:most], *versions]:
-            run.reads[url] = task = asyncio.create_task(self._read(run, hits[url]))
-            self._tasks.add(task)
-            task.add_done_callback(self._forget)
+            run.ahead.discard(url)
+            if url not in run.reads:
+                run.reads[url] = self._in_background(self._read(run, hits[url]))
         reads = {url: run.reads[url] for url in unread if url in run.reads}
         if not waits_for_all:
             await self._wait(run, reads, in_hand=len(hits) - len(unread))
@@ -144,6 +156,12 @@ class Web:
             del run.reads[hit.url]
             raise
 
+    def _in_background(self, work: Coroutine[Any, Any, str | None]) -> asyncio.Task[str | None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
     def _forget(self, task: asyncio.Task[str | None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled():
@@ -158,6 +176,23 @@ class Web:
 
     async def _stored(self, run: WebRun, urls: list[str]) -> dict[str, Document]:
         return await asyncio.to_thread(run.store.evidence.documents, run.job.key, urls)
+
+
+def _pages_for(queries: Sequence[str]) -> int:
+    return max(_FEWEST_PAGES, min(_MOST_PAGES, _PAGES_PER_QUERY * len(queries)))
+
+
+def _usable(run: WebRun, found: Found, most: int) -> tuple[dict[str, Hit], dict[str, str | None]]:
+    """Return the hits by the run's address for each, and the reasons why others are left out."""
+    hits: dict[str, Hit] = {}
+    reasons: dict[str, str | None] = dict(found.unreadable)
+    for rank, (work, hit) in enumerate(found.hits.items()):
+        if not (old := too_old(hit.published, run.job.scope)):
+            url = run.addresses.setdefault(work, hit.url)
+            hits[url] = replace(hit, url=url)
+        elif rank < most:  # hits that rank lower would not have been read anyway
+            reasons[hit.url] = old
+    return hits, reasons
 
 
 def _has_succeeded(read: asyncio.Task[str | None]) -> bool:

@@ -34,6 +34,8 @@ class WebRun:
     # This maps each address to the task that reads it. The task returns the reason why the page
     # could not be read in full, or None.
     reads: dict[str, asyncio.Task[str | None]] = field(default_factory=dict)
+    # These were read ahead of a step. They count as new for the first step that finds them.
+    ahead: set[str] = field(default_factory=set)
     downloading: set[str] = field(default_factory=set)
     late: set[str] = field(default_factory=set)  # pages that nobody waits for any more
     warnings: list[str] = field(default_factory=list)
