@@ -52,7 +52,8 @@ async def take_stock(
         return render(
             "take_stock",
             step,
-            notes=within(room * 3 // 4, (note.text for note in _for_room(turn, notes))),
+            # The outline's prompt lists them alike, so that a prefix cache can serve them there.
+            notes=NoteLabels().show(_for_room(turn, notes), room * 3 // 4),
             missing=within(room // 12, _still_missing(notebooks)),
             sources=within(room // 12, sources[:_MAX_SOURCES]),
             tried=within(room // 12, step.tried),
