@@ -40,6 +40,10 @@ def records(path: Path) -> list[Record]:
         return [json.loads(line) for line in lines if line.strip()]
 
 
+def absolute(path: str) -> Path:
+    return Path(path).resolve()
+
+
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])

@@ -1,6 +1,6 @@
 """Many runs on one installation: throughput, the worker's memory, and growth with the job.
 
-    python bench/load.py DATA/qa/multihop_en [--runs 500] [--at-once 30]
+    python bench/load.py DATA/qa/multihop_en [--runs 500] [--at-once 30] [--plain]
 
 The runs are `quick`, with caches off, against the mock world at its realistic latencies.
 """
@@ -12,7 +12,17 @@ from functools import partial
 from pathlib import Path
 
 import psutil
-from harness import REALISTIC, World, family, installation, measured, mock_world, records
+from harness import (
+    ANALYST,
+    REALISTIC,
+    World,
+    absolute,
+    family,
+    installation,
+    measured,
+    mock_world,
+    records,
+)
 
 from footnoted import ResearchClient
 
@@ -68,14 +78,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("data", type=lambda path: Path(path).resolve())
+    parser.add_argument("data", type=absolute)
     parser.add_argument("--runs", type=int, default=500)
     parser.add_argument("--at-once", type=int, default=30)
+    parser.add_argument("--plain", action="store_true", help="the mock that asks for little")
     options = parser.parse_args()
     corpus = options.data / "corpus.jsonl"
     questions = [record["question"] for record in records(options.data / "questions.jsonl")]
     # The mock's one host stands for the many of the real web.
-    with mock_world(corpus, **REALISTIC) as world:
+    with mock_world(corpus, **REALISTIC, **{} if options.plain else ANALYST) as world:
         with installation(**world.env, FOOTNOTED_PAGES_PER_HOST="48"):
             asyncio.run(under_load(world, questions, options.runs, options.at_once))
         with installation(**world.env) as scratch:

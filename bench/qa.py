@@ -19,7 +19,7 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from harness import installation, records
+from harness import absolute, installation, records
 
 import footnoted
 from footnoted.models.report import Report
@@ -154,7 +154,7 @@ def main() -> int:
     parser.add_argument("--strategy", help="default: quick for cmrc_zh, otherwise standard")
     parser.add_argument("--limit", type=int, help="only the first questions of each set")
     parser.add_argument("--jobs", type=int, default=4, help="runs at once")
-    parser.add_argument("--reports", type=lambda path: Path(path).resolve(), help="keep them here")
+    parser.add_argument("--reports", type=absolute, help="keep them here")
     parser.add_argument("--reranker", default="", help="as FOOTNOTED_RERANKER: a model, or off")
     parser.add_argument("--halves", action="store_true", help="also odd and even questions apart")
     options = parser.parse_args()

@@ -15,7 +15,7 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from harness import Record, installation, mock_world, records
+from harness import Record, absolute, installation, mock_world, records
 
 from footnoted import FootnotedError, NotFound, Report, ResearchClient
 
@@ -59,7 +59,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("prompts", type=Path, help="JSON Lines of {id, prompt, language}")
-    parser.add_argument("-o", "--output", type=lambda path: Path(path).resolve(), required=True)
+    parser.add_argument("-o", "--output", type=absolute, required=True)
     parser.add_argument("--strategy", default="deep")
     parser.add_argument("--max-cost", type=float, metavar="USD")
     parser.add_argument("--jobs", type=int, default=2, help="runs at once")
