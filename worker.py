@@ -2,9 +2,12 @@
 
 # ruff: noqa: E402
 
+import gc
+
 from footnoted.garbage import collect_less_often
 
 collect_less_often()
+gc.disable()  # Whatever the imports make is there to stay.
 
 import argparse
 import asyncio
@@ -48,6 +51,10 @@ from footnoted.store import Store
 from footnoted.telemetry import logs, tracing
 from footnoted.temporal.connection import connect
 from workflows.sandbox import WORKFLOWS, runner
+
+gc.freeze()
+gc.enable()
+sys.setswitchinterval(0.001)
 
 GROUPS = (
     Archive,

@@ -29,7 +29,6 @@ from footnoted.models.table import TableRow
 from footnoted.render.messages import why_unread
 from footnoted.tables import drafts, filling, reading
 from footnoted.tables.checking import CellChecker, passages_for
-from footnoted.tables.extractive import extract_cells
 from footnoted.tables.reasons import said
 
 # A report has other pages to read, but a row has only its own and is never tried again.
@@ -75,6 +74,8 @@ class Cells(Activities):
                 documents = await asyncio.to_thread(self._held, step, draft)
                 draft = await filling.fill(turn, step, row, draft, passages, documents)
             else:
+                from footnoted.tables.extractive import extract_cells  # slow to import
+
                 ids = [id for each in draft.readings for id in each.passage_ids]
                 passages = await asyncio.to_thread(papers.passages, ids)
                 cells = await asyncio.to_thread(extract_cells, job, row, passages)

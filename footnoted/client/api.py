@@ -176,7 +176,6 @@ class ResearchClient:
         With `once`, if a run has the job's id already, that run is returned instead. The run is
         stored before its workflow is started, so a start that gets lost can be made again.
         """
-        from footnoted.temporal.executions import Unreachable
         from footnoted.webhooks.addresses import attached_for, check_operator_webhook
 
         settings = self.backend.settings
@@ -185,6 +184,9 @@ class ResearchClient:
             await asyncio.to_thread(check_operator_webhook, settings)
             await self.backend.serve(self.backend.task_queue)
         temporal = await self.backend.temporal()
+
+        from footnoted.temporal.executions import Unreachable  # slow, so the worker starts first
+
         if not once:
             await self._free(job.id)
         record = await asyncio.to_thread(

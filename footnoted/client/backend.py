@@ -17,6 +17,7 @@ from footnoted.errors import FootnotedError
 from footnoted.models.report import Status
 from footnoted.settings import Settings
 from footnoted.store import RunRecord, Store
+from footnoted.temporal.variables import is_embedded
 
 # A run's head is its status and the number of its last event.
 Head = tuple[Status, int]
@@ -120,8 +121,6 @@ class ClientBackend:
 
     @property
     def brings_worker(self) -> bool:
-        from footnoted.temporal.connection import is_embedded
-
         return is_embedded() if self._worker is None else self._worker
 
     @property
@@ -169,7 +168,7 @@ class ClientBackend:
         return not alive
 
     async def _work(self, queue: str, show_log: bool) -> str:
-        from footnoted.temporal.connection import worker_process
+        from footnoted.temporal.worker_process import worker_process
 
         with queues.serving(self.settings.home, queue):
             async with worker_process(self.settings, queue, show_log=show_log) as worker:

@@ -166,8 +166,8 @@ class OwnerWatches:
         return [await self._shown(watch) for watch in watches]
 
     def _is_temporal_up(self) -> bool:
-        from footnoted.temporal.connection import is_embedded
         from footnoted.temporal.embedded.server import Server
+        from footnoted.temporal.variables import is_embedded
 
         server = Server(self._backend.settings.home.expanduser().resolve() / "temporal")
         return bool(self._backend.connected or not is_embedded() or server.users())

@@ -1,34 +1,28 @@
-"""Reach Temporal, embedded or not, and run a worker beside a command."""
+"""Reach Temporal, embedded or not."""
 
 import asyncio
-import json
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
-from pydantic import SecretStr
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfigProfile
 from temporalio.service import RPCError, RPCStatusCode
 
-from footnoted import paths
 from footnoted.errors import FootnotedError, UsageError
 from footnoted.settings import Settings
-from footnoted.settings.env_file import env_file_values
 from footnoted.telemetry import tracing
 from footnoted.temporal.codec import data_converter
 from footnoted.temporal.embedded.attach import NAMESPACE, attach
-from footnoted.temporal.embedded.server import HOST, detach
+from footnoted.temporal.embedded.server import HOST
 from footnoted.temporal.sdk_runtime import runtime
+from footnoted.temporal.variables import is_embedded as is_embedded
+from footnoted.temporal.variables import temporal_variables
+from footnoted.temporal.worker_process import worker_process as worker_process
 
 CONNECT_SECONDS = 15
-WORKER_STOP_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[Temp
     `ui` asks the embedded server for Temporal's usual ports, for a person who will use its UI and
     CLI.
     """
-    variables, options = _temporal_variables(), _client_options(settings)
+    variables, options = temporal_variables(), _client_options(settings)
     if address := variables.get("TEMPORAL_ADDRESS"):
         client = await _connect_to_service(variables, options)
         yield TemporalService(client, address, None, embedded=False)
@@ -57,15 +51,6 @@ async def connect(settings: Settings, *, ui: bool = False) -> AsyncIterator[Temp
         address, ui_url = f"{HOST}:{ports.grpc}", f"http://{HOST}:{ports.ui}"
         client = await Client.connect(address, namespace=NAMESPACE, **options)
         yield TemporalService(client, address, ui_url, embedded=True, check=check)
-
-
-def is_embedded() -> bool:
-    return "TEMPORAL_ADDRESS" not in _temporal_variables()
-
-
-def _temporal_variables() -> dict[str, str]:
-    given = {**env_file_values(), **os.environ}
-    return {name: value for name, value in given.items() if name.startswith("TEMPORAL_") and value}
 
 
 async def _connect_to_service(variables: dict[str, str], options: dict[str, Any]) -> Client:
@@ -105,79 +90,3 @@ def _client_options(settings: Settings) -> dict[str, Any]:
         "runtime": runtime(),
         "interceptors": tracing.interceptors(),
     }
-
-
-class WorkerProcess:
-    def __init__(self, process: "subprocess.Popen[bytes]", output: IO[bytes]) -> None:
-        self._process = process
-        self._output = output
-        self.pid = process.pid
-
-    async def died(self) -> str:
-        """Wait until the worker ends, and say why it did."""
-        status = await self._ended()
-        self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - 2000))
-        last_output = self._output.read().decode(errors="replace").strip()
-        how = f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-        return f"The worker {how}.\n{last_output}".strip()
-
-    async def stop(self) -> None:
-        assert self._process.stdin is not None
-        self._process.stdin.close()
-        try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._ended(), WORKER_STOP_SECONDS)
-        finally:
-            self._process.kill()
-        await self._ended()
-
-    async def _ended(self) -> int:
-        while (status := self._process.returncode) is None:  # noqa: ASYNC110 (set by a thread)
-            await asyncio.sleep(0.02)
-        return status
-
-
-@asynccontextmanager
-async def worker_process(
-    settings: Settings, task_queue: str, *, show_log: bool = False
-) -> AsyncIterator[WorkerProcess]:
-    """Run a worker with these settings. It watches a pipe from this process, and exits with it."""
-    script = str(paths.APP / "worker.py")
-    command = [sys.executable, script, f"--task-queue={task_queue}", "--exit-with-stdin"]
-    with tempfile.TemporaryFile() as output:
-        process = detach(
-            command,
-            env={**os.environ, **_as_variables(settings)},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=None if show_log else output,
-        )
-        worker = WorkerProcess(process, output)
-        try:
-            yield worker
-        finally:
-            await worker.stop()
-
-
-def _as_variables(settings: Settings) -> dict[str, str]:
-    """Return every setting as a variable, even if unset, so that nothing else can fill it in.
-
-    Otherwise the worker would take it from the inherited environment or from `.env`.
-    """
-    none = str(Settings.model_config["env_parse_none_str"])
-    return {
-        f"FOOTNOTED_{name.upper()}": none if value is None else _as_text(value)
-        for name, value in settings
-    }
-
-
-def _as_text(value: object) -> str:
-    match value:
-        case SecretStr():
-            return value.get_secret_value()
-        case dict():
-            return json.dumps(value)
-        case list():
-            return ",".join(map(str, value)) or ","  # an empty variable would count as unset
-        case _:
-            return str(value)
