@@ -19,6 +19,7 @@ from footnoted.network import connection_advice, http_client
 from footnoted.settings import Settings
 
 _TOGETHER = 2  # seconds within which requests may reach a server in any order
+_COARSENESS = 0.01  # of the timeout, by which it may come early
 OnText = Callable[[str], Awaitable[None]]
 TELL_EVERY = 0.4  # seconds
 MAX_REPLY_CHARACTERS = 2_000_000
@@ -41,10 +42,16 @@ class IdleTimeout:
         """Yield a function to call at each sign of life. Too long a silence raises TimeoutError."""
         clock = asyncio.get_running_loop().time
         sent = clock()
+        last = 0.0
 
         def heard() -> None:
+            nonlocal last
             if reply.pieces:
                 self._queued.pop(own, None)
+            # Moving every queued call's timer at each word of each reply would be quadratic.
+            if clock() - last < self._seconds * _COARSENESS:
+                return
+            last = clock()
             behind = (other for other, at in self._queued.items() if at > sent - _TOGETHER)
             for timeout in (own, *behind):
                 if not timeout.expired():

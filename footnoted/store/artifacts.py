@@ -38,6 +38,8 @@ class Artifacts:
 
     def many(self, key: str, names: Sequence[str], shape: type[M]) -> list[M]:
         """Return the artifacts in the order of `names`."""
+        if not names:
+            return []
         query = select(artifacts.c.name, artifacts.c.body).where(
             artifacts.c.run_key == key, artifacts.c.name.in_(names)
         )

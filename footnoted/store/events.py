@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from footnoted.errors import NotFound
 from footnoted.models.event import Event, EventType, NewEvent
@@ -15,6 +15,16 @@ from footnoted.store.holding import obeys_holds
 from footnoted.store.schema import digest, events, now, runs
 
 PAGE = 500
+# A run makes these hundreds of times, and building one takes longer than running it.
+_LOCK_RUN = (
+    select(runs.c.key, runs.c.id, runs.c.status, runs.c.last_seq, runs.c.created_at)
+    .where(runs.c.key == bindparam("run"))
+    .with_for_update()
+)
+_HELD = select(events.c.key_digest).where(
+    events.c.run_key == bindparam("run"), events.c.key_digest.in_(bindparam("digests"))
+)
+_MOVE_HEAD = runs.update().where(runs.c.key == bindparam("run"))
 
 
 @obeys_holds
@@ -50,8 +60,7 @@ class Events:
 
 def lock_run(connection: Connection, key: str) -> Row[*tuple[Any, ...]]:
     """Lock the run's row until the transaction ends, so that its events commit in order."""
-    columns = select(runs.c.key, runs.c.id, runs.c.status, runs.c.last_seq, runs.c.created_at)
-    run = connection.execute(columns.where(runs.c.key == key).with_for_update()).first()
+    run = connection.execute(_LOCK_RUN, {"run": key}).first()
     if run is None:
         raise NotFound(
             f"The store has no run with the key {key}. Unless it was deleted, the client and a "
@@ -65,10 +74,7 @@ def add_events(connection: Connection, run: Row[*tuple[Any, ...]], new: Sequence
     fresh: dict[str, NewEvent] = {}
     for event in new:
         fresh.setdefault(digest(event.key), event)
-    held = select(events.c.key_digest).where(
-        events.c.run_key == run.key, events.c.key_digest.in_(fresh)
-    )
-    for repeat in connection.scalars(held).all():
+    for repeat in connection.scalars(_HELD, {"run": run.key, "digests": list(fresh)}).all():
         del fresh[repeat]
     if not fresh:
         return
@@ -77,9 +83,9 @@ def add_events(connection: Connection, run: Row[*tuple[Any, ...]], new: Sequence
         fields = event.model_dump(exclude={"key"})
         body = Event(workflow_id=run.id, seq=seq, timestamp=moment, **fields).model_dump_json()
         rows.append({"seq": seq, "key_digest": name, "type": event.type.value, "body": body})
-    connection.execute(events.insert().values(run_key=run.key), rows)
+    connection.execute(events.insert(), [row | {"run_key": run.key} for row in rows])
     moved = {"last_seq": run.last_seq + len(rows), "updated_at": moment}
-    connection.execute(runs.update().where(runs.c.key == run.key).values(moved))
+    connection.execute(_MOVE_HEAD, moved | {"run": run.key})
     add_counts(connection, (n for call in calls_in(fresh.values()) for n in spent_on(call)))
 
 

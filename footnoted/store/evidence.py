@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from footnoted.errors import NotFound
 from footnoted.models.evidence import Document, Passage, Source, locate
@@ -13,6 +13,23 @@ from footnoted.store.events import lock_run
 from footnoted.store.holding import obeys_holds
 from footnoted.store.schema import digest, snapshots, sources
 from footnoted.text.outline import passage_of
+
+# These are built once, since they are made for every page that is read.
+_OF_RUN = sources.c.run_key == bindparam("run")
+_SOURCES = select(sources).where(_OF_RUN, sources.c.url_digest == bindparam("url"))
+_DOCUMENTS = (
+    select(sources, snapshots.c.text)
+    .join(snapshots)
+    .where(_OF_RUN, sources.c.url_digest.in_(bindparam("urls")), sources.c.is_current)
+)
+_RATE = sources.update().where(_OF_RUN, sources.c.url_digest == bindparam("url"))
+# The shared lock stops another run's deletion from removing these texts before the commit.
+_HELD_TEXTS = (
+    select(snapshots.c.name)
+    .where(snapshots.c.name.in_(bindparam("names")))
+    .order_by(snapshots.c.name)
+    .with_for_update(read=True)
+)
 
 
 @obeys_holds
@@ -56,14 +73,10 @@ class Evidence:
 
     def documents(self, key: str, urls: Collection[str]) -> dict[str, Document]:
         """Return the current documents that the run holds for these URLs."""
-        query = (
-            select(sources, snapshots.c.text)
-            .join(snapshots)
-            .where(sources.c.run_key == key, sources.c.is_current)
-            .where(sources.c.url_digest.in_([digest(url) for url in urls]))
-        )
+        if not urls:
+            return {}
         with self._database.read() as connection:
-            rows = connection.execute(query).all()
+            rows = connection.execute(_DOCUMENTS, {"run": key, "urls": [*map(digest, urls)]}).all()
         found = (_document(row, row.text) for row in rows)
         return {document.source.url: document for document in found}
 
@@ -96,6 +109,8 @@ class Evidence:
         return passages
 
     def by_snapshot(self, key: str, names: set[str]) -> dict[str, Document]:
+        if not names:
+            return {}
         query = select(sources).where(sources.c.run_key == key, sources.c.snapshot.in_(names))
         with self._database.read() as connection:
             rows = sorted(connection.execute(query), key=_preference, reverse=True)
@@ -104,23 +119,21 @@ class Evidence:
             return {name: _document(best[name], text) for name, text in texts}
 
     def _keep_texts(self, connection: Connection, texts: dict[str, str]) -> None:
-        # The shared lock stops another run's deletion from removing these texts before the commit.
-        held = select(snapshots.c.name).where(snapshots.c.name.in_(texts))
-        locked = held.order_by(snapshots.c.name).with_for_update(read=True)
-        if missing := sorted(texts.keys() - set(connection.scalars(locked))):
+        held = connection.scalars(_HELD_TEXTS, {"names": list(texts)})
+        if missing := sorted(texts.keys() - set(held)):
             rows = [{"name": name, "text": texts[name].encode()} for name in missing]
             connection.execute(self._database.insert(snapshots).on_conflict_do_nothing(), rows)
 
 
 def _add_source(connection: Connection, key: str, document: Document, replaces: bool) -> None:
     source, name = document.source, digest(document.source.url)
-    same_url = (sources.c.run_key == key) & (sources.c.url_digest == name)
-    rows = connection.execute(select(sources).where(same_url)).all()
+    rows = connection.execute(_SOURCES, {"run": key, "url": name}).all()
     current = next((row for row in rows if row.is_current), None)
     relevance = max(source.relevance, current.relevance if current else 0)
     if current and relevance > current.relevance:
-        connection.execute(sources.update().where(same_url).values(relevance=relevance))
+        connection.execute(_RATE, {"run": key, "url": name, "relevance": relevance})
     if current and (replaces or _source(current).form == "excerpt" != source.form):
+        same_url = (sources.c.run_key == key) & (sources.c.url_digest == name)
         connection.execute(sources.update().where(same_url).values(is_current=False))
         connection.execute(
             sources.delete().where(same_url, sources.c.snapshot == document.snapshot)

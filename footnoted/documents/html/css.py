@@ -42,7 +42,8 @@ def styled_elements(page: HtmlElement) -> Iterator[tuple[HtmlElement, dict[str, 
             for rule in sorted((r for k in own for r in rules.get(k, ())), key=lambda r: r[0]):
                 if _matches(rule.steps, element, keys):
                     style |= rule.declarations
-        yield element, style | _declarations(element.get("style", ""))
+        inline = element.get("style")
+        yield element, (style | _declarations(inline) if inline else style)
 
 
 def _declarations(text: str) -> dict[str, str]:

@@ -41,6 +41,8 @@ def write_inline(root: HtmlElement, base: str) -> None:
         _shift(element)
     _strike(root)
     for link in every(root, "a"):
+        if not (link.text or len(link)):  # Most links were in menus, whose text has been dropped.
+            continue
         is_plain = within(link, "pre", *CODE, *HEADINGS) is not None or has(link, *BLOCKS)
         if not is_plain and (address := _address(link, base)):
             for br in every(link, "br"):

@@ -84,7 +84,8 @@ def within(element: HtmlElement, *tags: str) -> HtmlElement | None:
 
 
 def has(element: HtmlElement, *tags: str) -> bool:
-    return next(element.iterdescendants(*tags), None) is not None
+    # Setting up a search for many tags is slow, and most elements have no child.
+    return len(element) > 0 and next(element.iterdescendants(*tags), None) is not None
 
 
 def set_text(element: HtmlElement, text: str = "", tag: str = "span") -> None:

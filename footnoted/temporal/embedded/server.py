@@ -25,6 +25,7 @@ from footnoted.errors import FootnotedError
 
 HOST = "127.0.0.1"
 STOP_SECONDS = 2
+_GOGC = "300"  # The server collects garbage less often, which trades memory for CPU time.
 TUNING = (
     # The write-ahead log nearly halves the server's CPU time for a run.
     "--sqlite-pragma=journal_mode=WAL",
@@ -122,6 +123,7 @@ class Server:
         # internal client.
         private = ("FOOTNOTED_", "OPENAI_", "TEMPORAL_")
         env = {name: value for name, value in os.environ.items() if not name.startswith(private)}
+        env.setdefault("GOGC", _GOGC)
         with self._database_lock() as lock, self.log.open("wb") as log:
             self._discard_unfinished_database()
             self._ports.write_text(json.dumps(ports))
