@@ -8,7 +8,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from footnoted.cli.terminal import SERVICE_SECONDS, counted, dollars, inert_json, one_line, say
+from footnoted.cli.terminal import (
+    SERVICE_SECONDS,
+    counted,
+    dollars,
+    inert_json,
+    one_line,
+    say,
+    tokens,
+)
 from footnoted.client import ResearchClient, Run, queues
 from footnoted.client.monitor import is_stuck
 from footnoted.errors import FootnotedError
@@ -61,7 +69,7 @@ def print_state(report: Report) -> None:
         "Last step" if report.status.ended else "Step": report.metadata.step,
         "Cause": report.error,
         "Started": _local(report.created_at),
-        "Used": counted(report.usage.total_tokens, "token"),
+        "Used": tokens(report.usage.total_tokens, report.usage.cached_tokens),
     }
     if report.status is Status.PAUSED:
         facts["Go on with"] = f"footnoted resume {shlex.quote(report.task_id)}"
@@ -76,16 +84,17 @@ def print_usage(calls: list[Call]) -> None:
     for call in calls:
         groups.setdefault((call.step, one_line(call.model)), []).append(call)
     rows: list[tuple[str, ...]] = [
-        ("Step", "Model", "Calls", "Tokens in", "Tokens out", "Seconds", "Cost")
+        ("Step", "Model", "Calls", "Tokens in", "Cached", "Tokens out", "Seconds", "Cost")
     ]
     for names, made in [*groups.items(), (("Total", ""), calls)]:
         used = Usage.of(made)
-        counts = (f"{number:,}" for number in (len(made), used.input_tokens, used.output_tokens))
+        numbers = (len(made), used.input_tokens, used.cached_tokens, used.output_tokens)
+        counts = (f"{number:,}" for number in numbers)
         seconds = f"{sum(call.seconds for call in made):.1f}"
         rows.append((*names, *counts, seconds, dollars(used.estimated_cost)))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        cells = zip(row, "<<>>>>>", widths, strict=True)
+        cells = zip(row, "<<>>>>>>", widths, strict=True)
         say("  ".join(f"{cell:{side}{width}}" for cell, side, width in cells))
 
 

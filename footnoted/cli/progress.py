@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from footnoted.cli.terminal import BEGAN, counted, dollars, one_line
+from footnoted.cli.terminal import BEGAN, counted, dollars, one_line, tokens
 from footnoted.models.brief import Brief
 from footnoted.models.event import Event, EventType
 from footnoted.models.usage import Call, Usage, summed
@@ -84,7 +84,8 @@ class Progress:
         if self.rows:
             parts.insert(0, f"{self.ended_rows:,} of {counted(self.rows, 'row')}")
         if self._calls:
-            parts += [counted(usage.total_tokens, "token"), dollars(usage.estimated_cost)]
+            used = tokens(usage.total_tokens, usage.cached_tokens)
+            parts += [used, dollars(usage.estimated_cost)]
         return " · ".join([*parts, f"{minutes}:{seconds:02}"])
 
     def _plan(self, plan: dict[str, Any]) -> str | None:

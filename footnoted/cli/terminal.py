@@ -60,6 +60,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def tokens(total: int, cached: int) -> str:
+    return counted(total, "token") + f" ({cached:,} cached)" * bool(cached)
+
+
 def dollars(cost: float | None) -> str:
     return "price unknown" if cost is None else f"${cost:.4f}"
 

@@ -2,12 +2,13 @@
 
 import socket
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from footnoted.hosts import FAKE_IP
 from footnoted.settings import Settings
+from footnoted.settings.groups import PriceSetting
 
 # A `Price` returns USD, given the counts of input tokens, output tokens, and input tokens that came
 # from the provider's cache.
@@ -21,8 +22,13 @@ _LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 def price_of(model: str, settings: Settings) -> Price | None:
     """Return the model's price, or None if unknown. The first look-up takes a moment to load."""
     if rate := settings.llm_prices.get(model):
-        return lambda read, written, _: (read * rate["input"] + written * rate["output"]) / 1e6
+        return partial(_at_rate, rate)
     return _listed(model, settings.llm_base_url)
+
+
+def _at_rate(rate: PriceSetting, read: int, written: int, cached: int) -> float:
+    reading = (read - cached) * rate["input"] + cached * rate.get("cached", rate["input"])
+    return (reading + written * rate["output"]) / 1e6
 
 
 @cache

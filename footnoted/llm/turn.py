@@ -194,17 +194,21 @@ class Turn:
     def _record(self, packed: Packed, reply: Completion) -> None:
         read, written = reply.counted.prompt_tokens or packed.size, reply.output_tokens
         self.received = reply.text
-        cost = self._price(read, written, reply.counted.cached or 0) if self._price else None
-        self.call = self._call(read, written, cost, round(reply.seconds, 3))
+        cached = max(0, min(reply.counted.cached or 0, read))
+        cost = self._price(read, written, cached) if self._price else None
+        self.call = self._call(read, written, cost, round(reply.seconds, 3), cached)
         self._traits.densities.append(read / packed.size)
         self._traits.reasoning.append(reply.reasoning_tokens)
 
-    def _call(self, read: int, written: int, cost: float | None, seconds: float = 0) -> Call:
+    def _call(
+        self, read: int, written: int, cost: float | None, seconds: float = 0, cached: int = 0
+    ) -> Call:
         return Call(
             step=self._step,
             model=self._model,
             provider=self._client.endpoint.host,
             input_tokens=read,
+            cached_tokens=cached,
             output_tokens=written,
             cost=cost,
             seconds=seconds,

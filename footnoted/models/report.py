@@ -77,6 +77,7 @@ class ModelShare(Model):
     provider: str
     executions: int
     tokens: int
+    cached_tokens: int = 0
     cost_usd: float | None
     percentage: float  # of the run's tokens
 
@@ -124,6 +125,7 @@ class Metadata(Model):
                 provider=provider,
                 executions=len(calls),
                 tokens=(used := Usage.of(calls)).total_tokens,
+                cached_tokens=used.cached_tokens,
                 cost_usd=used.estimated_cost,
                 percentage=round(
                     100 * used.total_tokens / max(Usage.of(self.calls).total_tokens, 1), 1

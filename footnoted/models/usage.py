@@ -12,6 +12,7 @@ class Call(Model):
     model: str
     provider: str = ""
     input_tokens: int = 0
+    cached_tokens: int = 0  # the part of the input that came from the provider's cache
     output_tokens: int = 0
     cost: float | None = None  # USD; None when the price is unknown
     seconds: float = 0
@@ -19,6 +20,7 @@ class Call(Model):
 
 class Usage(Model):
     input_tokens: int = 0
+    cached_tokens: int = 0  # a part of `input_tokens`
     output_tokens: int = 0
     total_tokens: int = 0
     estimated_cost: float | None = 0  # USD; None when a price is unknown
@@ -29,6 +31,7 @@ class Usage(Model):
         costs = [call.cost for call in made if call.cost is not None]
         return cls(
             input_tokens=sum(call.input_tokens for call in made),
+            cached_tokens=sum(call.cached_tokens for call in made),
             output_tokens=sum(call.output_tokens for call in made),
             total_tokens=sum(call.input_tokens + call.output_tokens for call in made),
             estimated_cost=sum(costs) if len(costs) == len(made) else None,
@@ -61,7 +64,7 @@ class Allowance(Model):
 def summed(calls: Iterable[Call]) -> Call:
     """Return one call that weighs on a budget as all of these do."""
     used = Usage.of(calls)
-    tokens = used.model_dump(include={"input_tokens", "output_tokens"})
+    tokens = used.model_dump(include={"input_tokens", "cached_tokens", "output_tokens"})
     return Call(step="all", model="", cost=used.estimated_cost, **tokens)
 
 

@@ -4,7 +4,7 @@ import re
 from base64 import b64decode
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import (
     AliasChoices,
@@ -52,6 +52,7 @@ Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 class PriceSetting(TypedDict):
     input: PerMillion
     output: PerMillion
+    cached: NotRequired[PerMillion]  # for input that came from the provider's cache
 
 
 class ModelSettings(BaseModel):
@@ -86,6 +87,14 @@ class ModelSettings(BaseModel):
         if not _is_web_address(url):
             raise ValueError("it must be an address such as http://localhost:11434/v1")
         return url.strip()
+
+    @field_validator("llm_prices")
+    @classmethod
+    def _cached_is_no_dearer(cls, prices: dict[str, PriceSetting]) -> dict[str, PriceSetting]:
+        """A budget prices a call as if nothing were cached, which must be the most it can cost."""
+        if any(rate.get("cached", 0) > rate["input"] for rate in prices.values()):
+            raise ValueError("a model's price for cached must not be above its price for input")
+        return prices
 
     @field_validator("llm_api_key")
     @classmethod

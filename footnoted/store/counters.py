@@ -81,6 +81,8 @@ def spent_on(call: Call) -> list[Count]:
         Count("model_calls", model),
         Count("tokens", model | {"direction": "input"}, call.input_tokens),
         Count("tokens", model | {"direction": "output"}, call.output_tokens),
+        # A further direction of `tokens` would count these twice in a sum.
+        *([Count("cached_tokens", model, call.cached_tokens)] if call.cached_tokens else []),
         *([] if call.cost is None else [Count("cost_usd", model, call.cost)]),
     ]
 

@@ -20,6 +20,7 @@ _COUNTERS = {
     "runs": "Runs that have ended.",
     "model_calls": "Calls that a model has answered.",
     "tokens": "Tokens that models have read and written.",
+    "cached_tokens": "Input tokens that came from the provider's cache.",
     "cost_usd": "Estimated cost of the calls whose price is known.",
     "step_waits": "Steps that waited out a fault or a rate limit of the model or the search.",
     "step_retries": "Attempts at a step after its first.",

@@ -219,6 +219,7 @@ def _listed(run: RunRecord) -> Json:
         "total_token_usage": {
             "total_tokens": run.usage.total_tokens,
             "prompt_tokens": run.usage.input_tokens,
+            "cached_tokens": run.usage.cached_tokens,
             "completion_tokens": run.usage.output_tokens,
             "cost_usd": run.usage.estimated_cost,
         },

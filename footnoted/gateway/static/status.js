@@ -51,6 +51,8 @@ export function status(now, refresh) {
     const elapsed =
       (ended ? Date.parse(report.updated_at) : Date.now()) - Date.parse(report.created_at);
     const tokens = calls.reduce((sum, call) => sum + call.input_tokens + call.output_tokens, 0);
+    const cached = calls.reduce((sum, call) => sum + (call.cached_tokens ?? 0), 0);
+    const used = t(cached ? "tokens.cached" : "tokens", { n: tokens, cached });
     const cost = calls.some((call) => call.cost == null)
       ? null
       : calls.reduce((sum, call) => sum + call.cost, 0);
@@ -60,7 +62,7 @@ export function status(now, refresh) {
         now.rowsDone,
         duration(elapsed),
         sources > 0 && t("sources.read", { n: sources }),
-        calls.length > 0 && [t("tokens", { n: tokens }), dollars(cost)],
+        calls.length > 0 && [used, dollars(cost)],
       ),
     );
     tell(news, trouble(now));

@@ -91,6 +91,7 @@ function figures(report) {
     time: duration(end - Date.parse(report.created_at)),
     cost: dollars(usage.estimated_cost),
     tokens: usage.total_tokens.toLocaleString("en"),
+    cached: usage.cached_tokens > 0 && usage.cached_tokens.toLocaleString("en"),
     calls: String(metadata.calls.length),
     cited:
       report.result && String(metadata.citations.filter((source) => source.used_inline).length),
