@@ -23,6 +23,7 @@ from footnoted.models.request import LOCAL_OWNER, Job
 from footnoted.models.research import Notebook
 from footnoted.models.state import Announcement, BareRequest, Ending, Opened, RunState
 from footnoted.models.writing import Inherited, TwoTexts
+from footnoted.reasoning.estimate import estimate_events
 from footnoted.render.result import assemble, evidence_ids, with_lost_calls
 from footnoted.store import Store
 from footnoted.store.runs import Attached
@@ -97,6 +98,10 @@ class Archive(Activities):
                 news.key, status=news.status, step=news.step, progress=news.progress
             )
         self._store.events.append(news.key, news.events)
+        # When planning begins, the cache has had no answer and nothing has been paid for yet.
+        if news.step == "plan" and not news.status:
+            job = self._store.runs.get(news.key).job
+            self._store.events.append(news.key, estimate_events(job, self._settings))
 
     @activity.defn(name="archive")
     async def archive(self, state: RunState) -> Report:

@@ -13,6 +13,7 @@ from footnoted.errors import UsageError
 from footnoted.llm.choice import model_for
 from footnoted.llm.prices import price_of
 from footnoted.llm.turn import Turn
+from footnoted.models.columns import COLUMNS_PER_READING
 from footnoted.models.report import Report
 from footnoted.models.request import Job
 from footnoted.models.row_steps import WhyStopped
@@ -20,12 +21,12 @@ from footnoted.models.steps import Step, StepResult
 from footnoted.models.table import Table, TableRow
 from footnoted.models.table_state import BareTable, FailedRow, TableState, Tally
 from footnoted.models.usage import Allowance, summed
+from footnoted.reasoning.estimate import estimate_events
 from footnoted.reasoning.reading import reading_tokens
 from footnoted.render.table.result import assemble_table, quoted_ids
 from footnoted.tables import drafts
 from footnoted.tables.job import table_job, table_request
 from footnoted.tables.quoted import passages_in_batches
-from footnoted.tables.reading import COLUMNS_PER_READING
 from footnoted.webhooks.addresses import attached_for
 
 # These are generous guesses, in tokens, at the calls that fill in and judge one reading's cells.
@@ -48,8 +49,11 @@ class Tables(Activities):
 
     @activity.defn(name="tally")
     def tally(self, job: Job) -> Tally:
+        """Count the rows and the calls. The first tally also tells what the rows may cost."""
+        rows = sum(self._store.tables.counts(job.key).values())
+        self._store.events.append(job.key, estimate_events(job, self._settings, rows))
         return Tally(
-            rows=sum(self._store.tables.counts(job.key).values()),
+            rows=rows,
             spent=summed(self._store.events.calls(job.key)),
             enough=self._enough_for_a_row(job),
         )

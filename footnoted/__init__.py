@@ -9,6 +9,7 @@ if TYPE_CHECKING:
         Run,
         TableResult,
         diff,
+        estimate,
         research,
         table,
         table_result,
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     )
     from footnoted.models.columns import Column, Row
     from footnoted.models.diff import ClaimChange, Diff, SourceChange
+    from footnoted.models.estimate import Estimate
     from footnoted.models.event import Event, EventType
     from footnoted.models.report import Report, Status
     from footnoted.models.request import ResearchRequest
@@ -41,6 +43,7 @@ __all__ = [
     "Column",
     "Conflict",
     "Diff",
+    "Estimate",
     "Event",
     "EventType",
     "FootnotedError",
@@ -63,6 +66,7 @@ __all__ = [
     "UsageError",
     "Watch",
     "diff",
+    "estimate",
     "research",
     "table",
     "table_result",
@@ -72,7 +76,7 @@ __all__ = [
 # workflow sandbox import this package too.
 _HOMES = (
     *("errors", "models.event", "models.report", "models.request", "models.columns"),
-    *("models.table", "models.diff", "models.watch", "settings", "client"),
+    *("models.table", "models.diff", "models.watch", "models.estimate", "settings", "client"),
 )
 
 

@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from footnoted.cli import terminal
+from footnoted.cli.estimate import OnlyEstimate, print_estimate
 from footnoted.cli.research_options import Instructions as Instructions
 from footnoted.cli.research_options import Sections as Sections
 from footnoted.cli.research_options import Webhook as Webhook
@@ -40,6 +41,7 @@ OwnWorker = Annotated[
 def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="In any language.")],
     options: dict[str, Any],
+    estimate: OnlyEstimate = False,
     id: RunName = None,
     as_json: AsJson = False,
     output: OutputFile = None,
@@ -55,6 +57,9 @@ def ask(
     from footnoted.jobs.options import request_from, run_id
 
     request, name = request_from(question, options), run_id(id)
+    if estimate:
+        print_estimate(question, options, as_json=as_json)
+        return
     destination = Output(as_json, output)
     if not quiet:
         terminal.say(f"Starting {name}: {terminal.one_line(request.query, 200)}")

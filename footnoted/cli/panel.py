@@ -39,6 +39,8 @@ def panel(progress: Progress) -> Iterator[Callable[[Event], None]]:
         line = progress.add(event)
         if line and event.type is EventType.WARNING:
             console.print(Text(line, "yellow"))
+        elif line and "estimate" in event.payload:
+            console.print(Text(line))
 
     with Live(console=console, get_renderable=draw, refresh_per_second=8, redirect_stdout=False):
         try:

@@ -45,6 +45,8 @@ class Progress:
         """Update the progress from an event, and return a line to print if it is worth one."""
         payload = event.payload
         match event.type:
+            case EventType.PROGRESS if "estimate" in payload:
+                return one_line(event.message)
             case EventType.PROGRESS:
                 return self._step(event)
             case EventType.DELEGATION:

@@ -8,6 +8,7 @@ from typer import Option
 
 from footnoted.cli import terminal
 from footnoted.cli.ask import AsJson, OwnWorker, Quiet, RunName
+from footnoted.cli.estimate import OnlyEstimate, print_estimate
 from footnoted.cli.research_options import with_research_options
 
 if TYPE_CHECKING:
@@ -80,6 +81,7 @@ def table(
     row_heading: RowHeading = None,
     max_rows: MaxRows = None,
     options: dict[str, Any],
+    estimate: OnlyEstimate = False,
     id: RunName = None,
     as_json: AsJson = False,
     output: TableFile = None,
@@ -100,6 +102,10 @@ def table(
     options |= {"rows": row, "row_lists": lists, "columns": column, "max_rows": max_rows}
     options |= {"name_column": name_column, "header": header, "row_heading": row_heading}
     request, name = table_request(topic, options), run_id(id)
+    if estimate:
+        if print_estimate(topic, options, as_json=as_json) and not (row or lists):
+            terminal.say("The rows have yet to be found. This assumes as many as --max-rows.")
+        return
     destination = Output(as_json, output, "table")
     if not quiet:
         terminal.say(f"Starting {name}: {terminal.one_line(request.query, 200)}")

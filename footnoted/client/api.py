@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 from footnoted.client import removal
 from footnoted.client.backend import CLOSING_SECONDS, ClientBackend, log
+from footnoted.client.estimates import estimate_request
 from footnoted.client.owner import OwnerProfile, OwnerSessions
 from footnoted.client.run import Run
 from footnoted.client.uploads import OwnerUploads
@@ -16,6 +17,7 @@ from footnoted.client.webhooks import OwnerWebhooks
 from footnoted.errors import Conflict, FootnotedError, NotFound, UsageError
 from footnoted.jobs.dependents import dependents
 from footnoted.jobs.options import check_name, request_from, run_id, run_key
+from footnoted.models.estimate import Estimate
 from footnoted.models.report import Report, Status
 from footnoted.models.request import LOCAL_OWNER, Job, ResearchRequest
 from footnoted.settings import Settings
@@ -125,6 +127,16 @@ class ResearchClient:
         if backend.brings_worker:
             job = with_services(job, backend.settings)
         return await self.launch(job, once=bool(idempotency_key), attached=attached)
+
+    async def estimate(self, question: str | ResearchRequest, **options: Any) -> Estimate | None:
+        """Return what `submit`, or with `columns` what `table`, is likely to cost. Nothing starts.
+
+        It goes by this client's model and prices, and is None if no model is set.
+        """
+        store, settings = self.backend.store, self.backend.settings
+        return await asyncio.to_thread(
+            estimate_request, store, settings, self.owner, question, options
+        )
 
     async def fork(
         self,
@@ -316,6 +328,16 @@ def research(
     async def ask() -> Report:
         async with ResearchClient.connect(settings, worker=worker) as client:
             return await (await client.submit(question, **options)).result()
+
+    return blocking(ask())
+
+
+def estimate(question: str, *, settings: Settings | None = None, **options: Any) -> Estimate | None:
+    """Return what `research`, or with `columns` what `table`, is likely to cost. Nothing starts."""
+
+    async def ask() -> Estimate | None:
+        async with ResearchClient.connect(settings) as client:
+            return await client.estimate(question, **options)
 
     return blocking(ask())
 

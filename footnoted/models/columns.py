@@ -10,6 +10,7 @@ MAX_ROWS = 1_000
 MAX_COLUMNS = 30
 MAX_NAME_CHARACTERS = 300  # of a row, which may be a paper's title
 MAX_COLUMN_CHARACTERS = 100
+COLUMNS_PER_READING = 3  # This many columns get what a researcher reads in one turn.
 
 ColumnType = Literal["text", "number", "integer", "boolean", "date", "list"]
 

@@ -15,7 +15,7 @@ class EventType(StrEnum):
 
     WORKFLOW_STARTED = "WORKFLOW_STARTED"
     # The payload has step, progress (0 to 1) and round when a stage begins. It has iteration after
-    # a review, and done and total while files are indexed.
+    # a review, done and total while files are indexed, and estimate before a large run or a table.
     PROGRESS = "PROGRESS"
     # The payload's plan is the whole plan. It is sent again whenever a round adds sub-tasks.
     DELEGATION = "DELEGATION"

@@ -10,7 +10,7 @@ from itertools import chain, zip_longest
 from footnoted.evidence.identity import url_key
 from footnoted.evidence.subjects import subject_factors
 from footnoted.evidence.terms import Bm25, passage_terms
-from footnoted.models.columns import Column, Row
+from footnoted.models.columns import COLUMNS_PER_READING, Column, Row
 from footnoted.models.evidence import Document, Passage, locate
 from footnoted.models.request import Job
 from footnoted.models.research import Lookup
@@ -28,7 +28,6 @@ from footnoted.text.tokens import tokens
 from footnoted.verification.judges.figure_readings import declared_scales
 
 MAX_COLUMNS_PER_CALL = 10  # More answers than this outgrow a reply.
-COLUMNS_PER_READING = 3  # This many columns get what a researcher reads in one turn.
 _FEWEST_TOKENS = 800  # for each column of a call
 _FOR_KEY_TABLES = 0.25  # of a reading
 _FOR_HITS = 0.85  # of the rest. A cell needs less text around a hit than a report does.

@@ -83,9 +83,9 @@ async def test_a_table_outlasts_a_failed_row_a_pause_and_its_own_history(
     readings = await run.past_events([EventType.TOOL_OBSERVATION])
     assert [event.payload.get("why") for event in readings].count("the given sources") == 1
     assert len(report.metadata.lost_calls) == 1
-    progress = [
-        event.payload.get("progress") for event in await run.past_events([EventType.PROGRESS])
-    ]
+    estimate, *stages = await run.past_events([EventType.PROGRESS])
+    assert estimate.payload["estimate"]["rows"] == 5
+    progress = [event.payload["progress"] for event in stages]
     assert progress == sorted(progress)
     assert len(set(progress)) >= 4
 
