@@ -55,7 +55,7 @@ NAMING = {
 }
 LISTING = ["GET /tasks", "GET /sessions", "GET /profile", "GET /profile/history", "GET /setup"]
 LISTING += ["GET /uploads", "GET /watches", "GET /webhooks/secret"]
-SAME_FOR_ALL = ["GET /presets"]
+SAME_FOR_ALL = ["GET /presets", "GET /presets/estimates"]
 CHANGING = ["POST /tasks", "POST /tasks/stream", "PATCH /profile", "DELETE /profile/history"]
 CHANGING += ["POST /uploads", "POST /tables", "POST /diffs", "POST /watches"]
 

@@ -1,11 +1,13 @@
 """The caller's preferences, and what the installation lets them choose from."""
 
 import asyncio
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Body
 
 from footnoted import __version__
+from footnoted.errors import UsageError
 from footnoted.gateway.capabilities import models_offered, search_offered, uploads_offered
 from footnoted.gateway.dependencies import Client, Limit
 from footnoted.gateway.frames import Json
@@ -13,6 +15,7 @@ from footnoted.jobs import presets
 from footnoted.jobs.preset_list import PresetList, list_presets
 from footnoted.jobs.sources import MAX_SOURCES
 from footnoted.models.brief import MAX_INSTRUCTION_CHARACTERS
+from footnoted.models.estimate import Estimate
 from footnoted.models.profile import Profile
 from footnoted.models.request import MAX_QUERY_CHARACTERS, SearchScope
 
@@ -50,6 +53,17 @@ async def get_setup(client: Client) -> Json:
 async def get_presets(client: Client) -> PresetList:
     """What `research_strategy` takes. `broken` names each file that can't be used, and why."""
     return await asyncio.to_thread(list_presets, client.backend.settings)
+
+
+@router.get("/presets/estimates")
+async def get_estimates(client: Client) -> dict[str, Estimate]:
+    """What a task is likely to cost with each preset, by its name. It is empty with no model."""
+    estimates = {}
+    for preset in (await get_presets(client)).presets:
+        with suppress(UsageError):  # The caller's profile may rule a preset out.
+            if found := await client.estimate("?", strategy=preset.name, language="en"):
+                estimates[preset.name] = found
+    return estimates
 
 
 @router.get("/profile")

@@ -6,7 +6,7 @@ import { Files, dropZone } from "./files.js";
 import { STYLES, actions, box, check, field, fold } from "./forms.js";
 import { keep, languages, named, select } from "./forms.js";
 import { pastRuns } from "./past.js";
-import { presetChoice } from "./presets.js";
+import { addEstimates, presetChoice } from "./presets.js";
 import { go } from "./router.js";
 import { known, list, t } from "./words.js";
 
@@ -53,6 +53,7 @@ export async function askView(signal) {
   form.addEventListener("input", () => say(problem, ""));
   form.addEventListener("reset", () => askFiles.preset([]));
   tell();
+  if (setup.model) addEstimates(form, signal);
   const content = h("div.column", form, noWorker(setup), past, dropZone(onDrop, signal));
   return { title: t("nav.ask"), content };
 }

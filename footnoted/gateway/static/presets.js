@@ -1,6 +1,8 @@
 // The presets to choose from: the built-in ones, and the user's own. `listed` is GET /presets.
+import { get } from "./api.js";
 import { technical } from "./causes.js";
 import { h } from "./dom.js";
+import { briefEstimate } from "./estimate.js";
 import { known, t } from "./words.js";
 
 export const presetName = (name) => known(`depth.${name}`, name);
@@ -22,6 +24,15 @@ export function presetChoice(listed, chosen) {
     h("fieldset.presets", { "aria-label": t("depth") }, listed.presets.map(choice)),
     listed.broken.length > 0 && broken(listed.broken),
   ];
+}
+
+/** The figures come after the form, since the gateway may have to load its list of prices. */
+export async function addEstimates(form, signal) {
+  const estimates = await get("/presets/estimates", signal).catch(() => ({}));
+  for (const choice of form.querySelectorAll(".presets input")) {
+    if (Object.hasOwn(estimates, choice.value))
+      choice.parentNode.append(h("small.estimate", briefEstimate(estimates[choice.value])));
+  }
 }
 
 function described({ name, description, words: n, ...preset }) {

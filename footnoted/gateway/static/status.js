@@ -3,6 +3,7 @@ import { askAgain } from "./again.js";
 import { send } from "./api.js";
 import { explained } from "./causes.js";
 import { button, facts, fill, h, notice, say, tell } from "./dom.js";
+import { estimateFacts } from "./estimate.js";
 import { actions, confirmed } from "./forms.js";
 import { origin } from "./origin.js";
 import { hasEnded, stateOf } from "./state.js";
@@ -64,6 +65,7 @@ export function status(now, refresh) {
         sources > 0 && t("sources.read", { n: sources }),
         calls.length > 0 && [used, dollars(cost)],
       ),
+      now.estimate && facts(estimateFacts(now.estimate)),
     );
     tell(news, trouble(now));
   }

@@ -87,6 +87,7 @@ export function note(now, { type, message, payload, agent_id: agent }) {
   now.waiting = payload.passing && cause;
   now.canFinish = Boolean(payload.waiting_for);
   if (payload.call) now.calls.push(payload.call);
+  if (payload.estimate) now.estimate = payload.estimate;
   if (payload.plan) now.plan = payload.plan;
   if (payload.review) now.reviewing = payload.review.status === "reviewing";
   if (type === "workflow.paused") now.fault = payload.fault && cause;
@@ -95,7 +96,7 @@ export function note(now, { type, message, payload, agent_id: agent }) {
   // The first search is the planner's, and has no agent.
   if (type === "TOOL_INVOKED" && !agent) now.step = t("step.first_search");
   if (type === "TOOL_OBSERVATION" && !agent) now.step = now.stage;
-  if (type !== "PROGRESS" || payload.iteration) return;
+  if (type !== "PROGRESS" || payload.iteration || payload.estimate) return;
   now.progress = payload.progress ?? now.progress;
   const other = language === "en" ? message : t("state.running");
   const step = "total" in payload ? t("step.index", payload) : known(`step.${payload.step}`, other);
