@@ -225,3 +225,12 @@ def test_the_result_is_the_figure_that_is_nearest_to_the_value():
     [working] = check("In two months the margin fell by 1.5 points.", "32.9 - 31.4").working
 
     assert working.result.startswith("1.5")
+
+
+@pytest.mark.parametrize("claim", ["占房1/8＋1/32＝{}", "You get {} of the house."])
+def test_a_result_may_be_a_fraction(claim):
+    def recomputed(share):
+        return recompute(claim.format(share), ["1 / 8 + 1 / 32"], [], "Shares of 1/8 and 1/32.")
+
+    assert [working.result for working in recomputed("5/32").working] == ["5/32"]
+    assert "0.1562" in recomputed("7/32").problem

@@ -35,6 +35,7 @@ from footnoted.verification.judges.arithmetic.results import Result
 _MAX_EXPRESSIONS, _MAX_TOKENS = 40, 80
 _CODE = re.compile(r"`[^`]*`")
 _EQUALS = re.compile("[=≈]")
+_FRACTION = re.compile(r"(?<![\d./,])(\d{1,4})/([1-9]\d{0,3})(?![\d/]|[.,]\d)")
 _SIGNS = ("+", "-", "×", "/", "^")
 
 
@@ -168,6 +169,8 @@ def _checked(one: _Expression, siblings: list[_Expression], claim: str) -> Worki
     if one.unexplained:
         figure = one.unexplained[0].written
         return reason("calculation.no_origin", claim, figure=figure, expression=one.text)
+    if fraction := _as_fraction(one, claim):
+        return _working(one, fraction)
     result, figures = Result(one.node, one.origins, claim), stated(claim)
     # The figures that are not operands are the ones that the sentence may have calculated.
     used = [q for operand, given in one.origins.items() for q in (operand, given.quantity)]
@@ -184,7 +187,8 @@ def _checked(one: _Expression, siblings: list[_Expression], claim: str) -> Worki
     ]
     if is_date and any(figure.day and figure.day.day for figure in outputs):
         candidates = [figure for figure in candidates if figure.day and figure.day.day]
-    given = [figure for figure in candidates if result.gives(figure)]
+    # A count is rounded up, but that must not let 1/8 + 1/32 pass for its own operand 1.
+    given = [f for f in candidates if result.gives(f) and (f in outputs or result.off(f) < 0.5)]
     # Rounding may let the value pass for several of the sentence's figures.
     printed = min(
         given, key=lambda figure: (figure not in outputs, result.off(figure)), default=None
@@ -193,13 +197,23 @@ def _checked(one: _Expression, siblings: list[_Expression], claim: str) -> Worki
         is_within_limit = len(outputs) == 1 and result.gives(outputs[0], as_limit=True)
         if announced or not is_within_limit:
             return _mismatch(one, result, announced or outputs, claim)
+    return _working(one, printed.written if printed else "")
+
+
+def _as_fraction(one: _Expression, claim: str) -> str | None:
+    """Return the fraction in the claim, such as a share of 5/32, that is exactly the value."""
+    fractions = _FRACTION.finditer(plain(claim))
+    exact = (f[0] for f in fractions if math.isclose(int(f[1]) / int(f[2]), one.value))
+    return next((text for text in exact if text != one.text.replace(" ", "")), None)
+
+
+def _working(one: _Expression, result: str) -> Working:
     operands = [
         Operand(written=operand.written, origin=given.origin, quote=given.quote)
         for operand, given in one.origins.items()
     ]
     value = float(f"{one.value:.15g}")
-    written = printed.written if printed else ""
-    return Working(expression=one.text, value=value, result=written, operands=operands)
+    return Working(expression=one.text, value=value, result=result, operands=operands)
 
 
 def _is_same(figure: Quantity, other: Quantity) -> bool:
