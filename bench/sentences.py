@@ -123,7 +123,14 @@ async def checked(report: Report, settings: Settings, new_turn: NewTurn) -> list
 
 def within(label: Labelled, claims: Sequence[CandidateClaim]) -> list[CandidateClaim]:
     own = (claim for claim in claims if claim.section == label.section and not claim.is_heading)
-    return [claim for claim in own if claim.start < label.end and claim.end > label.start]
+    # A bold mark between two sentences may count to either, so that much overlap is none.
+    least = min(label.end - label.start, len("**") + 1)
+    return [
+        claim
+        for claim in own
+        if min(claim.end, label.end) - max(claim.start, label.start)
+        >= min(least, claim.end - claim.start)
+    ]
 
 
 async def measure(path: Path, with_errors: bool, args: argparse.Namespace) -> Counter[Any]:

@@ -108,7 +108,7 @@ def _sentences(paragraph: str) -> list[tuple[int, int]]:
         # The gap between two sentences belongs to the first, up to its last space or citation.
         gap = re.match(r"(?s).*[\s\]]|", masked[kept[end - 1] + 1 : kept[start]])
         if not _RUNS_ON.search(spoken[max(end - 8, 0) : end] + "\0" + spoken[start]):
-            cuts.add(kept[end - 1] + 1 + (gap.end() if gap else 0))
+            cuts.add(_past_bold(masked, kept[end - 1] + 1 + (gap.end() if gap else 0)))
     cuts.update(found.end() for found in MARKERS.finditer(masked) if _ends_sentence(found))
     pieces = ((start, paragraph[start:end]) for start, end in pairwise(sorted(cuts)))
     return [
@@ -116,6 +116,12 @@ def _sentences(paragraph: str) -> list[tuple[int, int]]:
         for start, piece in pieces
         if piece.replace(">", "").strip()
     ]
+
+
+def _past_bold(paragraph: str, cut: int) -> int:
+    """Chinese has no space after a bold sentence, whose closing mark must stay with it."""
+    closes = paragraph.startswith("**", cut) and paragraph.count("**", 0, cut) % 2
+    return cut + 2 if closes else cut
 
 
 def _ends_sentence(citations: re.Match[str]) -> bool:

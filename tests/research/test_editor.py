@@ -155,3 +155,9 @@ async def test_any_edits_leave_the_other_statements_and_the_structure(edit):
         assert numbers == ["1", "2", "3"][: len(numbers)]
         assert {len(cell_spans(row)) for row in re.findall(r"(?m)^\|.*", edited)} <= {2}
         assert not re.search(r"(?m)^#|\0|\{e", edited)
+
+
+async def test_a_chinese_sentence_after_a_bold_one_is_replaced_without_its_mark(edit):
+    assert await edit("**期限已近。**她不是继承人。", {"她不是": "她是受遗赠人。"}) == (
+        "**期限已近。**她是受遗赠人。"
+    )
