@@ -54,7 +54,6 @@ from workflows.sandbox import WORKFLOWS, runner
 
 gc.freeze()
 gc.enable()
-sys.setswitchinterval(0.001)
 
 GROUPS = (
     Archive,

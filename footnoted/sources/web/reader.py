@@ -16,6 +16,8 @@ from footnoted.settings import Settings
 from footnoted.sources.choice import ratings_of
 from footnoted.sources.web.download import Download, Downloader
 
+_BOOK_BYTES = 1_000_000
+
 
 @dataclass(frozen=True)
 class Page:
@@ -39,14 +41,14 @@ class Reader:
         self._settings = settings
         self.downloader = Downloader(settings)
         # Parsing holds the interpreter's lock, so more threads would only starve the event loop.
-        # PDFs have a pool of their own, so that web pages do not queue behind a long book.
-        self._pages = ThreadPoolExecutor(2, thread_name_prefix="parse")
-        self._pdfs = ThreadPoolExecutor(3, thread_name_prefix="pdf")
+        # PDFs, archives and large files have a pool of their own, so that no page waits for one.
+        self._pages = ThreadPoolExecutor(1, thread_name_prefix="parse")
+        self._books = ThreadPoolExecutor(3, thread_name_prefix="parse-book")
         # The HTML parser is slow to import, so it is loaded while the first search runs.
         self._pages.submit(importlib.import_module, "footnoted.documents.html")
 
     def close(self) -> None:
-        for threads in (self._pages, self._pdfs):
+        for threads in (self._pages, self._books):
             threads.shutdown(wait=False, cancel_futures=True)
 
     async def page(self, url: str) -> Document:
@@ -55,7 +57,8 @@ class Reader:
         return page.document(url, ratings_of(self._settings))
 
     async def parsed(self, download: Download) -> Page:
-        threads = self._pdfs if download.data.startswith(b"%PDF") else self._pages
+        is_book = download.data.startswith((b"%PDF", b"PK")) or len(download.data) > _BOOK_BYTES
+        threads = self._books if is_book else self._pages
         loop = asyncio.get_running_loop()
         content = await loop.run_in_executor(
             threads, parse, download.data, download.content_type, download.route[-1]
