@@ -10,6 +10,7 @@ from footnoted.settings import Settings
 from footnoted.sources.choice import choose
 from footnoted.sources.web.gather import Web
 from footnoted.sources.web.run import WebRun
+from tests.support.waiting import wait_until
 
 TEXT = "Tidal power costs 178 euros per megawatt hour at the northern array."
 PARTS = ("rotor", "cable", "survey", "mooring", "substation", "harbour")
@@ -37,6 +38,25 @@ async def test_each_querys_best_hits_are_read_and_no_more(site, gatherer_with, j
     assert [url[-2:] for url in urls(got)] == ["a0", "b0", "c0", "a1", "b1", "c1", "a2", "b2"]
     again = await gatherer.gather(job, ["a", "b", "c"])
     assert (len(again.documents), site.count("/p/")) == (16, 16)
+
+
+async def test_reading_ahead_changes_nothing_that_is_read(site, gatherer_with, job_with):
+    site.finds(lambda query: [site.page(f"/p/{query}{n}", TEXT) for n in range(10)])
+    gatherer, job = gatherer_with(), job_with()
+    gatherer.read_ahead(job, ["a", "b", "c"])
+    await asyncio.to_thread(wait_until, lambda: site.count("/p/") == 8, "the pages")
+    got = await gatherer.gather(job, ["a", "b", "c"])
+    assert [url[-2:] for url in urls(got)] == ["a0", "b0", "c0", "a1", "b1", "c1", "a2", "b2"]
+    assert (site.count("/p/"), site.count("/search")) == (8, 3)
+
+
+async def test_a_search_that_fails_ahead_is_reported_by_its_step(world, gatherer_with, job_with):
+    world.faults(unauthorized=True, kinds="search")
+    gatherer, job = gatherer_with(searxng_url=world.url), job_with()
+    gatherer.read_ahead(job, ["tidal"])
+    await asyncio.to_thread(wait_until, lambda: world.stats()["errors"], "the refusal")
+    got = await gatherer.gather(job, ["tidal"])
+    assert (got.answered, got.needs_person) == (False, True)
 
 
 async def test_children_and_a_restarted_worker_share_pages(site, gatherer_with, job_with):

@@ -174,6 +174,12 @@ class Surveys:
         return list(filter(step_is(step, pattern), self._world.requests))
 
     def steps(self):
-        """The steps that the model was asked for, in order, each run of one step given once."""
+        """The steps that the model was asked for, in order, each run of one step given once.
+
+        A review runs beside its draft's check, and is listed after it.
+        """
         names = [r.schema or ("body" if is_body(r) else "ends") for r in self._world.requests]
+        for at in range(len(names) - 1):
+            if names[at] == "review" and names[at + 1] in ("judge", "mend", "ends"):
+                names[at : at + 2] = names[at + 1], "review"
         return [name for at, name in enumerate(names) if names[at - 1 : at] != [name]]

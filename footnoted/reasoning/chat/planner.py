@@ -1,6 +1,7 @@
 """Planning the research, and translating the few texts that a fork needs in another language."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from pydantic import Field
 from pydantic_core import from_json
@@ -50,7 +51,7 @@ async def plan(
 ) -> PlanDraft:
     """`hits` are the best passages of a first search, if one was made.
 
-    `on_angle` is told of each angle that is whole while the model is still writing the others.
+    `on_angle` is told of each angle as soon as it is whole, unless the reply comes all at once.
     """
     labels, told = PassageLabels(hits, turn.moderation), 0
     # The planner learns most from seeing many sources, so each one's best passage goes first.
@@ -64,13 +65,19 @@ async def plan(
             "plan", step, brief=turn.is_small, passages=labels.show(varied, min(room, most))
         )
 
-    async def on_text(so_far: str) -> None:
+    def tell(reply: PlanReply) -> None:
         nonlocal told
-        for angle in _whole_angles(so_far, step.job.max_subtasks)[told:]:
+        for angle in _whole_angles(reply, step.job.max_subtasks)[told:]:
             told += 1
             on_angle(angle)
 
+    async def on_text(so_far: str) -> None:
+        with suppress(ValueError):
+            tell(PlanReply.model_validate(from_json(unwrapped(so_far), allow_partial=True)))
+
     reply = await turn.structured(system_prompt(), prompt, PlanReply, on_text=on_text)
+    if told:  # The last angle ends with the reply, and its researcher may have to wait its turn.
+        tell(reply)
     closing = plain(reply.closing_heading)
     return PlanDraft(
         query_type=reply.query_type,
@@ -92,12 +99,8 @@ def _angle(planned: PlannedAngle) -> Angle:
     )
 
 
-def _whole_angles(so_far: str, most: int) -> list[Angle]:
-    """Return the angles of an unfinished reply that have their last field, and will be kept."""
-    try:
-        reply = PlanReply.model_validate(from_json(unwrapped(so_far), allow_partial=True))
-    except ValueError:
-        return []
+def _whole_angles(reply: PlanReply, most: int) -> list[Angle]:
+    """Return the angles that have their last field, and that the plan will keep."""
     angles = reply.angles[: SIMPLE_ANGLES if reply.query_type == "simple" else most]
     return [_angle(angle) for angle in angles if "complexity" in angle.model_fields_set]
 
