@@ -4,7 +4,8 @@
     python bench/reports.py blind LIBRARIES BRIEF FOLDER NAME=REPORT.md... [--seed N]
     python bench/reports.py scores FOLDER...
 
-LIBRARIES holds `briefs.jsonl`. INBOX holds one run's prompts, as NNN.prompt files.
+BRIEF is in LIBRARIES/briefs.jsonl, or is one of the two model-written ones beside this script,
+whose facts have no quotes to trace. INBOX holds one run's prompts, as NNN.prompt files.
 
 `trace` says of each key fact whether its quote was in a researcher's prompt, and in a writer's.
 `blind` writes FOLDER/task.md, which has the reports under letters and nothing that tells whose they
@@ -127,7 +128,10 @@ def main() -> None:
     args = parser.parse_args()
     if args.command == "scores":
         return scores(args.folders)
-    brief = next(b for b in records(args.libraries / "briefs.jsonl") if b["id"] == args.brief)
+    folders = [args.libraries, *[Path(__file__).parent] * (args.command == "blind")]
+    briefs = {b["id"]: b for folder in folders for b in records(folder / "briefs.jsonl")}
+    if not (brief := briefs.get(args.brief)):
+        parser.error(f"BRIEF: choose from {', '.join(briefs)}")
     if args.command == "trace":
         return trace(brief, args.folder)
     return blind(brief, args.folder, args.reports, args.seed)
