@@ -42,6 +42,18 @@ SERVICES = [
 ]
 
 
+# These start commands and servers by the dozen, so a bare `scripts/test` leaves them out.
+SLOW = ("cli/", "cluster/", "durability/", "embedded/", "ops/")
+SLOW += ("docs/test_examples.py", "gateway/test_contract.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.removeprefix("tests/").startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
+
+
 def is_users_own(name):
     name = name.upper()
     settings = name.startswith(("FOOTNOTED_", "OPENAI_", "TEMPORAL_")) and name not in KEPT

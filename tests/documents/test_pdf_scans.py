@@ -101,6 +101,7 @@ def test_too_many_pages_are_refused(monkeypatch):
 
 
 @pytest.mark.full
+@pytest.mark.weights
 def test_a_scanned_table_is_recognised():
     pytest.importorskip("rapidocr")
     rows = [["Item", "2023", "2024"], ["Rent", "2,000", "2,600"], ["Grant", "", "310"]]

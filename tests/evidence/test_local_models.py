@@ -37,6 +37,7 @@ async def test_a_model_that_cannot_load_is_a_warning(worker_with, world, tmp_pat
 
 
 @pytest.mark.full
+@pytest.mark.weights
 def test_the_reranker_prefers_an_answer_to_the_questions_own_words():
     question = "How much does tidal power cost?"
     texts = ["Tidal power costs 178 euros per MWh.", "How much power does a tidal wave have?"]
@@ -47,6 +48,7 @@ def test_the_reranker_prefers_an_answer_to_the_questions_own_words():
 
 
 @pytest.mark.full
+@pytest.mark.weights
 @pytest.mark.parametrize(
     "texts",
     [
@@ -64,6 +66,7 @@ def test_english_models_leave_other_languages_alone(texts):
 
 
 @pytest.mark.full
+@pytest.mark.weights
 def test_the_same_meaning_folds_across_languages_but_not_another_figure_negation_or_name():
     texts = [
         CLAIM,
@@ -78,6 +81,7 @@ def test_the_same_meaning_folds_across_languages_but_not_another_figure_negation
 
 
 @pytest.mark.full
+@pytest.mark.weights
 def test_passages_that_only_begin_alike_stay_apart():
     opening = "The array stands in the sound, where the current is strong and steady. " * 18
     endings = ["Bakers feed a starter with flour and water. ", "The court dismissed the appeal. "]
@@ -85,6 +89,7 @@ def test_passages_that_only_begin_alike_stay_apart():
 
 
 @pytest.mark.full
+@pytest.mark.weights
 def test_books_are_embedded_in_small_batches_and_only_in_part(monkeypatch):
     monkeypatch.setattr(local_models, "SOURCE_CHARACTERS", 13_000)
     model, _ = local_models._load("SentenceTransformer", ENGLISH_EMBEDDER)

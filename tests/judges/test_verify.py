@@ -77,6 +77,7 @@ def test_a_missing_extra_names_the_install_command():
 
 
 @pytest.mark.full
+@pytest.mark.weights
 async def test_a_real_model_reads_a_paraphrase():
     pytest.importorskip("sentence_transformers")
     judge = local_judge(Settings(judge="nli", nli_model="cross-encoder/nli-deberta-v3-xsmall"))

@@ -14,6 +14,7 @@ class Verdict(Reply):
 
 
 @pytest.mark.full
+@pytest.mark.weights
 @pytest.mark.timeout(1200)  # the first time, it installs the server and converts the model
 async def test_schema_usage_cut_and_overflow(model_with):
     with running_llama(context=4096) as env:
