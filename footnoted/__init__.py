@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from footnoted.models.watch import Check, Watch
     from footnoted.settings import Settings
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Cell",

@@ -14,7 +14,7 @@ from tests.docs.manual import PAGES, ROOT, blocks, read
 RELEASED = Path(__file__).parent / "released"
 
 
-@pytest.mark.parametrize("release", ["0.1.0"])
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 def test_all_that_a_release_made_public_still_holds(release):
     promised = read(RELEASED / f"{release}.txt").splitlines()
 

@@ -5,7 +5,7 @@ change that breaks it with `workflow.patched`. Each case asserts that its run to
 is named after. None reads a folder, since the folder's path would end up in the history.
 
 The files of these cases begin with the name of the patch that they were recorded under. The others
-are release 1's, which today's code can't make.
+are release 1's, which only that release's code can make.
 """
 
 import asyncio
@@ -105,6 +105,7 @@ def asked(world, step, pattern=""):
 
 @pytest.mark.parametrize("strategy", ["quick", "standard"])
 async def test_preset(name, worker, world, strategy):
+    world.reply(THREE, when=step_is("plan"))
     world.options(reword=1)  # so that the judge is asked
     world.faults(invent=True)  # and a claim is rewritten
     report = await research(strategy=strategy, id=name, search="searxng")
@@ -249,7 +250,7 @@ async def test_failed_child(name, worker, world, temporal_client):
 
 async def test_model_down(name, worker, world):
     world.reply(status=400, body="no", times=None)
-    report = await research(id=name, strategy="standard")
+    report = await research(id=name, strategy="standard", on_fault="finish")
     assert report.metadata.outcome == "degraded"
     await save_when_closed(name)
 
@@ -312,10 +313,11 @@ def test_unfinished(start, world, embedded_home):
     """A command is killed when one child has ended and the other waits for the model."""
     name = "unfinished"
     world.reply(TWO, when=step_is("plan"))
-    world.reply(hang=True, when=step_is("orient", "What about Wind"))
+    stuck = world.reply(hang=True, when=step_is("orient", "What about Wind"))
+    note_one_passage(world)  # and ask for nothing more
     command = start("ask", TIDAL, "--id", name, env=world.env)
-    assert any("Tidal cost" in line and "findings" in line for line in command.stderr)
-    wait_until(lambda: asked(world, "orient") == 2, "the reading that hangs")
+    assert any("Tidal cost" in line and "finding" in line for line in command.stderr)
+    wait_until(lambda: not stuck.times, "the reading that hangs")
 
     async def child_is_closed():
         async with connect(Settings()) as service:
@@ -339,7 +341,14 @@ async def test_store(worker_with, world):
         for id, question in {"en": TIDAL, "zh": "潮汐发电的成本是多少？"}.items():
             await research(question, id=id, session=id, enable_verification=True)
         await client.sessions.rename("en", "Tides")
-        reports = [await (await client.get(id)).report() for id in ("en", "zh")]
+        upload = await client.uploads.add(COST.encode(), "cost.txt")
+        await research(id="given", sources=[upload.source], words=200, enable_verification=True)
+        await (await client.table("Tidal power", rows=["Orrin Sound"], columns=["Cost"])).result()
+        await (await client.diff("en", "given")).result()
+        await client.watches.add(TIDAL, id="tides", strategy="quick")
+        await checked(client, "tides")
+        await client.watches.pause("tides")
+        reports = [await (await client.get(run.job.id)).report() for run in await client.list()]
     copy_database(worker.settings.home / "store.db", STORE)
     saved = ",\n".join(report.model_dump_json() for report in reports)
     STORE.with_suffix(".json").write_text(f"[{saved}]\n", "utf-8")

@@ -17,8 +17,12 @@ UNFINISHED = Path(__file__).parent / "unfinished"
 RELEASED_STORE = Path(__file__).parents[1] / "store" / "released" / "0.1.0.db"
 
 
-@pytest.mark.parametrize("release", ["0.1.0"])
-def test_a_released_home_resumes_and_pays_for_nothing_twice(release, cli, world, embedded_home):
+@pytest.mark.parametrize(
+    ("release", "own_steps"), [("0.1.0", set()), ("0.2.0", {"take_stock", "outline", "edit"})]
+)
+def test_a_released_home_resumes_and_pays_for_nothing_twice(
+    release, own_steps, cli, world, embedded_home
+):
     """The command was killed after it had read for "Tidal cost", while it read for "Wind cost"."""
     shutil.copytree(UNFINISHED / release, embedded_home, dirs_exist_ok=True)
     before = json.loads(cli("show", "unfinished", "--json").stdout)
@@ -34,7 +38,7 @@ def test_a_released_home_resumes_and_pays_for_nothing_twice(release, cli, world,
     assert metadata["outcome"] == "complete"
     assert metadata["calls"][:2] == before["metadata"]["calls"]
     assert len(metadata["calls"]) == 2 + len(world.requests)
-    assert {call["step"] for call in metadata["calls"][2:]} == {
+    assert {call["step"] for call in metadata["calls"][2:]} == own_steps | {
         "orient",
         "write",
         "judge",
