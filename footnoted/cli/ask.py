@@ -39,7 +39,12 @@ OwnWorker = Annotated[
 @commands.command()
 @with_research_options()
 def ask(
-    question: Annotated[str, typer.Argument(metavar="QUESTION", help="In any language.")],
+    question: Annotated[
+        str,
+        typer.Argument(
+            metavar="QUESTION", help="In English, Chinese or one of 42 other languages."
+        ),
+    ],
     options: dict[str, Any],
     estimate: OnlyEstimate = False,
     id: RunName = None,

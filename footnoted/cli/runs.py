@@ -22,7 +22,7 @@ commands = typer.Typer()
 
 WithDependents = Annotated[
     bool,
-    Option("--with-dependents", help="Delete the follow-ups, forks and cache hits too."),
+    Option("--with-dependents", help="Delete the follow-ups, forks, diffs and cache hits too."),
 ]
 
 
@@ -42,7 +42,8 @@ def list_runs(
     status: Annotated[
         str | None,
         Option(
-            metavar="NAME", help="Only queued, running, paused, completed, failed or cancelled."
+            metavar="NAME",
+            help="Only queued, running, paused, completed, failed, cancelled or timeout.",
         ),
     ] = None,
     session: Annotated[str | None, Option(metavar="NAME", help="Only this session's.")] = None,

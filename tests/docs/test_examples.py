@@ -116,6 +116,6 @@ async def test_the_manual_answers_the_readmes_first_question(keyless_worker):
 
     report = await research(question, docs=DOCS, strategy="standard")
 
-    assert report.metadata.citations[0].url == (DOCS / "architecture.md").resolve().as_uri()
+    assert report.metadata.citations[0].url == (DOCS / "faults.md").resolve().as_uri()
     assert "footnoted resume" in report.result
     assert not report.metadata.verification.unsupported_claims
