@@ -55,6 +55,7 @@ THEIRS = {"standard": "research_report", "deep": "deep"}
 COLD, COLD_RUNS = "cold", 5
 # Each of our kinds of run is held against this one of the peer's.
 RATIOS = {"quick --report-mode": "standard", "standard": "standard", "deep": "deep", COLD: COLD}
+ON_ITS_OWN = {"PYTHONPATH": ""}  # Another environment must not import this checkout.
 Rows = dict[str, list[Record]]
 Ask = Callable[[str, object], str]
 
@@ -89,11 +90,11 @@ async def ours_warm(world: World, questions: list[str], names: list[str]) -> Row
     return rows
 
 
-def ours_cold(program: Sequence[str | Path], world: World, question: str) -> Record:
+def ours_cold(program: Sequence[str | Path], world: World, question: str, **env: str) -> Record:
     command = [*program, "ask", question, "--strategy=quick", "--no-cache", "--quiet"]
     world.reset()
     with (
-        installation(**world.env),
+        installation(**world.env, **env),
         subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process,
         measured(partial(family, process.pid)) as cost,
     ):
@@ -105,12 +106,18 @@ def ours_cold(program: Sequence[str | Path], world: World, question: str) -> Rec
 def driven(folder: Path, script: str, env: dict[str, str]) -> Iterator[tuple[int, Ask]]:
     """Run a script of this folder in another environment. It answers each line with a report."""
     command = [folder / "bin/python", Path(__file__).with_name(script)]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with installation(**env), subprocess.Popen(command, text=True, **pipes) as process:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        installation(**env, **ON_ITS_OWN) as scratch,
+        (scratch / "log").open("w") as log,
+        subprocess.Popen(command, stderr=log, **pipes) as process,
+    ):
 
         def ask(question: str, kind: object) -> str:
             print(json.dumps([question, kind]), file=process.stdin, flush=True)
-            return str(json.loads(process.stdout.readline()))
+            if not (line := process.stdout.readline()):
+                sys.exit(f"{script} ended:\n{(scratch / 'log').read_text()[-2000:]}")
+            return str(json.loads(line))
 
         yield process.pid, ask
 
@@ -168,7 +175,7 @@ def cold(world: World, questions: list[str], options: argparse.Namespace) -> Row
     """The systems take turns, so that a busy moment of the machine falls on all of them."""
     systems = {"footnoted": partial(ours_cold, FOOTNOTED)}
     if options.release:
-        systems["release"] = partial(ours_cold, [options.release / "bin/footnoted"])
+        systems["release"] = partial(ours_cold, [options.release / "bin/footnoted"], **ON_ITS_OWN)
     if options.peer:
         systems["peer"] = partial(peer_cold, options.peer)
     rows: Rows = {name: [] for name in systems}
