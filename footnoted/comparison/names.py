@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from footnoted.text.names import capitalised
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK, CJK_CHARACTER
 from footnoted.text.tokens import tokens
 from footnoted.verification.judges.sentences import ParsedText
 
-_HAN = re.compile(f"[{CJK}]")
 _TITLES = frozenset(
     tokens("Mr Mrs Ms Dr Doctor Prof Professor Sir Inc Ltd Corp Corporation Company")
 )
@@ -49,7 +48,7 @@ def lacking_in(names: Sequence[str], text: str, *, wholly: bool = False) -> list
     initials = "".join(re.findall(r"(?<![^\W_])[A-Z]", text))
 
     def is_lacking(name: str) -> bool:
-        if _HAN.match(name):
+        if CJK_CHARACTER.match(name):
             return name.replace("星期", "周")[:3] not in text.replace("星期", "周")
         short = "".join(re.findall("[A-Z]", name))
         if len(short) > 1 and (short in initials if name.isupper() else short.lower() in stems):

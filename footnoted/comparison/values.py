@@ -11,7 +11,7 @@ from footnoted.comparison.names import lacking_in, names_in, opening_name
 from footnoted.text.figures.dates import Date
 from footnoted.text.figures.matching import comparable, holds
 from footnoted.text.figures.parsing import Amount, Figure
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK, CJK_CHARACTER
 from footnoted.text.wording import denials, directions, negations, terms, words
 from footnoted.verification.judges.sentences import ParsedText, total_weight
 
@@ -37,7 +37,6 @@ _BORDER = re.compile(
     r"\b(?:before|after|until|by|from|since|through)\b|[前后起止至]", re.IGNORECASE
 )
 _UNIT_OF_TEXT = re.compile(rf"[{CJK}]|[^\s{CJK}]+")
-_HAN = re.compile(f"[{CJK}]")
 
 
 class Wording(NamedTuple):
@@ -70,7 +69,7 @@ class Contrast:
 def contrast(claim: ParsedText, ours: Wording, others: Sequence[Wording]) -> Contrast:
     """Compare a claim's source with what stands in its place, in the points that the claim uses."""
     said, first = ours.said, others[0].said
-    is_foreign = bool(_HAN.search(claim.text)) != bool(_HAN.search(said.text))
+    is_foreign = bool(CJK_CHARACTER.search(claim.text)) != bool(CJK_CHARACTER.search(said.text))
     is_foreign |= claim.wording.isdisjoint(said.wording - said.named)
     found = Contrast(is_plain=_skeleton(said) == _skeleton(first))
     if found.is_plain:
@@ -134,7 +133,9 @@ def is_other_subject(ours: ParsedText, theirs: ParsedText, found: Contrast) -> b
         return False
     _, start, end, first, last = edits[0]
     before, after = " ".join(old[start:end]), " ".join(new[first:last])
-    is_named = start < 2 if _HAN.match(before) else before[0].isupper() and after[0].isupper()
+    is_named = (
+        start < 2 if CJK_CHARACTER.match(before) else before[0].isupper() and after[0].isupper()
+    )
     return is_named and end < len(old) and set(terms(before)) != set(terms(after))
 
 
@@ -144,7 +145,7 @@ def differing(ours: str, theirs: str) -> tuple[str, str]:
     old, new = ([unit[0] for unit in side] for side in (one, other))
     start = shared_opening(old, new)
     end = shared_opening(old[start:][::-1], new[start:][::-1])
-    if min(len(old), len(new)) - start - end < (margin := 2 if _HAN.search(ours) else 1):
+    if min(len(old), len(new)) - start - end < (margin := 2 if CJK_CHARACTER.search(ours) else 1):
         start, end = max(start - margin, 0), max(end - margin, 0)
     kept = [side[start : len(side) - end] for side in (one, other)]
     a, b = (units[0].string[units[0].start() : units[-1].end()] if units else "" for units in kept)

@@ -57,15 +57,7 @@ class Sentence(PassageSentence):
 
     @property
     def excerpt(self) -> Excerpt:
-        passage, source = self.passage, self.passage.source
-        quote = SourcedQuote(
-            text=self.quote.text,
-            passage_id=passage.id,
-            page=passage.page,
-            section=passage.section,
-            url=source.url,
-            title=source.title or source.file_name,
-        )
+        quote = SourcedQuote.of(self.quote.text, self.passage)
         setting = f"{self.above} ; {self.said.text}" if self.is_row else self.above
         return Excerpt(quote=quote, setting=setting.strip("#; ")[:_SETTING_CHARACTERS])
 

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from footnoted.models.base import Model
+from footnoted.models.evidence import Passage
 from footnoted.models.verification import JudgeName, Origin, Search, SentenceKind, Verdict
 
 
@@ -20,6 +21,17 @@ class SourcedQuote(CitedQuote):
     citation: int = 0
     url: str
     title: str = ""
+
+    @classmethod
+    def of(cls, text: str, passage: Passage) -> "SourcedQuote":
+        return cls(
+            text=text,
+            passage_id=passage.id,
+            page=passage.page,
+            section=passage.section,
+            url=passage.source.url,
+            title=passage.source.title or passage.source.file_name,
+        )
 
 
 class CitedOperand(Model):

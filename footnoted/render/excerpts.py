@@ -10,7 +10,7 @@ from footnoted.models.verdicts import CitedQuote, ClaimDetail
 from footnoted.text.inline import masked, without_targets
 from footnoted.text.layout import blocks
 from footnoted.text.outline import Outline
-from footnoted.text.sentences import CJK, sentence_spans
+from footnoted.text.sentences import CJK_CHARACTER, sentence_spans
 from footnoted.text.tables import rows
 from footnoted.text.tokens import tokens
 
@@ -150,7 +150,7 @@ def _in_context(passage: str, start: int, end: int) -> tuple[str, str, str]:
     before = without_targets(text[headings.end() if headings else 0 : start])
     after = without_targets(text[end:])
     # A Chinese character takes the room of about three letters.
-    most = CONTEXT // 3 if re.search(f"[{CJK}]", text[start:end]) else CONTEXT
+    most = CONTEXT // 3 if CJK_CHARACTER.search(text[start:end]) else CONTEXT
     if len(before) > most:
         before = "… " + re.sub(r"^\S{0,20}\s+", "", before[-most:])
     if len(after) > most:

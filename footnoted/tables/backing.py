@@ -140,14 +140,7 @@ def _has_sign_and_scale(number: Number, working: Working, cited: Sequence[Passag
 
 
 def sourced(quote: Quote, passage: Passage) -> SourcedQuote:
-    return SourcedQuote(
-        text=quote.text,
-        passage_id=quote.passage_id,
-        page=passage.page,
-        section=passage.section,
-        url=passage.source.url,
-        title=passage.source.title,
-    )
+    return SourcedQuote.of(quote.text, passage)
 
 
 def cited_working(working: Working, passages: dict[str, Passage]) -> CitedWorking:

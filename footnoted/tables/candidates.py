@@ -17,7 +17,7 @@ from footnoted.tables.periods import PERIOD, Period, period_of
 from footnoted.tables.row_subject import RowSubject
 from footnoted.tables.statements import Field, Sentence, statements
 from footnoted.tables.values import scale_in
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK_CHARACTER
 
 # A header that says no more than that the cells under it hold values.
 _SAYS_NOTHING = re.compile(
@@ -38,7 +38,6 @@ _UNSCALED = re.compile(r"\b(?:per (?:\w+ )?share|EPS|founded)\b|每股", re.I)
 _MAYBE_SCALED = re.compile(
     r"\b(?:per|ratio|rate|employees|staff|headcount|stores|number of)\b|员工|人数|数量|率", re.I
 )
-_HAN = re.compile(f"[{CJK}]")
 _PRONOUN = re.compile(rf"{PRONOUN}|[其它他她该]")
 _ARTICLE_NUMBER = re.compile(r"^第\S{1,8}条 ")
 _REMARK = re.compile(r" ?[(（]([^()（）]*)[)）]")
@@ -191,12 +190,16 @@ class CandidateFinder:
                         "[%A-Za-z]", field.value
                     ):
                         rank, unit = Rank.LOOSE, ""
-                value = field.value.rstrip("。；;") if _HAN.search(field.value) else field.value
+                value = (
+                    field.value.rstrip("。；;")
+                    if CJK_CHARACTER.search(field.value)
+                    else field.value
+                )
                 yield words.column.name, Candidate(passage, field.quote, value, period, rank, unit)
 
 
 def _reader(sentence: str) -> _Reader:
-    if _HAN.search(sentence):
+    if CJK_CHARACTER.search(sentence):
         return answers_zh
     return answers_en
 

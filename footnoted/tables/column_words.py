@@ -10,14 +10,13 @@ from footnoted.reasoning.extractive.question import card_labels
 from footnoted.tables.periods import PERIOD, period_of
 from footnoted.text.figures.units import CURRENCY, UNIT
 from footnoted.text.language import FUNCTION_WORDS
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK_CHARACTER
 from footnoted.text.tokens import UNSPACED, tokens
 from footnoted.text.wording import terms
 
 # These modifiers leave a thing what it is. "Deferred revenue" is another thing than revenue.
 NEUTRAL = "total|annual|yearly|overall|consolidated|full-year"
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W\d_{UNSPACED}]+|\d+")
-_HAN = re.compile(f"[{CJK}]")
 _MEASURE = (
     rf"(?:{CURRENCY}|(?<![a-z])(?:{UNIT})|\b(?:(?:thousand|[mb]illion)s?|[kmb]n?|mm|in|unaudited)\b"
     r"|['’]?000s?|单位|[百千万亿人个]|[ ,:：])"
@@ -172,7 +171,7 @@ def _runs(text: str, size: int) -> Iterator[tuple[tuple[int, int], list[str]]]:
 
 
 def _matches(keys: tuple[str, ...], text: str) -> Iterator[Match]:
-    if any(map(_HAN.match, keys)):
+    if any(map(CJK_CHARACTER.match, keys)):
         literal = re.finditer("的? ?".join(map(re.escape, keys)), text, re.I)
         yield from (Match(*found.span()) for found in literal)
         return

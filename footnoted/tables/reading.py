@@ -23,7 +23,7 @@ from footnoted.tables.key_tables import key_tables, ranked_tables
 from footnoted.tables.naming import LEGAL_FORM, mentions
 from footnoted.tables.values import without_unit
 from footnoted.text.outline import passage_of
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK_CHARACTER
 from footnoted.text.tokens import tokens
 from footnoted.verification.judges.figure_readings import declared_scales
 
@@ -46,7 +46,6 @@ _OPERATOR = re.compile(
     re.I,
 )
 _OPERANDS = 4  # for each column
-_HAN = re.compile(f"[{CJK}]")
 
 
 def queries_for(job: Job, row: Row, draft: RowDraft) -> list[str]:
@@ -74,7 +73,7 @@ def names_the_row(row: Row, document: Document) -> bool:
     A name can't be looked for in another script, so such a document gets the benefit of the doubt.
     """
     source, index = document.source, passage_terms(document)
-    if row.source or bool(_HAN.search(row.name)) != (source.language in ("zh", "ja")):
+    if row.source or bool(CJK_CHARACTER.search(row.name)) != (source.language in ("zh", "ja")):
         return True
     card = set(tokens(source.card, source.language))
     terms = tokens(LEGAL_FORM.sub("", row.name), source.language)

@@ -14,7 +14,7 @@ from footnoted.tables.naming import distinct, shown
 from footnoted.text.figures.numerals import NUMBER, read_number
 from footnoted.text.layout import BULLET, Block, blocks
 from footnoted.text.outline import outline_of
-from footnoted.text.sentences import CJK, count_words
+from footnoted.text.sentences import CJK_CHARACTER, count_words
 from footnoted.text.tables import rows
 from footnoted.text.tokens import tokens
 
@@ -93,7 +93,7 @@ def _covers(text: str, words: str) -> bool:
     """Chinese is compared by its characters, since some pairs of them straddle two words."""
     held = set(tokens(text))
     return all(
-        term in held or (re.match(f"[{CJK}]", term) and set(term) <= set(text))
+        term in held or (CJK_CHARACTER.match(term) and set(term) <= set(text))
         for term in tokens(words)
     )
 

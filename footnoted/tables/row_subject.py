@@ -8,7 +8,7 @@ from footnoted.models.evidence import Passage
 from footnoted.models.request import Job
 from footnoted.tables.naming import LEGAL_FORM, mentions, name_key, shown
 from footnoted.tables.periods import PERIOD, period_of
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK, CJK_CHARACTER
 from footnoted.text.tokens import tokens
 
 # After one of these words, a text may be speaking of a second subject.
@@ -124,7 +124,7 @@ class RowSubject:
     def _is_another_name(self, heading: str) -> bool:
         """Capitals don't tell a name in a heading, so see how the running text spells it."""
         name = re.escape(heading)
-        if re.search(f"[{CJK}]", heading):
+        if CJK_CHARACTER.search(heading):
             return bool(LEGAL_FORM.search(heading)) and self.without_name(heading) is None
         used = re.search(rf"(?:\b[a-z]+,? {name}\b(?!:)|\b{name}['’]s )", self._prose)
         return heading[0].isupper() and bool(used or LEGAL_FORM.search(heading))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from footnoted.text.inline import masked
-from footnoted.text.sentences import CJK, sentence_spans
+from footnoted.text.sentences import CJK_CHARACTER, sentence_spans
 
 Kind = Literal["heading", "prose", "item", "table", "code"]
 
@@ -16,7 +16,6 @@ _HEADING = re.compile(r" {0,3}#{1,6}\s")
 _ANCHOR = re.compile(r"\[[^\[\]]+\]: #\S*\s*$")  # the name by which a file links to a heading
 _RULE = re.compile(r"\s*(?:[-=*_] *){3,}$")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_WIDE = re.compile(f"[{CJK}]")
 _WIDE_SENTENCE = re.compile(r"[^。]*。+[”’」』）]*|[^。]+")
 # A line of fewer columns than this was not wrapped, so it ends its paragraph.
 _FULL_LINE = 38
@@ -109,4 +108,6 @@ def _continues(kind: Kind, previous: str, line: str) -> bool:
         return True
     if kind == "item":
         return line[0].isspace()
-    return len(previous) + len(_WIDE.findall(previous)) >= _FULL_LINE and len(previous) < 200
+    return (
+        len(previous) + len(CJK_CHARACTER.findall(previous)) >= _FULL_LINE and len(previous) < 200
+    )

@@ -5,6 +5,7 @@ import re
 from sentencex import get_sentence_boundaries
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
+CJK_CHARACTER = re.compile(f"[{CJK}]")
 _WORD = re.compile(rf"([{CJK}])|[^\W{CJK}]+(?:['’.,-][^\W{CJK}]+)*")
 _WIDE_PUNCTUATION = re.compile("[\u3001-\u3004\u3008-\u3020！（），：；？]")
 # This many Chinese or Japanese characters say about as much as one English word.

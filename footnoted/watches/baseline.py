@@ -194,11 +194,4 @@ def _is_noted(sentence: Sentence, notes: Iterable[set[str]]) -> bool:
 def _as_quote(new: NewPassage) -> SourcedQuote:
     passage = new.passage
     start, end = max(new.sentences[0].start - passage.start, 0), new.sentences[-1].end
-    return SourcedQuote(
-        text=passage.text[start : end - passage.start],
-        passage_id=passage.id,
-        page=passage.page,
-        section=passage.section,
-        url=passage.source.url,
-        title=passage.source.title,
-    )
+    return SourcedQuote.of(passage.text[start : end - passage.start], passage)

@@ -15,7 +15,7 @@ from footnoted.reasoning.extractive.planning import aims, stock_angles
 from footnoted.reasoning.extractive.question import clause_asked
 from footnoted.text.markdown import escape, mark
 from footnoted.text.names import capitalised, subject_of
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK, CJK_CHARACTER
 from footnoted.text.statements import statements
 from footnoted.text.tokens import tokens
 
@@ -229,7 +229,7 @@ class _Writer:
         label = " › ".join(_clipped(part) for part in parts if part) or _clipped(quote.subject)
         label = f"{label} ({_clipped(status)})".strip() if status else label
         self._labelled = quote if label else None
-        colon = "：" if re.search(f"[{CJK}]", quote.text) else ": "
+        colon = "：" if CJK_CHARACTER.search(quote.text) else ": "
         return f"**{escape(label)}**{colon}" if label else ""
 
     def _file_name(self, quote: QuotableSentence) -> str:

@@ -7,7 +7,7 @@ from footnoted.models.request import Job
 from footnoted.models.steps import Exchange
 from footnoted.reasoning.extractive.question import compared, is_aspect, topic
 from footnoted.text.names import capitalised, names
-from footnoted.text.sentences import CJK, count_words, sentences
+from footnoted.text.sentences import CJK, CJK_CHARACTER, count_words, sentences
 from footnoted.text.tokens import tokens
 
 _WHAT_ABOUT = re.compile(
@@ -112,7 +112,7 @@ def _leans(question: str) -> re.Match[str] | None:
 
 def subject_in(question: str) -> str:
     """Return what a question is about: the things compared, else a name, else a plain phrase."""
-    chinese = re.search(f"[{CJK}]", question)
+    chinese = CJK_CHARACTER.search(question)
     if subjects := compared(question)[0]:
         return ("和" if chinese else " and ").join(subjects)
     if chinese and (opening := _CHINESE_SUBJECT.match(re.sub("^(?:什么|谁)是", "", question))):

@@ -5,7 +5,7 @@ import re
 from footnoted.text.addresses import without_addresses
 from footnoted.text.names import capitalised
 from footnoted.text.reading_requests import subject_words
-from footnoted.text.sentences import CJK, count_words
+from footnoted.text.sentences import CJK, CJK_CHARACTER, count_words
 from footnoted.text.tokens import tokens
 
 _REQUEST = re.compile(
@@ -168,7 +168,7 @@ def is_chained(question: str) -> bool:
     if not wants_fact(question):
         return False
     long_and_named = count_words(question) >= 11 and bool(capitalised(question))
-    return bool(_CHAIN.search(question)) or (long_and_named and not re.search(f"[{CJK}]", question))
+    return bool(_CHAIN.search(question)) or (long_and_named and not CJK_CHARACTER.search(question))
 
 
 def without_measure(question: str) -> str:

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 
 from footnoted.evidence.identity import find_doi
 from footnoted.text.markdown import UNSOURCED, mark
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK, CJK_CHARACTER
 
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 # `html.unescape` alone would also read the "&not" of "&noteId=" as a character.
@@ -255,6 +255,6 @@ def _trimmed(found: re.Match[str]) -> str:
         before = found.string[max(found.start() - 1, 0) : found.start()]
         is_ended = parent.endswith(":/") or re.search(r"\.[a-z]{2,5}$", name[: glued.start()])
         is_title = parent.endswith(("/wiki", "/item"))
-        if not is_title and (is_ended or re.match(f"[{CJK}]", before)):
+        if not is_title and (is_ended or CJK_CHARACTER.match(before)):
             url = f"{parent}/{name[: glued.start()]}"
     return url.rstrip(".,;:!?'_")

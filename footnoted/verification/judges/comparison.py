@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from footnoted.text.reasons import reason
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK_CHARACTER
 from footnoted.text.wording import Denial, denials, directions, negated
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.figure_alignment import FigureAlignment
@@ -21,8 +21,6 @@ from footnoted.verification.judges.sentences import (
     ranked,
     total_weight,
 )
-
-_HAN = re.compile(f"[{CJK}]")
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ class Comparison:
     @cached_property
     def missing_name(self) -> Difference | None:
         """Find a name that the source never gives with any of the claim's other words."""
-        if self.foreign and _HAN.search(self.closest.said.text):
+        if self.foreign and CJK_CHARACTER.search(self.closest.said.text):
             return None  # the source may well have the name, written in other characters
         sources = {sentence.passage.source.names for sentence in self.candidates}
         titles = [*map(parse_text, sources)]
@@ -151,7 +149,7 @@ class Comparison:
         for old, new, before, after in self._edits:
             if not (old and new) or parse_text(" ".join(new)).figures:
                 continue
-            space = "" if _HAN.match(new[0]) else " "
+            space = "" if CJK_CHARACTER.match(new[0]) else " "
             if space:
                 is_name = before + after >= 3 and _are_other_names(new, old)
             else:

@@ -7,7 +7,7 @@ from footnoted.models.evidence import Passage
 from footnoted.models.verification import Judgement, Quote
 from footnoted.text.figures.parsing import Amount
 from footnoted.text.reasons import reason
-from footnoted.text.sentences import CJK
+from footnoted.text.sentences import CJK_CHARACTER
 from footnoted.verification.judges.base import Case
 from footnoted.verification.judges.comparison import Comparison
 from footnoted.verification.judges.figure_alignment import FigureAlignment
@@ -26,7 +26,6 @@ from footnoted.verification.judges.status import with_conflicts
 # Quotes bear on a claim if they have this many of its words, or this share of them.
 BEARING_WORDS, BEARING_SHARE = 1.8, 0.4
 _OMISSION = re.compile(r"\[?(?:\.\.\.+|…+)\]?")
-_HAN = re.compile(f"[{CJK}]")
 _CODE = re.compile(r"`[^`]*`|\S*[_=(){};]\S*[_=(){};\w]|\b[A-Z]{3,}\b")
 _Run = list[PassageSentence]
 
@@ -118,7 +117,7 @@ def _confirmed(quotes: Sequence[Quote], case: Case) -> list[_Run]:
             shared, nearby = shared | ours, nearby | (wording & words_in(around))
             is_enough = is_enough or is_opaque or is_held
     # About half of the pairs of a Chinese claim straddle two words, and can't be expected to match.
-    size = worth(wording) * (0.6 if _HAN.search(claim.text) else 1)
+    size = worth(wording) * (0.6 if CJK_CHARACTER.search(claim.text) else 1)
     least = min(BEARING_WORDS, BEARING_SHARE * size)
     is_enough = is_enough or worth(shared) >= least or worth(nearby) >= min(least + 1, 0.65 * size)
     return kept if is_enough else []
@@ -126,7 +125,7 @@ def _confirmed(quotes: Sequence[Quote], case: Case) -> list[_Run]:
 
 def _is_code(quote: str, claim: str) -> bool:
     """Whether a quote is mostly code or a setting, or is so for a claim in Chinese."""
-    if _HAN.search(claim) and len(_HAN.findall(quote)) < len(quote) / 5:
+    if CJK_CHARACTER.search(claim) and len(CJK_CHARACTER.findall(quote)) < len(quote) / 5:
         return True
     return "|" not in quote and len(_CODE.sub("", quote)) < 0.6 * len(quote)
 

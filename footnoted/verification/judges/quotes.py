@@ -9,13 +9,12 @@ from footnoted.evidence.quotable import quotes
 from footnoted.models.evidence import Passage
 from footnoted.models.verification import Quote
 from footnoted.text.inline import in_force, without_targets
-from footnoted.text.sentences import CJK, count_words, sentences
+from footnoted.text.sentences import CJK_CHARACTER, count_words, sentences
 from footnoted.text.tokens import tokens
 from footnoted.verification.judges.comparison import Comparison
 from footnoted.verification.judges.sentences import PassageSentence, lines, parse_text, sentences_of
 from footnoted.verification.judges.status import lapsed
 
-_WIDE = re.compile(f"[{CJK}]")
 _LABEL_CHARACTERS = 160
 
 
@@ -26,8 +25,8 @@ def share(claim: str, sentence: PassageSentence) -> float:
     because only its names and figures can match.
     """
     terms = parse_text(claim).stems
-    if not _WIDE.search(sentence.said.text):
-        terms = frozenset(term for term in terms if not _WIDE.match(term))
+    if not CJK_CHARACTER.search(sentence.said.text):
+        terms = frozenset(term for term in terms if not CJK_CHARACTER.match(term))
     return len(terms & sentence.said.stems) / max(len(terms), 3)
 
 
