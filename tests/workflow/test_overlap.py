@@ -6,8 +6,8 @@ import os.path
 import pytest
 
 from footnoted import ResearchClient
-from tests.support.research import TIDAL, angle, plan_of, research, review_of, step_is
-from tests.support.surveys import is_body, is_ends
+from tests.support.research import TIDAL, angle, plan_of, research, review_of, sections_of, step_is
+from tests.support.surveys import ADVICE, claims, is_body, is_ends, told
 from tests.workflow.test_steering import until
 from tests.workflow.test_table_runs import hanging
 
@@ -91,3 +91,19 @@ async def test_the_benchmarks_mock_takes_every_step_and_is_served_from_its_cache
     assert (report.metadata.outcome, steps.count("edit")) == ("complete", 2)
     assert steps.count("orient") > 5
     assert 0 < world.stats()["tokens"]["cached"] == report.usage.cached_tokens
+
+
+async def test_ends_that_still_hold_after_a_change_are_kept_and_not_judged_again(surveys, world):
+    surveys.review(90, changes=[{"heading": "Wildlife", "wish": "Be plainer."}])
+    surveys.edit({"Last winter the Wildlife": "The Wildlife"})
+    kept = world.reply("UNCHANGED", when=step_is("write", "one word UNCHANGED"))
+
+    report = await surveys.run()
+
+    assert not kept.times
+    assert "In short," in sections_of(report)[""]
+    assert ADVICE in sections_of(report)["Advice"]
+    assert "UNCHANGED" not in report.result
+    assert claims(surveys.asked("judge")[-1]) == [
+        told("Wildlife").replace("Last winter t", "T") + "."
+    ]

@@ -28,6 +28,8 @@ OnSection = Callable[[SectionBrief, str], Awaitable[None]]
 # A quick run shows a writer this many tokens of passages for each word, and notes for the rest.
 _HURRIED_TOKENS_PER_WORD = 9
 _HURRIED_ELSEWHERE = 300
+# Most changes to a body leave its ends right. A model may say so, in place of copying them out.
+_UNCHANGED = "UNCHANGED"
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class Writer:
         return await self._ask(prompt, sections, labels)
 
     async def write_ends(self) -> list[Section]:
-        """Write the opening and any closing section, with the body in view."""
+        """Write the opening and any closing from the body. Returns none if the old ones stand."""
         labels = PassageLabels(self.passages, self.turn.moderation)
         ends = [section for section in self.outline.sections if section.id in ENDS]
         body = [section for section in self.written if section.id not in ENDS]
@@ -102,6 +104,8 @@ class Writer:
         notes = [n for n in self.notes if n.id in wanted and not told.issuperset(n.passage_ids)]
         if not told:  # The body is missing, or cites nothing.
             notes = list(self.notes)
+        has_ends = {section.id for section in ends} <= {section.id for section in self.written}
+        may_stand = bool(told) and has_ends and not self.turn.is_small
 
         def prompt(room: int) -> str:
             labels.clear()
@@ -117,18 +121,24 @@ class Writer:
                 body=[(s.heading, start_of(labels.relabel(s.text), share)) for s in body if share],
                 thesis=start_of(self.outline.thesis, room // 12),
                 earlier=start_of(labels.relabel(earlier), room // 8) if room else "",
+                may_stand=_UNCHANGED * may_stand,
                 opening=ends[0],
                 closing=ends[1] if ends[1:] else None,
                 words=self._affordable(sum(section.words for section in ends)),
             )
 
-        return await self._ask(prompt, ends, labels)
+        return await self._ask(prompt, ends, labels, may_stand=may_stand)
 
     def _affordable(self, words: int) -> int:
         return min(words, int(self.turn.reply_tokens / TOKENS_PER_WORD))
 
     async def _ask(
-        self, prompt: Prompt, sections: Sequence[SectionBrief], labels: PassageLabels
+        self,
+        prompt: Prompt,
+        sections: Sequence[SectionBrief],
+        labels: PassageLabels,
+        *,
+        may_stand: bool = False,
     ) -> list[Section]:
         streamed: dict[str, str] = {}
 
@@ -143,6 +153,8 @@ class Writer:
 
         expect = math.ceil(sum(section.words for section in sections) * TOKENS_PER_WORD)
         reply, cut = await self.turn.prose(system_prompt(), prompt, stream, expect=expect)
+        if may_stand and reply.lstrip("*` ").startswith(_UNCHANGED):
+            return []
         texts = self._divided(_whole_sentences(reply) if cut else reply, sections, labels)
         cleaned = {s.id: clean(texts[s.id], labels.issued) for s in sections}
         if cut and not any(found.text for found in cleaned.values()):

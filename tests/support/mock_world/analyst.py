@@ -7,6 +7,7 @@ over Rust's RFCs. The words are still copied from the prompt, so they say nothin
 import re
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 from tests.support.mock_world.index import WORD, Json
 from tests.support.mock_world.model import Model
@@ -80,6 +81,9 @@ class Analyst(Model):
     def prose(self) -> str:
         if not (self.length and self.ids):
             return super().prose()
+        # The strong model let the old ends stand two times in three.
+        if "the one word UNCHANGED" in self.prompt and crc32(self.topic.encode()) % 3:
+            return "UNCHANGED"
         parts = re.findall(r"(?m)^(## .+)\n\((\d+) words\)", self.prompt)
         if closing := re.search(r"exactly this heading:\n(## .+)", self.prompt):
             opening = int(re.search(r"takes (\d+) of those words", self.prompt)[1])
