@@ -10,5 +10,6 @@ def collect_less_often() -> None:
     Importing makes many lasting objects. By default the collector looks through them hundreds of
     times, and once more at exit.
     """
-    gc.set_threshold(200_000)
+    # A finished workflow is old and cyclic, so the older generations are not put off any further.
+    gc.set_threshold(200_000, 1, 1)
     atexit.register(gc.freeze)
